@@ -1,0 +1,76 @@
+# Calls to the Compute Engine API.
+
+. ./json.sh
+. ./clock.sh
+
+endpoint=${CONTAINER_VM_ENDPOINT:-${GOOGLE_COMPUTE_CUSTOM_ENDPOINT:-https://compute.googleapis.com/compute/v1/}}
+reply=$work/reply # The last reply, flattened.
+api_status=       # Its HTTP status; 000 if it did not arrive whole.
+api_trouble=      # Why the last call has to be tried again; empty if it does not.
+
+# api METHOD PATH PERMISSION: PATH is below the project. Returns 0 for a 200. Returns 1 for a 404 and for trouble
+# that may pass, which $api_status tells apart. Anything else ends the script.
+api() {
+  send_request "$1" "${endpoint%/}/projects/$project/$2"
+  api_trouble=
+  [ "$api_status" != 200 ] || return 0
+
+  api_error=$(json_value "$reply" error.message | one_line)
+  case "$api_status $(json_value "$reply" error.errors.0.reason) $api_error" in
+    404*) return 1 ;;
+    000*) api_trouble=$(one_line <"$work/curl-error") ;;
+    5* | 408* | 429* | "403 "*[rR]ateLimitExceeded* | "400 resourceNotReady"*)
+      api_trouble="HTTP $api_status${api_error:+: $api_error}"
+      ;;
+    401*) fail "The access token has expired or was refused; a saved plan keeps the token it was made with." \
+      "The deployment itself goes on. To confirm it, plan and apply again." ;;
+    *disableGuestAttributesAccess*) fail "Google says: $api_error" \
+      "Guest attributes are disabled by the organization policy compute.disableGuestAttributesAccess, so the agent" \
+      "cannot report. Exempt project $project from it, or turn the wait off." ;;
+    *[Gg]uest\ [Aa]ttributes*disabled*) fail_guest_attributes_disabled ;;
+    403*) fail "Google says: $api_error" \
+      "The wait needs the permission $3 in project $project." \
+      "Grant it to the account that runs Terraform (roles/compute.viewer has it), then apply again." ;;
+    *) fail "The Compute Engine API refused $1 $2 with HTTP $api_status${api_error:+: $api_error}" ;;
+  esac
+  progress "No answer from the Compute Engine API ($api_trouble); trying again"
+  return 1
+}
+
+# send_request METHOD URL
+send_request() {
+  case $1 in
+    GET) set -- --url "$2" ;;
+    POST) set -- --url "$2" --data '' --header 'Content-Type: application/json' ;;
+  esac
+  : >"$reply"
+  : >"$work/body"
+  # -q keeps a .curlrc from turning on tracing. The token goes by stdin, as anyone can list a process's arguments.
+  if ! curl_result=$(printf 'header = "Authorization: Bearer %s"\n' "$token" |
+    curl -q --config - --silent --show-error --globoff --connect-timeout 10 --max-time 30 \
+      --dump-header "$work/headers" --output "$work/body" --write-out '%{http_code} %{time_total}' \
+      "$@" 2>"$work/curl-error"); then
+    api_status=000
+    curl_seconds=${curl_result#* }
+    is_number "${curl_seconds%%.*}" && waited=$((waited + ${curl_seconds%%.*}))
+    return
+  fi
+  api_status=${curl_result% *}
+  reply_time=$(unix_time <"$work/headers")
+  is_number "$reply_time" && set_clock "$reply_time"
+  if ! { json_flatten <"$work/body" >"$reply" && is_number "$reply_time"; } && [ "$api_status" = 200 ]; then
+    api_status=000
+    echo "the reply is not JSON with a Date header" >"$work/curl-error"
+  fi
+}
+
+fail_guest_attributes_disabled() {
+  fail "Guest attributes are disabled on the VM, so the agent cannot report." \
+    "Keep enable-guest-attributes = TRUE in its metadata, or turn the wait off."
+}
+
+# Ends the script if the wait has run out while the API does not answer.
+fail_if_api_is_down() {
+  [ -z "$api_trouble" ] || fail "Timed out after $timeout s with no answer from the Compute Engine API ($api_trouble)." \
+    "The deployment itself goes on. To confirm it, apply again."
+}

@@ -1,0 +1,30 @@
+# Time is Google's, from the Date header of its replies: the local clock may be far from the VM's.
+
+cat >"$work/unix-time.awk" <<'AWK'
+# @include unix-time.awk
+AWK
+
+began=   # When the wait began, in Unix seconds. Known from the first reply on.
+waited=0 # Seconds since then. While no reply comes, the pauses and the requests are added up instead.
+
+# Filter: a Date header or an RFC 3339 timestamp, as Unix seconds. Empty if there is none.
+unix_time() {
+  awk -f "$work/unix-time.awk"
+}
+
+# set_clock UNIX_SECONDS
+set_clock() {
+  : "${began:=$(($1 - waited))}"
+  waited=$(($1 - began))
+}
+
+# seconds_since UNIX_SECONDS
+seconds_since() {
+  echo $((began + waited - $1))
+}
+
+# pause SECONDS
+pause() {
+  sleep "$1"
+  waited=$((waited + $1))
+}

@@ -1,0 +1,66 @@
+# The one VM that vm.sh is about.
+
+zone=${CONTAINER_VM_ZONE-}
+instance=${CONTAINER_VM_INSTANCE-}
+instance_id=${CONTAINER_VM_INSTANCE_ID-}
+require_name zone "$zone"
+require_name "instance name" "$instance"
+require_name "instance id" "$instance_id"
+
+instance_file=$work/instance
+
+# gcloud_hint VERB: a command for the reader to run.
+gcloud_hint() {
+  echo "  gcloud compute instances $1 $instance --zone $zone --project $project"
+}
+
+# metadata_value KEY
+metadata_value() {
+  json_value "$instance_file" "$(awk -v key="$1" \
+    '$1 ~ /^metadata\.items\.[0-9]+\.key$/ && $2 == key { sub(/key$/, "value", $1); print $1 }' <"$instance_file")"
+}
+
+# Returns 0 if the VM is up with this revision in its metadata, and 1 if that may yet come. Otherwise ends the script.
+check_instance() {
+  if ! api GET "zones/$zone/instances/$instance" compute.instances.get; then
+    [ "$api_status" != 404 ] || fail "$instance does not exist in zone $zone of project $project." \
+      "If it was deleted, apply again to create it."
+    return 1
+  fi
+  mv "$reply" "$instance_file"
+
+  [ "$(json_value "$instance_file" id)" = "$instance_id" ] ||
+    fail "$instance was replaced by another VM of the same name during this apply. Plan and apply again."
+  require_metadata container-vm-revision "$revision"
+  [ "$runtime" = konlet ] || require_metadata container-vm-agent-version "$agent_version"
+
+  instance_status=$(json_value "$instance_file" status)
+  case $instance_status in
+    RUNNING) return 0 ;;
+    PENDING_STOP | STOPPING | STOPPED | TERMINATED)
+      fail "$instance is stopped ($instance_status), so nothing runs on it. Start it, then apply again:" \
+        "$(gcloud_hint start)"
+      ;;
+    SUSPENDING | SUSPENDED)
+      fail "$instance is suspended, so nothing runs on it. Resume it, then apply again:" "$(gcloud_hint resume)"
+      ;;
+  esac
+  progress "$instance: the VM is $instance_status"
+  return 1
+}
+
+# require_metadata KEY VALUE
+require_metadata() {
+  held=$(metadata_value "$1")
+  [ "$held" = "$2" ] ||
+    fail "The metadata of $instance does not hold this deployment: $1 is \"$(short "$held")\", not \"$(short "$2")\"." \
+      "Give the instance all of the declaration's metadata, with no ignore_changes on it." \
+      "If something else changed it during this apply, plan and apply again."
+}
+
+# fail_timed_out LINE...
+fail_timed_out() {
+  fail_if_api_is_down
+  fail "$@" "Timed out after $timeout s waiting for revision $(short "$revision"). Last seen: $last_progress" \
+    "If the VM only needs longer, raise the timeout and apply again."
+}

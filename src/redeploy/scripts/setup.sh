@@ -1,0 +1,58 @@
+# What every script does first: hide the token, make a scratch folder and check the inputs that all of them take.
+
+set +x -uf
+export LC_ALL=C
+
+# A variable that is not exported reaches no child. The provider's own variable may hold the same token.
+unset token
+token=${CONTAINER_VM_TOKEN-}
+unset CONTAINER_VM_TOKEN CONTAINER_VM_SCRIPT GOOGLE_OAUTH_ACCESS_TOKEN
+
+work=$(mktemp -d "${TMPDIR:-/tmp}/container-vm.XXXXXX") || exit 1
+trap 'rm -rf "$work"' EXIT
+trap 'exit 1' HUP INT TERM
+
+. ./output.sh
+
+# Whether shell arithmetic may see this text: decimal, and too short to overflow.
+is_number() {
+  case $1 in
+    '' | *[!0-9]* | 0?* | ?????????????*) return 1 ;;
+  esac
+}
+
+# Whether this text is safe in a URL, as a file name and as an argument.
+is_name() {
+  case $1 in
+    '' | [!A-Za-z0-9]* | *[!A-Za-z0-9._:-]*) return 1 ;;
+  esac
+}
+
+# require_name WHAT VALUE
+require_name() {
+  is_name "$2" || fail "The $1 \"$2\" is not valid; use letters, digits, \"-\", \"_\", \".\" or \":\"."
+}
+
+# short REVISION
+short() {
+  printf '%.12s' "$1"
+}
+
+project=${CONTAINER_VM_PROJECT-}
+revision=${CONTAINER_VM_REVISION-}
+runtime=${CONTAINER_VM_RUNTIME-}
+agent_version=${CONTAINER_VM_AGENT_VERSION-}
+timeout=${CONTAINER_VM_TIMEOUT_SECONDS-}
+
+require_name project "$project"
+require_name revision "$revision"
+is_number "$timeout" || fail "The timeout \"$timeout\" is not valid; use a whole number of seconds."
+case $runtime in
+  agent) require_name "agent version" "$agent_version" ;;
+  konlet) ;;
+  *) fail "The runtime \"$runtime\" is not valid; use \"agent\" or \"konlet\"." ;;
+esac
+case $token in
+  '' | *[!A-Za-z0-9._~+/=-]*) fail "The Google provider gave no usable access token. Check its credentials." ;;
+esac
+command -v curl >/dev/null || fail "curl is not on PATH. Install it where Terraform runs, or turn the wait off."

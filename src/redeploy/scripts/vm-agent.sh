@@ -1,0 +1,96 @@
+# Waits for the agent on one VM to report that this revision runs.
+
+. ./report.sh
+
+BOOT_SECONDS=300        # A VM that has the agent reports well within this time of starting.
+FIRST_REPORT_SECONDS=15 # For an agent that has just been woken, or whose VM has just been rebooted.
+
+wait_for_agent() {
+  verdict='' polls_until_check=0
+  while :; do
+    poll_agent
+    [ "$waited" -lt "$timeout" ] || fail_agent_timed_out
+    pause 1
+  done
+}
+
+poll_agent() {
+  # The instance is a large read and seldom changes, so it is checked now and then, and always before an outcome.
+  [ "$polls_until_check" -gt 0 ] || check_agent_instance || return
+  polls_until_check=$((polls_until_check - 1))
+  read_report "$zone" "$instance" || return
+  judge_report "$instance_id" "$started"
+  case $verdict in
+    ready | failed)
+      check_agent_instance || return
+      judge_report "$instance_id" "$started"
+      ;;
+  esac
+
+  [ "$verdict" != failed ] || fail "$(explain_failure "$instance")"
+  progress "$instance: $summary"
+  case $verdict in
+    ready) exit 0 ;;
+    troubled)
+      explain_failure "$instance" >"$work/trouble"
+      ! run_out_of_patience trouble || fail "$(cat "$work/trouble")" "That has lasted $PATIENCE_SECONDS s."
+      ;;
+    silent) ! run_out_of_patience silence || fail_agent_silent ;;
+    absent)
+      if [ "$waited" -ge "$FIRST_REPORT_SECONDS" ] && [ "$(seconds_since "$started")" -gt "$BOOT_SECONDS" ]; then
+        fail_no_report
+      fi
+      ;;
+  esac
+}
+
+check_agent_instance() {
+  polls_until_check=0
+  check_instance || return
+  polls_until_check=5
+  started=$(json_value "$instance_file" lastStartTimestamp | unix_time)
+  is_number "$started" || started=$(json_value "$instance_file" creationTimestamp | unix_time)
+  is_number "$started" || fail "The Compute Engine API does not say when $instance started."
+  guest_attributes=$(metadata_value enable-guest-attributes)
+  case $guest_attributes in
+    [Ff][Aa][Ll][Ss][Ee] | [Nn] | [Nn][Oo] | 0) fail_guest_attributes_disabled ;;
+  esac
+}
+
+fail_agent_timed_out() {
+  fail_if_api_is_down
+  case $verdict in
+    absent) fail_no_report ;;
+    silent) fail_agent_silent ;;
+  esac
+  [ ! -f "$work/trouble" ] || fail_timed_out "$(cat "$work/trouble")"
+  fail_timed_out
+}
+
+fail_agent_silent() {
+  fail "The agent on $instance has gone silent: its last report is dated $(seconds_since "$report_time") s ago," \
+    "and it writes one every minute. The VM may be out of memory or hung, or its clock may be wrong. See why with:" \
+    "$(gcloud_hint get-serial-port-output)"
+}
+
+fail_no_report() {
+  # Without the key on the instance, only the project's metadata could have turned them on.
+  [ -n "$guest_attributes" ] || fail_guest_attributes_disabled
+  if [ $((began - started)) -gt "$BOOT_SECONDS" ]; then
+    fail "$instance has been up for $(($(seconds_since "$started") / 60)) minutes with no report from the agent." \
+      "It was started without the agent (it ran konlet, for example) and needs one reboot. What runs on it is untouched." \
+      "$(reboot_advice)"
+  fi
+  fail "The agent on $instance never reported in the $(seconds_since "$started") s since the VM started." \
+    "The image has to run cloud-init, as Container-Optimized OS does. See how the boot went with:" \
+    "$(gcloud_hint get-serial-port-output)" \
+    "If the VM was started without the agent (it ran konlet, for example), it needs one reboot." \
+    "$(reboot_advice)"
+}
+
+reboot_advice() {
+  echo "Stop and start it, which shuts it down gracefully, then apply again:"
+  gcloud_hint stop
+  gcloud_hint start
+  echo "That changes an ephemeral external IP. Running \"sudo reboot\" on the VM does not."
+}

@@ -1,0 +1,150 @@
+import { spawn } from "node:child_process";
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { AddressInfo } from "node:net";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { readScript, sourcePath } from "../../../src/terraform/package-files";
+
+export const TOKEN = "ya29.secret-token";
+export const REVISION = "4f2a9c1b07de".padEnd(64, "0");
+export const OLD_REVISION = "01d01d01d01d".padEnd(64, "0");
+export const AGENT = "a9e47a9e47a9";
+/** When the wait begins, by the API's clock. It is years from the local one, which must not matter. */
+export const START = Date.parse("2032-02-29T23:59:30Z") / 1000;
+
+export interface Request {
+  method: string;
+  /** Below the project, without the query. */
+  path: string;
+  query: URLSearchParams;
+  authorization?: string;
+  /** How many times the script has slept. */
+  poll: number;
+  now: number;
+}
+
+export class Reply {
+  constructor(
+    readonly status: number,
+    readonly body: string,
+  ) {}
+}
+export const HANG_UP = new Reply(0, "");
+
+export function apiError(code: number, message: string, reason = "unknown") {
+  return new Reply(code, JSON.stringify({ error: { code, message, errors: [{ message, reason }] } }));
+}
+
+/** As Compute Engine writes them: Pacific time. */
+export function timestamp(unixSeconds: number) {
+  return new Date((unixSeconds - 8 * 3600) * 1000).toISOString().replace("Z", "-08:00");
+}
+
+/** A guest attribute reply. Fields change a report of success; a string is the whole value. */
+export function reportReply(now: number, fields: object | string | undefined) {
+  if (fields === undefined) return apiError(404, "The resource 'container-vm/status' was not found", "notFound");
+  if (fields instanceof Reply) return fields;
+  const success = { format: 1, instanceId: "42", time: now, agent: AGENT, wanted: REVISION, running: REVISION };
+  const report = { ...success, state: "running", attempt: 1, attemptTime: now };
+  return { variableValue: typeof fields === "string" ? fields : JSON.stringify({ ...report, ...fields }) };
+}
+
+export interface RunOptions {
+  env?: Record<string, string>;
+  /** How far the API's clock moves while the script sleeps. */
+  secondsPerPoll?: number;
+  /** Shell programs to put first on PATH, by name. */
+  programs?: Record<string, string>;
+}
+
+/** Runs a script as Terraform does, against a loopback API. Its `sleep` returns at once and moves the API's clock. */
+export async function runScript(name: string, answer: (request: Request) => unknown, options: RunOptions = {}) {
+  const folder = mkdtempSync(path.join(tmpdir(), "scripts-"));
+  const inFolder = (child: string) => path.join(folder, child);
+  for (const child of ["bin", "tmp", "sleeps", "home"]) mkdirSync(inFolder(child));
+  const programs = { sleep: `: >"${inFolder("sleeps")}/$$"`, ...options.programs };
+  for (const [program, text] of Object.entries(programs)) {
+    writeFileSync(inFolder(`bin/${program}`), `#!/bin/sh\n${text}\n`, { mode: 0o755 });
+  }
+  const polls = () => readdirSync(inFolder("sleeps")).length;
+
+  const requests: Request[] = [];
+  const server = createServer((incoming, response) => {
+    const url = new URL(incoming.url!, "http://api");
+    const request = {
+      method: incoming.method!,
+      path: url.pathname.replace("/compute/v1/projects/acme/", ""),
+      query: url.searchParams,
+      authorization: incoming.headers.authorization,
+      poll: polls(),
+      now: START + polls() * (options.secondsPerPoll ?? 1),
+    };
+    requests.push(request);
+    const result = answer(request);
+    if (result === HANG_UP) return void incoming.socket.destroy();
+    const reply = result instanceof Reply ? result : new Reply(200, JSON.stringify(result, null, 2));
+    response.writeHead(reply.status, { Date: new Date(request.now * 1000).toUTCString() }).end(reply.body);
+  });
+  await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
+  const endpoint = `http://127.0.0.1:${(server.address() as AddressInfo).port}/compute/v1/`;
+
+  try {
+    const child = spawn("sh", ["-c", 'eval "$CONTAINER_VM_SCRIPT"'], {
+      stdio: ["ignore", "pipe", "pipe"],
+      timeout: 120_000,
+      env: {
+        PATH: `${inFolder("bin")}:${process.env.PATH}`,
+        HOME: inFolder("home"),
+        TMPDIR: inFolder("tmp"),
+        GOOGLE_COMPUTE_CUSTOM_ENDPOINT: endpoint,
+        CONTAINER_VM_SCRIPT: `exec 2>&1\n${readScript(sourcePath("redeploy", "scripts", name))}`,
+        CONTAINER_VM_TOKEN: TOKEN,
+        CONTAINER_VM_ENDPOINT: endpoint,
+        CONTAINER_VM_PROJECT: "acme",
+        CONTAINER_VM_REVISION: REVISION,
+        CONTAINER_VM_RUNTIME: "agent",
+        CONTAINER_VM_AGENT_VERSION: AGENT,
+        CONTAINER_VM_TIMEOUT_SECONDS: "600",
+        ...options.env,
+      },
+    });
+    const chunks: Buffer[] = [];
+    child.stdout.on("data", (chunk) => chunks.push(chunk));
+    const code = await new Promise((resolve) => child.on("close", resolve));
+    const output = new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks));
+    const litter = [...readdirSync(inFolder("tmp")), ...readdirSync(inFolder("home"))];
+    return { code, output, lines: output.trimEnd().split("\n"), polls: polls(), requests, litter };
+  } finally {
+    server.close();
+    rmSync(folder, { recursive: true });
+  }
+}
+
+export interface VmScript extends RunOptions {
+  /** Changes to a running VM that started a minute before the wait. */
+  instance?: (request: Request) => object;
+  metadata?: Record<string, string | undefined>;
+  report?: (request: Request) => object | string | undefined;
+}
+
+export function runVm({ instance, metadata, report = () => ({}), ...options }: VmScript) {
+  const items = Object.entries({
+    "container-vm-agent": JSON.stringify({ files: { "main.py": 'print("\\\\")\n'.repeat(100) } }),
+    "container-vm-agent-version": AGENT,
+    "container-vm-revision": REVISION,
+    "enable-guest-attributes": "TRUE",
+    ...metadata,
+  }).flatMap(([key, value]) => (value === undefined ? [] : [{ key, value }]));
+  const answer = (request: Request) => {
+    if (request.path === "zones/us-central1-a/instances/web/getGuestAttributes") {
+      return reportReply(request.now, report(request));
+    }
+    if (request.path !== "zones/us-central1-a/instances/web") return apiError(400, "unknown route");
+    const changes = instance?.(request);
+    if (changes instanceof Reply) return changes;
+    return { id: "42", status: "RUNNING", lastStartTimestamp: timestamp(START - 60), metadata: { items }, ...changes };
+  };
+  const env = { CONTAINER_VM_ZONE: "us-central1-a", CONTAINER_VM_INSTANCE: "web", CONTAINER_VM_INSTANCE_ID: "42" };
+  return runScript("vm.sh", answer, { ...options, env: { ...env, ...options.env } });
+}

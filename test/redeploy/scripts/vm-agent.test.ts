@@ -1,0 +1,196 @@
+import { AGENT, apiError, OLD_REVISION, runVm, START, timestamp } from "./harness";
+
+const failure = { state: "failed", running: OLD_REVISION, message: "it broke", logs: "first\nsecond\n" };
+const startedLongAgo = () => ({ lastStartTimestamp: timestamp(START - 3600) });
+
+describe("success", () => {
+  test("prints each change once, and ends with the poll that sees the revision run", async () => {
+    const pulling = { running: OLD_REVISION, state: "deploying", message: "pulling nginx" };
+    const reports = [undefined, { wanted: OLD_REVISION, running: OLD_REVISION }, pulling, pulling, {}];
+    const run = await runVm({ report: ({ poll }) => reports[poll] });
+    expect(run.lines).toEqual([
+      "web: no report from the agent yet",
+      "web: waiting for the agent to see revision 4f2a9c1b07de",
+      "web: deploying 4f2a9c1b07de: pulling nginx",
+      "web: revision 4f2a9c1b07de is running",
+    ]);
+    expect(run).toMatchObject({ code: 0, polls: 4, litter: [] });
+  });
+
+  test("a job that has completed", async () => {
+    const run = await runVm({ report: () => ({ state: "completed" }) });
+    expect(run).toMatchObject({ code: 0, lines: ["web: revision 4f2a9c1b07de is completed"] });
+  });
+
+  test.each([
+    ["written as the VM started", { time: START - 60 }, undefined],
+    ["three minutes old", { time: START - 180 }, startedLongAgo],
+  ])("a report %s counts", async (_name, report, instance) => {
+    expect(await runVm({ instance, report: () => report })).toMatchObject({ code: 0, polls: 0 });
+  });
+
+  test("waits for a VM that is still starting", async () => {
+    const run = await runVm({ instance: ({ poll }) => (poll < 2 ? { status: "STAGING" } : {}) });
+    expect(run).toMatchObject({ code: 0, polls: 2, output: expect.stringContaining("web: the VM is STAGING") });
+  });
+});
+
+describe("a report that does not count", () => {
+  const final = { ...failure, failure: "final" };
+  test.each([
+    ["another VM's success", { instanceId: "41" }],
+    ["another agent's success", { agent: "0ld0ld0ld0ld" }],
+    ["success while another revision runs", { running: OLD_REVISION }],
+    ["success while another revision is wanted", { wanted: OLD_REVISION }],
+    ["success from before the VM started", { time: START - 61 }],
+    ["success that is too old", { time: START - 181 }, startedLongAgo],
+    ["success from the future", { time: START + 3600 }],
+    ["a VM that is shutting down", { state: "stopped" }],
+    ["a VM that is booting", { state: "waiting" }],
+    ["another revision's failure", { ...final, wanted: OLD_REVISION }],
+    ["the previous agent's failure", { ...final, agent: "0ld0ld0ld0ld" }],
+    ["a failure from before the VM started", { ...final, time: START - 61 }],
+    ["a missing image from before the wait", { ...failure, failure: "missing", attemptTime: START }],
+    ["the rejection of some other agent", { agent: "", rejectedAgent: "0ld0ld0ld0ld" }],
+  ])("%s", async (_name, report, instance = undefined) => {
+    const run = await runVm({ instance, report: ({ poll }) => (poll < 1 ? report : {}) });
+    expect(run).toMatchObject({ code: 0, polls: 1 });
+  });
+
+  test("success that a restart has overtaken", async () => {
+    const run = await runVm({
+      instance: ({ poll }) => (poll < 1 ? {} : { lastStartTimestamp: timestamp(START + 1) }),
+      report: ({ poll }) => [{ state: "deploying" }, { time: START }, {}][poll],
+    });
+    expect(run).toMatchObject({ code: 0, polls: 2 });
+  });
+});
+
+describe("failure", () => {
+  test("a final one ends the wait at once, however long ago it was tried, with the reason after the logs", async () => {
+    const run = await runVm({ report: () => ({ ...failure, failure: "final", attemptTime: START - 50 }) });
+    expect(run.lines).toEqual([
+      "Last log lines on web:",
+      "  | first",
+      "  | second",
+      "web: revision 4f2a9c1b07de failed: it broke",
+      "Revision 01d01d01d01d runs there instead.",
+    ]);
+    expect(run).toMatchObject({ code: 1, polls: 0, litter: [] });
+  });
+
+  test("something missing ends it with the first attempt that began after it did", async () => {
+    const report = ({ poll }: any) => ({ ...failure, failure: "missing", attemptTime: START + (poll < 2 ? -5 : 1) });
+    const run = await runVm({ report });
+    expect(run).toMatchObject({ code: 1, polls: 2, output: expect.stringContaining("failed: it broke") });
+  });
+
+  test.each([
+    ["transient", { ...failure, failure: "transient", attemptTime: START + 1 }, "keeps failing: it broke"],
+    ["degraded", { ...failure, state: "degraded" }, "is degraded: it broke"],
+    ["an unreadable declaration", { ...failure, wanted: "" }, "cannot read the declaration: it broke"],
+    ["a newer format", { format: 2 }, "unknown format"],
+    ["text that is no report", "hello", "unknown format"],
+  ])("%s is printed at once, and fails after 90 s of retries", async (_name, trouble, text) => {
+    const run = await runVm({
+      secondsPerPoll: 45,
+      report: ({ poll }) => (poll % 2 ? { state: "deploying" } : trouble),
+    });
+    expect(run.lines[0]).toContain(text);
+    expect(run.lines.slice(-3).join("\n")).toContain(text);
+    expect(run).toMatchObject({ code: 1, polls: 2 });
+  });
+
+  test("transient trouble may pass", async () => {
+    const report = ({ poll }: any) => (poll < 3 ? { ...failure, failure: "transient" } : {});
+    expect(await runVm({ secondsPerPoll: 40, report })).toMatchObject({ code: 0, polls: 3 });
+  });
+
+  test("a timeout repeats the last trouble and its logs", async () => {
+    const run = await runVm({
+      env: { CONTAINER_VM_TIMEOUT_SECONDS: "3" },
+      report: ({ poll }) => (poll < 2 ? { ...failure, failure: "transient" } : { state: "deploying" }),
+    });
+    expect(run.output).toMatch(/\| second\n.*it broke\n.*\nTimed out after 3 s .* Last seen: web: deploying/);
+    expect(run).toMatchObject({ code: 1, polls: 3 });
+  });
+
+  test.each([
+    [
+      { agent: "0ld0ld0ld0ld", rejectedAgent: AGENT, agentError: "SyntaxError" },
+      /previous one carries on: SyntaxError/,
+    ],
+    [{ agent: "", state: "failed", wanted: "", message: "no python3" }, /the agent could not start: no python3/],
+  ])("an agent that cannot start: %j", async (report, text) => {
+    const run = await runVm({ report: () => report });
+    expect(run).toMatchObject({ code: 1, polls: 0, output: expect.stringMatching(text) });
+  });
+});
+
+describe("no word from the agent", () => {
+  const reboot = /needs one reboot[^]*instances stop web --zone us-central1-a --project acme\n.*instances start web/;
+
+  test("a VM that booted long ago needs one reboot", async () => {
+    const run = await runVm({ secondsPerPoll: 15, instance: startedLongAgo, report: () => undefined });
+    expect(run.output).toContain("web has been up for 60 minutes with no report");
+    expect(run.output).toMatch(reboot);
+    expect(run.output).toMatch(/ephemeral external IP.*"sudo reboot" on the VM does not/);
+    expect(run).toMatchObject({ code: 1, polls: 1 });
+  });
+
+  test.each([
+    ["five minutes after it started", "600", 3],
+    ["at the timeout", "100", 1],
+  ])("a new VM fails %s", async (_name, timeout, polls) => {
+    const env = { CONTAINER_VM_TIMEOUT_SECONDS: timeout };
+    const run = await runVm({ env, secondsPerPoll: 100, report: () => undefined });
+    expect(run.output).toContain("The agent on web never reported");
+    expect(run.output).toMatch(reboot);
+    expect(run).toMatchObject({ code: 1, polls });
+  });
+
+  test("an agent that has gone silent", async () => {
+    const run = await runVm({ secondsPerPoll: 45, instance: startedLongAgo, report: () => ({ time: START - 200 }) });
+    expect(run.output).toContain("The agent on web has gone silent: its last report is dated 290 s ago");
+    expect(run).toMatchObject({ code: 1, polls: 2 });
+  });
+
+  const policy = "Constraint constraints/compute.disableGuestAttributesAccess violated for project acme.";
+  test.each([
+    ["metadata", "FALSE", {}, /Keep enable-guest-attributes = TRUE/],
+    ["default", undefined, undefined, /Keep enable-guest-attributes = TRUE/],
+    ["the API", "TRUE", apiError(403, "Guest attributes endpoint access is disabled."), /Keep enable-guest/],
+    ["policy", "TRUE", apiError(412, policy), /disabled by the organization policy/],
+  ])("guest attributes disabled by %s", async (_name, enabled, report, text) => {
+    const metadata = { "enable-guest-attributes": enabled };
+    const run = await runVm({ secondsPerPoll: 300, metadata, report: () => report });
+    expect(run).toMatchObject({ code: 1, output: expect.stringMatching(text) });
+  });
+});
+
+describe("the VM", () => {
+  test.each([
+    [{ status: "TERMINATED" }, /web is stopped.*\n {2}gcloud compute instances start web/],
+    [{ status: "SUSPENDED" }, /web is suspended.*\n {2}gcloud compute instances resume web/],
+    [{ id: "43" }, /web was replaced by another VM/],
+    [apiError(404, "not found"), /web does not exist in zone us-central1-a of project acme/],
+    [{ metadata: {} }, /container-vm-revision is "", not "4f2a9c1b07de"/],
+  ])("is checked again before a report of success is believed: %j", async (change, text) => {
+    const run = await runVm({
+      instance: ({ poll }) => (poll < 1 ? {} : change),
+      report: ({ poll }) => (poll < 1 ? { state: "deploying" } : {}),
+    });
+    expect(run).toMatchObject({ code: 1, polls: 1, output: expect.stringMatching(text) });
+  });
+
+  test("is seen to stop while the agent works", async () => {
+    const instance = ({ poll }: any) => (poll < 1 ? {} : { status: "STOPPING" });
+    const run = await runVm({ instance, report: () => ({ state: "deploying" }) });
+    expect(run).toMatchObject({ code: 1, polls: 5, output: expect.stringContaining("web is stopped") });
+  });
+
+  test("has to hold this agent", async () => {
+    const run = await runVm({ metadata: { "container-vm-agent-version": "0ld0ld0ld0ld" } });
+    expect(run).toMatchObject({ code: 1, output: expect.stringContaining('version is "0ld0ld0ld0ld", not "a9e4') });
+  });
+});
