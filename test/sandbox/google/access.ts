@@ -1,0 +1,138 @@
+import { randomBytes } from "node:crypto";
+import { ApiError } from "./api/errors";
+import { fingerprint, type Json } from "./api/json";
+import type { Faults } from "./faults";
+
+export const PROJECT_NUMBER = "123456789012";
+export const DEFAULT_ACCOUNT = `${PROJECT_NUMBER}-compute@developer.gserviceaccount.com`;
+export const TOKEN_SECONDS = 3599;
+
+const scope = (name: string): string => `https://www.googleapis.com/auth/${name}`;
+const API_SCOPES = [scope("cloud-platform")];
+const PULL_SCOPES = ["cloud-platform", "devstorage.read_only", "devstorage.read_write", "devstorage.full_control"].map(
+  scope,
+);
+const PULL = "artifactregistry.repositories.downloadArtifacts";
+
+const ROLE_PERMISSIONS: Record<string, RegExp> = {
+  "roles/owner": /^/,
+  "roles/editor": /^(?!secretmanager\.versions\.access$|.*\.setIamPolicy$)/,
+  "roles/artifactregistry.reader": /^artifactregistry\..*\.(get|list|downloadArtifacts)$/,
+  "roles/artifactregistry.writer": /^artifactregistry\..*\.(get|list|downloadArtifacts|uploadArtifacts)$/,
+  "roles/compute.viewer": /^compute\..*\.(get|list|getGuestAttributes)$/,
+  "roles/secretmanager.admin": /^secretmanager\./,
+  "roles/secretmanager.secretAccessor": /^secretmanager\.versions\.access$/,
+};
+
+interface Binding {
+  readonly role: string;
+  readonly members: string[];
+}
+
+interface Grant {
+  readonly email: string;
+  readonly scopes: readonly string[];
+}
+
+const newToken = (): string => `ya29.${randomBytes(48).toString("base64url")}`;
+
+/** Who may do what: tokens, their scopes, and IAM policies. The deployer may do all that no fault denies. */
+export class Access {
+  readonly deployerToken = newToken();
+  private readonly tokens = new Map<string, Grant>();
+  private readonly policies = new Map<string, Binding[]>();
+
+  constructor(
+    private readonly project: string,
+    private readonly faults: Faults,
+  ) {
+    this.grant(`projects/${project}`, "roles/editor", `serviceAccount:${DEFAULT_ACCOUNT}`);
+    this.grant("projects/google-samples", "roles/artifactregistry.reader", "allUsers");
+  }
+
+  /** A path may name the project by its number. */
+  withProjectId(path: string): string {
+    return path.replace(new RegExp(`^projects/${PROJECT_NUMBER}(?=/|$)`), `projects/${this.project}`);
+  }
+
+  issueToken(grant: Grant): string {
+    const token = newToken();
+    this.tokens.set(token, grant);
+    return token;
+  }
+
+  authorize(token: string | undefined, permission: string, path: string): void {
+    if (token === this.deployerToken && !this.faults.deployerTokenExpired) {
+      if (this.faults.deniedPermissions.has(permission)) throw denied(permission, path);
+      return;
+    }
+    const grant = this.tokens.get(token ?? "");
+    if (!grant) {
+      const problem = token
+        ? "had invalid authentication credentials"
+        : "is missing required authentication credential";
+      const expected = "Expected OAuth 2 access token, login cookie or other valid authentication credential.";
+      throw new ApiError(401, token ? "authError" : "required", `Request ${problem}. ${expected}`);
+    }
+    if (!hasScope(grant, API_SCOPES)) {
+      throw new ApiError(403, "insufficientPermissions", "Request had insufficient authentication scopes.");
+    }
+    if (!this.allows(`serviceAccount:${grant.email}`, permission, path)) throw denied(permission, path);
+  }
+
+  mayPull(token: string, repositoryPath: string): boolean {
+    if (token === this.deployerToken) return !this.faults.deployerTokenExpired;
+    const grant = this.tokens.get(token);
+    const member = grant && hasScope(grant, PULL_SCOPES) ? `serviceAccount:${grant.email}` : "allUsers";
+    return this.allows(member, PULL, repositoryPath);
+  }
+
+  policy(path: string): Json {
+    const bindings = this.policies.get(path) ?? [];
+    const etag = Buffer.from(fingerprint(bindings), "base64url").toString("base64");
+    return { version: 1, etag, bindings };
+  }
+
+  setPolicy(path: string, { etag, bindings = [] }: Json): Json {
+    if (etag && etag !== this.policy(path).etag) {
+      const message = "There were concurrent policy changes. Please retry the whole read-modify-write.";
+      throw new ApiError(409, "aborted", message, "ABORTED");
+    }
+    this.policies.set(
+      path,
+      bindings.filter((binding: Binding) => binding.members?.length),
+    );
+    return this.policy(path);
+  }
+
+  grant(path: string, role: string, member: string): void {
+    const bindings: Binding[] = this.policy(path).bindings;
+    const members = new Set(bindings.find((binding) => binding.role === role)?.members).add(member);
+    const others = bindings.filter((binding) => binding.role !== role);
+    this.setPolicy(path, { bindings: [...others, { role, members: [...members] }] });
+  }
+
+  revoke(path: string, role: string, member: string): void {
+    const bindings = this.policy(path).bindings.map((binding: Binding) =>
+      binding.role === role ? { role, members: binding.members.filter((other) => other !== member) } : binding,
+    );
+    this.setPolicy(path, { bindings });
+  }
+
+  private allows(member: string, permission: string, path: string): boolean {
+    return [...this.policies]
+      .filter(([ancestor]) => `${path}/`.startsWith(`${ancestor}/`))
+      .flatMap(([, bindings]) => bindings)
+      .filter(({ members }) => members.includes(member) || members.includes("allUsers"))
+      .some(({ role }) => ROLE_PERMISSIONS[role]?.test(permission));
+  }
+}
+
+const hasScope = (grant: Grant, accepted: string[]): boolean => grant.scopes.some((one) => accepted.includes(one));
+
+function denied(permission: string, path: string): ApiError {
+  const message = permission.startsWith("compute.")
+    ? `Required '${permission}' permission for '${path}'`
+    : `Permission '${permission}' denied for resource '${path}' (or it may not exist).`;
+  return new ApiError(403, "forbidden", message);
+}

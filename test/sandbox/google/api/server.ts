@@ -1,0 +1,75 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { text } from "node:stream/consumers";
+import type { Access } from "../access";
+import type { Faults } from "../faults";
+import { ApiError } from "./errors";
+import { type Json, selectFields, serialize } from "./json";
+
+export interface Call {
+  /** What the pattern's parentheses matched, as in `projects/p/zones/z/instances/web`. */
+  readonly path: string;
+  readonly query: URLSearchParams;
+  readonly body: Json;
+}
+
+type Handler = (call: Call) => Json | Promise<Json>;
+
+interface Route {
+  readonly method: string;
+  readonly pattern: RegExp;
+  readonly permission: string;
+  readonly handler: Handler;
+}
+
+/** What all of Google's REST APIs share: routing, authentication, errors and the form of a reply. */
+export class ApiServer {
+  readonly requests: string[] = [];
+  readonly unknownRoutes: string[] = [];
+  private readonly routes: Route[] = [];
+
+  constructor(
+    private readonly access: Access,
+    private readonly faults: Faults,
+  ) {}
+
+  /** `pattern` is a regular expression whose first group is the resource's path, and in which `*` is one name. */
+  route(method: string, pattern: string, permission: string, handler: Handler): void {
+    this.routes.push({ method, pattern: new RegExp(`^${pattern.replaceAll("*", "[^/:]+")}$`), permission, handler });
+  }
+
+  async handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    // The Google provider doubles the version in some URLs when an endpoint is plain HTTP.
+    const url = new URL(request.url!.replace(/^\/v1\/v1\//, "/v1/"), "http://api");
+    // Tools ask for a metadata server wherever they run, and the deployer is not on a VM.
+    if (url.pathname === "/" || url.pathname.startsWith("/computeMetadata/")) return void response.writeHead(404).end();
+
+    const { code, body } = await this.answer(request, url).then(
+      (body) => ({ code: 200, body }),
+      (cause) => {
+        const error = cause instanceof ApiError ? cause : new ApiError(400, "invalid", String(cause.stack));
+        return { code: error.code, body: error.toBody(url.pathname.startsWith("/compute/")) };
+      },
+    );
+    response.writeHead(code, { "Content-Type": "application/json; charset=UTF-8" });
+    response.end(serialize(body, url.searchParams.get("prettyPrint") !== "false"));
+  }
+
+  private async answer(request: IncomingMessage, { pathname, search, searchParams: query }: URL): Promise<Json> {
+    const line = `${request.method} ${pathname}${search}`;
+    this.requests.push(line);
+    const body = JSON.parse((await text(request)) || "{}") ?? {};
+
+    const route = this.routes.find(({ method, pattern }) => method === request.method && pattern.test(pathname));
+    if (!route) {
+      this.unknownRoutes.push(line);
+      throw new ApiError(404, "notFound", `The sandbox has no route for ${line}`);
+    }
+    const fault = this.faults.takeApiError(line);
+    if (fault) throw fault;
+
+    const path = this.access.withProjectId(decodeURIComponent(route.pattern.exec(pathname)![1]));
+    this.access.authorize(/^Bearer (.+)$/i.exec(request.headers.authorization ?? "")?.[1], route.permission, path);
+    const reply = await route.handler({ path, query, body });
+    return query.get("fields") ? selectFields(reply, query.get("fields")!) : reply;
+  }
+}

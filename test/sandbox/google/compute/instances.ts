@@ -1,0 +1,220 @@
+import type { AttachedDisk, MachineSpec } from "../../contract";
+import { badRequest, inUse, invalidField } from "../api/errors";
+import { fingerprint, type Json, timestamp } from "../api/json";
+import type { Cloud } from "../cloud";
+import type { ServiceAccounts } from "../services/service-accounts";
+import type { Addresses } from "./addresses";
+import { labelFields } from "./collection";
+import type { Disks } from "./disks";
+import { metadataField, schedulingField, serviceAccountsField, tagsField } from "./instance-fields";
+import { pathOf, placeOf } from "./links";
+import type { Networks } from "./networks";
+
+const SHUTDOWN_SECONDS = 90;
+const PREEMPTION_SECONDS = 30;
+
+/** The life of a VM, whether a request or a group manager drives it. */
+export class Instances {
+  constructor(
+    private readonly cloud: Cloud,
+    private readonly parts: { networks: Networks; addresses: Addresses; disks: Disks; accounts: ServiceAccounts },
+  ) {}
+
+  /** Checks everything, and only then stores the instance and its new disks. `start` boots it. */
+  add(fields: Json, zone: string): Json {
+    const { store } = this.cloud;
+    const { disks, accounts } = this.parts;
+    store.checkAvailable(`${zone}/instances`, fields.name);
+    if (!fields.disks?.[0]?.boot) throw invalidField("resource.disks", "", "The first disk must be a boot disk.");
+    if (fields.networkInterfaces?.length !== 1) throw badRequest("A VM in the sandbox has one network interface.");
+
+    const wanted: Json[] = fields.disks.map((entry: Json, index: number) =>
+      entry.source ? this.attachable(entry, zone) : disks.prepare(newDiskFields(entry, fields.name, index), zone),
+    );
+    const deviceNames = fields.disks.map(({ deviceName }: Json, index: number) => deviceName || defaultDevice(index));
+    if (new Set(deviceNames).size < deviceNames.length) throw duplicateDevice(deviceNames);
+
+    const instance = store.add(`${zone}/instances`, "instance", {
+      canIpForward: false,
+      deletionProtection: false,
+      shieldedInstanceConfig: { enableSecureBoot: false, enableVtpm: true, enableIntegrityMonitoring: true },
+      ...fields,
+      ...labelFields(fields.labels),
+      machineType: this.machineTypeFor(fields.machineType, wanted[0], zone),
+      metadata: metadataField(fields.metadata),
+      tags: tagsField(fields.tags),
+      scheduling: schedulingField(fields.scheduling),
+      serviceAccounts: serviceAccountsField(fields.serviceAccounts, accounts),
+      networkInterfaces: [this.networkInterface(fields.networkInterfaces[0], zone)],
+      cpuPlatform: "Intel Broadwell",
+      fingerprint: fingerprint(fields),
+      params: undefined,
+      status: "PROVISIONING",
+    });
+    instance.disks = wanted.map((disk, index) =>
+      attachment(fields.disks[index], disk.selfLink ? disk : disks.add(disk, zone), index),
+    );
+    return instance;
+  }
+
+  async start(instance: Json): Promise<void> {
+    if (instance.status === "RUNNING") return;
+    instance.status = "STAGING";
+    for (const { source } of instance.disks) await this.parts.disks.provision(this.cloud.store.get(source));
+    for (const config of instance.networkInterfaces[0].accessConfigs) {
+      config.natIP ??= this.parts.addresses.claimExternal(undefined, instance.zone);
+    }
+    instance.lastStartTimestamp = timestamp();
+    await this.cloud.hypervisor.powerOn(this.machineSpec(instance));
+    instance.status = "RUNNING";
+  }
+
+  async stop(instance: Json, graceSeconds = SHUTDOWN_SECONDS): Promise<void> {
+    if (instance.status === "TERMINATED") return;
+    const wasOn = instance.status === "RUNNING";
+    instance.status = "STOPPING";
+    if (wasOn) await this.cloud.hypervisor.powerOff(instance.id, graceSeconds);
+    for (const config of instance.networkInterfaces[0].accessConfigs) {
+      if (!this.parts.addresses.reservationOf(config.natIP)) delete config.natIP;
+    }
+    Object.assign(instance, { status: "TERMINATED", lastStopTimestamp: timestamp() });
+  }
+
+  /** Cuts the power and restores it. The API shows no trace of this, not even in `lastStartTimestamp`. */
+  async reset(instance: Json): Promise<void> {
+    if (instance.status !== "RUNNING") throw badRequest(`The resource '${pathOf(instance.selfLink)}' is not ready`);
+    await this.cloud.hypervisor.powerOff(instance.id, 0);
+    await this.cloud.hypervisor.powerOn(this.machineSpec(instance));
+  }
+
+  async preempt(instance: Json): Promise<void> {
+    if (!instance.scheduling.preemptible) throw new Error(`${instance.name} is not a spot VM`);
+    await this.stop(instance, PREEMPTION_SECONDS);
+    if (instance.scheduling.instanceTerminationAction === "DELETE") await this.delete(instance);
+  }
+
+  async delete(instance: Json): Promise<void> {
+    const { store } = this.cloud;
+    await this.stop(instance);
+    for (const { source, autoDelete } of instance.disks) {
+      const disk = store.find(source);
+      if (disk && autoDelete && store.usersOf(disk).length === 1) await this.parts.disks.delete(disk);
+    }
+    store.remove(instance);
+  }
+
+  attachDisk(instance: Json, entry: Json): () => Promise<void> {
+    const disk = this.attachable(entry, placeOf(instance.selfLink));
+    const index = Math.max(...instance.disks.map((other: Json) => other.index)) + 1;
+    const added = attachment(entry, disk, index);
+    if (instance.disks.some(({ deviceName }: Json) => deviceName === added.deviceName)) {
+      throw duplicateDevice(added.deviceName);
+    }
+    return async () => {
+      instance.disks.push(added);
+      if (instance.status === "RUNNING") await this.cloud.hypervisor.attachDisk(instance.id, this.hardware(added));
+    };
+  }
+
+  detachDisk(instance: Json, deviceName: string | null): () => Promise<void> {
+    const entry = instance.disks.find((disk: Json) => disk.deviceName === deviceName && !disk.boot);
+    if (!entry) throw invalidField("disk", deviceName, "No attached data disk found with this device name.");
+    return async () => {
+      if (instance.status === "RUNNING") await this.cloud.hypervisor.detachDisk(instance.id, entry.deviceName);
+      instance.disks = instance.disks.filter((disk: Json) => disk !== entry);
+    };
+  }
+
+  machineTypeFor(reference: string, bootDisk: Json, zone: string): string {
+    const type = this.cloud.store.resolve("resource.machineType", reference, `${zone}/machineTypes`);
+    if (bootDisk.architecture && bootDisk.architecture !== type.architecture) {
+      const why = `Requested boot disk architecture (${bootDisk.architecture}) is not compatible with machine type architecture (${type.architecture}).`;
+      throw invalidField("resource.disks[0]", "", why);
+    }
+    return type.selfLink;
+  }
+
+  accessConfig(config: Json, zone: string): Json {
+    return {
+      kind: "compute#accessConfig",
+      type: "ONE_TO_ONE_NAT",
+      name: config.name || "external-nat",
+      networkTier: config.networkTier || "PREMIUM",
+      natIP: this.parts.addresses.claimExternal(config.natIP, zone),
+    };
+  }
+
+  private networkInterface(nic: Json, zone: string): Json {
+    const subnetwork = this.parts.networks.subnetworkFor(nic, zone);
+    return {
+      ...nic,
+      kind: "compute#networkInterface",
+      name: "nic0",
+      network: subnetwork.network,
+      subnetwork: subnetwork.selfLink,
+      networkIP: this.parts.addresses.claimInternal(nic.networkIP, subnetwork),
+      accessConfigs: (nic.accessConfigs ?? []).map((config: Json) => this.accessConfig(config, zone)),
+      stackType: nic.stackType || "IPV4_ONLY",
+      fingerprint: fingerprint(nic),
+    };
+  }
+
+  /** Many VMs can read a disk, or one can write to it. */
+  private attachable({ source, mode }: Json, zone: string): Json {
+    const { store } = this.cloud;
+    const disk = store.resolve("resource.disks.source", source, `${zone}/disks`);
+    if (placeOf(disk.selfLink) !== zone) {
+      throw invalidField("resource.disks.source", source, "The disk must be in the same zone as the instance.");
+    }
+    const writes = (user: Json): boolean =>
+      user.disks.some((entry: Json) => entry.source === disk.selfLink && entry.mode === "READ_WRITE");
+    const rival = store.usersOf(disk).find((user) => mode !== "READ_ONLY" || writes(user));
+    if (rival) throw inUse("disk", pathOf(disk.selfLink), pathOf(rival.selfLink));
+    return disk;
+  }
+
+  private machineSpec({ id, name, disks: [boot, ...others], networkInterfaces: [nic] }: Json): MachineSpec {
+    return {
+      id,
+      name,
+      internalIp: nic.networkIP,
+      externalIp: nic.accessConfigs[0]?.natIP,
+      bootDiskId: this.hardware(boot).diskId,
+      disks: others.map((entry: Json) => this.hardware(entry)),
+    };
+  }
+
+  private hardware({ source, deviceName, mode }: Json): AttachedDisk {
+    return { diskId: this.cloud.store.get(source).id, deviceName, readOnly: mode === "READ_ONLY" };
+  }
+}
+
+const defaultDevice = (index: number): string => `persistent-disk-${index}`;
+
+const duplicateDevice = (names: unknown): Error =>
+  invalidField("resource.disks.deviceName", names, "Device names must be unique within an instance.");
+
+function newDiskFields({ initializeParams = {}, mode }: Json, instanceName: string, index: number): Json {
+  const { diskName, diskSizeGb, diskType, sourceImage, sourceSnapshot, labels } = initializeParams;
+  if (mode === "READ_ONLY" && !sourceImage) {
+    throw invalidField(`resource.disks[${index}].mode`, mode, "A new blank disk cannot be attached read-only.");
+  }
+  const name = diskName || (index === 0 ? instanceName : `${instanceName}-${index}`);
+  return { name, sizeGb: diskSizeGb, type: diskType, sourceImage, sourceSnapshot, labels };
+}
+
+function attachment(entry: Json, disk: Json, index: number): Json {
+  return {
+    kind: "compute#attachedDisk",
+    type: "PERSISTENT",
+    mode: entry.mode || "READ_WRITE",
+    source: disk.selfLink,
+    deviceName: entry.deviceName || defaultDevice(index),
+    index,
+    boot: index === 0,
+    autoDelete: entry.autoDelete ?? false,
+    interface: "SCSI",
+    diskSizeGb: disk.sizeGb,
+    architecture: disk.architecture,
+  };
+}

@@ -1,0 +1,94 @@
+import { ApiError, badRequest } from "../api/errors";
+import type { Json } from "../api/json";
+import type { Cloud } from "../cloud";
+import { metadataOf } from "../compute/instance-fields";
+
+const MAX_VALUE_BYTES = 256 * 1024;
+const RATE_LIMITS = [
+  { queries: 10, windowMs: 60_000 },
+  { queries: 3, windowMs: 1_000 },
+];
+const DISABLED = "Guest attributes endpoint access is disabled.";
+
+/** What a VM says to the outside. Google does not say whether it outlives a reboot; here, to be unkind, it does. */
+export class GuestAttributes {
+  /** By instance id, then by `namespace/key`. */
+  private readonly values = new Map<string, Map<string, string>>();
+  private readonly queryTimes = new Map<string, number[]>();
+
+  constructor(private readonly cloud: Cloud) {}
+
+  of({ id }: Json): Map<string, string> {
+    if (!this.values.has(id)) this.values.set(id, new Map());
+    return this.values.get(id)!;
+  }
+
+  resetRateLimits(): void {
+    this.queryTimes.clear();
+  }
+
+  /** Answers a request from inside the VM. */
+  serve(instance: Json, method: string, path: string, body: string): string {
+    if (this.cloud.faults.guestAttributesForbidden || !isEnabled(instance)) throw new ApiError(403, "", DISABLED);
+    this.countQuery(instance.id);
+    const values = this.of(instance);
+    if (method === "PUT") {
+      if (!/^[\w-]{1,128}\/[\w-]{1,128}$/.test(path)) throw badRequest("Invalid guest attribute namespace or key.");
+      if (Buffer.byteLength(body) > MAX_VALUE_BYTES) throw badRequest("Guest attribute value is too large.");
+      values.set(path, body);
+      return body;
+    }
+    const found = this.under(instance, path);
+    if (found.length === 0) throw missing(path);
+    if (method !== "DELETE") return values.get(path) ?? found.map(({ key }) => `${key}\n`).join("");
+    values.delete(path);
+    return "";
+  }
+
+  /** Answers `instances.getGuestAttributes`. */
+  query(instance: Json, query: URLSearchParams): Json {
+    if (this.cloud.faults.guestAttributesForbidden) {
+      const constraint = "constraints/compute.disableGuestAttributesAccess";
+      throw new ApiError(
+        412,
+        "conditionNotMet",
+        `Constraint ${constraint} violated for project ${this.cloud.project}.`,
+      );
+    }
+    if (!isEnabled(instance)) throw badRequest(DISABLED);
+
+    const [kind, selfLink] = ["compute#guestAttributes", `${instance.selfLink}/getGuestAttributes`];
+    const variableKey = query.get("variableKey");
+    if (variableKey) {
+      const variableValue = this.of(instance).get(variableKey);
+      if (variableValue === undefined) throw missing(variableKey);
+      return { kind, variableKey, variableValue, selfLink };
+    }
+    const queryPath = query.get("queryPath") ?? "";
+    const items = this.under(instance, queryPath);
+    if (queryPath && items.length === 0) throw missing(queryPath);
+    return { kind, queryPath, queryValue: { items }, selfLink };
+  }
+
+  private under(instance: Json, path: string): Json[] {
+    const [wantedNamespace, wantedKey] = path.split("/");
+    return [...this.of(instance)]
+      .map(([name, value]) => ({ namespace: name.split("/")[0], key: name.split("/")[1], value }))
+      .filter(({ namespace, key }) => namespace === (wantedNamespace || namespace) && key === (wantedKey || key));
+  }
+
+  private countQuery(instanceId: string): void {
+    const now = Date.now();
+    const times = this.queryTimes.get(instanceId) ?? [];
+    if (RATE_LIMITS.some(({ queries, windowMs }) => now - (times.at(-queries) ?? -Infinity) < windowMs)) {
+      throw new ApiError(429, "rateLimitExceeded", "Too many requests.");
+    }
+    this.queryTimes.set(instanceId, [...times.slice(-RATE_LIMITS[0].queries), now]);
+  }
+}
+
+const isEnabled = (instance: Json): boolean =>
+  /^(true|yes|y|1)$/i.test(metadataOf(instance)["enable-guest-attributes"]);
+
+const missing = (path: string): ApiError =>
+  new ApiError(404, "notFound", `The resource '${path}' of type 'Guest Attribute' was not found.`);
