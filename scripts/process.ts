@@ -54,7 +54,7 @@ export async function runAttached(
   const child = spawn(command, args, { stdio: "inherit", ...options });
   // Ctrl-C reaches the child by itself, and Terraform takes a second one as an order to drop its work.
   const ignore = (): void => {};
-  const forward = (signal: NodeJS.Signals): boolean => child.kill(signal);
+  const forward = (signal: NodeJS.Signals): boolean => child.kill(options.killSignal ?? signal);
   process.on("SIGINT", ignore).on("SIGTERM", forward).on("SIGHUP", forward);
   try {
     return await exitStatus(child);

@@ -1,0 +1,92 @@
+// npm test [-- [unit|terraform|e2e]… [JEST ARGUMENTS]]: runs the tiers named, or all of them.
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import { isolationNeeds, runIsolated } from "./isolation";
+import { output, runAttached, runMain } from "./process";
+import { canFetchCondaTools, canFetchGuest, fetchTools, sandboxTools } from "./tools";
+import { isLinuxRoot, repositoryRoot, Tool, toolProgram } from "./tools/catalog";
+
+interface Tier {
+  readonly tools: Tool[];
+  readonly workers: number;
+  /** What this machine lacks to run it. */
+  readonly lacks: string | false;
+}
+
+const cores = availableParallelism();
+const terraformTools: Tool[] = [...sandboxTools, "oldestTerraform", "tofu", "tflint", "google7", "python", "gcloud"];
+const tiers: Record<string, Tier> = {
+  unit: { tools: [], workers: cores, lacks: false },
+  terraform: { tools: terraformTools, workers: cores, lacks: !canFetchCondaTools && "Linux or macOS" },
+  // Scenarios spend most of their time waiting.
+  e2e: {
+    tools: terraformTools,
+    workers: Math.min(2 * cores, 8),
+    lacks: !(isLinuxRoot && canFetchGuest) && isolationNeeds,
+  },
+};
+const jest = [process.execPath, require.resolve("jest/bin/jest")] as const;
+const interrupted = 130;
+
+runMain(async () => {
+  const args = process.argv.slice(2);
+  const named: string[] = [];
+  while (Object.hasOwn(tiers, args[0])) named.push(...args.splice(0, 1));
+  const wanted = named.length > 0 ? named : await tiersWithTests(args);
+  if (wanted.length === 0) throw new Error(`No test matches ${args.join(" ")}`);
+
+  const steps = wanted.filter((name) => !tiers[name].lacks).map((name) => ({ name, run: () => runTier(name, args) }));
+  if (wanted.includes("unit") && args.length === 0 && canFetchCondaTools)
+    steps.unshift({ name: "agent", run: runAgentTests });
+
+  const failed: string[] = [];
+  for (const { name, run } of steps) {
+    console.error(`\n== ${name} tests`);
+    const status = await run();
+    if (status >= interrupted) return status;
+    if (status !== 0) failed.push(name);
+  }
+
+  const gaps = gapsIn(wanted);
+  for (const gap of gaps) console.error(`Left out: ${gap}.`);
+  if (failed.length > 0) console.error(`Failed: ${failed.join(", ")} tests.`);
+  const ranTooLittle = gaps.length > 0 && (Boolean(process.env.CI) || steps.length === 0);
+  return failed.length > 0 || ranTooLittle ? 1 : 0;
+});
+
+async function tiersWithTests(args: string[]): Promise<string[]> {
+  const found = [];
+  for (const name of Object.keys(tiers)) {
+    const list = (): Promise<string> => output(jest[0], [jest[1], "--selectProjects", name, "--listTests", ...args]);
+    if (args.length === 0 || (await list()).includes(".test.ts")) found.push(name);
+  }
+  return found;
+}
+
+async function runTier(name: string, args: string[]): Promise<number> {
+  const { tools, workers } = tiers[name];
+  await fetchTools(tools);
+  const choosesWorkers = args.some((arg) => /^(-i|-w|--runInBand|--maxWorkers)/.test(arg));
+  const options = ["--selectProjects", name, ...(choosesWorkers ? [] : [`--maxWorkers=${workers}`])];
+  // The isolation's temporary folder does not last, and jest's cache should.
+  const cache = `--cacheDirectory=${join(repositoryRoot, "node_modules/.cache/jest")}`;
+  return (name === "unit" ? runAttached : runIsolated)(jest[0], [jest[1], ...options, cache, ...args]);
+}
+
+async function runAgentTests(): Promise<number> {
+  await fetchTools(["python"]);
+  return runAttached(toolProgram("python", "python3"), ["-B", "-m", "unittest", "discover", "-s", "test/agent"], {
+    env: { ...process.env, PYTHONPATH: join(repositoryRoot, "src/agent") },
+  });
+}
+
+function gapsIn(wanted: string[]): string[] {
+  const gaps = wanted.flatMap((name) =>
+    tiers[name].lacks ? `the ${name} tests, which need ${tiers[name].lacks}` : [],
+  );
+  if (wanted.includes("unit") && !canFetchCondaTools) gaps.push("the agent's tests, which need Linux or macOS");
+  if (wanted.includes("terraform") && !canFetchGuest) {
+    gaps.push("the checks with cloud-init, systemd and the real registry, which need a Linux with apt");
+  }
+  return gaps;
+}

@@ -1,0 +1,106 @@
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { Headers, pack } from "tar-stream";
+import { buffer } from "node:stream/consumers";
+import { isFetched } from "../../../scripts/tools/catalog";
+import { guestRoot, output } from "../tools";
+
+export interface ImageOptions {
+  /** What the app answers at `/`. The same options always give the same digest. */
+  readonly version: string;
+  readonly user?: string;
+  /** @default ["/app/main.sh"] */
+  readonly entrypoint?: string[];
+  readonly cmd?: string[];
+  readonly env?: Record<string, string>;
+  readonly volumes?: string[];
+  readonly stopSignal?: string;
+  /** The image's own HEALTHCHECK. */
+  readonly healthcheck?: { command: string[]; intervalSeconds?: number; retries?: number };
+}
+
+export interface Blob {
+  readonly mediaType: string;
+  readonly digest: string;
+  readonly data: Buffer;
+}
+
+interface Layer extends Blob {
+  readonly diffId: string;
+}
+
+type Entry = Headers & { content?: Buffer | string };
+
+let baseLayer: Promise<Layer> | undefined;
+
+/** Two layers: busybox with the app, which all images share, and the version. */
+export async function buildImage(options: ImageOptions): Promise<{ manifest: Blob; blobs: Blob[] }> {
+  baseLayer ??= baseEntries().then(layerOf);
+  const layers = [await baseLayer, await layerOf([{ name: "app/version", content: `${options.version}\n` }])];
+  const { healthcheck } = options;
+  const config = jsonBlob("application/vnd.docker.container.image.v1+json", {
+    architecture: process.arch === "x64" ? "amd64" : process.arch,
+    os: "linux",
+    rootfs: { type: "layers", diff_ids: layers.map(({ diffId }) => diffId) },
+    config: {
+      User: options.user,
+      Entrypoint: options.entrypoint ?? ["/app/main.sh"],
+      Cmd: options.cmd,
+      Env: Object.entries({ PATH: "/bin", ...options.env }).map(([name, value]) => `${name}=${value}`),
+      Volumes: options.volumes && Object.fromEntries(options.volumes.map((path) => [path, {}])),
+      StopSignal: options.stopSignal,
+      Healthcheck: healthcheck && {
+        Test: ["CMD", ...healthcheck.command],
+        Interval: (healthcheck.intervalSeconds ?? 0.5) * 1e9,
+        Retries: healthcheck.retries,
+      },
+    },
+  });
+  const mediaType = "application/vnd.docker.distribution.manifest.v2+json";
+  const manifest = { schemaVersion: 2, mediaType, config: descriptor(config), layers: layers.map(descriptor) };
+  return { manifest: jsonBlob(mediaType, manifest), blobs: [config, ...layers] };
+}
+
+async function baseEntries(): Promise<Entry[]> {
+  const entries: Entry[] = [
+    { name: "tmp", type: "directory", mode: 0o1777 },
+    { name: "app/main.sh", mode: 0o755, content: readFileSync(join(__dirname, "app/main.sh")) },
+  ];
+  // Without the guest nothing can run an image, and only its digest matters.
+  if (!isFetched("guest")) return entries;
+  const busybox = join(guestRoot, "usr/bin/busybox");
+  const applets = (await output(busybox, ["--list"])).split("\n").filter((name) => name && name !== "busybox");
+  return [
+    ...entries,
+    { name: "bin/busybox", mode: 0o755, content: readFileSync(busybox) },
+    ...applets.map((name): Entry => ({ name: `bin/${name}`, type: "symlink", linkname: "busybox" })),
+  ];
+}
+
+async function layerOf(entries: Entry[]): Promise<Layer> {
+  const archive = pack();
+  const directories = ["app", "bin"].map((name): Entry => ({ name, type: "directory" }));
+  for (const { content, ...header } of [...directories, ...entries]) {
+    archive.entry({ ...header, mtime: new Date(0) }, content ?? "");
+  }
+  archive.finalize();
+  const tar = await buffer(archive);
+  const data = gzipSync(tar, { level: 1 });
+  const mediaType = "application/vnd.docker.image.rootfs.diff.tar.gzip";
+  return { mediaType, data, digest: digestOf(data), diffId: digestOf(tar) };
+}
+
+function jsonBlob(mediaType: string, value: object): Blob {
+  const data = Buffer.from(JSON.stringify(value));
+  return { mediaType, data, digest: digestOf(data) };
+}
+
+function descriptor({ mediaType, digest, data }: Blob): object {
+  return { mediaType, digest, size: data.length };
+}
+
+function digestOf(data: Buffer): string {
+  return `sha256:${createHash("sha256").update(data).digest("hex")}`;
+}

@@ -1,0 +1,133 @@
+import { createServer, IncomingMessage, request as forward, ServerResponse } from "node:http";
+import { isFetched } from "../../../scripts/tools/catalog";
+import { GoogleSide } from "../contract";
+import { Listeners } from "../http";
+import { anonymousToken, challenge, Credentials, credentialsOf, mayPull, privateCredentials } from "./access";
+import { dockerHub, googleRegistries, otherRegistries, publicRegistry } from "./hosts";
+import { buildImage, ImageOptions } from "./image";
+import { Storage } from "./storage";
+
+export const helloApp = "us-docker.pkg.dev/google-samples/containers/gke/hello-app";
+
+export interface RegistryFaults {
+  /** Drop every connection. */
+  readonly down?: boolean;
+  /** Answer everything with this status, such as 429 or 503. */
+  readonly status?: number;
+  /** Hold back each manifest and blob for this long. */
+  readonly delayMs?: number;
+  /** Drop the connection halfway through each blob. */
+  readonly cutBlobs?: boolean;
+}
+
+export interface RegistryRequest {
+  readonly host: string;
+  readonly method: string;
+  readonly path: string;
+  readonly credentials?: Credentials;
+}
+
+/** Every registry that a VM knows: each host's way of logging in, in front of one real registry. */
+export class Registry {
+  static async start(directory: string, google: GoogleSide): Promise<Registry> {
+    return new Registry(google, isFetched("guest") ? await Storage.start(directory) : undefined);
+  }
+
+  /** What `private.example.com` accepts. */
+  readonly privateCredentials = privateCredentials;
+  readonly requests: RegistryRequest[] = [];
+  faults: RegistryFaults = {};
+  private readonly listeners = new Listeners();
+
+  private constructor(
+    private readonly google: GoogleSide,
+    private readonly storage?: Storage,
+  ) {}
+
+  /** Builds an image of the test app, stores it under a reference, and gives its digest. */
+  async push(reference: string, options: ImageOptions): Promise<string> {
+    const { host, repository, tag } = parse(reference);
+    const { manifest, blobs } = await buildImage(options);
+    await this.storage?.push(`${host}/${repository}`, tag, manifest, blobs);
+    if (googleRegistries.includes(host)) this.google.recordPush(`${host}/${repository}:${tag}`, manifest.digest);
+    return manifest.digest;
+  }
+
+  /** The passwords and tokens that clients have shown to a host. */
+  secretsSeenBy(host: string): string[] {
+    const seen = this.requests.flatMap((each) => (each.host === host && each.credentials?.password) || []);
+    return [...new Set(seen)].filter((secret) => secret !== anonymousToken);
+  }
+
+  /** Serves one host over plain HTTP for this process and its children, and gives `127.0.0.1:PORT`. */
+  onLoopback(host = publicRegistry): Promise<string> {
+    return this.listeners.listen(createServer((request, response) => this.handle(request, response, host)));
+  }
+
+  handle(request: IncomingMessage, response: ServerResponse, loopbackHost?: string): void {
+    const host = loopbackHost ?? request.headers.host ?? "";
+    const origin = `${loopbackHost ? "http" : "https"}://${request.headers.host}`;
+    const { method = "GET", url: path = "/" } = request;
+    const credentials = credentialsOf(request);
+    this.requests.push({ host, method, path, credentials });
+
+    if (this.faults.down) return void request.socket.destroy();
+    if (this.faults.status) return refuse(response, this.faults.status, "UNAVAILABLE", "try again later");
+    if (path.startsWith("/v2/token")) return reply(response, 200, { token: credentials?.password ?? anonymousToken });
+
+    const login = challenge(host, origin, credentials);
+    if (login)
+      return refuse(response.setHeader("www-authenticate", login), 401, "UNAUTHORIZED", "authentication required");
+    if (path === "/v2/") return reply(response, 200, {});
+
+    const repository = /^\/v2\/(.+)\/(manifests|blobs|tags)\/[^/]+$/.exec(path)?.[1];
+    if (!repository || !["GET", "HEAD"].includes(method)) return refuse(response, 405, "UNSUPPORTED", "only pulls");
+    if (!mayPull(this.google, host, repository, credentials)) {
+      const message = `Permission "artifactregistry.repositories.downloadArtifacts" denied on resource "${repository}" (or it may not exist)`;
+      return refuse(response, 403, "DENIED", message);
+    }
+    setTimeout(() => this.relay(request, response, `/v2/${host}${path.slice(3)}`), this.faults.delayMs).unref();
+  }
+
+  async stop(): Promise<void> {
+    this.listeners.close();
+    await this.storage?.stop();
+  }
+
+  private relay({ method, headers }: IncomingMessage, response: ServerResponse, path: string): void {
+    if (!this.storage) return refuse(response, 501, "UNSUPPORTED", "the registry needs a machine with apt");
+    forward({ socketPath: this.storage.socketPath, agent: false, method, path, headers }, (stored) => {
+      const { connection, ...storedHeaders } = stored.headers;
+      response.writeHead(stored.statusCode ?? 502, storedHeaders);
+      if (this.faults.cutBlobs && method === "GET" && path.includes("/blobs/")) {
+        stored.once("data", (chunk: Buffer) =>
+          response.write(chunk.subarray(0, chunk.length / 2), () => response.destroy()),
+        );
+      } else {
+        stored.pipe(response);
+      }
+      response.on("close", () => stored.destroy());
+    })
+      .on("error", () => response.destroy())
+      .end();
+  }
+}
+
+function parse(reference: string): { host: string; repository: string; tag: string } {
+  const match = /^(?:([^/]+\.[^/]+)\/)?([^:@]+)(?::([^:@]+))?$/.exec(reference);
+  const [, host = "docker.io", name = "", tag = "latest"] = match ?? [];
+  if (match && host === "docker.io")
+    return { host: dockerHub, repository: name.includes("/") ? name : `library/${name}`, tag };
+  const hosts = [...googleRegistries, ...otherRegistries];
+  if (!hosts.includes(host)) throw new Error(`Cannot push "${reference}"; use NAME:TAG on one of ${hosts.join(", ")}`);
+  return { host, repository: name, tag };
+}
+
+function reply(response: ServerResponse, status: number, body: object): void {
+  response.writeHead(status, { "content-type": "application/json", "docker-distribution-api-version": "registry/2.0" });
+  response.end(JSON.stringify(body));
+}
+
+function refuse(response: ServerResponse, status: number, code: string, message: string): void {
+  reply(response, status, { errors: [{ code, message }] });
+}

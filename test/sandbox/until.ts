@@ -1,0 +1,21 @@
+import { setTimeout as sleep } from "node:timers/promises";
+
+/** Asks again until `check` gives something truthy, and returns that. A throw counts as a no. */
+export async function until<T>(
+  what: string,
+  check: () => T | Promise<T>,
+  timeoutSeconds = 60,
+): Promise<Exclude<NonNullable<T>, false>> {
+  const deadline = Date.now() + timeoutSeconds * 1000;
+  for (let pauseMs = 10; ; pauseMs = Math.min(pauseMs * 1.5, 200)) {
+    let last: unknown;
+    try {
+      last = await check();
+      if (last) return last as Exclude<NonNullable<T>, false>;
+    } catch (error) {
+      last = error;
+    }
+    if (Date.now() > deadline) throw new Error(`Waited ${timeoutSeconds} s for ${what}; last saw: ${last}`);
+    await sleep(pauseMs);
+  }
+}
