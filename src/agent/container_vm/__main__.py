@@ -1,0 +1,171 @@
+"""The agent's life: start, wait for the boot, follow the metadata, and make way for new code or a shutdown."""
+
+from __future__ import annotations
+
+import contextlib
+import queue
+import signal
+import time
+import traceback
+from dataclasses import replace
+from typing import NoReturn, Protocol
+
+from . import host, journal, konlet
+from .containers import LABEL
+from .controller import Controller
+from .docker import Docker
+from .errors import Failure, Interrupted
+from .health_port import HealthPort
+from .inbox import Inbox, Wanted
+from .metadata import Metadata
+from .model import Options
+from .services import Services
+from .status import Reporter, Status
+from .waiting import Waiter, spawn
+
+METADATA_PATIENCE_SECONDS = 10
+ERROR_PAUSE_SECONDS = 5
+
+
+class Launch(Protocol):
+    """See boot/launcher.py."""
+
+    version: str
+    rejected_version: str
+    rejected_error: str
+
+    def started(self) -> None: ...
+
+    def relaunch(self) -> NoReturn: ...
+
+
+class Agent:
+    def __init__(self, launch: Launch) -> None:
+        metadata = Metadata()
+        identity = {"agent": launch.version}
+        if launch.rejected_version:
+            identity.update(rejectedAgent=launch.rejected_version, agentError=launch.rejected_error)
+        self._launch = launch
+        self._services = Services.assemble(metadata, Docker())
+        self._bell = self._services.bell
+        self._inbox = Inbox(metadata, launch.version, self._bell)
+        self._reporter = Reporter(metadata, identity)
+        self._health_port = HealthPort()
+        self._controller = Controller(self._services, self._publish)
+        self._signals: queue.SimpleQueue[int] = queue.SimpleQueue()
+        self._is_exiting = False
+        self._is_booted = self._services.boot.attempts > 0
+        self._read: Wanted | None = None
+        self._wanted = Wanted(problem=Failure("transient", "The metadata server does not answer."))
+
+    def run(self) -> None:
+        signal.signal(signal.SIGTERM, lambda number, _frame: self._signals.put(number))
+        spawn(self._await_signal)
+        spawn(self._inbox.watch)
+        spawn(self._reporter.run)
+        spawn(lambda: self._services.docker.follow_events(LABEL, self._bell.ring))
+        self._await_metadata()
+        self._launch.started()
+        journal.info(f"Agent {self._launch.version} has started.")
+        while not self._is_exiting:
+            rings = self._bell.rings
+            self._bell.wait(rings, self._guarded_step())
+        self._exit()
+
+    def _await_signal(self) -> None:
+        self._signals.get()
+        self._is_exiting = True
+        self._bell.ring()
+
+    def _await_metadata(self) -> None:
+        """Without it, the last good revision is still better than nothing."""
+        deadline = time.monotonic() + METADATA_PATIENCE_SECONDS
+        with contextlib.suppress(Interrupted):
+            waiter = Waiter(self._bell, lambda: self._is_exiting)
+            waiter.until(lambda: self._inbox.wanted is not None or time.monotonic() > deadline)
+
+    def _guarded_step(self) -> float:
+        try:
+            return self._step()
+        except Interrupted:
+            return 0
+        except Exception as error:
+            journal.error(error.message if isinstance(error, Failure) else traceback.format_exc())
+            reason = (
+                error.message if isinstance(error, Failure) else f"The agent met an unexpected {type(error).__name__}."
+            )
+            self._controller.report_trouble(f"{reason} See `journalctl -u container-vm` on the VM.")
+            return ERROR_PAUSE_SECONDS
+
+    def _step(self) -> float:
+        read = self._inbox.wanted
+        if read and read is not self._read:
+            self._read, self._wanted = read, self._vet(read)
+            self._reporter.refresh()
+        goal = read and read.goal
+        waiter = Waiter(
+            self._bell, lambda: self._is_exiting or (self._inbox.wanted and self._inbox.wanted.goal) != goal
+        )
+        if not self._is_booted:
+            self._await_boot(waiter)
+            self._is_booted = True
+        return self._controller.pursue(self._wanted, waiter)
+
+    def _vet(self, wanted: Wanted) -> Wanted:
+        """Makes way if the metadata holds other code, unless that has already failed to start."""
+        launch = self._launch
+        if wanted.agent and wanted.agent != (launch.rejected_version or launch.version):
+            self._relaunch()
+        if not wanted.agent or not launch.rejected_version:
+            return wanted
+        good = self._services.state.good
+        if good and good.revision == wanted.revision:
+            return replace(wanted, declaration=good)
+        message = (
+            f"Agent {launch.rejected_version} could not start ({launch.rejected_error}). Agent {launch.version} "
+            "carries on, and leaves the new declaration alone. Go back to the previous release of the library."
+        )
+        return replace(wanted, problem=Failure("final", message))
+
+    def _relaunch(self) -> NoReturn:
+        journal.info("The metadata holds another agent. Making way for it.")
+        self._controller.deployer.stand_down()
+        self._services.state.save()
+        self._health_port.bequeath()
+        self._launch.relaunch()
+
+    def _await_boot(self, waiter: Waiter) -> None:
+        def has_docker() -> bool:
+            return self._services.docker.is_up() or waiting_for("Docker")
+
+        def have_scripts_ended() -> bool:
+            units = host.unfinished_boot_units()
+            return not units or waiting_for(f"the VM's boot scripts to end ({', '.join(units)})")
+
+        def waiting_for(what: str) -> bool:
+            self._controller.announce(self._wanted, "waiting", f"Waiting for {what}.")
+            return False
+
+        waiter.until(has_docker)
+        if not self._wanted.is_for_konlet:
+            konlet.mend_after_boot(self._services, self._wanted.declaration, waiter)
+        began = time.monotonic()
+        waiter.until(have_scripts_ended, lambda: min(0.1 + (time.monotonic() - began) / 10, 2))
+
+    def _publish(self, status: Status, options: Options) -> None:
+        self._health_port.update(options.health_port, status.is_healthy)
+        self._reporter.offer(status if options.report_logs else replace(status, logs=""))
+
+    def _exit(self) -> None:
+        self._controller.deployer.stand_down()
+        self._services.state.save()
+        if host.is_shutting_down():
+            journal.info("The VM is shutting down. Stopping the containers.")
+            self._controller.announce(self._wanted, "stopped", "The VM is shutting down.")
+            with contextlib.suppress(Failure):
+                self._controller.deployer.shut_down()
+            self._reporter.await_state("stopped", 1)
+
+
+def main(launch: Launch) -> None:
+    Agent(launch).run()

@@ -1,0 +1,204 @@
+"""Reads and validates the declaration."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import json
+import math
+from dataclasses import replace
+from typing import Any, Dict, Union
+
+from . import docker_settings, holder, reference
+from .errors import Failure
+from .fields import Fields, invalid
+from .model import (
+    Container,
+    Credentials,
+    Declaration,
+    Disk,
+    File,
+    HealthCheck,
+    HostPath,
+    Memory,
+    Mount,
+    Options,
+    Secret,
+)
+from .volumes import DISKS, MEMORY
+
+FORMAT = 1
+NAME = r"[a-zA-Z0-9][a-zA-Z0-9_.-]*"
+PATH = r"/[^\0]*"
+# Only the agent acts on these, so a change needs no restart.
+AGENT_SIDE = {"healthCheck", "settleSeconds", "stopGracePeriodSeconds", "registryCredentials"}
+
+Volume = Union[HostPath, Memory, Disk]
+Volumes = Dict[str, Volume]
+
+
+def parse(text: str) -> Declaration:
+    try:
+        document = Fields(json.loads(text), "declaration")
+    except (ValueError, RecursionError):
+        raise invalid("declaration", "is not JSON") from None
+    found = document.integer("format")
+    if found != FORMAT:
+        raise Failure(
+            "final",
+            f"The declaration has format {found}, and this agent reads only format {FORMAT}. "
+            "Set all of the VM's container-vm metadata from one release of the library.",
+        )
+    return document.read(lambda fields: _declaration(fields, text))
+
+
+def digest(*values: object) -> str:
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
+
+
+def _declaration(fields: Fields, text: str) -> Declaration:
+    revision = fields.text("revision", pattern="[0-9a-f]{64}")
+    containers, token = fields.child("spec", _spec)
+    key = digest(revision, fields.raw["spec"])
+    return Declaration(text, revision, key, containers, token, fields.child("options", _options))
+
+
+def _options(fields: Fields) -> Options:
+    return Options(fields.flag("rollback", True), fields.flag("reportLogs", True), fields.port("healthPort", 0))
+
+
+def _spec(fields: Fields) -> tuple[list[Container], str]:
+    token = fields.text("redeployToken", "")
+    ports = fields.each("ports", docker_settings.port)
+    volumes = _apart(dict(fields.each("volumes", _volume)))
+    sources = {raw["name"]: raw for raw in fields.raw.get("volumes", [])}
+
+    def container(item: Fields) -> Container:
+        # The fingerprint is taken from the declaration alone, so that new agent code never changes it.
+        mounts = item.each("volumeMounts", lambda mount: _mount(mount, volumes))
+        own = {key: value for key, value in item.raw.items() if key not in AGENT_SIDE}
+        used = [sources[mount["name"]] for mount in item.raw.get("volumeMounts", [])]
+        return _container(item, mounts, digest(own, used, ports, token))
+
+    containers = fields.each("containers", container)
+    names = {each.name for each in containers}
+    if not containers or len(names) < len(containers):
+        raise invalid(f"{fields.path}.containers", "must hold one container or more, each with its own name")
+    policy = fields.text("restartPolicy", "Always", "Always|OnFailure|Never")
+    first = [holder.container(ports, digest(ports))] if ports else []
+    return [*first, *containers[1:], replace(containers[0], role="main", restart_policy=policy)], token
+
+
+def _container(fields: Fields, mounts: list[Mount], fingerprint: str) -> Container:
+    return Container(
+        name=fields.text("name", "app", NAME),
+        role="sidecar",
+        image=fields.text("image", pattern=reference.PATTERN),
+        fingerprint=fingerprint,
+        config=docker_settings.config(fields),
+        host_config=docker_settings.host_config(fields),
+        env=dict(fields.each("env", lambda item: (item.text("name", pattern=r"[^=\0]+"), item.text("value", "")))),
+        secrets=fields.named("secrets", _secret),
+        files=fields.named("files", _file),
+        mounts=mounts,
+        credentials=fields.optional("registryCredentials", _credentials),
+        health_check=fields.optional("healthCheck", _health_check),
+        grace_seconds=math.ceil(fields.number("stopGracePeriodSeconds", 10)),
+        settle_seconds=fields.number("settleSeconds", 5),
+    )
+
+
+def _secret(fields: Fields) -> Secret:
+    return Secret(
+        fields.text("secret", pattern=r"(projects/[a-zA-Z0-9.:_-]+/secrets/)?[a-zA-Z0-9_-]+"),
+        fields.text("version", "latest", "[a-zA-Z0-9_-]+"),
+        fields.text("project", "", "[a-zA-Z0-9.:_-]+"),
+    )
+
+
+def _credentials(fields: Fields) -> Credentials:
+    return Credentials(fields.text("username"), fields.child("password", _secret))
+
+
+def _file(fields: Fields) -> File:
+    content: bytes | Secret
+    # Empty content is left out of the canonical declaration, like every other empty field.
+    if "secret" in fields.raw:
+        content = fields.child("secret", _secret)
+    elif "contentBase64" in fields.raw:
+        try:
+            content = base64.b64decode(fields.text("contentBase64"))
+        except ValueError:
+            raise invalid(f"{fields.path}.contentBase64", "must be base64") from None
+    else:
+        content = fields.text("content", "", "(?s).*").encode(errors="replace")
+    mode = _mode(fields)
+    return File(content, 0o444 if mode is None else mode, _owner(fields) or (0, 0))
+
+
+def _mode(fields: Fields) -> int | None:
+    text = fields.text("mode", "", "[0-7]{3,4}")
+    return int(text, 8) if text else None
+
+
+def _owner(fields: Fields) -> tuple[int, int] | None:
+    """A group of -1 is left as it is."""
+    user, _, group = fields.text("owner", "", "[0-9]{1,9}(:[0-9]{1,9})?").partition(":")
+    return (int(user), int(group or -1)) if user else None
+
+
+def _health_check(fields: Fields) -> HealthCheck:
+    check = HealthCheck(
+        startup_seconds=fields.number("startupSeconds", 60),
+        timeout_seconds=fields.number("timeoutSeconds", 5, 0.001),
+        interval_seconds=fields.number("intervalSeconds", 10, 0.001),
+        failure_threshold=fields.integer("failureThreshold", 3, 1),
+    )
+    kind = fields.one_of("http", "tcp", "command")
+    if kind == "http":
+        return fields.child(kind, lambda to: replace(check, port=to.port("port"), http_path=to.text("path", "/", PATH)))
+    if kind == "tcp":
+        return fields.child(kind, lambda to: replace(check, port=to.port("port")))
+    command = fields.texts(kind)
+    if not command:
+        raise invalid(f"{fields.path}.command", "must not be empty")
+    return replace(check, command=command)
+
+
+def _volume(fields: Fields) -> tuple[str, Volume]:
+    name = fields.text("name", pattern=r"(?!\.\.?$)[^/\0]+")
+
+    def memory(source: Fields) -> Memory:
+        source.text("medium", "Memory", "Memory")
+        return Memory(f"{MEMORY}/{name}", source.integer("sizeMib", 0))
+
+    readers: dict[str, Any] = {
+        "hostPath": lambda source: HostPath(source.text("path", pattern=PATH)),
+        "emptyDir": memory,
+        "gcePersistentDisk": _disk,
+    }
+    kind = fields.one_of(*readers)
+    return name, fields.child(kind, readers[kind])
+
+
+def _disk(fields: Fields) -> Disk:
+    name = fields.text("pdName", pattern=NAME)
+    return Disk(f"{DISKS}/{name}", name, fields.integer("partition", 0), _owner(fields), _mode(fields))
+
+
+def _apart(volumes: Volumes) -> Volumes:
+    """Konlet's mount point ignores the partition, so several partitions of one disk need their own."""
+    disks = {name: volume for name, volume in volumes.items() if isinstance(volume, Disk)}
+    moved = {
+        name: replace(disk, path=f"{disk.path}-part{disk.partition}")
+        for name, disk in disks.items()
+        if any(other.path == disk.path and other.partition != disk.partition for other in disks.values())
+    }
+    return {**volumes, **moved}
+
+
+def _mount(fields: Fields, volumes: Volumes) -> Mount:
+    name = fields.text("name")
+    if name not in volumes:
+        raise invalid(f"{fields.path}.name", "must name one of the volumes")
+    return Mount(volumes[name], fields.text("mountPath", pattern=PATH), fields.flag("readOnly"))

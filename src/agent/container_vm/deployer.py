@@ -1,0 +1,115 @@
+"""The story of a deploy, and of the way back."""
+
+from __future__ import annotations
+
+import contextlib
+
+from . import journal, konlet, swap
+from .errors import Failure
+from .model import Declaration
+from .preparation import Preparation
+from .release import Release, Say
+from .services import Services
+from .state import Failed
+from .supervisor import Supervisor
+from .swap import Swap, Unhealthy
+from .waiting import Waiter
+
+
+class Deployer:
+    def __init__(self, services: Services) -> None:
+        # Watches over the good revision whenever that is in service.
+        self.supervisor: Supervisor | None = None
+        self._services = services
+        self._state = services.state
+
+    def deploy(self, declaration: Declaration, waiter: Waiter, say: Say) -> None:
+        """Puts a new revision in service. After a failure, `restore` or `restore_displaced` is the way back."""
+        swapped = False
+        try:
+            release = Preparation(self._services, declaration, waiter, say).run()
+            waiter.checkpoint()
+            self.stand_down()
+            change = Swap(self._services, release, swap.NEW, waiter, say)
+            self._remember_way_back(change, declaration.options.rollback)
+            swapped = True
+            change.run()
+        except Failure as failure:
+            if failure.kind == "final":
+                has_fallback = bool(self._state.good or self._state.displaced)
+                self._state.failed = Failed(declaration.key, failure.message, failure.logs, swapped, has_fallback)
+            raise
+        self._accept(release)
+        self.supervisor = Supervisor(self._services, release, None)
+
+    def restore(self, good: Declaration, is_wanted: bool, waiter: Waiter, say: Say) -> None:
+        """Brings the good revision back: after a failed deploy, a reboot, or a restart of the agent or of Docker."""
+        self.stand_down()
+        release = Preparation(self._services, good, waiter, say).run()
+        trouble = None
+        try:
+            Swap(self._services, release, swap.RETURNING if is_wanted else swap.FALLBACK, waiter, say).run()
+        except Unhealthy as unhealthy:  # It has worked before, so it is kept and restarted until it does again.
+            trouble = unhealthy
+        self._state.good_images = {member.pin: member.image_id for member in release.members}
+        self.supervisor = Supervisor(self._services, release, trouble)
+
+    def restore_displaced(self, wanted: Declaration | None, waiter: Waiter) -> None:
+        """The way back when there is no good revision."""
+        containers = self._services.containers
+        found = containers.all()
+        others = [each for each in found if each.record and each.id not in self._state.displaced]
+        containers.stop_all(others, wanted)
+        for container in self._state.displaced:
+            for each in found:
+                if each.id == container:
+                    konlet.start(self._services, each, wanted, waiter)
+        containers.remove_all(others)
+        self._state.displaced = []
+
+    def tidy(self, release: Release) -> None:
+        """Removes what `release` does not need. It is safe to leave undone."""
+        services = self._services
+        with contextlib.suppress(Failure):
+            found = services.containers.all()
+            services.containers.remove_all([each for each in found if each.id not in release.ids])
+            services.volumes.remove_files(keep=release.declaration.containers)
+            services.volumes.unmount(keep=release.declaration.mounts)
+            services.images.prune(keep={*self._state.good_images.values(), *self._state.previous_images})
+
+    def hand_over_to_konlet(self) -> None:
+        self.stand_down()
+        ours = self._services.containers.ours()
+        if ours:
+            journal.info("The metadata now declares a container for konlet. Removing the agent's.")
+        self._services.containers.stop_all(ours, self._state.good)
+        self._services.containers.remove_all(ours)
+        self._services.volumes.remove_files(keep=[])
+        self._state.good, self._state.failed, self._state.good_images, self._state.displaced = None, None, {}, []
+
+    def shut_down(self) -> None:
+        self.stand_down()
+        self._services.containers.stop_all(self._services.containers.ours(), self._state.good)
+
+    def stand_down(self) -> None:
+        """Stops watching the containers, and leaves them running."""
+        if self.supervisor:
+            self.supervisor.retire()
+        self.supervisor = None
+
+    def _remember_way_back(self, change: Swap, rollback: bool) -> None:
+        state = self._state
+        if not rollback and change.starts_new_containers:
+            # The new version may migrate its data, so not even a crash or a reboot may bring the old one back.
+            state.good, state.displaced = None, []
+        elif not state.good and not state.displaced and rollback:
+            state.displaced = [each.id for each in reversed(change.outgoing)]
+        state.save()
+
+    def _accept(self, release: Release) -> None:
+        state = self._state
+        images = {member.pin: member.image_id for member in release.members}
+        if set(images.values()) != set(state.good_images.values()):
+            state.previous_images = sorted(state.good_images.values())
+        state.good, state.good_images, state.displaced = release.declaration, images, []
+        state.save()

@@ -1,0 +1,153 @@
+"""Persistent disks. Nothing here writes to a disk that it does not understand."""
+
+from __future__ import annotations
+
+import errno
+import os
+import stat
+import time
+
+from . import host, journal
+from .errors import Failure
+from .metadata import Metadata
+from .model import Disk
+from .waiting import Waiter
+
+DEVICE_WAIT_SECONDS = 10
+BLANK_BYTES = 4 * 1024 * 1024
+# The statuses of blkid for "no signature", and of fsck for "errors were repaired".
+NOTHING_FOUND = 2
+REPAIRED = (1, 2, 3)
+
+
+def device_of(disk: Disk) -> str:
+    return f"/dev/disk/by-id/google-{disk.device_name}" + (f"-part{disk.partition}" if disk.partition else "")
+
+
+def is_mounted(disk: Disk) -> bool:
+    try:
+        return os.stat(disk.path).st_dev == os.stat(device_of(disk)).st_rdev
+    except OSError:
+        return False
+
+
+class Disks:
+    def __init__(self, metadata: Metadata) -> None:
+        self._metadata = metadata
+        self._sizes: dict[str, int] = {}
+
+    def mount(self, disk: Disk, writable: bool, waiter: Waiter) -> None:
+        if not is_mounted(disk):
+            _await_device(disk, waiter)
+            self._mount_afresh(disk, writable)
+        elif writable and _is_mounted_read_only(disk):
+            self._is_attached_read_only(disk, writable)
+            host.run("mount", "-o", "remount,rw", disk.path)
+        if not _is_mounted_read_only(disk):
+            _set_access(disk)
+            self.grow(disk)
+
+    def grow(self, disk: Disk) -> None:
+        """Fills a mounted disk that has become larger."""
+        if not is_mounted(disk) or _is_mounted_read_only(disk):
+            return
+        device = device_of(disk)
+        with open(device, "rb") as file:
+            size = file.seek(0, os.SEEK_END)
+        if self._sizes.get(device) != size:
+            self._sizes[device] = size
+            status, output = host.attempt("resize2fs", device)
+            if status != 0:
+                journal.warning(f"Cannot grow the filesystem on disk {disk.device_name}: {output}")
+
+    def _is_attached_read_only(self, disk: Disk, writable: bool) -> bool:
+        read_only = self._metadata.is_read_only_disk(disk.device_name)
+        if read_only and writable:
+            raise _unusable(disk, "is attached read-only", "Attach it read-write, or mount it read-only.")
+        return read_only
+
+    def _mount_afresh(self, disk: Disk, writable: bool) -> None:
+        device = device_of(disk)
+        read_only = self._is_attached_read_only(disk, writable)
+        if os.path.ismount(disk.path):  # Another partition, or a disk that has since been detached.
+            host.run("umount", "--lazy", disk.path)
+        _ensure_filesystem(disk, may_format=not read_only)
+        if not read_only and not _is_in_use(device):
+            _check(disk)
+        os.makedirs(disk.path, exist_ok=True)
+        options = "rw" if writable else "ro,noload" if read_only else "ro"
+        host.run("mount", "-t", "ext4", "-o", options, device, disk.path)
+        self._sizes.pop(device, None)
+
+
+def _unusable(disk: Disk, problem: str, advice: str) -> Failure:
+    partition = f", partition {disk.partition}," if disk.partition else ""
+    return Failure("missing", f"Disk {disk.device_name}{partition} {problem}. {advice}")
+
+
+def _await_device(disk: Disk, waiter: Waiter) -> None:
+    deadline = time.monotonic() + DEVICE_WAIT_SECONDS
+    waiter.until(lambda: os.path.exists(device_of(disk)) or time.monotonic() > deadline)
+    if not os.path.exists(device_of(disk)):
+        raise _unusable(disk, f"is not at {device_of(disk)}", "Attach it to the VM under that device name.")
+
+
+def _ensure_filesystem(disk: Disk, may_format: bool) -> None:
+    device = device_of(disk)
+    status, output = host.attempt("blkid", "-p", "-o", "export", device)
+    if status not in (0, NOTHING_FOUND):
+        raise _unusable(disk, f"cannot be identified ({output or status})", "It was left untouched.")
+    found = dict(line.split("=", 1) for line in output.splitlines() if "=" in line)
+    # A format that was cut short leaves a disk that is neither blank nor usable. This file tells it from data.
+    formatting = host.STORE / f"formatting-{os.path.basename(device)}"
+    if "PTTYPE" in found and not disk.partition:
+        raise _unusable(disk, "has a partition table", "It was left untouched: say which partition to mount.")
+    if found.get("TYPE", "ext4") != "ext4":
+        raise _unusable(
+            disk, f"holds {found['TYPE']}, not ext4", "It was left untouched: attach an ext4 or blank disk."
+        )
+    if "TYPE" not in found:
+        if not may_format:
+            raise _unusable(disk, "has no filesystem and is attached read-only", "Attach it read-write once.")
+        if not formatting.exists() and not _is_blank(device):
+            raise _unusable(disk, "has no filesystem but is not blank", "It was left untouched: format it yourself.")
+        journal.info(f"Formatting blank disk {disk.device_name}.")
+        host.write_file(formatting, b"")
+        host.run("mkfs.ext4", "-q", "-m", "0", device)
+    formatting.unlink(missing_ok=True)
+
+
+def _is_blank(device: str) -> bool:
+    """Every known format keeps its headers at one end or the other."""
+    with open(device, "rb") as file:
+        head = file.read(BLANK_BYTES)
+        file.seek(max(file.seek(0, os.SEEK_END) - BLANK_BYTES, 0))
+        return bool(head) and not head.strip(b"\0") and not file.read().strip(b"\0")
+
+
+def _is_in_use(device: str) -> bool:
+    """True while it is mounted anywhere, even if only inside a container."""
+    try:
+        os.close(os.open(device, os.O_RDONLY | os.O_EXCL))
+    except OSError as error:
+        return error.errno == errno.EBUSY
+    return False
+
+
+def _check(disk: Disk) -> None:
+    status, output = host.attempt("fsck.ext4", "-p", device_of(disk))
+    if status in REPAIRED:
+        journal.warning(f"Repaired the filesystem on disk {disk.device_name}: {output}")
+    elif status != 0:
+        raise _unusable(disk, f"failed its check ({output[-300:]})", "Take a snapshot, then run fsck.ext4 on it.")
+
+
+def _is_mounted_read_only(disk: Disk) -> bool:
+    return bool(os.statvfs(disk.path).f_flag & os.ST_RDONLY)
+
+
+def _set_access(disk: Disk) -> None:
+    if disk.owner:
+        os.chown(disk.path, *disk.owner)
+    if disk.mode is not None and stat.S_IMODE(os.stat(disk.path).st_mode) != disk.mode:
+        os.chmod(disk.path, disk.mode)

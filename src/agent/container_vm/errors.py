@@ -1,0 +1,21 @@
+"""The two ways in which a deploy ends early."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+Kind = Literal["final", "missing", "transient"]
+
+
+class Failure(Exception):
+    """What went wrong and how to mend it. Only a `final` failure is not tried again."""
+
+    def __init__(self, kind: Kind, message: str, logs: str = "") -> None:
+        super().__init__(message)
+        self.kind = kind
+        self.message = message
+        self.logs = logs
+
+
+class Interrupted(Exception):
+    """The work in hand no longer matters: the metadata has moved on, or the agent has to exit."""

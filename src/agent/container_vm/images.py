@@ -1,0 +1,107 @@
+"""Pulling images, and removing those that the agent pulled and no longer needs."""
+
+from __future__ import annotations
+
+import re
+from typing import Callable, Collection
+
+from . import holder, journal
+from .docker import PULL_STALL_SECONDS, Docker, DockerDown, DockerError, Line
+from .errors import Failure
+from .metadata import Metadata
+from .reference import Reference
+from .state import State
+from .waiting import Waiter
+
+DENIED = r"denied|unauthorized|forbidden|authentication required|no basic auth|authorization failed"
+ABSENT = r"not found|manifest unknown|name unknown|no match(ing manifest| for platform)|invalid reference"
+UNREACHABLE = (
+    r"dial tcp|no such host|unreachable|no route|timeout|timed out|deadline exceeded|connection (refused|reset)"
+)
+
+
+class Images:
+    def __init__(self, docker: Docker, metadata: Metadata, state: State) -> None:
+        self._docker = docker
+        self._metadata = metadata
+        self._state = state
+
+    def holder(self) -> str:
+        if not self._docker.image(holder.IMAGE):
+            self._docker.import_empty_image(holder.IMAGE)
+        return self._id(holder.IMAGE)
+
+    def pull(
+        self, image: Reference, login: tuple[str, str] | None, waiter: Waiter, on_download: Callable[[], None]
+    ) -> str:
+        """The id of the image that the reference names now."""
+        before = self._id(str(image))
+        if before and image.digest:
+            return before
+        line = Line(PULL_STALL_SECONDS)
+        try:
+            waiter.call(lambda: self._docker.pull(image, self._login(image, login), line, on_download))
+        except DockerError as error:
+            if error.is_disk_full:
+                self.prune(self._state.good_images.values())
+            raise explain(image, error, login is not None) from None
+        except DockerDown as error:
+            raise Failure("transient", f"The pull of {image} stalled or was cut short. {error.message}") from None
+        finally:
+            line.cut()
+        pulled = self._id(str(image))
+        if not pulled:
+            raise Failure("transient", f"The pull of {image} was cut short.")
+        if pulled != before:
+            self._state.pulled[pulled] = sorted({*self._state.pulled.get(pulled, []), str(image)})
+        return pulled
+
+    def prune(self, keep: Collection[str]) -> None:
+        for image in [image for image in self._state.pulled if image not in keep]:
+            try:
+                self._remove(image)
+                del self._state.pulled[image]
+            except DockerError as error:  # In use by a container that is not ours, most likely.
+                journal.info(f"Keeping image {image}. {error.message}")
+
+    def _remove(self, image: str) -> None:
+        for name in self._state.pulled[image]:
+            if self._id(name) == image:
+                self._docker.remove_image(name)
+        # A tag that is left is someone else's.
+        left = self._docker.image(image)
+        if left and not left.get("RepoTags"):
+            self._docker.remove_image(image)
+
+    def _id(self, name: str) -> str:
+        return str((self._docker.image(name) or {}).get("Id", ""))
+
+    def _login(self, image: Reference, declared: tuple[str, str] | None) -> dict[str, str]:
+        username, password = declared or ("oauth2accesstoken", self._metadata.access_token() if image.is_google else "")
+        return {"username": username, "password": password, "serveraddress": image.registry} if password else {}
+
+
+def explain(image: Reference, error: DockerError, has_credentials: bool) -> Failure:
+    """Docker gives the cause of a failed pull only as text."""
+    if error.is_disk_full:
+        return Failure("transient", f"Cannot pull {image}. {error.message}")
+    problem = f"Cannot pull {image}: {error.reason[:600]}."
+    # The image's own name may hold any of the words.
+    reason = error.reason.lower().replace(image.name.lower().partition("/")[2] or image.name, "").replace(image.tag, "")
+    if re.search(UNREACHABLE, reason):
+        routes = "an external IP, Cloud NAT or Private Google Access"
+        if not image.is_google:
+            routes = "an external IP or Cloud NAT (Private Google Access reaches only Google's registries)"
+        return Failure("transient", f"{problem} The VM cannot reach {image.registry}: it needs {routes}.")
+    if re.search(DENIED, reason):
+        if has_credentials:
+            return Failure("missing", f"{problem} Check the image's name, and its registry credentials.")
+        if image.is_google:
+            advice = "Check the image's name, grant the VM's service account roles/artifactregistry.reader on the"
+            scopes = "repository, and give the VM the cloud-platform or devstorage.read_only scope."
+            return Failure("transient", f"{problem} {advice} {scopes}")
+        advice = "The image does not exist, or needs registryCredentials (registry_credentials in modules)."
+        return Failure("missing", f"{problem} {advice}")
+    if error.status == 404 or re.search(ABSENT, reason):
+        return Failure("missing", f"{problem} Push the image, or correct its name.")
+    return Failure("transient", problem)

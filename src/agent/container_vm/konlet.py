@@ -1,0 +1,42 @@
+"""Containers that ran before the agent had a good revision, which are usually konlet's."""
+
+from __future__ import annotations
+
+import os
+
+from . import journal
+from .containers import Found
+from .errors import Failure
+from .model import Declaration, Disk, Mount
+from .services import Services
+from .volumes import DISKS
+from .waiting import Waiter
+
+
+def mend_after_boot(services: Services, wanted: Declaration | None, waiter: Waiter) -> None:
+    """Docker starts konlet's container at boot, but nothing mounts its disks: it would write to memory instead."""
+    for found in services.containers.all():
+        if not found.record and found.is_running and _unmounted_disks(found, wanted):
+            journal.warning(f"Restarting {found.docker_name}, which Docker started without its disks.")
+            services.containers.stop(found.id, None)
+            start(services, found, wanted, waiter)
+
+
+def start(services: Services, found: Found, wanted: Declaration | None, waiter: Waiter) -> None:
+    """Starts it with its disks, or not at all."""
+    try:
+        services.volumes.mount(_unmounted_disks(found, wanted), waiter)
+        services.containers.start(found.id)
+    except Failure as failure:
+        journal.error(f"Cannot start {found.docker_name} again. {failure.message}")
+
+
+def _unmounted_disks(found: Found, wanted: Declaration | None) -> list[Mount]:
+    # A mount point does not tell the partition. The new declaration may.
+    volumes = [mount.volume for mount in wanted.mounts] if wanted else []
+    partitions = {volume.path: volume.partition for volume in volumes if isinstance(volume, Disk)}
+    return [
+        Mount(Disk(path, os.path.basename(path), partitions.get(path, 0)), "", read_only)
+        for path, read_only in found.binds.items()
+        if os.path.dirname(path) == DISKS and not os.path.ismount(path)
+    ]

@@ -1,0 +1,35 @@
+"""Everything that a deploy acts on, in one place."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from . import host
+from .containers import Containers
+from .docker import Docker
+from .images import Images
+from .metadata import Metadata
+from .secret_manager import SecretManager
+from .state import Boot, State
+from .volumes import Volumes
+from .waiting import Bell
+
+
+@dataclass(frozen=True)
+class Services:
+    bell: Bell
+    state: State
+    boot: Boot
+    docker: Docker
+    containers: Containers
+    images: Images
+    secrets: SecretManager
+    volumes: Volumes
+
+    @staticmethod
+    def assemble(metadata: Metadata, docker: Docker) -> Services:
+        state, boot = State(host.RUN, host.STORE), Boot(host.RUN)
+        if not boot.attempts and state.failed and not state.failed.has_fallback:
+            state.failed = None  # With nothing else to run, each boot gives it another try.
+        containers, images = Containers(docker, boot), Images(docker, metadata, state)
+        return Services(Bell(), state, boot, docker, containers, images, SecretManager(metadata), Volumes(metadata))
