@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Egress, GoogleSide, Hypervisor } from "../contract";
-import { type Json, mergePatch, timestamp } from "./api/json";
+import { clone, type Json, mergePatch, timestamp } from "./api/json";
 import { Cloud } from "./cloud";
 import { Addresses } from "./compute/addresses";
 import { serveCatalog } from "./compute/catalog";
@@ -13,6 +13,10 @@ import { Instances } from "./compute/instances";
 import { nameOf } from "./compute/links";
 import { Networks } from "./compute/networks";
 import type { FaultOptions, MetadataFault } from "./faults";
+import { serveAutoscalers } from "./groups/autoscalers";
+import { serveHealthChecks } from "./groups/health";
+import { GroupManagers, type GroupSummary } from "./groups/managers";
+import { serveTemplates } from "./groups/templates";
 import { GuestAttributes } from "./metadata/guest-attributes";
 import { type MetadataRequest, MetadataServer } from "./metadata/server";
 import { ArtifactRegistry } from "./services/artifact-registry";
@@ -53,6 +57,7 @@ export class Google implements GoogleSide {
   private readonly networks: Networks;
   private readonly firewalls: Firewalls;
   private readonly instances: Instances;
+  private readonly managers: GroupManagers;
   private readonly attributes: GuestAttributes;
   private readonly metadataServer: MetadataServer;
   private readonly secrets: SecretManager;
@@ -75,7 +80,11 @@ export class Google implements GoogleSide {
     const disks = new Disks(cloud, images);
     const instances = (this.instances = new Instances(cloud, { networks, addresses, disks, accounts }));
     serveInstances(cloud, { instances, addresses, accounts, guestAttributes });
-    this.firewalls = new Firewalls(cloud, networks);
+    const firewalls = (this.firewalls = new Firewalls(cloud, networks));
+    serveTemplates(cloud, { networks, images, accounts });
+    serveHealthChecks(cloud);
+    serveAutoscalers(cloud);
+    this.managers = new GroupManagers(cloud, { instances, addresses, disks, firewalls });
     this.metadataServer = new MetadataServer(cloud, guestAttributes);
     this.secrets = new SecretManager(cloud);
     this.registry = new ArtifactRegistry(cloud);
@@ -116,12 +125,18 @@ export class Google implements GoogleSide {
 
   /** A copy of the VM as the API shows it. */
   instance(name: string): Json | undefined {
-    return this.resources("instance").find((instance) => instance.name === name || instance.id === name);
+    const instance = this.find("instance", name);
+    return instance && clone(instance);
+  }
+
+  /** A zonal or regional managed group, with its members and their health. */
+  group(name: string): GroupSummary {
+    return this.managers.summarize(this.get("instanceGroupManager", name));
   }
 
   /** Copies of all Compute Engine resources of a kind, such as "instance", "disk", "snapshot" or "instanceTemplate". */
   resources(kind: string): Json[] {
-    return JSON.parse(JSON.stringify(this.cloud.store.ofKind(kind)));
+    return this.cloud.store.ofKind(kind).map(clone);
   }
 
   /** The VM's metadata, by key. */
@@ -183,6 +198,11 @@ export class Google implements GoogleSide {
   /** Undoes `grant`. */
   revoke(email: string, role: string, resource?: string): void {
     this.cloud.access.revoke(this.policyPath(resource), role, `serviceAccount:${email}`);
+  }
+
+  /** Sets the work that a group's autoscaler sees, in fully busy VMs: 1.5 needs three VMs at a target of 0.5. */
+  setLoad(group: string, load: number): void {
+    this.managers.groupOf(this.get("instanceGroupManager", group)).load = load;
   }
 
   /** Forgets past guest-attribute queries, for tests that redeploy faster than 10 reports a minute allow. */

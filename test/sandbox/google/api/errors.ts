@@ -33,6 +33,10 @@ export class ApiError extends Error {
   }
 }
 
+/** The provider retries a 500 for minutes, so a crash in the stand-in is reported as a 400 with its stack. */
+export const asApiError = (cause: any): ApiError =>
+  cause instanceof ApiError ? cause : new ApiError(400, "sandboxError", String(cause?.stack ?? cause));
+
 export const badRequest = (message: string): ApiError => new ApiError(400, "badRequest", message);
 
 export const notFound = (path: string): ApiError =>

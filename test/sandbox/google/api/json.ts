@@ -17,6 +17,8 @@ export function fingerprint(value: unknown): string {
   return `${digest.digest().subarray(0, 8).toString("base64url")}=`;
 }
 
+export const clone = (value: Json): Json => JSON.parse(JSON.stringify(value));
+
 const isObject = (value: unknown): value is Json => typeof value === "object" && !!value && !Array.isArray(value);
 
 /** RFC 7386, which PATCH follows: objects merge, lists are replaced and null removes. */
@@ -27,6 +29,12 @@ export function mergePatch(target: Json, patch: Json): Json {
     else if (value !== undefined) merged[key] = isObject(value) ? mergePatch(merged[key] ?? {}, value) : value;
   }
   return merged;
+}
+
+/** Changes a resource in place, as others hold on to the object. */
+export function replaceFields(resource: Json, fields: Json): void {
+  for (const key of Object.keys(resource)) delete resource[key];
+  Object.assign(resource, fields);
 }
 
 /** Google leaves out nulls and empty lists, and escapes what HTML gives a meaning to. */

@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { text } from "node:stream/consumers";
 import type { Access } from "../access";
 import type { Faults } from "../faults";
-import { ApiError } from "./errors";
+import { ApiError, asApiError } from "./errors";
 import { type Json, selectFields, serialize } from "./json";
 
 export interface Call {
@@ -46,7 +46,7 @@ export class ApiServer {
     const { code, body } = await this.answer(request, url).then(
       (body) => ({ code: 200, body }),
       (cause) => {
-        const error = cause instanceof ApiError ? cause : new ApiError(400, "invalid", String(cause.stack));
+        const error = asApiError(cause);
         return { code: error.code, body: error.toBody(url.pathname.startsWith("/compute/")) };
       },
     );

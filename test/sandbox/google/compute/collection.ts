@@ -1,5 +1,5 @@
 import { badRequest, checkFingerprint, inUse, invalidField } from "../api/errors";
-import { fingerprint, type Json, mergePatch, page } from "../api/json";
+import { fingerprint, type Json, mergePatch, page, replaceFields } from "../api/json";
 import type { Call } from "../api/server";
 import type { Cloud } from "../cloud";
 import { linkTo, pathOf, placeOf, projectOf } from "./links";
@@ -9,6 +9,8 @@ export interface ResourceType {
   /** The name in URLs. By default, `kind` with an "s". */
   readonly plural?: string;
   readonly places: readonly string[];
+  /** An update goes to the collection, as in `PUT …/autoscalers?autoscaler=NAME`. */
+  readonly namedInQuery?: boolean;
   /** Adds the fields that follow from other resources. */
   readonly view?: (resource: Json) => Json;
   /** The links that keep other resources from being deleted. */
@@ -67,13 +69,20 @@ export class Collection {
     const update = (resource: Json, fields: Json): (() => void) => {
       const { kind, id, name, selfLink, creationTimestamp, zone, region } = resource;
       const prepared = prepare(fields, placeOf(selfLink));
-      return () => {
-        for (const key of Object.keys(resource)) delete resource[key];
-        Object.assign(resource, prepared, { kind, id, name, selfLink, creationTimestamp, zone, region });
-      };
+      return () => replaceFields(resource, { ...prepared, kind, id, name, selfLink, creationTimestamp, zone, region });
     };
-    this.change("PATCH", "", "update", (resource, { body }) => update(resource, mergePatch(resource, body)));
-    return this.change("PUT", "", "update", (resource, { body }) => update(resource, mergePatch({}, body)));
+    for (const method of ["PATCH", "PUT"]) {
+      const change: Change = (resource, { body }) =>
+        update(resource, mergePatch(method === "PUT" ? {} : resource, body));
+      if (!this.type.namedInQuery) this.change(method, "", "update", change);
+      else {
+        this.cloud.api.route(method, `/compute/v1/(${this.pattern})`, this.permission("update"), (call) => {
+          const resource = this.cloud.store.get(`${call.path}/${call.query.get(this.type.kind)}`);
+          return this.cloud.operations.start("update", resource, change(resource, call));
+        });
+      }
+    }
+    return this;
   }
 
   deletable(change: Change = (resource) => () => this.cloud.store.remove(resource)): this {

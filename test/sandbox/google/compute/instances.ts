@@ -65,7 +65,12 @@ export class Instances {
       config.natIP ??= this.parts.addresses.claimExternal(undefined, instance.zone);
     }
     instance.lastStartTimestamp = timestamp();
-    await this.cloud.hypervisor.powerOn(this.machineSpec(instance));
+    try {
+      await this.cloud.hypervisor.powerOn(this.machineSpec(instance));
+    } catch (error) {
+      instance.status = "TERMINATED";
+      throw error;
+    }
     instance.status = "RUNNING";
   }
 

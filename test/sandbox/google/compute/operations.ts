@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { ApiError, notFound } from "../api/errors";
+import { asApiError, notFound } from "../api/errors";
 import { type Json, newId, timestamp } from "../api/json";
 import type { ApiServer } from "../api/server";
 import { GLOBAL, linkTo, locationField, placeOf, REGIONAL, ZONAL } from "./links";
@@ -43,7 +43,7 @@ export class Operations {
     };
     const done = this.enqueue(target, () => sleep(START_DELAY_MS).then(work))
       .catch((cause) => {
-        const error = cause instanceof ApiError ? cause : new ApiError(500, "internalError", String(cause.stack));
+        const error = asApiError(cause);
         Object.assign(operation, { httpErrorStatusCode: error.code, error: { errors: [error.toOperationError()] } });
       })
       .then(() => Object.assign(operation, { status: "DONE", progress: 100, endTime: timestamp() }));
