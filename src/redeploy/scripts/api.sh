@@ -3,7 +3,8 @@
 . ./json.sh
 . ./clock.sh
 
-endpoint=${CONTAINER_VM_ENDPOINT:-${GOOGLE_COMPUTE_CUSTOM_ENDPOINT:-https://compute.googleapis.com/compute/v1/}}
+custom_endpoint=${CONTAINER_VM_ENDPOINT:-${GOOGLE_COMPUTE_CUSTOM_ENDPOINT-}}
+endpoint=${custom_endpoint:-https://compute.googleapis.com/compute/v1/}
 reply=$work/reply # The last reply, flattened.
 api_status=       # Its HTTP status; 000 if it did not arrive whole.
 api_trouble=      # Why the last call has to be tried again; empty if it does not.
@@ -45,11 +46,8 @@ send_request() {
   esac
   : >"$reply"
   : >"$work/body"
-  # -q keeps a .curlrc from turning on tracing. The token goes by stdin, as anyone can list a process's arguments.
-  if ! curl_result=$(printf 'header = "Authorization: Bearer %s"\n' "$token" |
-    curl -q --config - --silent --show-error --globoff --connect-timeout 10 --max-time 30 \
-      --dump-header "$work/headers" --output "$work/body" --write-out '%{http_code} %{time_total}' \
-      "$@" 2>"$work/curl-error"); then
+  if ! curl_result=$(call_with_token "$@" --connect-timeout 10 --max-time 30 --dump-header "$work/headers" \
+    --output "$work/body" --write-out '%{http_code} %{time_total}' 2>"$work/curl-error"); then
     api_status=000
     curl_seconds=${curl_result#* }
     is_number "${curl_seconds%%.*}" && waited=$((waited + ${curl_seconds%%.*}))
@@ -62,6 +60,12 @@ send_request() {
     api_status=000
     echo "the reply is not JSON with a Date header" >"$work/curl-error"
   fi
+}
+
+# call_with_token CURL_ARGUMENT...
+call_with_token() {
+  # The token goes by stdin, as anyone can list a process's arguments. -q keeps a .curlrc from turning on tracing.
+  printf 'header = "Authorization: Bearer %s"\n' "$token" | curl -q --config - --silent --show-error --globoff "$@"
 }
 
 fail_guest_attributes_disabled() {

@@ -7,7 +7,7 @@ AWK
 began=   # When the wait began, in Unix seconds. Known from the first reply on.
 waited=0 # Seconds since then. While no reply comes, the pauses and the requests are added up instead.
 
-# Filter: a Date header or an RFC 3339 timestamp, as Unix seconds. Empty if there is none.
+# Filter: the last Date header or RFC 3339 timestamp, as Unix seconds. Empty if there is none.
 unix_time() {
   awk -f "$work/unix-time.awk"
 }
@@ -27,4 +27,11 @@ seconds_since() {
 pause() {
   sleep "$1"
   waited=$((waited + $1))
+}
+
+# has_lasted KEY SECONDS: whether the first call with this key was at least that long ago.
+has_lasted() {
+  [ -f "$work/since-$1" ] || echo "$waited" >"$work/since-$1"
+  read -r first_seen <"$work/since-$1"
+  [ $((waited - first_seen)) -ge "$2" ]
 }

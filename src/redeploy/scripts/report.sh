@@ -3,6 +3,7 @@
 
 report=$work/report
 FRESH_SECONDS=180   # The agent writes once a minute.
+BOOT_SECONDS=300    # A VM that has the agent reports well within this time of starting.
 PATIENCE_SECONDS=90 # For trouble that may pass: new IAM grants and NAT take about a minute.
 
 # read_report ZONE INSTANCE: leaves the flat report in $report, which is absent if the VM has none.
@@ -131,9 +132,7 @@ explain_failure() {
   fi
 }
 
-# run_out_of_patience KEY: whether the trouble known by KEY was first seen long enough ago.
-run_out_of_patience() {
-  [ -f "$work/since-$1" ] || echo "$waited" >"$work/since-$1"
-  read -r troubled_since <"$work/since-$1"
-  [ $((waited - troubled_since)) -ge "$PATIENCE_SECONDS" ]
+# start_time INSTANCE_FILE: when the VM last started, in Unix seconds.
+start_time() {
+  { json_value "$1" creationTimestamp && json_value "$1" lastStartTimestamp; } | unix_time
 }

@@ -2,7 +2,6 @@
 
 . ./report.sh
 
-BOOT_SECONDS=300        # A VM that has the agent reports well within this time of starting.
 FIRST_REPORT_SECONDS=15 # For an agent that has just been woken, or whose VM has just been rebooted.
 
 wait_for_agent() {
@@ -33,9 +32,9 @@ poll_agent() {
     ready) exit 0 ;;
     troubled)
       explain_failure "$instance" >"$work/trouble"
-      ! run_out_of_patience trouble || fail "$(cat "$work/trouble")" "That has lasted $PATIENCE_SECONDS s."
+      ! has_lasted trouble "$PATIENCE_SECONDS" || fail "$(cat "$work/trouble")" "That has lasted $PATIENCE_SECONDS s."
       ;;
-    silent) ! run_out_of_patience silence || fail_agent_silent ;;
+    silent) ! has_lasted silence "$PATIENCE_SECONDS" || fail_agent_silent ;;
     absent)
       if [ "$waited" -ge "$FIRST_REPORT_SECONDS" ] && [ "$(seconds_since "$started")" -gt "$BOOT_SECONDS" ]; then
         fail_no_report
@@ -48,8 +47,7 @@ check_agent_instance() {
   polls_until_check=0
   check_instance || return
   polls_until_check=5
-  started=$(json_value "$instance_file" lastStartTimestamp | unix_time)
-  is_number "$started" || started=$(json_value "$instance_file" creationTimestamp | unix_time)
+  started=$(start_time "$instance_file")
   is_number "$started" || fail "The Compute Engine API does not say when $instance started."
   guest_attributes=$(metadata_value enable-guest-attributes)
   case $guest_attributes in

@@ -1,5 +1,5 @@
-import { spawn } from "node:child_process";
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { execFileSync, spawn } from "node:child_process";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
@@ -12,6 +12,20 @@ export const OLD_REVISION = "01d01d01d01d".padEnd(64, "0");
 export const AGENT = "a9e47a9e47a9";
 /** When the wait begins, by the API's clock. It is years from the local one, which must not matter. */
 export const START = Date.parse("2032-02-29T23:59:30Z") / 1000;
+
+const locate = (program: string) => execFileSync("sh", ["-c", `command -v ${program}`], { encoding: "utf8" }).trim();
+
+/** Besides curl and sleep, all that the scripts find on PATH. */
+const UTILITIES = "awk cat cut env grep head mkdir mktemp mv rm sed sort tail tr".split(" ").map(locate);
+
+// Notes how it was called, and turns a request for Google to the loopback API.
+const RECORDING_CURL = `{ echo "curl $*"; env; } >>"$CALLS"
+for argument; do
+  shift
+  case $argument in https://*) argument=$LOOPBACK/\${argument#https://} ;; esac
+  set -- "$@" "$argument"
+done
+exec "${locate("curl")}" "$@"`;
 
 export interface Request {
   method: string;
@@ -52,9 +66,10 @@ export function reportReply(now: number, fields: object | string | undefined) {
 
 export interface RunOptions {
   env?: Record<string, string>;
+  shell?: string;
   /** How far the API's clock moves while the script sleeps. */
   secondsPerPoll?: number;
-  /** Shell programs to put first on PATH, by name. */
+  /** Shell programs to put on PATH, by name. */
   programs?: Record<string, string>;
 }
 
@@ -63,10 +78,12 @@ export async function runScript(name: string, answer: (request: Request) => unkn
   const folder = mkdtempSync(path.join(tmpdir(), "scripts-"));
   const inFolder = (child: string) => path.join(folder, child);
   for (const child of ["bin", "tmp", "sleeps", "home"]) mkdirSync(inFolder(child));
-  const programs = { sleep: `: >"${inFolder("sleeps")}/$$"`, ...options.programs };
+  const programs = { sleep: `: >"${inFolder("sleeps")}/$$"`, curl: RECORDING_CURL, ...options.programs };
   for (const [program, text] of Object.entries(programs)) {
-    writeFileSync(inFolder(`bin/${program}`), `#!/bin/sh\n${text}\n`, { mode: 0o755 });
+    if (text) writeFileSync(inFolder(`bin/${program}`), `#!/bin/sh\n${text}\n`, { mode: 0o755 });
   }
+  for (const utility of UTILITIES) symlinkSync(utility, inFolder(`bin/${path.basename(utility)}`));
+  writeFileSync(inFolder("calls"), "");
   const polls = () => readdirSync(inFolder("sleeps")).length;
 
   const requests: Request[] = [];
@@ -74,7 +91,7 @@ export async function runScript(name: string, answer: (request: Request) => unkn
     const url = new URL(incoming.url!, "http://api");
     const request = {
       method: incoming.method!,
-      path: url.pathname.replace("/compute/v1/projects/acme/", ""),
+      path: url.pathname.replace(/^.*\/projects\/acme\//, ""),
       query: url.searchParams,
       authorization: incoming.headers.authorization,
       poll: polls(),
@@ -87,20 +104,21 @@ export async function runScript(name: string, answer: (request: Request) => unkn
     response.writeHead(reply.status, { Date: new Date(request.now * 1000).toUTCString() }).end(reply.body);
   });
   await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
-  const endpoint = `http://127.0.0.1:${(server.address() as AddressInfo).port}/compute/v1/`;
+  const loopback = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 
   try {
-    const child = spawn("sh", ["-c", 'eval "$CONTAINER_VM_SCRIPT"'], {
+    const child = spawn(locate(options.shell ?? "sh"), ["-c", 'eval "$CONTAINER_VM_SCRIPT"'], {
       stdio: ["ignore", "pipe", "pipe"],
       timeout: 120_000,
       env: {
-        PATH: `${inFolder("bin")}:${process.env.PATH}`,
+        PATH: inFolder("bin"),
         HOME: inFolder("home"),
         TMPDIR: inFolder("tmp"),
-        GOOGLE_COMPUTE_CUSTOM_ENDPOINT: endpoint,
+        CALLS: inFolder("calls"),
+        LOOPBACK: loopback,
         CONTAINER_VM_SCRIPT: `exec 2>&1\n${readScript(sourcePath("redeploy", "scripts", name))}`,
         CONTAINER_VM_TOKEN: TOKEN,
-        CONTAINER_VM_ENDPOINT: endpoint,
+        CONTAINER_VM_ENDPOINT: `${loopback}/compute/v1/`,
         CONTAINER_VM_PROJECT: "acme",
         CONTAINER_VM_REVISION: REVISION,
         CONTAINER_VM_RUNTIME: "agent",
@@ -113,8 +131,9 @@ export async function runScript(name: string, answer: (request: Request) => unkn
     child.stdout.on("data", (chunk) => chunks.push(chunk));
     const code = await new Promise((resolve) => child.on("close", resolve));
     const output = new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks));
+    const calls = readFileSync(inFolder("calls"), "utf8");
     const litter = [...readdirSync(inFolder("tmp")), ...readdirSync(inFolder("home"))];
-    return { code, output, lines: output.trimEnd().split("\n"), polls: polls(), requests, litter };
+    return { code, output, lines: output.trimEnd().split("\n"), polls: polls(), requests, litter, calls };
   } finally {
     server.close();
     rmSync(folder, { recursive: true });
@@ -126,9 +145,10 @@ export interface VmScript extends RunOptions {
   instance?: (request: Request) => object;
   metadata?: Record<string, string | undefined>;
   report?: (request: Request) => object | string | undefined;
+  userInfo?: object;
 }
 
-export function runVm({ instance, metadata, report = () => ({}), ...options }: VmScript) {
+export function runVm({ instance, metadata, report = () => ({}), userInfo, ...options }: VmScript) {
   const items = Object.entries({
     "container-vm-agent": JSON.stringify({ files: { "main.py": 'print("\\\\")\n'.repeat(100) } }),
     "container-vm-agent-version": AGENT,
@@ -140,6 +160,7 @@ export function runVm({ instance, metadata, report = () => ({}), ...options }: V
     if (request.path === "zones/us-central1-a/instances/web/getGuestAttributes") {
       return reportReply(request.now, report(request));
     }
+    if (request.path === "/openidconnect.googleapis.com/v1/userinfo") return userInfo ?? { email: "ci@example.com" };
     if (request.path !== "zones/us-central1-a/instances/web") return apiError(400, "unknown route");
     const changes = instance?.(request);
     if (changes instanceof Reply) return changes;
@@ -147,4 +168,17 @@ export function runVm({ instance, metadata, report = () => ({}), ...options }: V
   };
   const env = { CONTAINER_VM_ZONE: "us-central1-a", CONTAINER_VM_INSTANCE: "web", CONTAINER_VM_INSTANCE_ID: "42" };
   return runScript("vm.sh", answer, { ...options, env: { ...env, ...options.env } });
+}
+
+export const DECLARATION_SHA256 = "d".repeat(64);
+
+/** The konlet runtime, with a shell program in gcloud's place. */
+export function runKonlet(gcloud: string, script: VmScript = {}) {
+  const env = {
+    CONTAINER_VM_RUNTIME: "konlet",
+    CONTAINER_VM_AGENT_VERSION: "",
+    CONTAINER_VM_KONLET_SHA256: DECLARATION_SHA256,
+    CONTAINER_VM_SSH_ROUTE: "iap",
+  };
+  return runVm({ ...script, env: { ...env, ...script.env }, programs: { gcloud, ...script.programs } });
 }

@@ -1,0 +1,128 @@
+# The group's VMs. Only those on the target template are judged, so a broken one cannot fail its own fix.
+# Trouble is timed by the VM's name, which outlasts autohealing.
+
+. ./report.sh
+
+REPORTS_PER_POLL=10
+HEALTH_MARGIN_SECONDS=30 # On top of the group's initial delay, after which autohealing gives up on a VM.
+
+members=0
+updated=0
+: >"$work/laggards"
+
+# Reads one line of $work/members.
+read_member() {
+  read -r member member_zone member_id member_template member_action member_status member_health member_error
+}
+
+is_new_and_up() {
+  [ "$member_template $member_status" = "$template RUNNING" ] && is_name "$member" || return
+  # Under any other action, the VM that runs may still be the one made from the previous template.
+  case $member_action in
+    NONE | VERIFYING | CREATING) ;;
+    *) return 1 ;;
+  esac
+}
+
+# A group without a health check lists no health.
+is_healthy() {
+  [ "$member_health" = HEALTHY ] || [ "$member_health" = - ]
+}
+
+is_confirmed() {
+  [ "$runtime" = konlet ] || [ -f "$work/confirmed-$member-$member_id" ]
+}
+
+# Reads a few of the reports that are still needed: unhealthy VMs first, then those not read for longest.
+check_reports() {
+  while read_member; do
+    is_new_and_up || continue
+    if is_healthy; then
+      ! is_confirmed || continue
+      rank=1
+    else
+      [ "$runtime" = agent ] || continue
+      rank=0
+    fi
+    last_read=-1
+    [ ! -f "$work/read-$member" ] || read -r last_read <"$work/read-$member"
+    echo "$rank $last_read $member $member_zone $member_id"
+  done <"$work/members" | sort -k 1,1n -k 2,2n | head -n "$REPORTS_PER_POLL" >"$work/due"
+  while read -r _ _ member member_zone member_id; do
+    echo "$polls" >"$work/read-$member"
+    check_report
+  done <"$work/due"
+}
+
+check_report() {
+  read_report "$member_zone" "$member" || return
+  api GET "zones/$member_zone/instances/$member?fields=id,lastStartTimestamp,creationTimestamp" compute.instances.get ||
+    return
+  started=$(start_time "$reply")
+  is_number "$started" || return
+  judge_report "$(json_value "$reply" id)" "$started"
+
+  echo "$member: $summary" >"$work/summary-$member"
+  if [ "$verdict" = ready ]; then
+    : >"$work/confirmed-$member-$member_id"
+    rm -f "$work/since-report-$member"
+    return
+  fi
+  rm -f "$work/confirmed-$member-$member_id"
+  case $verdict in
+    failed) fail_rollout "$(explain_failure "$member")" ;;
+    troubled) note_trouble "report-$member" "$member: $summary" "$(explain_failure "$member")" ;;
+    silent) note_trouble "report-$member" "$member: $summary" "The agent on $member has gone silent: $summary" ;;
+    absent)
+      [ "$(seconds_since "$started")" -le "$BOOT_SECONDS" ] ||
+        fail_rollout "The agent on $member never reported in the $(seconds_since "$started") s since the VM started." \
+          "The image has to run cloud-init, as Container-Optimized OS does. See how the boot went with:" \
+          "  gcloud compute instances get-serial-port-output $member --zone $member_zone --project $project"
+      ;;
+  esac
+}
+
+# note_trouble KEY LINE EXPLANATION: says the line the first time, and fails once the trouble has lasted.
+note_trouble() {
+  [ -f "$work/since-$1" ] || say "$2"
+  printf '%s\n' "$3" >"$work/trouble"
+  ! has_lasted "$1" "$PATIENCE_SECONDS" || fail_rollout "$3" "That has lasted $PATIENCE_SECONDS s."
+}
+
+# Counts $members and, of those, the $updated ones. Ends the script over one that cannot be made or stays unhealthy.
+survey_members() {
+  members=0 updated=0
+  : >"$work/laggards"
+  while read_member; do
+    members=$((members + 1))
+    if is_new_and_up && is_healthy; then
+      [ ! -f "$work/since-health-$member" ] || rm "$work/since-health-$member"
+      if [ "$member_action" = NONE ] && is_confirmed; then
+        updated=$((updated + 1))
+        continue
+      fi
+    elif is_new_and_up; then
+      ! has_lasted "health-$member" $((initial_delay + HEALTH_MARGIN_SECONDS)) || fail_unhealthy
+    elif [ "$member_template" = "$template" ] && [ "$member_error" != - ] && is_name "$member"; then
+      creation_error="The group cannot create $member: $(row_text "$member_error")"
+      note_trouble "creation-$member" "$creation_error" "$creation_error"
+    fi
+    echo "$member: template $member_template, action $member_action, status $member_status, health $member_health" \
+      >>"$work/laggards"
+  done <"$work/members"
+}
+
+fail_unhealthy() {
+  fail_rollout "$(
+    [ ! -f "$work/trouble" ] || cat "$work/trouble"
+    [ ! -f "$work/summary-$member" ] || cat "$work/summary-$member"
+    echo "$member is still $member_health on the group's health check, past the initial delay of $initial_delay s."
+    echo "Check that the container serves, that a firewall rule lets in 35.191.0.0/16 and 130.211.0.0/22,"
+    echo "and that the initial delay is long enough to boot, pull and start."
+  )"
+}
+
+# The VMs that are not done, new ones first.
+describe_laggards() {
+  { grep -F " template $template," "$work/laggards"; grep -Fv " template $template," "$work/laggards"; } | head -n 5
+}

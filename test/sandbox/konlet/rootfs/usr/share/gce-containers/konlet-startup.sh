@@ -1,0 +1,13 @@
+#!/bin/sh
+# Any failure to read the key counts as success, and leaves the containers as they are.
+if ! curl --silent --fail --output /dev/null --header "Metadata-Flavor: Google" \
+  "http://${GCE_METADATA_HOST:?}/computeMetadata/v1/instance/attributes/gce-container-declaration"; then
+  echo "No declaration in the metadata, so no container to run"
+  exit 0
+fi
+
+here=$(dirname "$0")
+[ -x "$here/konlet" ] || exec python3 -u "$here/konlet_double.py"
+
+# The real one, from SANDBOX_KONLET.
+HOST_IPTABLES=$(iptables --version | grep -o nf_tables || echo legacy) exec "$here/konlet" -show-welcome=false
