@@ -61,14 +61,14 @@ beforeAll(async () => {
 afterAll(() => sandbox.stop());
 
 test("a container serves only once the VM's firewall is open, and stops on SIGTERM", async () => {
-  await web.sh(`docker run -d --name app --network host -e 'A=b=c d' ${helloApp}:2.0 '' 'x y'`);
+  const id = await web.sh(`docker run -d --name app --network host -e 'A=b=c d' ${helloApp}:2.0 '' 'x y'`);
   await until("the app to start", async () => (await web.sh("curl -s localhost:8080")) === "2.0");
   await expect(web.get(8080, "/", 300)).rejects.toThrow("aborted");
 
   await web.sh("iptables -A INPUT -p tcp -j ACCEPT");
-  expect(await web.app()).toMatchObject({ version: "2.0", env: { A: "b=c d" }, args: ["", "x y"] });
+  expect(await web.app()).toMatchObject({ version: "2.0", containerId: id, env: { A: "b=c d" }, args: ["", "x y"] });
   expect(await web.read("/files/app/version")).toBe("2.0\n");
-  expect(await web.containers()).toMatchObject([{ name: "app", image: `${helloApp}:2.0` }]);
+  expect(await web.containers()).toMatchObject([{ id, name: "app", image: `${helloApp}:2.0` }]);
   expect(await web.sh("docker stop app >/dev/null && docker logs app")).toContain("got SIGTERM");
 });
 
@@ -88,7 +88,7 @@ test("registries check the route and the credentials, and can fail", async () =>
   await web.sh(`docker --config /tmp/login pull ${foreign}`);
   expect(registry.secretsSeenBy("private.example.com")).toEqual([password]);
 
-  const digest = await registry.push("nginx:1.27", { version: "hub" });
+  const digest = await registry.push("nginx:1.27", { version: "hub", index: true });
   registry.faults = { status: 503 };
   expect(await pull("nginx:1.27")).toContain("503");
   registry.faults = {};

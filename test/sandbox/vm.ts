@@ -15,6 +15,7 @@ export interface Container {
 /** What the test app says of itself. */
 export interface App {
   readonly version: string;
+  readonly containerId: string;
   readonly env: Record<string, string>;
   readonly args: string[];
 }
@@ -50,7 +51,9 @@ export class Vm {
   async app(port = appPort): Promise<App> {
     const list = async (path: string): Promise<string[]> => (await this.read(path, port)).split("\0").slice(0, -1);
     const env = Object.fromEntries((await list("/environ")).map((entry) => entry.split(/=(.*)/s, 2)));
-    return { version: await this.read("/", port), env, args: await list("/arguments") };
+    // Docker mounts /etc/hostname from a folder that is named for the container.
+    const containerId = /containers\/([0-9a-f]{64})\//.exec(await this.read("/mounts", port))?.[1] ?? "";
+    return { version: await this.read("/", port), containerId, env, args: await list("/arguments") };
   }
 
   async untilServing(version: string, port = appPort): Promise<void> {

@@ -32,7 +32,7 @@ bind etc etc rw
 state=mnt/stateful_partition
 mount -t ext4 -o noinit_itable,nodev "$BOOT_DEVICE" $state
 mkdir -p $state/home/user $state/var/{log/journal,lib/{cloud,containerd,docker,google,toolbox}}
-mkdir -p -m 1777 $state/var/tmp
+install -d -m 1777 $state/var/tmp
 chown 1000:1000 $state/home/user
 ln -sfn /run $state/var/run
 bind $state/home home nosuid,nodev,noexec

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { Headers, pack } from "tar-stream";
+import { Header, pack } from "tar-stream";
 import { buffer } from "node:stream/consumers";
 import { isFetched } from "../../../scripts/tools/catalog";
 import { guestRoot, output } from "../tools";
@@ -17,6 +17,8 @@ export interface ImageOptions {
   readonly env?: Record<string, string>;
   readonly volumes?: string[];
   readonly stopSignal?: string;
+  /** Put the image in an index, as multi-platform builds do. The digest is then the index's. */
+  readonly index?: boolean;
   /** The image's own HEALTHCHECK. */
   readonly healthcheck?: { command: string[]; intervalSeconds?: number; retries?: number };
 }
@@ -31,18 +33,26 @@ interface Layer extends Blob {
   readonly diffId: string;
 }
 
-type Entry = Headers & { content?: Buffer | string };
+type Entry = Partial<Header> & { name: string; content?: Buffer | string };
 
+export interface Image {
+  /** What a tag points to. */
+  readonly manifest: Blob;
+  /** The manifests that an index lists. */
+  readonly children: Blob[];
+  readonly blobs: Blob[];
+}
+
+const platform = { os: "linux", architecture: process.arch === "x64" ? "amd64" : process.arch };
 let baseLayer: Promise<Layer> | undefined;
 
 /** Two layers: busybox with the app, which all images share, and the version. */
-export async function buildImage(options: ImageOptions): Promise<{ manifest: Blob; blobs: Blob[] }> {
+export async function buildImage(options: ImageOptions): Promise<Image> {
   baseLayer ??= baseEntries().then(layerOf);
   const layers = [await baseLayer, await layerOf([{ name: "app/version", content: `${options.version}\n` }])];
   const { healthcheck } = options;
   const config = jsonBlob("application/vnd.docker.container.image.v1+json", {
-    architecture: process.arch === "x64" ? "amd64" : process.arch,
-    os: "linux",
+    ...platform,
     rootfs: { type: "layers", diff_ids: layers.map(({ diffId }) => diffId) },
     config: {
       User: options.user,
@@ -58,9 +68,16 @@ export async function buildImage(options: ImageOptions): Promise<{ manifest: Blo
       },
     },
   });
-  const mediaType = "application/vnd.docker.distribution.manifest.v2+json";
-  const manifest = { schemaVersion: 2, mediaType, config: descriptor(config), layers: layers.map(descriptor) };
-  return { manifest: jsonBlob(mediaType, manifest), blobs: [config, ...layers] };
+  const blobs = [config, ...layers];
+  const manifest = manifestBlob("manifest.v2", { config: descriptor(config), layers: layers.map(descriptor) });
+  if (!options.index) return { manifest, children: [], blobs };
+  const index = manifestBlob("manifest.list.v2", { manifests: [{ ...descriptor(manifest), platform }] });
+  return { manifest: index, children: [manifest], blobs };
+}
+
+function manifestBlob(kind: string, fields: object): Blob {
+  const mediaType = `application/vnd.docker.distribution.${kind}+json`;
+  return jsonBlob(mediaType, { schemaVersion: 2, mediaType, ...fields });
 }
 
 async function baseEntries(): Promise<Entry[]> {

@@ -47,10 +47,10 @@ export class Registry {
   /** Builds an image of the test app, stores it under a reference, and gives its digest. */
   async push(reference: string, options: ImageOptions): Promise<string> {
     const { host, repository, tag } = parse(reference);
-    const { manifest, blobs } = await buildImage(options);
-    await this.storage?.push(`${host}/${repository}`, tag, manifest, blobs);
-    if (googleRegistries.includes(host)) this.google.recordPush(`${host}/${repository}:${tag}`, manifest.digest);
-    return manifest.digest;
+    const image = await buildImage(options);
+    await this.storage?.push(`${host}/${repository}`, tag, image);
+    if (googleRegistries.includes(host)) this.google.recordPush(`${host}/${repository}:${tag}`, image.manifest.digest);
+    return image.manifest.digest;
   }
 
   /** The passwords and tokens that clients have shown to a host. */

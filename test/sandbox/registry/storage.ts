@@ -5,7 +5,7 @@ import { exitStatus } from "../../../scripts/process";
 import { HttpResponse, httpRequest } from "../http";
 import { tools } from "../tools";
 import { until } from "../until";
-import { Blob } from "./image";
+import { Blob, Image } from "./image";
 
 /** The real registry, without authentication, on a socket. A repository's name there starts with its host. */
 export class Storage {
@@ -40,8 +40,9 @@ export class Storage {
     private readonly exited: Promise<number>,
   ) {}
 
-  async push(repository: string, tag: string, manifest: Blob, blobs: readonly Blob[]): Promise<void> {
+  async push(repository: string, tag: string, { manifest, children, blobs }: Image): Promise<void> {
     await Promise.all(blobs.map((blob) => this.upload(repository, blob)));
+    for (const child of children) await this.send("PUT", `/v2/${repository}/manifests/${child.digest}`, child);
     await this.send("PUT", `/v2/${repository}/manifests/${tag}`, manifest);
   }
 

@@ -4,6 +4,7 @@ read -r version </app/version
 # /dev/shm is writable for any user, even when the root is read-only.
 site=/dev/shm/site
 
+# shellcheck disable=SC2329 # The trap calls it.
 stop() {
   echo "app $version got SIGTERM"
   [ -z "${APP_EVENTS:-}" ] || echo "SIGTERM $version" >>"$APP_EVENTS"
@@ -28,6 +29,7 @@ echo "app $version starting"
 mkdir -p $site
 ln -sfn / $site/files
 cat /proc/$$/environ >$site/environ
+cat /proc/$$/mountinfo >$site/mounts
 for argument in "$@"; do printf '%s\0' "$argument"; done >$site/arguments
 printf %s "$version" >$site/index.html
 [ -n "${APP_UNHEALTHY:-}" ] || printf ok >$site/healthz
