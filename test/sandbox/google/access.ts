@@ -47,7 +47,6 @@ export class Access {
     private readonly faults: Faults,
   ) {
     this.grant(`projects/${project}`, "roles/editor", `serviceAccount:${DEFAULT_ACCOUNT}`);
-    this.grant("projects/google-samples", "roles/artifactregistry.reader", "allUsers");
   }
 
   /** A path may name the project by its number. */

@@ -37,6 +37,11 @@ export function replaceFields(resource: Json, fields: Json): void {
   Object.assign(resource, fields);
 }
 
+/** The provider pads some lists with nulls, which Google ignores. */
+export function parse(body: string): Json {
+  return JSON.parse(body || "{}", (_, item) => (Array.isArray(item) ? item.filter((one) => one !== null) : item)) ?? {};
+}
+
 /** Google leaves out nulls and empty lists, and escapes what HTML gives a meaning to. */
 export function serialize(value: unknown, pretty: boolean): string {
   const omitEmpty = (_: string, item: unknown): unknown =>

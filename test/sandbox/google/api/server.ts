@@ -3,7 +3,7 @@ import { text } from "node:stream/consumers";
 import type { Access } from "../access";
 import type { Faults } from "../faults";
 import { ApiError, asApiError } from "./errors";
-import { type Json, selectFields, serialize } from "./json";
+import { type Json, parse, selectFields, serialize } from "./json";
 
 export interface Call {
   /** What the pattern's parentheses matched, as in `projects/p/zones/z/instances/web`. */
@@ -40,9 +40,6 @@ export class ApiServer {
   async handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
     // The Google provider doubles the version in some URLs when an endpoint is plain HTTP.
     const url = new URL(request.url!.replace(/^\/v1\/v1\//, "/v1/"), "http://api");
-    // Tools ask for a metadata server wherever they run, and the deployer is not on a VM.
-    if (url.pathname === "/" || url.pathname.startsWith("/computeMetadata/")) return void response.writeHead(404).end();
-
     const { code, body } = await this.answer(request, url).then(
       (body) => ({ code: 200, body }),
       (cause) => {
@@ -57,7 +54,7 @@ export class ApiServer {
   private async answer(request: IncomingMessage, { pathname, search, searchParams: query }: URL): Promise<Json> {
     const line = `${request.method} ${pathname}${search}`;
     this.requests.push(line);
-    const body = JSON.parse((await text(request)) || "{}") ?? {};
+    const body = parse(await text(request));
 
     const route = this.routes.find(({ method, pattern }) => method === request.method && pattern.test(pathname));
     if (!route) {

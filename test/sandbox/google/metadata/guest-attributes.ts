@@ -10,7 +10,7 @@ const RATE_LIMITS = [
 ];
 const DISABLED = "Guest attributes endpoint access is disabled.";
 
-/** What a VM says to the outside. Google does not say whether it outlives a reboot; here, to be unkind, it does. */
+/** What a VM says to the outside. It outlives a reboot and a stop, so it can be stale. */
 export class GuestAttributes {
   /** By instance id, then by `namespace/key`. */
   private readonly values = new Map<string, Map<string, string>>();
@@ -55,7 +55,8 @@ export class GuestAttributes {
         `Constraint ${constraint} violated for project ${this.cloud.project}.`,
       );
     }
-    if (!isEnabled(instance)) throw badRequest(DISABLED);
+    // Values written before guest attributes were turned off are reported to stay readable.
+    if (!isEnabled(instance) && this.of(instance).size === 0) throw badRequest(DISABLED);
 
     const [kind, selfLink] = ["compute#guestAttributes", `${instance.selfLink}/getGuestAttributes`];
     const variableKey = query.get("variableKey");
