@@ -1,0 +1,34 @@
+import { IMAGE_DIGEST } from "../container/image-reference";
+import { asObject } from "./json";
+import { positionAt, readTextFile } from "./text";
+
+/** The digests that `container-vm lock` recorded, by image reference. */
+export function readLockFile(path: string): Record<string, string> {
+  const lock = asObject(parseJson(readTextFile(path), path)) ?? {};
+  if (typeof lock.format === "number" && lock.format > 1) {
+    throw new Error(`${path}: has format ${lock.format}; upgrade cdktf-container-vm to read it`);
+  }
+  const images = asObject(lock.images);
+  if (lock.format !== 1 || !images) {
+    throw new Error(`${path}: is not a lock file; it needs "format": 1 and an object "images"`);
+  }
+  for (const [image, digest] of Object.entries(images)) {
+    if (typeof digest !== "string" || !IMAGE_DIGEST.test(digest)) {
+      throw new Error(`${path}: ${JSON.stringify(image)} has no valid digest; delete its line and lock it again`);
+    }
+  }
+  return images as Record<string, string>;
+}
+
+function parseJson(text: string, path: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (cause) {
+    const offset = /at position (\d+)/.exec(String(cause))?.[1];
+    const where = offset ? `${path}:${positionAt(text, Number(offset)).line}` : path;
+    const mend = /^<{7}/m.test(text)
+      ? "resolve its merge conflict"
+      : "restore it, or delete it and lock the images again";
+    throw new Error(`${where}: is not valid JSON, which has no comments or trailing commas; ${mend}`, { cause });
+  }
+}
