@@ -41,7 +41,7 @@ export function prepareManager(fields: Json, place: string, store: Store): Json 
     standbyPolicy: { mode: "MANUAL", initialDelaySec: 0 },
   };
   const manager = mergePatch(defaults, {
-    ...fields,
+    ...withoutEmptyObjects(fields),
     versions,
     instanceTemplate: open[0].instanceTemplate,
     distributionPolicy: place.includes("/regions/") ? distribution(fields.distributionPolicy, place, store) : undefined,
@@ -55,6 +55,10 @@ export function prepareManager(fields: Json, place: string, store: Store): Json 
   if (isStateful(manager)) checkStateful(manager, store);
   return { ...manager, fingerprint: fingerprint(manager) };
 }
+
+/** The provider sends an empty object for a block that is not set, and takes one in a reply for drift. */
+const withoutEmptyObjects = (fields: Json): Json =>
+  Object.fromEntries(Object.entries(fields).filter(([, value]) => JSON.stringify(value) !== "{}"));
 
 function distribution(given: Json | undefined, region: string, store: Store): Json {
   const all: string[] = store.get(region).zones;
