@@ -35,6 +35,7 @@ read_manager() {
     fail "The group $group does not have $template as its target; something else has changed it. Plan and apply again."
   size=$(json_value "$reply" targetSize)
   is_number "$size" || size=0
+  health_check=$(json_value "$reply" autoHealingPolicies.0.healthCheck)
   initial_delay=$(json_value "$reply" autoHealingPolicies.0.initialDelaySec)
   is_number "$initial_delay" || initial_delay=0
   manager_is_done=$(json_value "$reply" status.versionTarget.isReached)
@@ -46,7 +47,8 @@ list_pages() {
   list_method=$1 list_call=$2 page=
   shift 2
   : >"$work/rows"
-  while api "$list_method" "$manager/$list_call?maxResults=500${page:+&pageToken=$page}" compute.instanceGroupManagers.get; do
+  while api "$list_method" "$manager/$list_call?maxResults=500${page:+&pageToken=$page}" \
+    compute.instanceGroupManagers.list; do
     rows "$@" >>"$work/rows"
     page=$(json_value "$reply" nextPageToken | sed 's/%/%25/g; s/+/%2B/g; s/=/%3D/g; s/&/%26/g; s|/|%2F|g')
     [ -n "$page" ] || return 0

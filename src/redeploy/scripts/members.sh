@@ -12,7 +12,9 @@ updated=0
 
 # Reads one line of $work/members.
 read_member() {
-  read -r member member_zone member_id member_template member_action member_status member_health member_error
+  read -r member member_zone member_id member_template member_action member_status member_health member_error ||
+    return
+  [ "$member_health" != - ] || member_health=UNKNOWN
 }
 
 is_new_and_up() {
@@ -24,9 +26,8 @@ is_new_and_up() {
   esac
 }
 
-# A group without a health check lists no health.
 is_healthy() {
-  [ "$member_health" = HEALTHY ] || [ "$member_health" = - ]
+  [ -z "$health_check" ] || [ "$member_health" = HEALTHY ]
 }
 
 is_confirmed() {

@@ -37,7 +37,7 @@ function runGroup({ members, manager, report = () => ({}), errors, ...options }:
         return {
           targetSize: members(poll).length,
           versions: [{ instanceTemplate: link("api-new") }],
-          autoHealingPolicies: [{ initialDelaySec: 300 }],
+          autoHealingPolicies: [{ healthCheck: `${PROJECT}/global/healthChecks/api`, initialDelaySec: 300 }],
           status: { isStable: true, versionTarget: { isReached: true } },
           ...manager?.(poll),
         };
@@ -89,7 +89,11 @@ describe("success", () => {
 
   test("konlet needs no report, and no health check", async () => {
     const env = { CONTAINER_VM_RUNTIME: "konlet", CONTAINER_VM_AGENT_VERSION: "" };
-    const run = await runGroup({ env, members: () => [member("a", { health: null })] });
+    const run = await runGroup({
+      env,
+      manager: () => ({ autoHealingPolicies: [] }),
+      members: () => [member("a", { health: null })],
+    });
     expect([run.code, reportsRead(run.requests)]).toEqual([0, []]);
   });
 
@@ -98,6 +102,7 @@ describe("success", () => {
     ["a target not reached", { manager: () => ({ status: { isStable: true, versionTarget: { isReached: false } } }) }],
     ["a size that the autoscaler has raised", { manager: () => ({ targetSize: 2 }) }],
     ["an unhealthy VM", { members: () => [member("a", { health: "UNHEALTHY" })] }],
+    ["a VM whose health is not known yet", { members: () => [member("a", { health: null })] }],
     ["a healthy VM with another revision", { report: () => ({ wanted: OLD_REVISION, running: OLD_REVISION }) }],
     ["a healthy VM with another agent", { report: () => ({ agent: "0ld0ld0ld0ld" }) }],
     ["a broken VM of the old template", { members: () => [old("a", { health: "TIMEOUT" })], report: () => broken }],

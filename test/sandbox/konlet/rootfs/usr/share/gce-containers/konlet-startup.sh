@@ -9,5 +9,5 @@ fi
 here=$(dirname "$0")
 [ -x "$here/konlet" ] || exec python3 -u "$here/konlet_double.py"
 
-# The real one, from SANDBOX_KONLET.
-HOST_IPTABLES=$(iptables --version | grep -o nf_tables || echo legacy) exec "$here/konlet" -show-welcome=false
+# The real one, from SANDBOX_KONLET. Told "nf_tables", it uses iptables as it finds it.
+HOST_IPTABLES=nf_tables exec "$here/konlet" -show-welcome=false -host-proc-path=/proc
