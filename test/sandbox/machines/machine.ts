@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { run, RunResult } from "../../../scripts/process";
 import { AttachedDisk, MachineSpec } from "../contract";
@@ -7,6 +7,9 @@ import { until } from "../until";
 import { Boot } from "./boot";
 import { Disk, LoopDevice } from "./disk";
 import { lines, Network } from "./network";
+
+/** The stand-in for konlet gives way to a program at this path. */
+const realKonlet = "usr/share/gce-containers/konlet";
 
 /** What all the machines of a sandbox share. */
 export interface Site {
@@ -151,6 +154,7 @@ export class Machine {
       "etc/ssl/certs/ca-certificates.crt": certificateAuthority,
     };
     for (const [path, text] of Object.entries(files)) writeFile(join(this.directory, "layer", path), text);
+    if (process.env.SANDBOX_KONLET) cpSync(process.env.SANDBOX_KONLET, join(this.directory, "layer", realKonlet));
   }
 }
 
