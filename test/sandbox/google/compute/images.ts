@@ -41,7 +41,8 @@ export class Images {
   }
 
   resolve(field: string, reference: string): Json {
-    const image = this.find(pathOf(reference));
+    // gcloud names a family by its view from a zone.
+    const image = this.find(pathOf(reference).replace(/zones\/[^/]+\/imageFamilyViews/, "global/images/family"));
     if (!image) throw invalidField(field, reference, "The referenced image resource cannot be found.");
     return image;
   }

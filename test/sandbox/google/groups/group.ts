@@ -13,10 +13,9 @@ const COUNTED_ACTIONS = ["none", "creating", "recreating", "deleting", "restarti
 
 /** One group manager at work: it keeps moving its members towards what its resource asks for. */
 export class Group {
-  members: Member[] = [];
   /** The work that an autoscaler sees, in fully busy VMs. */
   load = 0;
-  private readonly pastErrors: Json[] = [];
+  private readonly everyMember: Member[] = [];
   private readonly timer = setInterval(() => this.reconcile(), TICK_MS).unref();
 
   constructor(
@@ -27,14 +26,17 @@ export class Group {
     cloud.events.once("close", () => clearInterval(this.timer));
   }
 
+  get members(): Member[] {
+    return this.everyMember.filter(({ isGone }) => !isGone);
+  }
+
   get autoscaler(): Json | undefined {
     return this.cloud.store.ofKind("autoscaler").find(({ target }) => target === this.manager.selfLink);
   }
 
   /** Newest first. */
   get errors(): Json[] {
-    const all = [...this.pastErrors, ...this.members.flatMap(({ errors }) => errors)];
-    return all.sort((a, b) => b.timestamp.localeCompare(a.timestamp));
+    return this.everyMember.flatMap(({ errors }) => errors).sort((a, b) => b.timestamp.localeCompare(a.timestamp));
   }
 
   /** The fields of the resource that tell how far it has got. */
@@ -58,8 +60,6 @@ export class Group {
   reconcile(): void {
     const { manager, autoscaler } = this;
     if (autoscaler) manager.targetSize = recommendedSize(autoscaler, this.load, manager.targetSize);
-    this.pastErrors.push(...this.members.filter(({ isGone }) => isGone).flatMap(({ errors }) => errors));
-    this.members = this.members.filter(({ isGone }) => !isGone);
 
     const steps = nextSteps(this.members, this.slots(), manager.updatePolicy);
     for (const member of steps.remove) void member.remove();
@@ -111,7 +111,7 @@ export class Group {
 
     const name = `${manager.baseInstanceName}-${randomInt(36 ** 3, 36 ** 4).toString(36)}`;
     const member = new Member(this.cloud, this.parts, manager, name, emptiest, version);
-    this.members.push(member);
+    this.everyMember.push(member);
     return member;
   }
 }

@@ -54,7 +54,7 @@ export class Member implements MemberState {
   }
 
   get isLeaving(): boolean {
-    return this.activity === "DELETING" || this.isGone;
+    return this.activity === "DELETING";
   }
 
   get isAvailable(): boolean {
