@@ -101,7 +101,7 @@ class Agent:
         read = self._inbox.wanted
         if read and read is not self._read:
             self._read, self._wanted = read, self._vet(read)
-            self._reporter.refresh()
+            self._reporter.end_silence()
         goal = read and read.goal
         waiter = Waiter(
             self._bell, lambda: self._is_exiting or (self._inbox.wanted and self._inbox.wanted.goal) != goal

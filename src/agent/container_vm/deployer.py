@@ -38,6 +38,9 @@ class Deployer:
             if failure.kind == "final":
                 has_fallback = bool(self._state.good or self._state.displaced)
                 self._state.failed = Failed(declaration.key, failure.message, failure.logs, swapped, has_fallback)
+                if swapped and not has_fallback:  # Or Docker would start konlet's at the next boot.
+                    containers = self._services.containers
+                    containers.remove_all([each for each in containers.all() if each.id not in release.ids])
             raise
         self._accept(release)
         self.supervisor = Supervisor(self._services, release, None)
@@ -46,11 +49,15 @@ class Deployer:
         """Brings the good revision back: after a failed deploy, a reboot, or a restart of the agent or of Docker."""
         self.stand_down()
         release = Preparation(self._services, good, waiter, say).run()
+        change = Swap(self._services, release, swap.RETURNING if is_wanted else swap.FALLBACK, waiter, say)
         trouble = None
         try:
-            Swap(self._services, release, swap.RETURNING if is_wanted else swap.FALLBACK, waiter, say).run()
-        except Unhealthy as unhealthy:  # It has worked before, so it is kept and restarted until it does again.
-            trouble = unhealthy
+            change.run()
+        except Failure as failure:
+            # It has worked before, so nothing is final: it is started again until it works again.
+            if not isinstance(failure, Unhealthy) or not change.has_started_all:
+                raise Failure("transient", failure.message, failure.logs) from None
+            trouble = failure
         self._state.good_images = {member.pin: member.image_id for member in release.members}
         self.supervisor = Supervisor(self._services, release, trouble)
 
@@ -102,9 +109,10 @@ class Deployer:
         if not rollback and change.starts_new_containers:
             # The new version may migrate its data, so not even a crash or a reboot may bring the old one back.
             state.good, state.displaced = None, []
+            state.save()
         elif not state.good and not state.displaced and rollback:
             state.displaced = [each.id for each in reversed(change.outgoing)]
-        state.save()
+            state.save()
 
     def _accept(self, release: Release) -> None:
         state = self._state

@@ -47,18 +47,20 @@ class Disks:
             _set_access(disk)
             self.grow(disk)
 
-    def grow(self, disk: Disk) -> None:
-        """Fills a mounted disk that has become larger."""
+    def grow(self, disk: Disk) -> bool:
+        """Fills a mounted disk that has become larger. False if that was tried, and failed."""
         if not is_mounted(disk) or _is_mounted_read_only(disk):
-            return
+            return True
         device = device_of(disk)
         with open(device, "rb") as file:
             size = file.seek(0, os.SEEK_END)
-        if self._sizes.get(device) != size:
-            self._sizes[device] = size
-            status, output = host.attempt("resize2fs", device)
-            if status != 0:
-                journal.warning(f"Cannot grow the filesystem on disk {disk.device_name}: {output}")
+        if self._sizes.get(device) == size:
+            return True
+        self._sizes[device] = size
+        status, output = host.attempt("resize2fs", device)
+        if status != 0:
+            journal.warning(f"Cannot grow disk {disk.device_name} while it is mounted: {output}")
+        return status == 0
 
     def _is_attached_read_only(self, disk: Disk, writable: bool) -> bool:
         read_only = self._metadata.is_read_only_disk(disk.device_name)
@@ -72,12 +74,20 @@ class Disks:
         if os.path.ismount(disk.path):  # Another partition, or a disk that has since been detached.
             host.run("umount", "--lazy", disk.path)
         _ensure_filesystem(disk, may_format=not read_only)
-        if not read_only and not _is_in_use(device):
-            _check(disk)
+        is_ours_alone = not read_only and not _is_in_use(device)
+        if is_ours_alone:
+            _check(disk, "-p")
         os.makedirs(disk.path, exist_ok=True)
         options = "rw" if writable else "ro,noload" if read_only else "ro"
-        host.run("mount", "-t", "ext4", "-o", options, device, disk.path)
+        mount = ("mount", "-t", "ext4", "-o", options, device, disk.path)
+        host.run(*mount)
         self._sizes.pop(device, None)
+        # Growing while mounted is safer and quicker, but the kernel refuses it for some filesystems.
+        if not self.grow(disk) and is_ours_alone:
+            host.run("umount", disk.path)
+            _check(disk, "-pf")
+            journal.warning(host.attempt("resize2fs", device)[1])
+            host.run(*mount)
 
 
 def _unusable(disk: Disk, problem: str, advice: str) -> Failure:
@@ -134,8 +144,8 @@ def _is_in_use(device: str) -> bool:
     return False
 
 
-def _check(disk: Disk) -> None:
-    status, output = host.attempt("fsck.ext4", "-p", device_of(disk))
+def _check(disk: Disk, options: str) -> None:
+    status, output = host.attempt("fsck.ext4", options, device_of(disk))
     if status in REPAIRED:
         journal.warning(f"Repaired the filesystem on disk {disk.device_name}: {output}")
     elif status != 0:

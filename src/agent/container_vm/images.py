@@ -86,8 +86,8 @@ def explain(image: Reference, error: DockerError, has_credentials: bool) -> Fail
     if error.is_disk_full:
         return Failure("transient", f"Cannot pull {image}. {error.message}")
     problem = f"Cannot pull {image}: {error.reason[:600]}."
-    # The image's own name may hold any of the words.
-    reason = error.reason.lower().replace(image.name.lower().partition("/")[2] or image.name, "").replace(image.tag, "")
+    # Names and URLs may hold any of the words.
+    reason = " ".join(word for word in error.reason.lower().split() if "/" not in word)
     if re.search(UNREACHABLE, reason):
         routes = "an external IP, Cloud NAT or Private Google Access"
         if not image.is_google:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from . import journal
+from . import host, journal
 from .containers import Found
 from .errors import Failure
 from .model import Declaration, Disk, Mount
@@ -14,10 +14,14 @@ from .waiting import Waiter
 
 
 def mend_after_boot(services: Services, wanted: Declaration | None, waiter: Waiter) -> None:
-    """Docker starts konlet's container at boot, but nothing mounts its disks: it would write to memory instead."""
-    for found in services.containers.all():
-        if not found.record and found.is_running and _unmounted_disks(found, wanted):
-            journal.warning(f"Restarting {found.docker_name}, which Docker started without its disks.")
+    """Docker may start konlet's container at boot, but konlet no longer opens its firewall or mounts its disks."""
+    leftovers = [found for found in services.containers.all() if not found.record]
+    if leftovers and not services.state.good:
+        services.state.displaced = [leftovers[0].id]
+        host.open_firewall()
+    for found in leftovers:
+        if found.is_running and _unmounted_disks(found, wanted):
+            journal.warning(f"Restarting {found.docker_name}, which is writing to memory instead of its disks.")
             services.containers.stop(found.id, None)
             start(services, found, wanted, waiter)
 

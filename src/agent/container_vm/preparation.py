@@ -155,7 +155,7 @@ class Preparation:
         self._say(message)
         image = Reference.parse(container.image)
         image_id = self._services.images.pull(image, login, self._waiter, lambda: self._say(message, headway=True))
-        self._services.state.save()
+        self._services.state.save(durably=False)
         return image_id
 
     def _adopt(self, container: Container, kept: Found) -> str:

@@ -40,7 +40,7 @@ class State:
         self.failed: Failed | None = None
         # Image id to the names under which the agent pulled it.
         self.pulled: dict[str, list[str]] = {}
-        # Containers that were stopped when there was no good revision, such as konlet's.
+        # What to go back to while there is no good revision, such as konlet's container.
         self.displaced: list[str] = []
         self._paths = (run / "state.json", store / "state.json", store / "state.spare.json")
         self._written: dict[Path, bytes] = {}
@@ -65,7 +65,7 @@ class State:
             body["displaced"],
         )
 
-    def save(self) -> None:
+    def save(self, durably: bool = True) -> None:
         """Writes what has changed. What cannot be written now is written by a later call."""
         body = {
             "good": self.good and self.good.text,
@@ -77,11 +77,11 @@ class State:
         }
         content = json.dumps({"format": FORMAT, "checksum": declaration.digest(body), "state": body}).encode()
         try:
-            for path in self._paths:
+            for path in self._paths if durably else self._paths[:1]:
                 if self._written.get(path) != content:
                     write_file(path, content)
                     self._written[path] = content
-            self._has_warned = False
+            self._has_warned = self._has_warned and not durably
         except OSError as error:
             if not self._has_warned:
                 journal.warning(f"Cannot save the agent's state, and will keep trying: {error}")

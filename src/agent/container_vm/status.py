@@ -19,11 +19,14 @@ WRITES_PER_WINDOW = 10
 # A second longer than Google's, as the two clocks do not see a write at the same moment.
 WINDOW_SECONDS = 61
 BURST_GAP_SECONDS = 0.4
-# Up to this many writes in the window, there is budget to spare.
-FREE_WRITES = 4
+BURST_WRITES = 5
+# Progress is reported promptly only while the window holds fewer writes than this.
+SPARE_WRITES = 3
 PROGRESS_DELAY_SECONDS = 2
-PROGRESS_GAP_SECONDS = 15
-REPEAT_GAP_SECONDS = 3
+RETRY_GAP_SECONDS = 3
+DETAIL_GAP_SECONDS = 15
+# The limit is the VM's, so the count has to outlive the agent and the boot.
+WRITES_FILE = host.STORE / "reports.json"
 
 
 @dataclass(frozen=True)
@@ -56,11 +59,11 @@ class Schedule:
 
     def __init__(self, writes: list[float]) -> None:
         self.writes = writes
-        self._written: Status | None = None
+        self.written: Status | None = None
+        self._written_at = 0.0
         self._latest: Status | None = None
         self._unwritten_result: Status | None = None
         self._progress_since = 0.0
-        self._is_stale = False
 
     def offer(self, status: Status, now: float) -> None:
         if status == self._latest:
@@ -73,65 +76,47 @@ class Schedule:
         self._unwritten_result = status if status.is_result else kept if is_kept else None
         self._latest = status
 
-    def refresh(self) -> None:
-        self._is_stale = True
-
     def next(self, now: float) -> tuple[Status | None, float]:
+        """What to write next, and when."""
         status = self._unwritten_result or self._latest
-        if status is None:
-            return None, math.inf
         self.writes = [at for at in self.writes if at > now - WINDOW_SECONDS]
-        if not self.writes:
-            is_news = status != self._written or self._is_stale
-            return status, self._progress_since + PROGRESS_DELAY_SECONDS if is_news and self._is_early(status) else now
-        return status, max(self._allowed(), self._wished(status))
+        return status, max(self._allowed(), self._wished(status)) if status else math.inf
 
     def note_write(self, status: Status | None, now: float) -> None:
         """`status` is None for a write that failed, which counts against the limit too."""
         self.writes.append(now)
         if status:
-            self._written, self._is_stale = status, False
+            self.written, self._written_at = status, now
             if self._unwritten_result == status:
                 self._unwritten_result = None
 
-    def _is_early(self, status: Status) -> bool:
-        # The first report of a boot cannot wait: the one from before may still say "running".
-        return not status.is_result and self._written is not None
-
     def _allowed(self) -> float:
-        """Once the spare budget is gone, spreads the rest evenly, so that no result waits for a whole window."""
+        """Once the burst is spent, spreads the rest evenly, so that no result waits for a whole window."""
+        if len(self.writes) < BURST_WRITES:
+            return max(self.writes, default=0) + BURST_GAP_SECONDS
         last, left = self.writes[-1], WRITES_PER_WINDOW - len(self.writes)
-        if len(self.writes) < FREE_WRITES:
-            return last + BURST_GAP_SECONDS
         expiry = self.writes[max(-left, 0)] + WINDOW_SECONDS
         return last + max((expiry - last) / (max(left, 0) + 1), BURST_GAP_SECONDS)
 
     def _wished(self, status: Status) -> float:
-        last, written = self.writes[-1], self._written
-        if status == written and not self._is_stale:
-            return last + HEARTBEAT_SECONDS
-        is_news = written is None or status.gist != written.gist
+        if self.written is None:  # The report from before a reboot may still say "running".
+            return 0
+        if status == self.written:
+            return self._written_at + HEARTBEAT_SECONDS
+        is_news = status.gist != self.written.gist
         if status.is_result:
-            if is_news:
-                return last
-            return last + (
-                REPEAT_GAP_SECONDS if status.failure or len(self.writes) < FREE_WRITES else PROGRESS_GAP_SECONDS
-            )
-        has_spare = is_news and len(self.writes) < FREE_WRITES - 1
-        return max(self._progress_since + PROGRESS_DELAY_SECONDS, last + (0 if has_spare else PROGRESS_GAP_SECONDS))
+            gap = 0 if is_news else RETRY_GAP_SECONDS if status.failure else DETAIL_GAP_SECONDS
+            return self._written_at + gap
+        gap = 0 if is_news and len(self.writes) < SPARE_WRITES else DETAIL_GAP_SECONDS
+        return max(self._progress_since + PROGRESS_DELAY_SECONDS, self._written_at + gap)
 
 
 class Reporter:
     def __init__(self, metadata: Metadata, identity: dict[str, str]) -> None:
         self._metadata = metadata
         self._identity = identity
-        # The monotonic clock runs on across restarts of the agent, so the budget does too.
-        self._path = host.RUN / "reports.json"
-        saved = host.read_json(self._path)
-        times = [at for at in saved if isinstance(at, float)] if isinstance(saved, list) else []
-        self._schedule = Schedule([at for at in times if at <= time.monotonic()])
+        self._schedule = Schedule(_load_writes())
         self._changed = threading.Condition()
-        self._last_written: Status | None = None
         self._silent_until = 0.0
         self._errors = 0
 
@@ -140,16 +125,15 @@ class Reporter:
             self._schedule.offer(replace(status, message=status.message[:MAX_MESSAGE_CHARACTERS]), time.monotonic())
             self._changed.notify_all()
 
-    def refresh(self) -> None:
-        """Reports again soon, even with nothing new: someone who has just changed the metadata may be waiting."""
+    def end_silence(self) -> None:
+        """A change to the metadata may have turned guest attributes on."""
         with self._changed:
-            self._schedule.refresh()
             self._silent_until = 0
             self._changed.notify_all()
 
     def await_state(self, state: str, seconds: float) -> None:
         with self._changed:
-            self._changed.wait_for(lambda: self._last_written and self._last_written.state == state, seconds)
+            self._changed.wait_for(lambda: self._schedule.written and self._schedule.written.state == state, seconds)
 
     def run(self) -> None:
         while True:
@@ -157,11 +141,10 @@ class Reporter:
             is_written = self._write(status)
             with self._changed:
                 self._schedule.note_write(status if is_written else None, time.monotonic())
-                self._last_written = status if is_written else self._last_written
-                writes = json.dumps(self._schedule.writes).encode()
+                writes = list(self._schedule.writes)
                 self._changed.notify_all()
-            with contextlib.suppress(OSError):
-                host.write_file(self._path, writes)
+            if len(writes) >= SPARE_WRITES:  # An idle agent leaves the disk alone.
+                _save_writes(writes)
 
     def _await_turn(self) -> Status:
         with self._changed:
@@ -205,3 +188,14 @@ class Reporter:
             **{key: value for key, value in optional.items() if value},
         }
         return json.dumps(document, separators=(",", ":"))
+
+
+def _load_writes() -> list[float]:
+    saved, now = host.read_json(WRITES_FILE), time.time()
+    times = [at for at in saved if isinstance(at, float) and at <= now] if isinstance(saved, list) else []
+    return sorted(at - now + time.monotonic() for at in times)
+
+
+def _save_writes(writes: list[float]) -> None:
+    with contextlib.suppress(OSError):
+        host.write_file(WRITES_FILE, json.dumps([at - time.monotonic() + time.time() for at in writes]).encode())

@@ -45,13 +45,17 @@ class Swap:
         self._say = say
         self._epoch = services.docker.epoch()
         self._monitors: dict[str, Monitor] = {}
-        self._begun: list[Member] = []
         # Every question is asked now, so that none falls between the stop and the start.
         found = services.containers.all()
         self.outgoing = self._outgoing(found)
         running = {each.id for each in found if each.is_running} - {each.id for each in self.outgoing}
         self._unused = {each.id for each in found if each.status == "created"}
         self._to_start = {each.id for each in release.members if each.id not in running and not self._has_ended(each)}
+        self._begun = [each for each in release.members if each.id not in self._to_start]
+
+    @property
+    def has_started_all(self) -> bool:
+        return len(self._begun) == len(self._release.members)
 
     @property
     def starts_new_containers(self) -> bool:
@@ -59,12 +63,17 @@ class Swap:
 
     def run(self) -> None:
         try:
+            self._check_running_sidecars()
             self._stop_old()
             self._start_new()
             self._check(self._begun)
         except Failure as failure:
             redacted = self._release.redactor.failure(failure)
             raise Unhealthy(redacted.message, redacted.logs) if isinstance(failure, Unhealthy) else redacted from None
+
+    def _check_running_sidecars(self) -> None:
+        if self._to_start:
+            self._check([each for each in self._begun if each.health_check and each.container.role == "sidecar"])
 
     def _stop_old(self) -> None:
         if self._to_start:
@@ -75,11 +84,13 @@ class Swap:
         self._services.containers.stop_all(self.outgoing, self._services.state.good)
 
     def _start_new(self) -> None:
+        awaited: list[Member] = []
         for member in self._release.members:
             if member.id in self._to_start:
-                self._check([earlier for earlier in self._begun if earlier.health_check])
+                self._check(awaited)
                 self._start(member)
-            self._begun.append(member)
+                self._begun.append(member)
+                awaited = [member] if member.health_check else []
 
     def _start(self, member: Member) -> None:
         try:

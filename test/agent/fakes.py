@@ -1,0 +1,218 @@
+"""A VM in memory: enough of Docker and Secret Manager to tell the story of a deploy."""
+
+import hashlib
+import itertools
+import json
+import tempfile
+import time
+import unittest
+from pathlib import Path
+from unittest import mock
+
+from container_vm import declaration, inbox
+from container_vm.containers import Containers
+from container_vm.controller import Controller
+from container_vm.docker import DockerError, Live
+from container_vm.images import Images
+from container_vm.secret_manager import Payload, refusal
+from container_vm.services import Services
+from container_vm.state import Boot, State
+from container_vm.volumes import Volumes
+from container_vm.waiting import Bell, Waiter
+
+
+def document(*containers, options=None, **spec):
+    spec = {"containers": list(containers), **spec}
+    revision = hashlib.sha256(json.dumps(spec, sort_keys=True).encode()).hexdigest()
+    return json.dumps({"format": 1, "revision": revision, "spec": spec, "options": options or {}})
+
+
+def parse(*containers, **spec):
+    return declaration.parse(document(*containers, **spec))
+
+
+def app(image, env=None, **fields):
+    entries = [{"name": name, "value": value} for name, value in (env or {}).items()]
+    return {"image": image, "env": entries, "settleSeconds": 0, **fields}
+
+
+class Killed(BaseException):
+    """The agent's process ends here."""
+
+
+class FakeDocker:
+    """A container whose env has EXIT ends with that status as soon as it starts. Its log is its env."""
+
+    def __init__(self):
+        self.registry = {}
+        self.tags = {}
+        self.images = set()
+        self.items = {}
+        self.calls = []
+        self.calls_until_killed = None
+        self.daemon = 1
+        self._ids = itertools.count()
+
+    def running(self):
+        return sorted(self.title(key) for key, item in self.items.items() if item["status"] == "running")
+
+    def title(self, key):
+        return self.items[key]["image"].replace("sha256:", "")
+
+    def add(self, name, image):
+        key = f"id{next(self._ids)}"
+        self.items[key] = {"name": name, "image": image, "status": "running", "exit": 0, "started": 0.0, "body": {}}
+        return key
+
+    def restart(self):
+        self.daemon += 1
+        for item in self.items.values():
+            if item["status"] == "running":
+                item.update(status="exited", exit=0)
+
+    def _note(self, call):
+        if self.calls_until_killed is not None:
+            self.calls_until_killed -= 1
+            if self.calls_until_killed < 0:
+                self.calls_until_killed = None
+                raise Killed
+        self.calls.append(call)
+
+    def epoch(self):
+        return str(self.daemon)
+
+    def containers(self):
+        return [
+            {
+                "Id": key,
+                "Names": [f"/{item['name']}"],
+                "State": item["status"],
+                "ImageID": item["image"],
+                "Labels": item["body"].get("Labels"),
+                "Mounts": [],
+            }
+            for key, item in reversed(list(self.items.items()))
+        ]
+
+    def inspect(self, key):
+        item = self.items.get(key)
+        return item and Live(item["status"], 1, item["exit"], False, item["started"], item["body"].get("Env", []))
+
+    def create(self, name, body):
+        image = self.image(body["Image"])["Id"]
+        self._note(f"create {image.replace('sha256:', '')}")
+        key = self.add(name, image)
+        self.items[key].update(status="created", body=body)
+        return key
+
+    def start(self, key):
+        self._note(f"start {self.title(key)}")
+        env = dict(entry.split("=", 1) for entry in self.items[key]["body"].get("Env", []))
+        status = "exited" if "EXIT" in env else "running"
+        self.items[key].update(status=status, exit=int(env.get("EXIT", 0)), started=time.time())
+
+    def stop(self, key, grace_seconds):
+        if self.items[key]["status"] == "running":
+            self._note(f"stop {self.title(key)}")
+            self.items[key].update(status="exited", exit=0, grace=grace_seconds)
+
+    def remove(self, key):
+        self._note(f"remove {self.title(key)}")
+        del self.items[key]
+
+    def logs(self, key, lines):
+        return "\n".join(self.items[key]["body"]["Env"])
+
+    def execute(self, key, command, timeout):
+        self.calls.append(f"check {self.title(key)}")
+        return (0 if command == ["true"] else 1), ""
+
+    def image(self, name):
+        image = self.tags.get(name, name)
+        tags = [tag for tag, tagged in self.tags.items() if tagged == image]
+        return {"Id": image, "RepoTags": tags} if image in self.images else None
+
+    def remove_image(self, name):
+        self.images.discard(self.tags.pop(name, name))
+
+    def import_empty_image(self, name):
+        self.tags[name] = "sha256:holder"
+        self.images.add("sha256:holder")
+
+    def pull(self, image, login, line, on_download):
+        self.calls.append(f"pull {image}")
+        self.last_login = login
+        if str(image) not in self.registry:
+            raise DockerError(404, "manifest unknown")
+        self.tags[str(image)] = f"sha256:{self.registry[str(image)]}"
+        self.images.add(self.tags[str(image)])
+
+
+class FakeSecrets:
+    def __init__(self):
+        self.versions = {}
+
+    def access(self, secret):
+        if secret.secret not in self.versions:
+            raise refusal(secret.secret, 403, b"")
+        versions = self.versions[secret.secret]
+        number = len(versions) if secret.version == "latest" else int(secret.version)
+        return Payload(str(number), versions[number - 1])
+
+
+class VmTest(unittest.TestCase):
+    """Each tag in the registry names an image of the same name, as `app:1` does `app1`."""
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        for target in ("container_vm.host.open_firewall", "container_vm.journal._write", "os.fsync"):
+            patch = mock.patch(target)
+            patch.start()
+            self.addCleanup(patch.stop)
+        self.controller = None
+        self.addCleanup(lambda: self.controller.deployer.stand_down())
+        self._boots = itertools.count()
+        self.new_vm()
+
+    def new_vm(self):
+        self.docker, self.secrets = FakeDocker(), FakeSecrets()
+        self.docker.registry = {f"{name}:{n}": f"{name}{n}" for name in ("app", "side") for n in (1, 2, 3)}
+        self.store = self.folder / f"store{next(self._boots)}"
+        self.reboot()
+
+    def reboot(self):
+        if self.controller:
+            self.controller.deployer.stand_down()
+        self.docker.restart()
+        self.run_folder = self.folder / f"run{next(self._boots)}"
+        self.restart_agent()
+
+    def restart_agent(self):
+        if self.controller:
+            self.controller.deployer.stand_down()
+        state, boot = State(self.run_folder, self.store), Boot(self.run_folder)
+        images = Images(self.docker, mock.Mock(access_token=lambda: "token"), state)
+        self.volumes = mock.create_autospec(Volumes, instance=True)
+        self.volumes.file_path.return_value = self.run_folder / "file"
+        containers = Containers(self.docker, boot)
+        self.services = Services(Bell(), state, boot, self.docker, containers, images, self.secrets, self.volumes)
+        self.controller = Controller(self.services, lambda status, options: setattr(self, "status", status))
+
+    def declare(self, *containers, **spec):
+        """Gives the calls to Docker that follow."""
+        self.attributes = {"container-vm-declaration": document(*containers, **spec)}
+        return self.pursue()
+
+    def pursue(self, is_outdated=lambda: False):
+        self.docker.calls.clear()
+        self.controller.pursue(inbox.read(self.attributes, ""), Waiter(self.services.bell, is_outdated))
+        return list(self.docker.calls)
+
+    def until(self, condition):
+        deadline = time.monotonic() + 10
+        while not condition():
+            self.assertLess(time.monotonic(), deadline)
+            self.services.bell.ring()
+            time.sleep(0.005)

@@ -1,0 +1,121 @@
+import json
+import unittest
+
+from container_vm import declaration, inbox
+from container_vm.errors import Failure
+from container_vm.reference import Reference
+from fakes import app, document, parse
+
+DIGEST = "sha256:" + "a" * 64
+
+
+class DeclarationTest(unittest.TestCase):
+    def assert_refused(self, text, reason):
+        with self.assertRaises(Failure) as caught:
+            declaration.parse(text)
+        self.assertEqual(caught.exception.kind, "final")
+        self.assertIn(reason, caught.exception.message)
+
+    def test_defaults(self):
+        (main,) = parse({"image": "nginx"}).containers
+        self.assertEqual(
+            (main.name, main.restart_policy, main.grace_seconds, main.settle_seconds), ("app", "Always", 10, 5)
+        )
+        self.assertEqual(main.config, {})
+        self.assertEqual(
+            main.host_config, {"LogConfig": {"Type": "json-file", "Config": {"max-size": "100m", "max-file": "3"}}}
+        )
+
+    def test_options_in_dockers_words(self):
+        options = {
+            "command": ["sh", "-c"],
+            "args": ["", "$(x)"],
+            "cpuLimit": 0.5,
+            "memoryLimitMib": 64,
+            "ulimits": {"nofile": {"soft": 9}},
+            "devices": [{"hostPath": "/dev/fuse"}],
+            "logging": {"driver": "gcplogs"},
+        }
+        (main,) = parse({"image": "nginx", **options}).containers
+        self.assertEqual(main.config, {"Entrypoint": ["sh", "-c"], "Cmd": ["", "$(x)"]})
+        self.assertEqual(
+            main.host_config,
+            {
+                "Devices": [{"PathOnHost": "/dev/fuse", "PathInContainer": "/dev/fuse", "CgroupPermissions": "rwm"}],
+                "Memory": 64 * 2**20,
+                "NanoCpus": 500_000_000,
+                "Ulimits": [{"Name": "nofile", "Soft": 9, "Hard": 9}],
+                "LogConfig": {"Type": "gcplogs", "Config": {}},
+            },
+        )
+
+    def test_containers_are_in_starting_order(self):
+        parsed = parse(
+            app("a"), app("b", name="one"), app("c", name="two"), ports=[{"hostPort": 2222, "containerPort": 22}]
+        )
+        self.assertEqual([each.name for each in parsed.containers], ["_ports", "one", "two", "app"])
+        self.assertEqual(parsed.containers[0].host_config["PortBindings"], {"22/tcp": [{"HostPort": "2222"}]})
+
+    def test_the_fingerprint_is_pinned_as_a_change_would_restart_every_container(self):
+        self.assertEqual(parse({"image": "nginx"}).containers[0].fingerprint[:12], "e4cd8eb3e43b")
+
+    def test_a_volume_counts_only_for_the_containers_that_mount_it(self):
+        def fingerprints(path):
+            main = app("a", volumeMounts=[{"name": "v", "mountPath": "/v"}])
+            parsed = parse(main, app("b", name="side"), volumes=[{"name": "v", "hostPath": {"path": path}}])
+            return [each.fingerprint for each in parsed.containers]
+
+        self.assertEqual([a == b for a, b in zip(fingerprints("/a"), fingerprints("/b"))], [True, False])
+
+    def test_disks_are_at_konlets_paths_unless_partitions_would_collide(self):
+        disks = [{"pdName": "a", "partition": 1}, {"pdName": "b", "partition": 1}, {"pdName": "b", "partition": 2}]
+        parsed = parse(
+            app("a", volumeMounts=[{"name": f"v{n}", "mountPath": f"/{n}"} for n in range(3)]),
+            volumes=[{"name": f"v{n}", "gcePersistentDisk": disk} for n, disk in enumerate(disks)],
+        )
+        root = "/mnt/disks/gce-containers-mounts/gce-persistent-disks"
+        self.assertEqual(
+            [each.volume.path for each in parsed.mounts], [f"{root}/a", f"{root}/b-part1", f"{root}/b-part2"]
+        )
+
+    def test_refuses_a_newer_format_before_reading_anything_else(self):
+        self.assert_refused(json.dumps({"format": 2}), "has format 2, and this agent reads only format 1")
+
+    def test_names_the_field_that_is_wrong(self):
+        cases = {
+            "declaration is not JSON": "{",
+            "spec.containers must hold": document(),
+            "containers[0].imagee is not a field": document(app("a", imagee="b")),
+            "containers[0].image must be": document(app("a b")),
+            "containers[0].env[0].value must be": document(app("a", {"A": "\0"})),
+            "healthCheck needs exactly one": document(app("a", healthCheck={})),
+            "healthCheck.tcp.port must be": document(app("a", healthCheck={"tcp": {"port": 65536}})),
+            "volumeMounts[0].name must name": document(app("a", volumeMounts=[{"name": "v", "mountPath": "/v"}])),
+            "volumes[0].name must be": document(app("a"), volumes=[{"name": "..", "emptyDir": {}}]),
+            "spec.restartPolicy must be": document(app("a"), restartPolicy="always"),
+        }
+        for reason, text in cases.items():
+            with self.subTest(reason):
+                self.assert_refused(text, reason)
+
+    def test_a_declaration_that_came_with_other_code_is_not_read(self):
+        wanted = inbox.read({"container-vm-declaration": "{", "container-vm-agent": "new"}, "old")
+        self.assertEqual((wanted.agent, wanted.declaration, wanted.problem), ("11507a0e2f5e", None, None))
+
+
+class ReferenceTest(unittest.TestCase):
+    def test_names(self):
+        cases = {
+            "nginx": ("nginx:latest", "docker.io"),
+            "team/app:1": ("team/app:1", "docker.io"),
+            "localhost:5000/app": ("localhost:5000/app:latest", "localhost:5000"),
+            f"gcr.io/p/app:1@{DIGEST}": (f"gcr.io/p/app@{DIGEST}", "gcr.io"),
+        }
+        for text, expected in cases.items():
+            reference = Reference.parse(text)
+            self.assertEqual((str(reference), reference.registry), expected)
+
+    def test_googles_registries(self):
+        google = ["gcr.io/p/a", "EU.GCR.IO/p/a", "us-docker.pkg.dev/p/r/a"]
+        others = ["gcr.io", "evilgcr.io/a", "gcr.io.example.com/a", "example.com/gcr.io/a", "gcr.io:5000/a"]
+        self.assertEqual([text for text in google + others if Reference.parse(text).is_google], google)

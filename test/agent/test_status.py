@@ -1,0 +1,82 @@
+import random
+import socket
+import unittest
+
+from container_vm.health_port import MAX_CLIENTS, Server
+from container_vm.status import Schedule, Status
+
+START = 1000
+
+
+def simulate(offers, seconds):
+    """The writes that come of `offers`, both as pairs of seconds and a status."""
+    schedule, pending, writes = Schedule([]), list(offers), []
+    for tick in range(seconds * 10):
+        now = START + tick / 10
+        while pending and pending[0][0] <= tick / 10:
+            schedule.offer(pending.pop(0)[1], now)
+        status, due = schedule.next(now)
+        if due <= now:
+            schedule.note_write(status, now)
+            writes.append((tick / 10, status))
+    return writes
+
+
+class ScheduleTest(unittest.TestCase):
+    def test_an_idle_agent_writes_once_a_minute(self):
+        self.assertEqual([at for at, _ in simulate([(0, Status("running", "a"))], 200)], [0, 60, 120, 180])
+
+    def test_a_quick_deploy_costs_one_write_and_a_slow_one_shows_progress(self):
+        offers = [(0, Status("running", "a")), (5, Status("deploying", "b")), (6, Status("running", "b"))]
+        offers += [(10, Status("deploying", "c")), (20, Status("running", "c"))]
+        states = [(at, status.state) for at, status in simulate(offers, 30)]
+        self.assertEqual(states, [(0, "running"), (6, "running"), (12, "deploying"), (20, "running")])
+
+    def test_a_failure_is_written_even_if_the_next_attempt_has_begun(self):
+        failed = Status("failed", "a", failure="missing")
+        writes = simulate([(0, Status("deploying", "a")), (0.1, failed), (0.2, Status("deploying", "a", attempt=2))], 5)
+        self.assertEqual(writes[1][1], failed)
+
+    def test_a_success_that_no_longer_holds_is_not_written(self):
+        offers = [(0, Status("waiting", "a")), (0.1, Status("running", "a")), (0.2, Status("deploying", "b"))]
+        self.assertNotIn("running", [status.state for _, status in simulate(offers, 30)])
+
+    def test_any_load_stays_within_the_limit_and_ends_on_the_last_status(self):
+        for seed in range(20):
+            rng, at, offers = random.Random(seed), 0, []
+            while at < 150:
+                offers.append((at, Status(rng.choice(["deploying", "running", "failed"]), str(len(offers)))))
+                at += rng.expovariate(1 / (0.2 + seed / 2))
+            writes = simulate(offers, 170)
+            times = [at for at, _ in writes]
+            self.assertTrue(all(later - earlier > 60 for earlier, later in zip(times, times[10:])), seed)
+            self.assertTrue(all(later - earlier > 1 for earlier, later in zip(times, times[3:])), seed)
+            self.assertEqual(writes[-1][1], offers[-1][1], seed)
+
+
+class HealthPortTest(unittest.TestCase):
+    def setUp(self):
+        listener = socket.create_server(("127.0.0.1", 0), backlog=2 * MAX_CLIENTS)
+        self.addCleanup(listener.close)
+        self.server = Server(listener, is_healthy=True)
+        self.addCleanup(self.server.stop_accepting)
+
+    def connect(self):
+        client = socket.create_connection(self.server.listener.getsockname(), timeout=10)
+        self.addCleanup(client.close)
+        return client
+
+    def get(self):
+        client = self.connect()
+        client.sendall(b"GET / HTTP/1.1\r\nHost: vm\r\n\r\n")
+        return client.recv(1000)
+
+    def test_answers_with_a_status_and_no_body(self):
+        self.assertEqual(self.get(), b"HTTP/1.1 200 OK\r\nContent-Length: 0\r\nConnection: close\r\n\r\n")
+        self.server.is_healthy = False
+        self.assertTrue(self.get().startswith(b"HTTP/1.1 503 "))
+
+    def test_slow_clients_hold_nobody_up(self):
+        for _ in range(20):
+            self.connect().sendall(b"GET /")
+        self.assertTrue(self.get().startswith(b"HTTP/1.1 200 "))
