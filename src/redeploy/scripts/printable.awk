@@ -21,7 +21,7 @@ function is_printable(code) {
   for (i = 1; i <= length($0); i += size) {
     code = byte[substr($0, i, 1)] + 0
     size = code >= 248 ? 1 : code >= 240 ? 4 : code >= 224 ? 3 : code >= 192 ? 2 : 1
-    if (size > 1) code %= 2 ^ (7 - size)
+    if (size > 1) code %= size == 2 ? 32 : size == 3 ? 16 : 8
     else if (code >= 128) code = 0
     for (j = 1; j < size; j++) {
       following = byte[substr($0, i + j, 1)] + 0
