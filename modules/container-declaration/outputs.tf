@@ -1,0 +1,11 @@
+# Generated from the constructs by `npm run generate`. Do not edit.
+
+output "metadata" {
+  description = "The whole metadata of your instance or template, your own entries included."
+  value       = local.metadata
+}
+
+output "revision" {
+  description = "The SHA-256 of what runs."
+  value       = local.revision
+}

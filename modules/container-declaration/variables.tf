@@ -1,0 +1,97 @@
+# Generated from the constructs by `npm run generate`. Do not edit.
+
+variable "container" {
+  description = "What to run."
+  type        = any
+  nullable    = false
+
+  validation {
+    condition = length(
+      setsubtract(try(keys(var.container), []), [
+        "image", "command", "args", "env", "env_file", "secrets", "files", "volumes", "health_check", "settle_seconds",
+        "stop_grace_period_seconds", "registry_credentials", "user", "working_directory", "privileged",
+        "add_capabilities", "drop_capabilities", "devices", "read_only_root_filesystem", "memory_limit_mib",
+        "cpu_limit", "ulimits", "logging", "stdin", "tty", "name", "restart_policy", "redeploy_token", "ports",
+        "sidecars",
+      ]),
+    ) == 0
+    error_message = nonsensitive(sensitive(
+      join("\n", [
+        for name in setsubtract(try(keys(var.container), []), [
+          "image", "command", "args", "env", "env_file", "secrets", "files", "volumes", "health_check",
+          "settle_seconds", "stop_grace_period_seconds", "registry_credentials", "user", "working_directory",
+          "privileged", "add_capabilities", "drop_capabilities", "devices", "read_only_root_filesystem",
+          "memory_limit_mib", "cpu_limit", "ulimits", "logging", "stdin", "tty", "name", "restart_policy",
+          "redeploy_token", "ports", "sidecars",
+        ]) :
+        "container has an unknown field ${jsonencode(name)}; use image, command, args, env, env_file, secrets, files, volumes, health_check, settle_seconds, stop_grace_period_seconds, registry_credentials, user, working_directory, privileged, add_capabilities, drop_capabilities, devices, read_only_root_filesystem, memory_limit_mib, cpu_limit, ulimits, logging, stdin, tty, name, restart_policy, redeploy_token, ports, sidecars"
+      ]),
+    ))
+  }
+
+  validation {
+    condition     = var.container == null || can(keys(var.container))
+    error_message = "container is not valid; use an object"
+  }
+}
+
+variable "runtime" {
+  description = "What runs the container on the VM: \"agent\", or Google's deprecated \"konlet\"."
+  type        = string
+  default     = "agent"
+  nullable    = false
+
+  validation {
+    condition     = var.runtime == null || try(contains(["agent", "konlet"], var.runtime), false)
+    error_message = "runtime ${jsonencode(var.runtime)} is not valid; use one of \"agent\", \"konlet\""
+  }
+}
+
+variable "metadata" {
+  description = "Metadata of your own. A user-data or startup-script here runs at boot, before the container starts."
+  type        = map(string)
+  default     = {}
+  nullable    = false
+}
+
+variable "rollback" {
+  description = "Whether the agent restores the previous container when a new one fails."
+  type        = bool
+  default     = true
+  nullable    = false
+}
+
+variable "report_logs" {
+  description = "Whether a failed apply shows the container's last log lines, with secrets redacted."
+  type        = bool
+  default     = true
+  nullable    = false
+}
+
+variable "image_lock_file" {
+  description = "A file written by `container-vm lock`, which pins each tag to a digest."
+  type        = string
+  default     = null
+
+  validation {
+    condition = (
+      var.image_lock_file == null
+      || try(jsondecode(trimprefix(file(var.image_lock_file), "\ufeff")).format == 1, false)
+    )
+    error_message = "image_lock_file ${jsonencode(var.image_lock_file)} is not a lock file of format 1; write it with container-vm lock"
+  }
+}
+
+variable "health_port" {
+  description = "A port on which the agent answers the health check of a group of your own."
+  type        = number
+  default     = null
+
+  validation {
+    condition = (
+      var.health_port == null
+      || try(var.health_port % 1 == 0 && 1 <= var.health_port && var.health_port <= 65535, false)
+    )
+    error_message = "health_port ${jsonencode(var.health_port)} is not valid; use a whole number from 1 to 65535"
+  }
+}

@@ -1,0 +1,785 @@
+#!/bin/sh
+# Succeeds once every VM of a managed group runs the declared revision, and fails with the reason otherwise.
+# Its inputs are the CONTAINER_VM_* variables that the files below read.
+
+# What every script does first: hide the token, make a scratch folder and check the inputs that all of them take.
+
+set +x -uf
+export LC_ALL=C
+
+# A variable that is not exported reaches no child. The provider's own variable may hold the same token.
+unset token
+token=${CONTAINER_VM_TOKEN-}
+unset CONTAINER_VM_TOKEN CONTAINER_VM_SCRIPT GOOGLE_OAUTH_ACCESS_TOKEN
+
+work=$(mktemp -d "${TMPDIR:-/tmp}/container-vm.XXXXXX") || exit 1
+trap 'rm -rf "$work"' EXIT
+trap 'exit 1' HUP INT TERM
+
+# Everything that is printed goes through here, as much of it was written on a VM.
+
+cat >"$work/printable.awk" <<'AWK'
+# Copies text, with "?" for each control character, each invisible or bidi mark and each byte that is not UTF-8.
+
+BEGIN {
+  for (i = 1; i < 256; i++) byte[sprintf("%c", i)] = i
+  split("32 128 2048 65536", lowest, " ")
+}
+
+function is_printable(code) {
+  if (code >= 127 && code <= 159) return 0      # DEL, C1
+  if (code == 1564 || code == 65279) return 0   # U+061C, U+FEFF
+  if (code >= 8203 && code <= 8207) return 0    # U+200B to U+200F
+  if (code >= 8232 && code <= 8238) return 0    # U+2028 to U+202E
+  if (code >= 8288 && code <= 8303) return 0    # U+2060 to U+206F
+  if (code >= 55296 && code <= 57343) return 0  # surrogates
+  return code <= 1114111
+}
+
+{
+  gsub(/\t/, "  ")
+  line = ""
+  for (i = 1; i <= length($0); i += size) {
+    code = byte[substr($0, i, 1)] + 0
+    size = code >= 248 ? 1 : code >= 240 ? 4 : code >= 224 ? 3 : code >= 192 ? 2 : 1
+    if (size > 1) code %= size == 2 ? 32 : size == 3 ? 16 : 8
+    else if (code >= 128) code = 0
+    for (j = 1; j < size; j++) {
+      following = byte[substr($0, i + j, 1)] + 0
+      if (following >= 128 && following < 192) code = code * 64 + following - 128
+      else { code = 0; size = j }
+    }
+    line = line (code >= lowest[size] + 0 && is_printable(code) ? substr($0, i, size) : "?")
+  }
+  print line
+}
+AWK
+
+last_progress=
+
+# say LINE...
+say() {
+  printf '%s\n' "$@" | awk -f "$work/printable.awk"
+}
+
+# progress LINE: says it, unless that was the last thing said.
+progress() {
+  [ "$1" = "$last_progress" ] || say "$1"
+  last_progress=$1
+}
+
+# fail LINE...
+fail() {
+  say "$@" >&2
+  exit 1
+}
+
+# Filter: someone else's text, as part of one line of ours.
+one_line() {
+  tr '\n' ' ' | cut -b 1-1500 | sed 's/ *$//'
+}
+
+# Filter: someone else's lines, set off from ours. Terraform's error repeats only the last 8 KB of the output.
+quoted_lines() {
+  tail -n 50 | cut -b 1-500 | tail -c 4000 | sed 's/^/  | /'
+}
+
+# Whether shell arithmetic may see this text: decimal, and too short to overflow.
+is_number() {
+  case $1 in
+    '' | *[!0-9]* | 0?* | ?????????????*) return 1 ;;
+  esac
+}
+
+# Whether this text is safe in a URL, as a file name and as an argument.
+is_name() {
+  case $1 in
+    '' | [!A-Za-z0-9]* | *[!A-Za-z0-9._:-]*) return 1 ;;
+  esac
+}
+
+# require_name WHAT VALUE
+require_name() {
+  is_name "$2" || fail "The $1 \"$2\" is not valid; use letters, digits, \"-\", \"_\", \".\" or \":\"."
+}
+
+# short REVISION
+short() {
+  printf '%.12s' "$1"
+}
+
+project=${CONTAINER_VM_PROJECT-}
+revision=${CONTAINER_VM_REVISION-}
+runtime=${CONTAINER_VM_RUNTIME-}
+agent_version=${CONTAINER_VM_AGENT_VERSION-}
+timeout=${CONTAINER_VM_TIMEOUT_SECONDS-}
+
+require_name project "$project"
+require_name revision "$revision"
+is_number "$timeout" || fail "The timeout \"$timeout\" is not valid; use a whole number of seconds."
+case $runtime in
+  agent) require_name "agent version" "$agent_version" ;;
+  konlet) ;;
+  *) fail "The runtime \"$runtime\" is not valid; use \"agent\" or \"konlet\"." ;;
+esac
+case $token in
+  '' | *[!A-Za-z0-9._~+/=-]*) fail "The Google provider gave no usable access token. Check its credentials." ;;
+esac
+command -v curl >/dev/null || fail "curl is not on PATH. Install it where Terraform runs, or turn the wait off."
+# Calls to the Compute Engine API.
+
+# Reads JSON by way of a flat form: one "path value" line for each leaf, as in "items.0.key user-data".
+# Strings stay escaped in that form, so no value can break out of its line.
+
+cat >"$work/json-flatten.awk" <<'AWK'
+# Records alternate between what lies outside strings and what lies inside one.
+
+BEGIN { RS = "\"" }
+
+function refuse() {
+  refused = 1
+  exit
+}
+
+function path(    level, text) {
+  text = key[1]
+  for (level = 2; level <= depth; level++) text = text "." key[level]
+  return text
+}
+
+function leaf(value) {
+  if (!depth || wants_key) refuse()
+  print path(), value
+}
+
+function token(text) {
+  if (text == "{" || text == "[") {
+    if (depth ? wants_key || depth > 30 : opened++ || text == "[") refuse()
+    closer[++depth] = text == "{" ? "}" : "]"
+    key[depth] = 0
+    wants_key = text == "{"
+  } else if (text == "}" || text == "]") {
+    if (text != closer[depth--]) refuse()
+    wants_key = 0
+  } else if (text == ",") {
+    if (closer[depth] == "}") wants_key = 1
+    else key[depth]++
+  } else if (text == ":") wants_key = 0
+  else if (text != "null") leaf(text)
+}
+
+{ gsub(/[\t\r\n]/, " ") }
+
+NR % 2 {
+  gsub(/\[|\]|[{}:,]/, " & ")
+  for (i = 1; i <= NF; i++) token($i)
+  next
+}
+
+wants_key {
+  gsub(/[^A-Za-z0-9]/, "_")
+  key[depth] = "" $0
+  if (key[depth] == "") key[depth] = "_"
+  next
+}
+
+{ leaf($0) }
+
+END { exit (refused || !opened || depth) }
+AWK
+cat >"$work/json-unescape.awk" <<'AWK'
+# Prints the value at `path` in the flat form, with its escapes turned to UTF-8.
+
+function hex(digits,    i, value) {
+  for (i = 1; i <= 4; i++) value = value * 16 + index("0123456789abcdef", tolower(substr(digits, i, 1))) - 1
+  return value
+}
+
+function following(bits) {
+  return sprintf("%c", 128 + int(bits) % 64)
+}
+
+function utf8(code) {
+  if (code < 1) return "?"
+  if (code < 128) return sprintf("%c", code)
+  if (code < 2048) return sprintf("%c", 192 + int(code / 64)) following(code)
+  if (code < 65536) return sprintf("%c", 224 + int(code / 4096)) following(code / 64) following(code)
+  return sprintf("%c", 240 + int(code / 262144)) following(code / 4096) following(code / 64) following(code)
+}
+
+BEGIN { plain["n"] = "\n"; plain["t"] = "\t"; plain["r"] = ""; plain["/"] = "/" }
+
+$1 == path {
+  count = split(substr($0, length(path) + 2), pieces, /\\/)
+  printf "%s", pieces[1]
+  for (i = 2; i <= count; i++) {
+    letter = substr(pieces[i], 1, 1)
+    if (letter != "u") {
+      printf "%s%s", (letter in plain ? plain[letter] : "?"), substr(pieces[i], 2)
+      continue
+    }
+    code = hex(substr(pieces[i], 2, 4))
+    if (pieces[i] ~ /^u[dD][89abAB]..$/ && pieces[i + 1] ~ /^u[dD][c-fC-F]/)
+      code = 65536 + (code - 55296) * 1024 + hex(substr(pieces[++i], 2, 4)) - 56320
+    printf "%s%s", utf8(code), substr(pieces[i], 6)
+  }
+  print ""
+  exit
+}
+AWK
+
+# Filter: JSON to the flat form. Fails unless the input is one whole object.
+json_flatten() {
+  # With these two escapes respelt, every quote left opens or closes a string and every backslash starts an escape.
+  sed -e 's/\\\\/\\u005c/g' -e 's/\\"/\\u0022/g' | awk -f "$work/json-flatten.awk"
+}
+
+# json_value FILE PATH: one value of a flat file, as text. Empty if it is absent.
+json_value() {
+  awk -v path="$2" -f "$work/json-unescape.awk" <"$1"
+}
+# Time is Google's, from the Date header of its replies: the local clock may be far from the VM's.
+
+cat >"$work/unix-time.awk" <<'AWK'
+function seconds(year, month, day, time,    days, part) {
+  # Years that start in March end with their leap day.
+  if (month < 3) { year--; month += 12 }
+  days = 365 * year + int(year / 4) - int(year / 100) + int(year / 400) + int((153 * month - 457) / 5) + day - 719469
+  split(time, part, ":")
+  return days * 86400 + part[1] * 3600 + part[2] * 60 + part[3]
+}
+
+# Date: Fri, 25 Dec 2026 09:51:12 GMT. The last one counts, as a proxy's headers come first.
+tolower($1) == "date:" {
+  result = seconds($5 + 0, (index("JanFebMarAprMayJunJulAugSepOctNovDec", $4) + 2) / 3, $3, $6)
+}
+
+# 2026-12-25T01:51:12.345-08:00
+/^[0-9]+-[0-9]+-[0-9]+T/ {
+  result = seconds(substr($0, 1, 4) + 0, substr($0, 6, 2) + 0, substr($0, 9, 2), substr($0, 12, 8))
+  if (match($0, /[-+][0-9][0-9]:[0-9][0-9]$/)) {
+    offset = substr($0, RSTART + 1, 2) * 3600 + substr($0, RSTART + 4, 2) * 60
+    result += substr($0, RSTART, 1) == "-" ? offset : -offset
+  }
+}
+
+END { if (result > 0) printf "%.0f\n", result }
+AWK
+
+began=   # When the wait began, in Unix seconds. Known from the first reply on.
+waited=0 # Seconds since then. While no reply comes, the pauses and the requests are added up instead.
+
+# Filter: the last Date header or RFC 3339 timestamp, as Unix seconds. Empty if there is none.
+unix_time() {
+  awk -f "$work/unix-time.awk"
+}
+
+# set_clock UNIX_SECONDS
+set_clock() {
+  : "${began:=$(($1 - waited))}"
+  waited=$(($1 - began))
+}
+
+# seconds_since UNIX_SECONDS
+seconds_since() {
+  echo $((began + waited - $1))
+}
+
+# pause SECONDS
+pause() {
+  sleep "$1"
+  waited=$((waited + $1))
+}
+
+# has_lasted KEY SECONDS: whether the first call with this key was at least that long ago.
+has_lasted() {
+  [ -f "$work/since-$1" ] || echo "$waited" >"$work/since-$1"
+  read -r first_seen <"$work/since-$1"
+  [ $((waited - first_seen)) -ge "$2" ]
+}
+
+custom_endpoint=${CONTAINER_VM_ENDPOINT:-${GOOGLE_COMPUTE_CUSTOM_ENDPOINT-}}
+endpoint=${custom_endpoint:-https://compute.googleapis.com/compute/v1/}
+reply=$work/reply # The last reply, flattened.
+api_status=       # Its HTTP status; 000 if it did not arrive whole.
+api_trouble=      # Why the last call has to be tried again; empty if it does not.
+
+# api METHOD PATH PERMISSION: PATH is below the project. Returns 0 for a 200. Returns 1 for a 404 and for trouble
+# that may pass, which $api_status tells apart. Anything else ends the script.
+api() {
+  send_request "$1" "${endpoint%/}/projects/$project/$2"
+  api_trouble=
+  [ "$api_status" != 200 ] || return 0
+
+  api_error=$(json_value "$reply" error.message | one_line)
+  case "$api_status $(json_value "$reply" error.errors.0.reason) $api_error" in
+    404*) return 1 ;;
+    000*) api_trouble=$(one_line <"$work/curl-error") ;;
+    5* | 408* | 429* | "403 "*[rR]ateLimitExceeded* | "400 resourceNotReady"*)
+      api_trouble="HTTP $api_status${api_error:+: $api_error}"
+      ;;
+    401*) fail "The access token has expired or was refused; a saved plan keeps the token it was made with." \
+      "The deployment itself goes on. To confirm it, plan and apply again." ;;
+    *disableGuestAttributesAccess*) fail "Google says: $api_error" \
+      "Guest attributes are disabled by the organization policy compute.disableGuestAttributesAccess, so the agent" \
+      "cannot report. Exempt project $project from it, or turn the wait off." ;;
+    *[Gg]uest\ [Aa]ttributes*disabled*) fail_guest_attributes_disabled ;;
+    403*) fail "Google says: $api_error" \
+      "The wait needs the permission $3 in project $project." \
+      "Grant it to the account that runs Terraform (roles/compute.viewer has it), then apply again." ;;
+    *) fail "The Compute Engine API refused $1 $2 with HTTP $api_status${api_error:+: $api_error}" ;;
+  esac
+  progress "No answer from the Compute Engine API ($api_trouble); trying again"
+  return 1
+}
+
+# send_request METHOD URL
+send_request() {
+  case $1 in
+    GET) set -- --url "$2" ;;
+    POST) set -- --url "$2" --data '' --header 'Content-Type: application/json' ;;
+  esac
+  : >"$reply"
+  : >"$work/body"
+  if ! curl_result=$(call_with_token "$@" --connect-timeout 10 --max-time 30 --dump-header "$work/headers" \
+    --output "$work/body" --write-out '%{http_code} %{time_total}' 2>"$work/curl-error"); then
+    api_status=000
+    curl_seconds=${curl_result#* }
+    is_number "${curl_seconds%%.*}" && waited=$((waited + ${curl_seconds%%.*}))
+    return
+  fi
+  api_status=${curl_result% *}
+  reply_time=$(unix_time <"$work/headers")
+  is_number "$reply_time" && set_clock "$reply_time"
+  if ! { json_flatten <"$work/body" >"$reply" && is_number "$reply_time"; } && [ "$api_status" = 200 ]; then
+    api_status=000
+    echo "the reply is not JSON with a Date header" >"$work/curl-error"
+  fi
+}
+
+# call_with_token CURL_ARGUMENT...
+call_with_token() {
+  # The token goes by stdin, as anyone can list a process's arguments. -q keeps a .curlrc from turning on tracing.
+  printf 'header = "Authorization: Bearer %s"\n' "$token" | curl -q --config - --silent --show-error --globoff "$@"
+}
+
+fail_guest_attributes_disabled() {
+  fail "Guest attributes are disabled on the VM, so the agent cannot report." \
+    "Keep enable-guest-attributes = TRUE in its metadata, or turn the wait off."
+}
+
+# Ends the script if the wait has run out while the API does not answer.
+fail_if_api_is_down() {
+  [ -z "$api_trouble" ] ||
+    fail "Timed out after $timeout s with no answer from the Compute Engine API ($api_trouble)." \
+      "The deployment itself goes on. To confirm it, apply again."
+}
+# The group's manager: its target, its list of members and its errors.
+
+cat >"$work/rows.awk" <<'AWK'
+# Prints the `fields` of each item of `list`, from the flat form, with "-" for one that is absent.
+# Only the last field may hold spaces. After a field that is a URL, ":name" or ":zone" picks that part of it.
+
+index($1, list ".") == 1 {
+  value[$1] = substr($0, length($1) + 2)
+  count = substr($1, length(list) + 2, index(substr($1, length(list) + 2), ".") - 1) + 1
+}
+
+END {
+  width = split(fields, field, " ")
+  for (item = 0; item < count; item++) {
+    for (i = 1; i <= width; i++) {
+      split(field[i], parts, ":")
+      text = value[list "." item "." parts[1]]
+      if (parts[2] == "zone") sub(/\/instances\/[^\/]*$/, "", text)
+      if (parts[2] != "") {
+        sub(/\?.*/, "", text)
+        sub(/.*\//, "", text)
+      }
+      printf "%s%s", (text == "" ? "-" : text), (i < width ? " " : "\n")
+    }
+  }
+}
+AWK
+
+group=${CONTAINER_VM_GROUP-}
+template=${CONTAINER_VM_TEMPLATE-}
+require_name "group name" "$group"
+require_name "template name" "$template"
+if [ -n "${CONTAINER_VM_ZONE-}" ]; then
+  require_name zone "$CONTAINER_VM_ZONE"
+  manager=zones/$CONTAINER_VM_ZONE/instanceGroupManagers/$group
+else
+  require_name region "${CONTAINER_VM_REGION-}"
+  manager=regions/$CONTAINER_VM_REGION/instanceGroupManagers/$group
+fi
+# A new autoscaled group is empty and stable until its autoscaler acts, which must not pass for done.
+min_size=${CONTAINER_VM_MIN_SIZE:-0}
+is_number "$min_size" || fail "The least size \"$min_size\" is not valid; use a whole number."
+
+size=$min_size
+: >"$work/members"
+
+# rows LIST FIELD...: one line for each item of a list in the last reply.
+rows() {
+  rows_list=$1
+  shift
+  awk -v list="$rows_list" -v fields="$*" -f "$work/rows.awk" <"$reply"
+}
+
+read_manager() {
+  if ! api GET "$manager" compute.instanceGroupManagers.get; then
+    [ "$api_status" != 404 ] || fail "The group $group does not exist. If it was deleted, apply again to create it."
+    return 1
+  fi
+  rows versions instanceTemplate:name | grep -Fqx "$template" ||
+    fail "The group $group does not have $template as its target; something else has changed it. Plan and apply again."
+  size=$(json_value "$reply" targetSize)
+  is_number "$size" && [ "$size" -ge "$min_size" ] || size=$min_size
+  health_check=$(json_value "$reply" autoHealingPolicies.0.healthCheck)
+  initial_delay=$(json_value "$reply" autoHealingPolicies.0.initialDelaySec)
+  is_number "$initial_delay" || initial_delay=0
+  manager_is_done=$(json_value "$reply" status.versionTarget.isReached)
+  [ "$(json_value "$reply" status.isStable)" = true ] || manager_is_done=false
+}
+
+# list_pages METHOD CALL LIST FIELD...: the rows of every page of one of the manager's lists, in $work/rows.
+list_pages() {
+  list_method=$1 list_call=$2 page=
+  shift 2
+  : >"$work/rows"
+  while api "$list_method" "$manager/$list_call?maxResults=500${page:+&pageToken=$page}" \
+    compute.instanceGroupManagers.list; do
+    rows "$@" >>"$work/rows"
+    page=$(json_value "$reply" nextPageToken | sed 's/%/%25/g; s/+/%2B/g; s/=/%3D/g; s/&/%26/g; s|/|%2F|g')
+    [ -n "$page" ] || return 0
+  done
+  return 1
+}
+
+list_members() {
+  list_pages POST listManagedInstances managedInstances instance:name instance:zone id version.instanceTemplate:name \
+    currentAction instanceStatus instanceHealth.0.detailedHealthState lastAttempt.errors.errors.0.message &&
+    mv "$work/rows" "$work/members"
+}
+
+# Ends the script if, since the wait began, the manager has failed to make a VM from the template.
+check_manager_errors() {
+  list_pages GET listErrors items timestamp instanceActionDetails.version.instanceTemplate:name \
+    instanceActionDetails.instance:name error.code error.message || return
+  # The timestamps share one offset, so they sort as text. A VM that has come up since is no longer in trouble.
+  awk -v template="$template" \
+    'FILENAME == ARGV[1] { if ($6 == "RUNNING") up[$1]; next } $2 == template && !($3 in up)' \
+    "$work/members" "$work/rows" | sort | tail -n 1 >"$work/newest-error"
+  read -r error_time _ error_instance error_code error_message <"$work/newest-error" || return
+  error_time=$(printf '%s\n' "$error_time" | unix_time)
+  if is_number "$error_time" && [ "$error_time" -gt "$began" ]; then
+    fail_rollout "The group cannot create $error_instance ($error_code): $(row_text "$error_message")"
+  fi
+}
+
+# row_text FIELD: the text of a row's last field, which is still escaped.
+row_text() {
+  printf 'text %s\n' "$1" >"$work/row-text"
+  json_value "$work/row-text" text | one_line
+}
+
+# fail_rollout LINE...
+fail_rollout() {
+  fail "$@" "Template $template stays the target for new VMs of $group, autohealed and autoscaled ones included," \
+    "until you revert this change or fix it."
+}
+# The group's VMs. Only those on the target template are judged, so a broken one cannot fail its own fix.
+# Trouble is timed by the VM's name, which outlasts autohealing.
+
+# Reads and judges an agent's status report (docs/formats.md). Any process on the VM can write one, so its fields are
+# only ever compared or printed, and its numbers are checked before any arithmetic.
+
+report=$work/report
+FRESH_SECONDS=180   # The agent writes once a minute.
+BOOT_SECONDS=300    # A VM that has the agent reports well within this time of starting.
+PATIENCE_SECONDS=90 # For trouble that may pass: new IAM grants and NAT take about a minute.
+
+# read_report ZONE INSTANCE: leaves the flat report in $report, which is absent if the VM has none.
+# Returns 1 if the API has to be asked again.
+read_report() {
+  rm -f "$report"
+  if api GET "zones/$1/instances/$2/getGuestAttributes?variableKey=container-vm%2Fstatus" \
+    compute.instances.getGuestAttributes; then
+    json_value "$reply" variableValue | json_flatten >"$report" || : >"$report"
+  else
+    [ "$api_status" = 404 ]
+  fi
+}
+
+# judge_report INSTANCE_ID STARTED: STARTED is when the VM last started. Sets $summary, and $verdict to one of:
+#   ready     this revision runs
+#   waiting   the agent is on its way
+#   troubled  a failure that may pass
+#   failed    a failure that will not
+#   absent    no report since the VM started
+#   silent    the report is too old to count
+judge_report() {
+  if [ ! -f "$report" ]; then
+    conclude absent "no report from the agent yet"
+    return
+  fi
+  load_report
+  if [ "$report_format" != 1 ] || ! is_number "$report_time"; then
+    conclude troubled "the status is in an unknown format; either a newer release of cdktf-container-vm runs the VM," \
+      "or another program writes to its guest attribute container-vm/status"
+  elif [ "$report_instance" != "$1" ] || [ "$report_time" -lt "$2" ]; then
+    conclude absent "no report from the agent since the VM started"
+  elif [ -z "$report_agent" ] && [ "${report_rejected:-$agent_version}" = "$agent_version" ]; then
+    conclude failed "the agent could not start: $(report_text message)"
+  elif report_age=$(seconds_since "$report_time") && [ "${report_age#-}" -gt "$FRESH_SECONDS" ]; then
+    conclude silent "the agent's last report is not from the last $((FRESH_SECONDS / 60)) minutes"
+  elif [ "$report_rejected" = "$agent_version" ]; then
+    conclude failed "agent $agent_version could not start, so the previous one carries on: $(report_text agentError)"
+  elif [ "$report_agent" != "$agent_version" ]; then
+    conclude waiting "waiting for agent $agent_version to take over"
+  else
+    judge_deployment
+  fi
+}
+
+judge_deployment() {
+  report_message=$(report_text message)
+  report_detail=${report_message:+: $report_message}
+  if [ "$report_state" = stopped ]; then
+    conclude waiting "the VM is shutting down"
+  elif [ "$report_state" = waiting ]; then
+    conclude waiting "booting$report_detail"
+  elif [ -z "$report_wanted" ] && [ "$report_state" = failed ]; then
+    # Perhaps an earlier declaration, which this apply has just mended.
+    conclude troubled "the agent cannot read the declaration$report_detail"
+  elif [ "$report_wanted" != "$revision" ]; then
+    conclude waiting "waiting for the agent to see revision $(short "$revision")"
+  else
+    case $report_state in
+      running | completed)
+        if [ "$report_running" = "$revision" ]; then
+          conclude ready "revision $(short "$revision") is $report_state"
+        else
+          conclude waiting "revision $(short "$revision") does not run yet"
+        fi
+        ;;
+      degraded) conclude troubled "revision $(short "$revision") is degraded$report_detail" ;;
+      failed) judge_failure ;;
+      *) conclude waiting "deploying $(short "$revision")$report_detail" ;;
+    esac
+  fi
+}
+
+judge_failure() {
+  if [ "$report_failure" = final ]; then
+    conclude failed "revision $(short "$revision") failed$report_detail"
+  elif ! is_number "$report_attempt_time" || [ "$report_attempt_time" -le "$began" ]; then
+    # The cause may have been mended since, as by pushing the image.
+    conclude waiting "waiting for the agent to try again after$report_detail"
+  elif [ "$report_failure" = missing ]; then
+    conclude failed "revision $(short "$revision") failed$report_detail"
+  else
+    conclude troubled "revision $(short "$revision") keeps failing$report_detail"
+  fi
+}
+
+# conclude VERDICT WORDS...
+conclude() {
+  verdict=$1
+  shift
+  summary=$*
+}
+
+load_report() {
+  report_format='' report_instance='' report_time='' report_agent='' report_rejected=''
+  report_wanted='' report_running='' report_state='' report_failure='' report_attempt_time=''
+  cut -b 1-200 "$report" | head -n 100 >"$work/report-fields"
+  while read -r field value; do
+    case $field in
+      format) report_format=$value ;;
+      instanceId) report_instance=$value ;;
+      time) report_time=${value%%.*} ;;
+      agent) report_agent=$value ;;
+      rejectedAgent) report_rejected=$value ;;
+      wanted) report_wanted=$value ;;
+      running) report_running=$value ;;
+      state) report_state=$value ;;
+      failure) report_failure=$value ;;
+      attemptTime) report_attempt_time=${value%%.*} ;;
+    esac
+  done <"$work/report-fields"
+}
+
+# report_text FIELD
+report_text() {
+  json_value "$report" "$1" | one_line
+}
+
+# explain_failure INSTANCE: the logs, then the reason, which has to come last to be in Terraform's error.
+explain_failure() {
+  report_logs=$(json_value "$report" logs)
+  [ -z "$report_logs" ] || printf '%s\n' "Last log lines on $1:" "$(printf '%s\n' "$report_logs" | quoted_lines)"
+  printf '%s\n' "$1: $summary"
+  if is_name "$report_running" && [ "$report_running" != "$revision" ]; then
+    echo "Revision $(short "$report_running") runs there instead."
+  fi
+}
+
+# start_time INSTANCE_FILE: when the VM last started, in Unix seconds.
+start_time() {
+  { json_value "$1" creationTimestamp && json_value "$1" lastStartTimestamp; } | unix_time
+}
+
+REPORTS_PER_POLL=10
+HEALTH_MARGIN_SECONDS=30 # On top of the group's initial delay, after which autohealing gives up on a VM.
+
+members=0
+updated=0
+: >"$work/laggards"
+
+# Reads one line of $work/members.
+read_member() {
+  read -r member member_zone member_id member_template member_action member_status member_health member_error ||
+    return
+  [ "$member_health" != - ] || member_health=UNKNOWN
+}
+
+is_new_and_up() {
+  [ "$member_template $member_status" = "$template RUNNING" ] && is_name "$member" || return
+  # Under any other action, the VM that runs may still be the one made from the previous template.
+  case $member_action in
+    NONE | VERIFYING | CREATING) ;;
+    *) return 1 ;;
+  esac
+}
+
+is_healthy() {
+  [ -z "$health_check" ] || [ "$member_health" = HEALTHY ]
+}
+
+is_confirmed() {
+  [ "$runtime" = konlet ] || [ -f "$work/confirmed-$member-$member_id" ]
+}
+
+# Reads a few of the reports that are still needed: unhealthy VMs first, then those not read for longest.
+check_reports() {
+  while read_member; do
+    is_new_and_up || continue
+    if is_healthy; then
+      ! is_confirmed || continue
+      rank=1
+    else
+      [ "$runtime" = agent ] || continue
+      rank=0
+    fi
+    last_read=-1
+    [ ! -f "$work/read-$member" ] || read -r last_read <"$work/read-$member"
+    echo "$rank $last_read $member $member_zone $member_id"
+  done <"$work/members" | sort -k 1,1n -k 2,2n | head -n "$REPORTS_PER_POLL" >"$work/due"
+  while read -r _ _ member member_zone member_id; do
+    echo "$polls" >"$work/read-$member"
+    check_report
+  done <"$work/due"
+}
+
+check_report() {
+  read_report "$member_zone" "$member" || return
+  api GET "zones/$member_zone/instances/$member?fields=id,lastStartTimestamp,creationTimestamp" compute.instances.get ||
+    return
+  started=$(start_time "$reply")
+  is_number "$started" || return
+  judge_report "$(json_value "$reply" id)" "$started"
+
+  echo "$member: $summary" >"$work/summary-$member"
+  if [ "$verdict" = ready ]; then
+    : >"$work/confirmed-$member-$member_id"
+    rm -f "$work/since-report-$member"
+    return
+  fi
+  rm -f "$work/confirmed-$member-$member_id"
+  case $verdict in
+    failed) fail_rollout "$(explain_failure "$member")" ;;
+    troubled) note_trouble "report-$member" "$member: $summary" "$(explain_failure "$member")" ;;
+    silent) note_trouble "report-$member" "$member: $summary" "The agent on $member has gone silent: $summary" ;;
+    absent)
+      [ "$(seconds_since "$started")" -le "$BOOT_SECONDS" ] ||
+        fail_rollout "The agent on $member never reported in the $(seconds_since "$started") s since the VM started." \
+          "The image has to run cloud-init, as Container-Optimized OS does. See how the boot went with:" \
+          "  gcloud compute instances get-serial-port-output $member --zone $member_zone --project $project"
+      ;;
+  esac
+}
+
+# note_trouble KEY LINE EXPLANATION: says the line the first time, and fails once the trouble has lasted.
+note_trouble() {
+  [ -f "$work/since-$1" ] || say "$2"
+  printf '%s\n' "$3" >"$work/trouble"
+  ! has_lasted "$1" "$PATIENCE_SECONDS" || fail_rollout "$3" "That has lasted $PATIENCE_SECONDS s."
+}
+
+# Counts $members and, of those, the $updated ones. Ends the script over one that cannot be made or stays unhealthy.
+survey_members() {
+  members=0 updated=0
+  : >"$work/laggards"
+  while read_member; do
+    members=$((members + 1))
+    if is_new_and_up && is_healthy; then
+      [ ! -f "$work/since-health-$member" ] || rm "$work/since-health-$member"
+      if [ "$member_action" = NONE ] && is_confirmed; then
+        updated=$((updated + 1))
+        continue
+      fi
+    elif is_new_and_up; then
+      ! has_lasted "health-$member" $((initial_delay + HEALTH_MARGIN_SECONDS)) || fail_unhealthy
+    elif [ "$member_template" = "$template" ] && [ "$member_error" != - ] && is_name "$member"; then
+      creation_error="The group cannot create $member: $(row_text "$member_error")"
+      note_trouble "creation-$member" "$creation_error" "$creation_error"
+    fi
+    echo "$member: template $member_template, action $member_action, status $member_status, health $member_health" \
+      >>"$work/laggards"
+  done <"$work/members"
+}
+
+fail_unhealthy() {
+  fail_rollout "$(
+    [ ! -f "$work/trouble" ] || cat "$work/trouble"
+    [ ! -f "$work/summary-$member" ] || cat "$work/summary-$member"
+    echo "$member is still $member_health on the group's health check, past the initial delay of $initial_delay s."
+    echo "Check that the container serves, that a firewall rule lets in 35.191.0.0/16 and 130.211.0.0/22,"
+    echo "and that the initial delay is long enough to boot, pull and start."
+  )"
+}
+
+# The VMs that are not done, new ones first.
+describe_laggards() {
+  { grep -F " template $template," "$work/laggards"; grep -Fv " template $template," "$work/laggards"; } | head -n 5
+}
+
+poll_group() {
+  read_manager && list_members || return
+  check_reports
+  survey_members
+  progress "$group: $updated of $size on $(short "$revision")"
+  if [ "$manager_is_done" = true ] && [ "$updated" -eq "$members" ] && [ "$updated" -ge "$size" ]; then
+    exit 0
+  fi
+  [ $((polls % 3)) -ne 0 ] || check_manager_errors
+}
+
+polls=0
+while :; do
+  poll_group
+  if [ "$waited" -ge "$timeout" ]; then
+    fail_if_api_is_down
+    fail_rollout "$(
+      [ ! -f "$work/trouble" ] || cat "$work/trouble"
+      describe_laggards
+      echo "Timed out after $timeout s with $updated of $size VMs on revision $(short "$revision")."
+      echo "The rollout goes on. If it only needs longer, raise the timeout and apply again."
+    )"
+  fi
+  polls=$((polls + 1))
+  # A large group is a long list, and takes long anyway.
+  pause $((2 + size / 100))
+done

@@ -1,0 +1,426 @@
+# Generated from the constructs by `npm run generate`. Do not edit.
+
+resource "google_compute_health_check" "health" {
+  count = local.creates_health_check ? 1 : 0
+
+  project             = var.project
+  name                = local.health_name
+  check_interval_sec  = 5
+  timeout_sec         = 5
+  healthy_threshold   = 1
+  unhealthy_threshold = 10
+
+  dynamic "http_health_check" {
+    for_each = !local.probes_tcp ? [1] : []
+
+    content {
+      port         = local.probe_port
+      request_path = var.runtime == "konlet" ? try(coalesce(tostring(var.container.health_check.http.path)), "/") : "/"
+    }
+  }
+
+  dynamic "tcp_health_check" {
+    for_each = local.probes_tcp ? [1] : []
+
+    content {
+      port = local.probe_port
+    }
+  }
+
+  lifecycle {
+    create_before_destroy = true
+  }
+}
+
+resource "google_compute_firewall" "probes" {
+  count = local.creates_health_check && var.health_firewall_rule ? 1 : 0
+
+  project       = var.subnetwork_project == null ? var.project : var.subnetwork_project
+  name          = local.health_name
+  network       = coalesce(var.network, "default")
+  source_ranges = ["35.191.0.0/16", "130.211.0.0/22"]
+  target_tags   = [local.health_name]
+
+  allow {
+    protocol = "tcp"
+    ports    = [tostring(local.probe_port)]
+  }
+}
+
+data "google_artifact_registry_docker_image" "tagged" {
+  for_each = {
+    for image in nonsensitive(sensitive(toset([
+      for image in [for container in local.each_container : container.image] :
+      image
+      if var.resolve_image_digests
+      && can(regex("^([a-z0-9-]+)-docker\\.pkg\\.dev/([^/]+)/([^/]+)/([^:@]+)(?::([^@]+))?$", image))
+    ]))) :
+    image => regex("^([a-z0-9-]+)-docker\\.pkg\\.dev/([^/]+)/([^/]+)/([^:@]+)(?::([^@]+))?$", image)
+  }
+
+  location      = each.value[0]
+  project       = each.value[1]
+  repository_id = each.value[2]
+  image_name    = "${each.value[3]}:${coalesce(each.value[4], "latest")}"
+}
+
+# A grant that is no longer needed goes last, when the container that used it has been replaced.
+resource "google_secret_manager_secret_iam_member" "secret_access" {
+  for_each = nonsensitive(sensitive(toset([
+    for secret in local.each_secret :
+    can(regex("^projects/", secret.secret)) || (secret.project == null ? var.project : secret.project) == null
+    ? secret.secret
+    : "projects/${secret.project == null ? var.project : secret.project}/secrets/${secret.secret}"
+    if var.grant_secret_access
+  ])))
+
+  secret_id = each.key
+  role      = "roles/secretmanager.secretAccessor"
+  member    = "serviceAccount:${var.service_account}"
+
+  lifecycle {
+    create_before_destroy = true
+  }
+}
+
+# Up to 37 characters of prefix get a full timestamp. A longer one gets a counter that can collide.
+resource "google_compute_instance_template" "template" {
+  name_prefix  = "${substr(var.name, 0, 23)}-${substr(local.revision, 0, 12)}-"
+  region       = var.zone != null ? replace(var.zone, "/-[a-z0-9]+$/", "") : var.region
+  project      = var.project
+  machine_type = var.machine_type
+  labels       = var.labels
+  metadata     = local.metadata
+  tags         = flatten([var.tags, [local.health_name]])
+
+  service_account {
+    email = var.service_account
+    scopes = (
+      length(var.scopes) > 0
+      ? var.scopes
+      : (var.service_account == null ? ["storage-ro", "logging-write", "monitoring-write"] : ["cloud-platform"])
+    )
+  }
+
+  scheduling {
+    provisioning_model          = var.spot ? "SPOT" : "STANDARD"
+    preemptible                 = var.spot
+    automatic_restart           = !var.spot
+    on_host_maintenance         = var.spot ? "TERMINATE" : null
+    instance_termination_action = var.spot ? "STOP" : null
+  }
+
+  shielded_instance_config {
+    enable_secure_boot          = var.secure_boot
+    enable_vtpm                 = true
+    enable_integrity_monitoring = true
+  }
+
+  disk {
+    boot         = true
+    source_image = local.boot_image
+    disk_size_gb = var.boot_disk_size_gb
+    disk_type    = var.boot_disk_type
+  }
+
+  dynamic "disk" {
+    for_each = local.disks
+
+    content {
+      boot         = false
+      auto_delete  = false
+      device_name  = disk.key
+      disk_size_gb = disk.value.size_gb
+      disk_type    = disk.value.size_gb != null ? disk.value.disk_type : null
+      source       = disk.value.size_gb != null ? null : replace(disk.value.source, "/^.*zones/[^/]+/disks//", "")
+      mode         = disk.value.size_gb != null ? "READ_WRITE" : "READ_ONLY"
+    }
+  }
+
+  network_interface {
+    network            = var.subnetwork == null ? coalesce(var.network, "default") : var.network
+    subnetwork         = var.subnetwork
+    subnetwork_project = var.subnetwork_project
+
+    dynamic "access_config" {
+      for_each = var.external_ip || var.stateful_external_ip ? [1] : []
+
+      content {}
+    }
+  }
+
+  lifecycle {
+    create_before_destroy = true
+  }
+}
+
+# It does not wait for its VMs: a failed wait would taint it, and the next apply would replace it.
+resource "google_compute_instance_group_manager" "zonal" {
+  count = var.zone != null ? 1 : 0
+
+  zone               = var.zone
+  project            = var.project
+  name               = var.name
+  base_instance_name = var.name
+  target_size        = var.autoscaling == null ? coalesce(var.size, 1) : null
+
+  version {
+    instance_template = google_compute_instance_template.template.self_link_unique
+  }
+
+  dynamic "named_port" {
+    for_each = var.named_ports
+
+    content {
+      name = named_port.key
+      port = named_port.value
+    }
+  }
+
+  dynamic "auto_healing_policies" {
+    for_each = local.creates_health_check || var.existing_health_check != null ? [1] : []
+
+    content {
+      health_check = (
+        var.existing_health_check != null
+        ? var.existing_health_check.id
+        : one(google_compute_health_check.health[*].id)
+      )
+      initial_delay_sec = var.initial_delay_seconds
+    }
+  }
+
+  dynamic "stateful_disk" {
+    for_each = local.own_disks
+
+    content {
+      device_name = stateful_disk.key
+      delete_rule = stateful_disk.value.deletion_protection ? "NEVER" : "ON_PERMANENT_INSTANCE_DELETION"
+    }
+  }
+
+  dynamic "stateful_internal_ip" {
+    for_each = var.stateful_internal_ip ? [1] : []
+
+    content {
+      interface_name = "nic0"
+      delete_rule    = "ON_PERMANENT_INSTANCE_DELETION"
+    }
+  }
+
+  dynamic "stateful_external_ip" {
+    for_each = var.stateful_external_ip ? [1] : []
+
+    content {
+      interface_name = "nic0"
+      delete_rule    = "ON_PERMANENT_INSTANCE_DELETION"
+    }
+  }
+
+  update_policy {
+    type                    = local.strategy != "opportunistic" ? "PROACTIVE" : "OPPORTUNISTIC"
+    minimal_action          = "REPLACE"
+    replacement_method      = local.recreates ? "RECREATE" : "SUBSTITUTE"
+    max_surge_fixed         = local.max_surge
+    max_surge_percent       = local.max_surge_percent
+    max_unavailable_fixed   = local.max_unavailable
+    max_unavailable_percent = local.max_unavailable_percent
+  }
+
+  depends_on = [google_secret_manager_secret_iam_member.secret_access, google_compute_firewall.probes]
+}
+
+resource "google_compute_region_instance_group_manager" "regional" {
+  count = var.zone == null ? 1 : 0
+
+  region                    = var.region
+  distribution_policy_zones = length(var.zones) > 0 ? var.zones : null
+  project                   = var.project
+  name                      = var.name
+  base_instance_name        = var.name
+  target_size               = var.autoscaling == null ? coalesce(var.size, 1) : null
+
+  version {
+    instance_template = google_compute_instance_template.template.self_link_unique
+  }
+
+  dynamic "named_port" {
+    for_each = var.named_ports
+
+    content {
+      name = named_port.key
+      port = named_port.value
+    }
+  }
+
+  dynamic "auto_healing_policies" {
+    for_each = local.creates_health_check || var.existing_health_check != null ? [1] : []
+
+    content {
+      health_check = (
+        var.existing_health_check != null
+        ? var.existing_health_check.id
+        : one(google_compute_health_check.health[*].id)
+      )
+      initial_delay_sec = var.initial_delay_seconds
+    }
+  }
+
+  dynamic "stateful_disk" {
+    for_each = local.own_disks
+
+    content {
+      device_name = stateful_disk.key
+      delete_rule = stateful_disk.value.deletion_protection ? "NEVER" : "ON_PERMANENT_INSTANCE_DELETION"
+    }
+  }
+
+  dynamic "stateful_internal_ip" {
+    for_each = var.stateful_internal_ip ? [1] : []
+
+    content {
+      interface_name = "nic0"
+      delete_rule    = "ON_PERMANENT_INSTANCE_DELETION"
+    }
+  }
+
+  dynamic "stateful_external_ip" {
+    for_each = var.stateful_external_ip ? [1] : []
+
+    content {
+      interface_name = "nic0"
+      delete_rule    = "ON_PERMANENT_INSTANCE_DELETION"
+    }
+  }
+
+  update_policy {
+    type                         = local.strategy != "opportunistic" ? "PROACTIVE" : "OPPORTUNISTIC"
+    minimal_action               = "REPLACE"
+    replacement_method           = local.recreates ? "RECREATE" : "SUBSTITUTE"
+    max_surge_fixed              = local.max_surge
+    max_surge_percent            = local.max_surge_percent
+    max_unavailable_fixed        = local.max_unavailable
+    max_unavailable_percent      = local.max_unavailable_percent
+    instance_redistribution_type = local.is_stateful ? "NONE" : "PROACTIVE"
+  }
+
+  depends_on = [google_secret_manager_secret_iam_member.secret_access, google_compute_firewall.probes]
+}
+
+resource "google_compute_autoscaler" "zonal_autoscaler" {
+  count = var.autoscaling != null && var.zone != null ? 1 : 0
+
+  zone    = var.zone
+  target  = one(google_compute_instance_group_manager.zonal[*].id)
+  project = var.project
+  name    = var.name
+
+  autoscaling_policy {
+    min_replicas    = try(tonumber(var.autoscaling.min_size), null)
+    max_replicas    = try(tonumber(var.autoscaling.max_size), null)
+    cooldown_period = try(coalesce(tonumber(var.autoscaling.cooldown_seconds)), 60)
+
+    dynamic "cpu_utilization" {
+      for_each = (
+        try(tonumber(var.autoscaling.cpu_utilization), null) != null
+        || try(tonumber(var.autoscaling.load_balancing_utilization), null) == null
+        ? [1]
+        : []
+      )
+
+      content {
+        target = coalesce(try(tonumber(var.autoscaling.cpu_utilization), null), 0.6)
+      }
+    }
+
+    dynamic "load_balancing_utilization" {
+      for_each = try(tonumber(var.autoscaling.load_balancing_utilization), null) != null ? [1] : []
+
+      content {
+        target = try(tonumber(var.autoscaling.load_balancing_utilization), null)
+      }
+    }
+  }
+}
+
+resource "google_compute_region_autoscaler" "regional_autoscaler" {
+  count = var.autoscaling != null && var.zone == null ? 1 : 0
+
+  region  = var.region
+  target  = one(google_compute_region_instance_group_manager.regional[*].id)
+  project = var.project
+  name    = var.name
+
+  autoscaling_policy {
+    min_replicas    = try(tonumber(var.autoscaling.min_size), null)
+    max_replicas    = try(tonumber(var.autoscaling.max_size), null)
+    cooldown_period = try(coalesce(tonumber(var.autoscaling.cooldown_seconds)), 60)
+
+    dynamic "cpu_utilization" {
+      for_each = (
+        try(tonumber(var.autoscaling.cpu_utilization), null) != null
+        || try(tonumber(var.autoscaling.load_balancing_utilization), null) == null
+        ? [1]
+        : []
+      )
+
+      content {
+        target = coalesce(try(tonumber(var.autoscaling.cpu_utilization), null), 0.6)
+      }
+    }
+
+    dynamic "load_balancing_utilization" {
+      for_each = try(tonumber(var.autoscaling.load_balancing_utilization), null) != null ? [1] : []
+
+      content {
+        target = try(tonumber(var.autoscaling.load_balancing_utilization), null)
+      }
+    }
+  }
+}
+
+# Any pending change to what this depends on puts its reading off until apply. That makes the token fresh,
+# and its id unknown, which reruns the wait: repaired drift and new agent code are confirmed too.
+data "google_client_config" "caller" {
+  depends_on = [
+    google_compute_instance_group_manager.zonal,
+    google_compute_region_instance_group_manager.regional,
+    google_compute_autoscaler.zonal_autoscaler,
+    google_compute_region_autoscaler.regional_autoscaler,
+  ]
+}
+
+# Fails the apply unless the declared container runs. Values reach the script as data, never as its text.
+resource "null_resource" "redeploy" {
+  count = var.wait_for_deploy && local.strategy != "opportunistic" ? 1 : 0
+
+  triggers = {
+    revision = local.revision
+    template = google_compute_instance_template.template.name
+    rerun    = data.google_client_config.caller.id
+  }
+
+  provisioner "local-exec" {
+    command     = "eval \"$CONTAINER_VM_SCRIPT\""
+    interpreter = ["sh", "-c"]
+    quiet       = true
+    environment = {
+      for name, value in {
+        SCRIPT          = file("${path.module}/files/group.sh")
+        PROJECT         = google_compute_instance_template.template.project
+        ZONE            = var.zone == null ? "" : var.zone
+        REGION          = var.region == null ? "" : var.region
+        GROUP           = var.name
+        TEMPLATE        = google_compute_instance_template.template.name
+        MIN_SIZE        = local.least_size
+        REVISION        = local.revision
+        RUNTIME         = var.runtime
+        AGENT_VERSION   = var.runtime == "konlet" ? "" : "db56db1afa6d"
+        TOKEN           = data.google_client_config.caller.access_token
+        ENDPOINT        = var.compute_endpoint
+        TIMEOUT_SECONDS = var.wait_timeout_seconds
+      } :
+      "CONTAINER_VM_${name}" => nonsensitive(sensitive(value))
+    }
+  }
+}

@@ -1,0 +1,48 @@
+# Generated from the constructs by `npm run generate`. Do not edit.
+
+output "instance_group" {
+  description = "The instance group, for a load balancer's backend."
+  value = (
+    var.zone == null
+    ? one(google_compute_region_instance_group_manager.regional[*].instance_group)
+    : one(google_compute_instance_group_manager.zonal[*].instance_group)
+  )
+}
+
+output "named_ports" {
+  description = "The ports by name, for a backend service's port_name."
+  value       = var.named_ports
+}
+
+output "manager" {
+  description = "The group manager's self link."
+  value = (
+    var.zone == null
+    ? one(google_compute_region_instance_group_manager.regional[*].self_link)
+    : one(google_compute_instance_group_manager.zonal[*].self_link)
+  )
+}
+
+output "template" {
+  description = "The current template's self link."
+  value       = google_compute_instance_template.template.self_link
+}
+
+output "health_check" {
+  description = "The health check's id, or null. A load balancer can use it too."
+  value = (
+    var.existing_health_check != null
+    ? var.existing_health_check.id
+    : one(google_compute_health_check.health[*].id)
+  )
+}
+
+output "health_tag" {
+  description = "The network tag of the VMs, for a firewall rule of your own."
+  value       = local.health_name
+}
+
+output "revision" {
+  description = "The SHA-256 of what runs."
+  value       = local.revision
+}

@@ -1,0 +1,1268 @@
+# Generated from the constructs by `npm run generate`. Do not edit.
+
+locals {
+  each_main = {
+    for path, given in { container = var.container } :
+    path => merge(
+      {
+        image                     = null
+        command                   = null
+        args                      = null
+        env                       = null
+        env_file                  = null
+        secrets                   = null
+        files                     = null
+        volumes                   = null
+        health_check              = null
+        settle_seconds            = null
+        stop_grace_period_seconds = null
+        registry_credentials      = null
+        user                      = null
+        working_directory         = null
+        privileged                = null
+        add_capabilities          = null
+        drop_capabilities         = null
+        devices                   = null
+        read_only_root_filesystem = null
+        memory_limit_mib          = null
+        cpu_limit                 = null
+        ulimits                   = null
+        logging                   = null
+        stdin                     = null
+        tty                       = null
+        name                      = null
+        restart_policy            = null
+        redeploy_token            = null
+        ports                     = null
+        sidecars                  = null
+      },
+      given,
+    )
+    if can(keys(given))
+  }
+
+  each_port = {
+    for path, given in merge([
+      for path, items in { for path, main in local.each_main : "${path}.ports" => main.ports } :
+      { for key, item in items : "${path}[${key}]" => item }
+      if can([for item in items : 0])
+    ]...) :
+    path => merge({ host_port = null, container_port = null, protocol = null }, given)
+    if can(keys(given))
+  }
+
+  each_sidecar = {
+    for path, given in merge([
+      for path, items in { for path, main in local.each_main : "${path}.sidecars" => main.sidecars } :
+      { for key, item in items : "${path}[${key}]" => item }
+      if can([for item in items : 0])
+    ]...) :
+    path => merge(
+      {
+        image                     = null
+        command                   = null
+        args                      = null
+        env                       = null
+        env_file                  = null
+        secrets                   = null
+        files                     = null
+        volumes                   = null
+        health_check              = null
+        settle_seconds            = null
+        stop_grace_period_seconds = null
+        registry_credentials      = null
+        user                      = null
+        working_directory         = null
+        privileged                = null
+        add_capabilities          = null
+        drop_capabilities         = null
+        devices                   = null
+        read_only_root_filesystem = null
+        memory_limit_mib          = null
+        cpu_limit                 = null
+        ulimits                   = null
+        logging                   = null
+        stdin                     = null
+        tty                       = null
+        name                      = null
+      },
+      given,
+    )
+    if can(keys(given))
+  }
+
+  each_container = merge(local.each_main, local.each_sidecar)
+
+  each_file = {
+    for path, given in merge([
+      for path, items in { for path, container in local.each_container : "${path}.files" => container.files } :
+      { for key, item in items : "${path}[${jsonencode(key)}]" => item }
+      if can([for item in items : 0])
+    ]...) :
+    path => merge({ content = null, content_base64 = null, secret = null, mode = null, owner = null }, given)
+    if can(keys(given))
+  }
+
+  each_volume = {
+    for path, given in merge([
+      for path, items in { for path, container in local.each_container : "${path}.volumes" => container.volumes } :
+      { for key, item in items : "${path}[${key}]" => item }
+      if can([for item in items : 0])
+    ]...) :
+    path => merge({ mount_path = null, read_only = null, host_path = null, memory = null, disk = null }, given)
+    if can(keys(given))
+  }
+
+  each_memory = {
+    for path, given in { for path, volume in local.each_volume : "${path}.memory" => volume.memory } :
+    path => merge({ name = null, size_mib = null }, given)
+    if can(keys(given))
+  }
+
+  each_disk_mount = {
+    for path, given in { for path, volume in local.each_volume : "${path}.disk" => volume.disk } :
+    path => merge({ device_name = null, partition = null, owner = null, mode = null }, given)
+    if can(keys(given))
+  }
+
+  each_health_check = {
+    for path, given in {
+      for path, container in local.each_container :
+      "${path}.health_check" => container.health_check
+    } :
+    path => merge(
+      {
+        http              = null
+        tcp               = null
+        command           = null
+        startup_seconds   = null
+        timeout_seconds   = null
+        interval_seconds  = null
+        failure_threshold = null
+      },
+      given,
+    )
+    if can(keys(given))
+  }
+
+  each_http_probe = {
+    for path, given in { for path, health_check in local.each_health_check : "${path}.http" => health_check.http } :
+    path => merge({ port = null, path = null }, given)
+    if can(keys(given))
+  }
+
+  each_tcp_probe = {
+    for path, given in { for path, health_check in local.each_health_check : "${path}.tcp" => health_check.tcp } :
+    path => merge({ port = null }, given)
+    if can(keys(given))
+  }
+
+  each_registry_credentials = {
+    for path, given in {
+      for path, container in local.each_container :
+      "${path}.registry_credentials" => container.registry_credentials
+    } :
+    path => merge({ username = null, password = null }, given)
+    if can(keys(given))
+  }
+
+  each_secret = {
+    for path, given in merge(
+      merge([
+        for path, items in { for path, container in local.each_container : "${path}.secrets" => container.secrets } :
+        { for key, item in items : "${path}[${jsonencode(key)}]" => item }
+        if can([for item in items : 0])
+      ]...),
+      { for path, file in local.each_file : "${path}.secret" => file.secret },
+      {
+        for path, registry_credentials in local.each_registry_credentials :
+        "${path}.password" => registry_credentials.password
+      },
+    ) :
+    path => merge({ secret = null, version = null, project = null }, given)
+    if can(keys(given))
+  }
+
+  each_device = {
+    for path, given in merge([
+      for path, items in { for path, container in local.each_container : "${path}.devices" => container.devices } :
+      { for key, item in items : "${path}[${key}]" => item }
+      if can([for item in items : 0])
+    ]...) :
+    path => merge({ host_path = null, container_path = null, permissions = null }, given)
+    if can(keys(given))
+  }
+
+  each_ulimit = {
+    for path, given in merge([
+      for path, items in { for path, container in local.each_container : "${path}.ulimits" => container.ulimits } :
+      { for key, item in items : "${path}[${jsonencode(key)}]" => item }
+      if can([for item in items : 0])
+    ]...) :
+    path => merge({ soft = null, hard = null }, given)
+    if can(keys(given))
+  }
+
+  each_logging = {
+    for path, given in { for path, container in local.each_container : "${path}.logging" => container.logging } :
+    path => merge({ driver = null, max_size_mib = null, max_files = null, options = null }, given)
+    if can(keys(given))
+  }
+
+  each_disk = {
+    for path, given in merge([
+      for path, items in { disks = var.disks } :
+      { for key, item in items : "${path}[${jsonencode(key)}]" => item }
+      if can([for item in items : 0])
+    ]...) :
+    path => merge(
+      { size_gb = null, disk_type = null, name = null, deletion_protection = null, source = null, read_only = null },
+      given,
+    )
+    if can(keys(given))
+  }
+
+  host_paths_erased_warning = nonsensitive(sensitive(
+    join("\n", flatten([
+      for path, volume in local.each_volume :
+      "${path} writes to ${jsonencode(volume.host_path)} on the boot disk, which every redeploy erases; use a data disk, or set read_only"
+      if var.redeploy == "replace" && volume.host_path != null && !try(coalesce(tobool(volume.read_only)), false)
+    ])),
+  ))
+
+  passwords_in_env_warning = nonsensitive(sensitive(
+    join("\n", flatten([
+      for path, container in local.each_container :
+      try(
+        [
+          for name in keys(container.env) :
+          "${path}.env name ${jsonencode(name)} looks like a password, and env values can be read in the VM's metadata and in Terraform's state; move it to secrets"
+          if can(
+            regex(
+              "(?i)(^|[_.-])(pass|passwd|password|passphrase|pwd|secret|token|credentials?|(api|access|private|secret|session|signing|encryption|master)_?key)$|password$",
+              name,
+            ),
+          )
+        ],
+        [],
+      )
+    ])),
+  ))
+
+  # What is wrong by each rule. They are kept apart, so that a value that is unknown at plan puts off only its own.
+  input_problems = [
+    [
+      for name in keys(var.metadata) :
+      "metadata name ${jsonencode(name)} is not valid; use up to 128 letters, digits, \"_\" or \"-\""
+      if !can(regex("^[\\w-]{1,128}$", name))
+    ],
+    [
+      for key, item in var.tags :
+      "tags[${key}] ${jsonencode(item)} is not valid; use up to 63 lower-case letters, digits or \"-\", starting with a letter and not ending in \"-\""
+      if item == null || !can(regex("^[a-z]([a-z0-9-]{0,61}[a-z0-9])?$", item))
+    ],
+    [
+      for key, item in var.disks :
+      "disks[${jsonencode(key)}] is not valid; use an object"
+      if item != null && !can(keys(item))
+    ],
+    [
+      for name in keys(var.disks) :
+      "disks name ${jsonencode(name)} is not valid; use up to 63 lower-case letters, digits or \"-\", starting with a letter and not ending in \"-\""
+      if !can(regex("^[a-z]([a-z0-9-]{0,61}[a-z0-9])?$", name))
+    ],
+    [
+      for path, main in local.each_main :
+      [
+        for name in keys(main) :
+        "${path} has an unknown field ${jsonencode(name)}; use image, command, args, env, env_file, secrets, files, volumes, health_check, settle_seconds, stop_grace_period_seconds, registry_credentials, user, working_directory, privileged, add_capabilities, drop_capabilities, devices, read_only_root_filesystem, memory_limit_mib, cpu_limit, ulimits, logging, stdin, tty, name, restart_policy, redeploy_token, ports, sidecars"
+        if !contains(
+          [
+            "image", "command", "args", "env", "env_file", "secrets", "files", "volumes", "health_check",
+            "settle_seconds", "stop_grace_period_seconds", "registry_credentials", "user", "working_directory",
+            "privileged", "add_capabilities", "drop_capabilities", "devices", "read_only_root_filesystem",
+            "memory_limit_mib", "cpu_limit", "ulimits", "logging", "stdin", "tty", "name", "restart_policy",
+            "redeploy_token", "ports", "sidecars",
+          ],
+          name,
+        )
+      ]
+    ],
+    [
+      for path, main in local.each_main :
+      "${path}.name ${jsonencode(main.name)} is not valid; use up to 63 letters, digits, \"_\", \".\" or \"-\", starting with a letter or digit"
+      if main.name != null && !can(regex("^[A-Za-z0-9][A-Za-z0-9_.-]{0,62}$", main.name))
+    ],
+    [
+      for path, main in local.each_main :
+      "${path}.restart_policy ${jsonencode(main.restart_policy)} is not valid; use one of \"Always\", \"OnFailure\", \"Never\""
+      if main.restart_policy != null && !try(contains(["Always", "OnFailure", "Never"], main.restart_policy), false)
+    ],
+    [
+      for path, main in local.each_main :
+      "${path}.redeploy_token is not valid; use text"
+      if main.redeploy_token != null && !can(tostring(main.redeploy_token))
+    ],
+    [
+      for path, main in local.each_main :
+      [
+        for field in ["ports", "sidecars"] :
+        "${path}.${field} is not valid; use a list, in square brackets"
+        if main[field] != null && (!can([for item in main[field] : 0]) || can(keys(main[field])))
+      ]
+    ],
+    [
+      for path, main in local.each_main :
+      [
+        for field in ["ports", "sidecars"] :
+        try(
+          [
+            for key, item in main[field] :
+            "${path}.${field}[${key}] is not valid; use an object"
+            if item == null || !can(keys(item))
+          ],
+          [],
+        )
+      ]
+    ],
+    [
+      for path, main in local.each_main :
+      "${path}.ports repeats a host_port in ${jsonencode([for item in main.ports : "${try(tonumber(item.host_port), null)}/${try(coalesce(tostring(item.protocol)), "tcp")}"])}; give each its own"
+      if can([
+        for item in main.ports :
+        "${try(tonumber(item.host_port), null)}/${try(coalesce(tostring(item.protocol)), "tcp")}"
+      ])
+      && !can({
+        for item in main.ports :
+        "${try(tonumber(item.host_port), null)}/${try(coalesce(tostring(item.protocol)), "tcp")}" => true
+      })
+    ],
+    [
+      for path, main in local.each_main :
+      "${path}.sidecars repeats a name in ${jsonencode([for item in main.sidecars : item.name])}; give each its own"
+      if can([for item in main.sidecars : item.name]) && !can({ for item in main.sidecars : item.name => true })
+    ],
+    [
+      for path, port in local.each_port :
+      [
+        for name in keys(port) :
+        "${path} has an unknown field ${jsonencode(name)}; use host_port, container_port, protocol"
+        if !contains(["host_port", "container_port", "protocol"], name)
+      ]
+    ],
+    [
+      for path, port in local.each_port :
+      [for field in ["host_port", "container_port"] : "${path}.${field} is required" if port[field] == null]
+    ],
+    [
+      for path, port in local.each_port :
+      [
+        for field in ["host_port", "container_port"] :
+        "${path}.${field} ${jsonencode(port[field])} is not valid; use a whole number from 1 to 65535"
+        if port[field] != null && !try(port[field] % 1 == 0 && 1 <= port[field] && port[field] <= 65535, false)
+      ]
+    ],
+    [
+      for path, port in local.each_port :
+      "${path}.protocol ${jsonencode(port.protocol)} is not valid; use one of \"tcp\", \"udp\""
+      if port.protocol != null && !try(contains(["tcp", "udp"], port.protocol), false)
+    ],
+    [
+      for path, sidecar in local.each_sidecar :
+      [
+        for name in keys(sidecar) :
+        "${path} has an unknown field ${jsonencode(name)}; use image, command, args, env, env_file, secrets, files, volumes, health_check, settle_seconds, stop_grace_period_seconds, registry_credentials, user, working_directory, privileged, add_capabilities, drop_capabilities, devices, read_only_root_filesystem, memory_limit_mib, cpu_limit, ulimits, logging, stdin, tty, name"
+        if !contains(
+          [
+            "image", "command", "args", "env", "env_file", "secrets", "files", "volumes", "health_check",
+            "settle_seconds", "stop_grace_period_seconds", "registry_credentials", "user", "working_directory",
+            "privileged", "add_capabilities", "drop_capabilities", "devices", "read_only_root_filesystem",
+            "memory_limit_mib", "cpu_limit", "ulimits", "logging", "stdin", "tty", "name",
+          ],
+          name,
+        )
+      ]
+    ],
+    [for path, sidecar in local.each_sidecar : "${path}.name is required" if sidecar.name == null],
+    [
+      for path, sidecar in local.each_sidecar :
+      "${path}.name ${jsonencode(sidecar.name)} is not valid; use up to 63 letters, digits, \"_\", \".\" or \"-\", starting with a letter or digit"
+      if sidecar.name != null && !can(regex("^[A-Za-z0-9][A-Za-z0-9_.-]{0,62}$", sidecar.name))
+    ],
+    [for path, container in local.each_container : "${path}.image is required" if container.image == null],
+    [
+      for path, container in local.each_container :
+      "${path}.image ${jsonencode(container.image)} is not valid; use [registry/]name[:tag][@sha256:digest], with the name in lower case"
+      if container.image != null
+      && !can(
+        regex(
+          "^(?:((?:[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?(?:\\.[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?)+|localhost|\\[[0-9a-fA-F:]+\\])(?::[0-9]+)?|[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?:[0-9]+)/)?([a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*(?:/[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*)*)(?::([A-Za-z0-9_][A-Za-z0-9_.-]{0,127}))?(?:@(sha256:[0-9a-f]{64}|sha384:[0-9a-f]{96}|sha512:[0-9a-f]{128}))?$",
+          container.image,
+        ),
+      )
+    ],
+    [
+      for path, container in local.each_container :
+      [
+        for field in ["command", "args", "volumes", "add_capabilities", "drop_capabilities", "devices"] :
+        "${path}.${field} is not valid; use a list, in square brackets"
+        if container[field] != null && (!can([for item in container[field] : 0]) || can(keys(container[field])))
+      ]
+    ],
+    [
+      for path, container in local.each_container :
+      [
+        for field in ["command", "args"] :
+        try(
+          [
+            for key, item in container[field] :
+            "${path}.${field}[${key}] is not valid; use text with no NUL character"
+            if item == null || !can(regex("^[^\\x00]*$", item))
+          ],
+          [],
+        )
+      ]
+    ],
+    [
+      for path, container in local.each_container :
+      [
+        for field in ["env", "secrets", "files", "ulimits"] :
+        "${path}.${field} is not valid; use a map of names to values"
+        if container[field] != null && !can(keys(container[field]))
+      ]
+    ],
+    [
+      for path, container in local.each_container :
+      try(
+        [
+          for key, item in container.env :
+          "${path}.env[${jsonencode(key)}] is not valid; use text with no NUL character"
+          if item != null && !can(regex("^[^\\x00]*$", item))
+        ],
+        [],
+      )
+    ],
+    [
+      for path, container in local.each_container :
+      [
+        for field in ["env", "secrets"] :
+        try(
+          [
+            for name in keys(container[field]) :
+            "${path}.${field} name ${jsonencode(name)} is not valid; use letters, digits, \"_\", \".\" or \"-\""
+            if !can(regex("^[A-Za-z0-9_.-]+$", name))
+          ],
+          [],
+        )
+      ]
+    ],
+    [
+      for path, container in local.each_container :
+      "${path}.env_file ${jsonencode(container.env_file)} is not valid; use text"
+      if container.env_file != null && !can(tostring(container.env_file))
+    ],
+    [
+      for path, container in local.each_container :
+      [
+        for field in ["secrets", "files", "ulimits"] :
+        try(
+          [
+            for key, item in container[field] :
+            "${path}.${field}[${jsonencode(key)}] is not valid; use an object"
+            if item != null && !can(keys(item))
+          ],
+          [],
+        )
+      ]
+    ],
+    [
+      for path, container in local.each_container :
+      try(
+        [
+          for name in keys(container.files) :
+          "${path}.files name ${jsonencode(name)} is not valid; use an absolute path below \"/\", with no \":\", \".\" or \"..\" part"
+          if !can(regex("^(/([^/.:\\n]|\\.[^/.:\\n]|\\.\\.[^/:\\n])[^/:\\n]*)+/?$", name))
+        ],
+        [],
+      )
+    ],
+    [
+      for path, container in local.each_container :
+      [
+        for field in ["volumes", "devices"] :
+        try(
+          [
+            for key, item in container[field] :
+            "${path}.${field}[${key}] is not valid; use an object"
+            if item == null || !can(keys(item))
+          ],
+          [],
+        )
+      ]
+    ],
+    [
+      for path, container in local.each_container :
+      "${path}.volumes repeats a mount_path in ${jsonencode([for item in container.volumes : item.mount_path])}; give each its own"
+      if can([for item in container.volumes : item.mount_path])
+      && !can({ for item in container.volumes : item.mount_path => true })
+    ],
+    [
+      for path, container in local.each_container :
+      [
+        for field in ["health_check", "registry_credentials", "logging"] :
+        "${path}.${field} is not valid; use an object"
+        if container[field] != null && !can(keys(container[field]))
+      ]
+    ],
+    [
+      for path, container in local.each_container :
+      [
+        for field in ["settle_seconds", "stop_grace_period_seconds"] :
+        "${path}.${field} ${jsonencode(container[field])} is not valid; use a whole number from 0 to 3600"
+        if container[field] != null
+        && !try(container[field] % 1 == 0 && 0 <= container[field] && container[field] <= 3600, false)
+      ]
+    ],
+    [
+      for path, container in local.each_container :
+      "${path}.user ${jsonencode(container.user)} is not valid; use a name or a number, as in \"nobody\" or \"1000:1000\""
+      if container.user != null && !can(regex("^\\w[\\w.-]*(:\\w[\\w.-]*)?$", container.user))
+    ],
+    [
+      for path, container in local.each_container :
+      "${path}.working_directory ${jsonencode(container.working_directory)} is not valid; use an absolute path with no \":\""
+      if container.working_directory != null && !can(regex("^/[^:\\n]*$", container.working_directory))
+    ],
+    [
+      for path, container in local.each_container :
+      [
+        for field in ["privileged", "read_only_root_filesystem", "stdin", "tty"] :
+        "${path}.${field} ${jsonencode(container[field])} is not valid; use true or false"
+        if container[field] != null && !can(tobool(container[field]))
+      ]
+    ],
+    [
+      for path, container in local.each_container :
+      [
+        for field in ["add_capabilities", "drop_capabilities"] :
+        try(
+          [
+            for key, item in container[field] :
+            "${path}.${field}[${key}] ${jsonencode(item)} is not valid; use a name in capitals, as in \"NET_ADMIN\""
+            if item == null || !can(regex("^[A-Z][A-Z_]*$", item))
+          ],
+          [],
+        )
+      ]
+    ],
+    [
+      for path, container in local.each_container :
+      "${path}.devices repeats a host_path in ${jsonencode([for item in container.devices : item.host_path])}; give each its own"
+      if can([for item in container.devices : item.host_path])
+      && !can({ for item in container.devices : item.host_path => true })
+    ],
+    [
+      for path, container in local.each_container :
+      "${path}.memory_limit_mib ${jsonencode(container.memory_limit_mib)} is not valid; use a whole number from 6 to 33554432"
+      if container.memory_limit_mib != null
+      && !try(
+        container.memory_limit_mib % 1 == 0 && 6 <= container.memory_limit_mib && container.memory_limit_mib <= 33554432,
+        false,
+      )
+    ],
+    [
+      for path, container in local.each_container :
+      "${path}.cpu_limit ${jsonencode(container.cpu_limit)} is not valid; use a number from 0.01 to 1024"
+      if container.cpu_limit != null && !try(0.01 <= container.cpu_limit && container.cpu_limit <= 1024, false)
+    ],
+    [
+      for path, container in local.each_container :
+      try(
+        [
+          for name in keys(container.ulimits) :
+          "${path}.ulimits name ${jsonencode(name)} is not valid; use one of \"core\", \"cpu\", \"data\", \"fsize\", \"locks\", \"memlock\", \"msgqueue\", \"nice\", \"nofile\", \"nproc\", \"rss\", \"rtprio\", \"rttime\", \"sigpending\", \"stack\""
+          if !try(
+            contains(
+              [
+                "core", "cpu", "data", "fsize", "locks", "memlock", "msgqueue", "nice", "nofile", "nproc", "rss",
+                "rtprio", "rttime", "sigpending", "stack",
+              ],
+              name,
+            ),
+            false,
+          )
+        ],
+        [],
+      )
+    ],
+    [
+      for path, file in local.each_file :
+      [
+        for name in keys(file) :
+        "${path} has an unknown field ${jsonencode(name)}; use content, content_base64, secret, mode, owner"
+        if !contains(["content", "content_base64", "secret", "mode", "owner"], name)
+      ]
+    ],
+    [
+      for path, file in local.each_file :
+      "${path} needs exactly one of content, content_base64, secret"
+      if length([for choice in [file.content, file.content_base64, file.secret] : 1 if choice != null]) != 1
+    ],
+    [
+      for path, file in local.each_file :
+      "${path}.content is not valid; use text"
+      if file.content != null && !can(tostring(file.content))
+    ],
+    [
+      for path, file in local.each_file :
+      "${path}.content_base64 is not valid; use padded base64 with no line breaks"
+      if file.content_base64 != null
+      && !can(regex("^([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$", file.content_base64))
+    ],
+    [
+      for path, file in local.each_file :
+      "${path}.secret is not valid; use an object"
+      if file.secret != null && !can(keys(file.secret))
+    ],
+    [
+      for path, file in local.each_file :
+      "${path}.mode ${jsonencode(file.mode)} is not valid; use octal digits as text, as in \"0640\""
+      if file.mode != null && !can(regex("^[0-7]{3,4}$", file.mode))
+    ],
+    [
+      for path, file in local.each_file :
+      "${path}.owner ${jsonencode(file.owner)} is not valid; use numeric ids, as in \"1000\" or \"1000:1000\""
+      if file.owner != null && !can(regex("^[0-9]{1,9}(:[0-9]{1,9})?$", file.owner))
+    ],
+    [
+      for path, volume in local.each_volume :
+      [
+        for name in keys(volume) :
+        "${path} has an unknown field ${jsonencode(name)}; use mount_path, read_only, host_path, memory, disk"
+        if !contains(["mount_path", "read_only", "host_path", "memory", "disk"], name)
+      ]
+    ],
+    [
+      for path, volume in local.each_volume :
+      "${path} needs exactly one of host_path, memory, disk"
+      if length([for choice in [volume.host_path, volume.memory, volume.disk] : 1 if choice != null]) != 1
+    ],
+    [for path, volume in local.each_volume : "${path}.mount_path is required" if volume.mount_path == null],
+    [
+      for path, volume in local.each_volume :
+      "${path}.mount_path ${jsonencode(volume.mount_path)} is not valid; use an absolute path below \"/\", with no \":\", \".\" or \"..\" part"
+      if volume.mount_path != null
+      && !can(regex("^(/([^/.:\\n]|\\.[^/.:\\n]|\\.\\.[^/:\\n])[^/:\\n]*)+/?$", volume.mount_path))
+    ],
+    [
+      for path, volume in local.each_volume :
+      "${path}.read_only ${jsonencode(volume.read_only)} is not valid; use true or false"
+      if volume.read_only != null && !can(tobool(volume.read_only))
+    ],
+    [
+      for path, volume in local.each_volume :
+      "${path}.host_path ${jsonencode(volume.host_path)} is not valid; use an absolute path with no \":\""
+      if volume.host_path != null && !can(regex("^/[^:\\n]*$", volume.host_path))
+    ],
+    [
+      for path, volume in local.each_volume :
+      [
+        for field in ["memory", "disk"] :
+        "${path}.${field} is not valid; use an object"
+        if volume[field] != null && !can(keys(volume[field]))
+      ]
+    ],
+    [
+      for path, memory in local.each_memory :
+      [
+        for name in keys(memory) :
+        "${path} has an unknown field ${jsonencode(name)}; use name, size_mib"
+        if !contains(["name", "size_mib"], name)
+      ]
+    ],
+    [for path, memory in local.each_memory : "${path}.name is required" if memory.name == null],
+    [
+      for path, memory in local.each_memory :
+      "${path}.name ${jsonencode(memory.name)} is not valid; use up to 63 letters, digits, \"_\", \".\" or \"-\", starting with a letter or digit"
+      if memory.name != null && !can(regex("^[A-Za-z0-9][A-Za-z0-9_.-]{0,62}$", memory.name))
+    ],
+    [
+      for path, memory in local.each_memory :
+      "${path}.size_mib ${jsonencode(memory.size_mib)} is not valid; use a whole number from 1 to 33554432"
+      if memory.size_mib != null
+      && !try(memory.size_mib % 1 == 0 && 1 <= memory.size_mib && memory.size_mib <= 33554432, false)
+    ],
+    [
+      for path, disk_mount in local.each_disk_mount :
+      [
+        for name in keys(disk_mount) :
+        "${path} has an unknown field ${jsonencode(name)}; use device_name, partition, owner, mode"
+        if !contains(["device_name", "partition", "owner", "mode"], name)
+      ]
+    ],
+    [
+      for path, disk_mount in local.each_disk_mount :
+      "${path}.device_name is required"
+      if disk_mount.device_name == null
+    ],
+    [
+      for path, disk_mount in local.each_disk_mount :
+      "${path}.device_name ${jsonencode(disk_mount.device_name)} is not valid; use the name that the disk is attached under: up to 63 letters, digits, \"_\", \".\" or \"-\""
+      if disk_mount.device_name != null && !can(regex("^[A-Za-z0-9][A-Za-z0-9_.-]{0,62}$", disk_mount.device_name))
+    ],
+    [
+      for path, disk_mount in local.each_disk_mount :
+      "${path}.partition ${jsonencode(disk_mount.partition)} is not valid; use a whole number from 0 to 128"
+      if disk_mount.partition != null
+      && !try(disk_mount.partition % 1 == 0 && 0 <= disk_mount.partition && disk_mount.partition <= 128, false)
+    ],
+    [
+      for path, disk_mount in local.each_disk_mount :
+      "${path}.owner ${jsonencode(disk_mount.owner)} is not valid; use numeric ids, as in \"1000\" or \"1000:1000\""
+      if disk_mount.owner != null && !can(regex("^[0-9]{1,9}(:[0-9]{1,9})?$", disk_mount.owner))
+    ],
+    [
+      for path, disk_mount in local.each_disk_mount :
+      "${path}.mode ${jsonencode(disk_mount.mode)} is not valid; use octal digits as text, as in \"0640\""
+      if disk_mount.mode != null && !can(regex("^[0-7]{3,4}$", disk_mount.mode))
+    ],
+    [
+      for path, health_check in local.each_health_check :
+      [
+        for name in keys(health_check) :
+        "${path} has an unknown field ${jsonencode(name)}; use http, tcp, command, startup_seconds, timeout_seconds, interval_seconds, failure_threshold"
+        if !contains(
+          ["http", "tcp", "command", "startup_seconds", "timeout_seconds", "interval_seconds", "failure_threshold"],
+          name,
+        )
+      ]
+    ],
+    [
+      for path, health_check in local.each_health_check :
+      "${path} needs exactly one of http, tcp, command"
+      if length([for choice in [health_check.http, health_check.tcp, health_check.command] : 1 if choice != null]) != 1
+    ],
+    [
+      for path, health_check in local.each_health_check :
+      [
+        for field in ["http", "tcp"] :
+        "${path}.${field} is not valid; use an object"
+        if health_check[field] != null && !can(keys(health_check[field]))
+      ]
+    ],
+    [
+      for path, health_check in local.each_health_check :
+      "${path}.command is not valid; use a list, in square brackets"
+      if health_check.command != null
+      && (!can([for item in health_check.command : 0]) || can(keys(health_check.command)))
+    ],
+    [
+      for path, health_check in local.each_health_check :
+      try(
+        [
+          for key, item in health_check.command :
+          "${path}.command[${key}] is not valid; use text with no NUL character"
+          if item == null || !can(regex("^[^\\x00]*$", item))
+        ],
+        [],
+      )
+    ],
+    [
+      for path, health_check in local.each_health_check :
+      [
+        for field in ["startup_seconds", "interval_seconds"] :
+        "${path}.${field} ${jsonencode(health_check[field])} is not valid; use a whole number from 1 to 3600"
+        if health_check[field] != null
+        && !try(health_check[field] % 1 == 0 && 1 <= health_check[field] && health_check[field] <= 3600, false)
+      ]
+    ],
+    [
+      for path, health_check in local.each_health_check :
+      "${path}.timeout_seconds ${jsonencode(health_check.timeout_seconds)} is not valid; use a whole number from 1 to 300"
+      if health_check.timeout_seconds != null
+      && !try(
+        health_check.timeout_seconds % 1 == 0
+        && 1 <= health_check.timeout_seconds && health_check.timeout_seconds <= 300,
+        false,
+      )
+    ],
+    [
+      for path, health_check in local.each_health_check :
+      "${path}.failure_threshold ${jsonencode(health_check.failure_threshold)} is not valid; use a whole number from 1 to 100"
+      if health_check.failure_threshold != null
+      && !try(
+        health_check.failure_threshold % 1 == 0
+        && 1 <= health_check.failure_threshold && health_check.failure_threshold <= 100,
+        false,
+      )
+    ],
+    [
+      for path, http_probe in local.each_http_probe :
+      [
+        for name in keys(http_probe) :
+        "${path} has an unknown field ${jsonencode(name)}; use port, path"
+        if !contains(["port", "path"], name)
+      ]
+    ],
+    [for path, http_probe in local.each_http_probe : "${path}.port is required" if http_probe.port == null],
+    [
+      for path, http_probe in local.each_http_probe :
+      "${path}.port ${jsonencode(http_probe.port)} is not valid; use a whole number from 1 to 65535"
+      if http_probe.port != null
+      && !try(http_probe.port % 1 == 0 && 1 <= http_probe.port && http_probe.port <= 65535, false)
+    ],
+    [
+      for path, http_probe in local.each_http_probe :
+      "${path}.path ${jsonencode(http_probe.path)} is not valid; start it with \"/\", and percent-encode spaces and other characters"
+      if http_probe.path != null && !can(regex("^/[!-~]*$", http_probe.path))
+    ],
+    [
+      for path, tcp_probe in local.each_tcp_probe :
+      [
+        for name in keys(tcp_probe) :
+        "${path} has an unknown field ${jsonencode(name)}; use port"
+        if !contains(["port"], name)
+      ]
+    ],
+    [for path, tcp_probe in local.each_tcp_probe : "${path}.port is required" if tcp_probe.port == null],
+    [
+      for path, tcp_probe in local.each_tcp_probe :
+      "${path}.port ${jsonencode(tcp_probe.port)} is not valid; use a whole number from 1 to 65535"
+      if tcp_probe.port != null
+      && !try(tcp_probe.port % 1 == 0 && 1 <= tcp_probe.port && tcp_probe.port <= 65535, false)
+    ],
+    [
+      for path, registry_credentials in local.each_registry_credentials :
+      [
+        for name in keys(registry_credentials) :
+        "${path} has an unknown field ${jsonencode(name)}; use username, password"
+        if !contains(["username", "password"], name)
+      ]
+    ],
+    [
+      for path, registry_credentials in local.each_registry_credentials :
+      [for field in ["username", "password"] : "${path}.${field} is required" if registry_credentials[field] == null]
+    ],
+    [
+      for path, registry_credentials in local.each_registry_credentials :
+      "${path}.username ${jsonencode(registry_credentials.username)} is not valid; use text"
+      if registry_credentials.username != null && !can(tostring(registry_credentials.username))
+    ],
+    [
+      for path, registry_credentials in local.each_registry_credentials :
+      "${path}.password is not valid; use an object"
+      if registry_credentials.password != null && !can(keys(registry_credentials.password))
+    ],
+    [
+      for path, secret in local.each_secret :
+      [
+        for name in keys(secret) :
+        "${path} has an unknown field ${jsonencode(name)}; use secret, version, project"
+        if !contains(["secret", "version", "project"], name)
+      ]
+    ],
+    [for path, secret in local.each_secret : "${path}.secret is required" if secret.secret == null],
+    [
+      for path, secret in local.each_secret :
+      "${path}.secret is not valid; use the id of a secret in Secret Manager, or \"projects/PROJECT/secrets/ID\", and give its version apart"
+      if secret.secret != null && !can(regex("^(projects/[a-z0-9:.-]+/secrets/)?[A-Za-z0-9_-]{1,255}$", secret.secret))
+    ],
+    [
+      for path, secret in local.each_secret :
+      "${path}.version ${jsonencode(secret.version)} is not valid; use a version number, an alias or \"latest\""
+      if secret.version != null && !can(regex("^[A-Za-z0-9_-]{1,63}$", secret.version))
+    ],
+    [
+      for path, secret in local.each_secret :
+      "${path}.project ${jsonencode(secret.project)} is not valid; use a project's id or number"
+      if secret.project != null && !can(regex("^[a-z0-9:.-]+$", secret.project))
+    ],
+    [
+      for path, device in local.each_device :
+      [
+        for name in keys(device) :
+        "${path} has an unknown field ${jsonencode(name)}; use host_path, container_path, permissions"
+        if !contains(["host_path", "container_path", "permissions"], name)
+      ]
+    ],
+    [for path, device in local.each_device : "${path}.host_path is required" if device.host_path == null],
+    [
+      for path, device in local.each_device :
+      [
+        for field in ["host_path", "container_path"] :
+        "${path}.${field} ${jsonencode(device[field])} is not valid; use an absolute path with no \":\""
+        if device[field] != null && !can(regex("^/[^:\\n]*$", device[field]))
+      ]
+    ],
+    [
+      for path, device in local.each_device :
+      "${path}.permissions ${jsonencode(device.permissions)} is not valid; use one of \"r\", \"w\", \"m\", \"rw\", \"rm\", \"wm\", \"rwm\""
+      if device.permissions != null
+      && !try(contains(["r", "w", "m", "rw", "rm", "wm", "rwm"], device.permissions), false)
+    ],
+    [
+      for path, ulimit in local.each_ulimit :
+      [
+        for name in keys(ulimit) :
+        "${path} has an unknown field ${jsonencode(name)}; use soft, hard"
+        if !contains(["soft", "hard"], name)
+      ]
+    ],
+    [for path, ulimit in local.each_ulimit : "${path}.soft is required" if ulimit.soft == null],
+    [
+      for path, ulimit in local.each_ulimit :
+      [
+        for field in ["soft", "hard"] :
+        "${path}.${field} ${jsonencode(ulimit[field])} is not valid; use a whole number from -1 to 9007199254740991"
+        if ulimit[field] != null
+        && !try(ulimit[field] % 1 == 0 && -1 <= ulimit[field] && ulimit[field] <= 9007199254740991, false)
+      ]
+    ],
+    [
+      for path, logging in local.each_logging :
+      [
+        for name in keys(logging) :
+        "${path} has an unknown field ${jsonencode(name)}; use driver, max_size_mib, max_files, options"
+        if !contains(["driver", "max_size_mib", "max_files", "options"], name)
+      ]
+    ],
+    [
+      for path, logging in local.each_logging :
+      "${path}.driver ${jsonencode(logging.driver)} is not valid; use a Docker log driver"
+      if logging.driver != null && !can(regex("^[a-z0-9][\\w./:-]*$", logging.driver))
+    ],
+    [
+      for path, logging in local.each_logging :
+      "${path}.max_size_mib ${jsonencode(logging.max_size_mib)} is not valid; use a whole number from 1 to 102400"
+      if logging.max_size_mib != null
+      && !try(logging.max_size_mib % 1 == 0 && 1 <= logging.max_size_mib && logging.max_size_mib <= 102400, false)
+    ],
+    [
+      for path, logging in local.each_logging :
+      "${path}.max_files ${jsonencode(logging.max_files)} is not valid; use a whole number from 1 to 1000"
+      if logging.max_files != null
+      && !try(logging.max_files % 1 == 0 && 1 <= logging.max_files && logging.max_files <= 1000, false)
+    ],
+    [
+      for path, logging in local.each_logging :
+      "${path}.options is not valid; use a map of names to values"
+      if logging.options != null && !can(keys(logging.options))
+    ],
+    [
+      for path, logging in local.each_logging :
+      try(
+        [
+          for key, item in logging.options :
+          "${path}.options[${jsonencode(key)}] is not valid; use text"
+          if item != null && !can(tostring(item))
+        ],
+        [],
+      )
+    ],
+    [
+      for path, disk in local.each_disk :
+      [
+        for name in keys(disk) :
+        "${path} has an unknown field ${jsonencode(name)}; use size_gb, disk_type, name, deletion_protection, source, read_only"
+        if !contains(["size_gb", "disk_type", "name", "deletion_protection", "source", "read_only"], name)
+      ]
+    ],
+    [
+      for path, disk in local.each_disk :
+      "${path} needs exactly one of size_gb, source"
+      if length([for choice in [disk.size_gb, disk.source] : 1 if choice != null]) != 1
+    ],
+    [
+      for path, disk in local.each_disk :
+      "${path}.size_gb ${jsonencode(disk.size_gb)} is not valid; use a whole number from 1 to 65536"
+      if disk.size_gb != null && !try(disk.size_gb % 1 == 0 && 1 <= disk.size_gb && disk.size_gb <= 65536, false)
+    ],
+    [
+      for path, disk in local.each_disk :
+      [
+        for field in ["disk_type", "source"] :
+        "${path}.${field} ${jsonencode(disk[field])} is not valid; use text"
+        if disk[field] != null && !can(tostring(disk[field]))
+      ]
+    ],
+    [
+      for path, disk in local.each_disk :
+      "${path}.name ${jsonencode(disk.name)} is not valid; use up to 63 lower-case letters, digits or \"-\", starting with a letter and not ending in \"-\""
+      if disk.name != null && !can(regex("^[a-z]([a-z0-9-]{0,61}[a-z0-9])?$", disk.name))
+    ],
+    [
+      for path, disk in local.each_disk :
+      [
+        for field in ["deletion_protection", "read_only"] :
+        "${path}.${field} ${jsonencode(disk[field])} is not valid; use true or false"
+        if disk[field] != null && !can(tobool(disk[field]))
+      ]
+    ],
+    var.redeploy == "replace" && var.boot_device_name != null
+    ? "boot_device_name keeps the VM from being replaced, which redeploy asks for; remove one"
+    : "",
+    var.redeploy == "replace" && var.deletion_protection
+    ? "deletion_protection keeps the VM from being replaced, which redeploy asks for; remove one"
+    : "",
+    var.runtime == "konlet" && can(regex("^(t2a|c4a|n4a|a4x)-", var.machine_type))
+    ? "machine_type ${jsonencode(var.machine_type)} is Arm, where konlet never ran; set runtime to \"agent\""
+    : "",
+    length(local.each_secret) > 0 && var.service_account == null && length(var.scopes) == 0
+    ? "container uses secrets, which the default account's narrow scopes cannot read; set service_account"
+    : "",
+    var.grant_secret_access && var.service_account == null
+    ? "grant_secret_access has no account to grant to; set service_account"
+    : "",
+    var.resolve_image_digests && var.image_lock_file != null
+    ? "resolve_image_digests and image_lock_file both pin images; remove one"
+    : "",
+    [
+      for path, disk in local.each_disk :
+      "${path} is new and read-only, so it would stay blank; remove read_only, or use an existing disk"
+      if disk.size_gb != null && try(coalesce(tobool(disk.read_only)), false)
+    ],
+    [
+      for path, disk_mount in local.each_disk_mount :
+      "${path}.device_name ${jsonencode(disk_mount.device_name)} is not attached; add it to disks"
+      if disk_mount.device_name != null && !try(contains(keys(var.disks), disk_mount.device_name), false)
+    ],
+    [
+      for path, volume in local.each_volume :
+      "${path} is writable, but its disk is attached read-only; set read_only on the volume"
+      if try(var.disks[volume.disk.device_name].read_only == true, false)
+      && !try(coalesce(tobool(volume.read_only)), false)
+    ],
+    [
+      for path, sidecar in local.each_sidecar :
+      "${path}.name is also the main container's; give each its own"
+      if sidecar.name == try(coalesce(tostring(var.container.name)), "app")
+    ],
+    [
+      for path, health_check in local.each_health_check :
+      "${path}.command is empty; give a program and its arguments"
+      if health_check.command != null && try(length(health_check.command) == 0, false)
+    ],
+    [
+      for path, ulimit in local.each_ulimit :
+      "${path}.soft ${jsonencode(ulimit.soft)} is above the hard limit; lower it or raise that"
+      if try(ulimit.hard != null && ulimit.hard != -1 && (ulimit.soft == -1 || ulimit.soft > ulimit.hard), false)
+    ],
+    [
+      for path, container in local.each_container :
+      "${path}.env_file ${jsonencode(container.env_file)} cannot be read; name a file that exists, saved as UTF-8"
+      if container.env_file != null && !can(file(container.env_file))
+    ],
+    [
+      for path, container in local.each_container :
+      try(
+        [
+          for lines in [
+            regexall(
+              "([ \\t]*(?:(?:export[ \\t]+)?([A-Za-z0-9_.-]+)[ \\t]*=(?:[ \\t]*(?:'([^']*)'|\"([^\"\\\\]*(?:\\\\[\\s\\S][^\"\\\\]*)*)\"|([^ \\t\\n\\xa0'\"\\x60‘’“”„][^ \\t\\n\\xa0]*(?:[ \\t]+[^ \\t\\n\\xa0#][^ \\t\\n\\xa0]*)*)))??(?:[ \\t]+#[^\\n]*|[ \\t]*)|#[^\\n]*)?\\n|([^\\n]+)\\n)",
+              "${replace(trimprefix(file(container.env_file), "\ufeff"), "/\\r\\n?/", "\n")}\n",
+            ),
+          ] :
+          [
+            for index, line in lines :
+            "${container.env_file}:${length(split("\n", join("", slice(lines[*][0], 0, index))))}: the line is malformed; write NAME=value, and close each quote"
+            if line[5] != null
+          ]
+        ],
+        [],
+      )
+    ],
+    [
+      for path, container in local.each_container :
+      try(
+        [
+          for name in keys(container.secrets) :
+          "${path} has ${jsonencode(name)} in both env and secrets; remove one"
+          if try(contains(keys(container.env), name), false)
+        ],
+        [],
+      )
+    ],
+    [
+      for path, container in local.each_container :
+      try(
+        [
+          for name in keys(container.files) :
+          "${path} has both a file and a volume at ${jsonencode(name)}; move one"
+          if try(contains([for volume in container.volumes : volume.mount_path], name), false)
+        ],
+        [],
+      )
+    ],
+    [
+      for path, memory in local.each_memory :
+      "${path} differs from another volume on ${jsonencode(memory.name)}; give them the same settings"
+      if length(distinct([
+        for other in local.each_memory :
+        jsonencode({
+          for name, value in { name = try(tostring(other.name), null), sizeMib = try(tonumber(other.size_mib), null) } :
+          name => value
+          if !contains(["null", "[]", "{}"], jsonencode(value))
+        })
+        if other.name == memory.name
+      ])) > 1
+    ],
+    [
+      for path, disk_mount in local.each_disk_mount :
+      "${path} differs from another volume on ${jsonencode(disk_mount.device_name)}; give them the same settings"
+      if length(distinct([
+        for other in local.each_disk_mount :
+        jsonencode({
+          for name, value in {
+            deviceName = try(tostring(other.device_name), null)
+            partition  = try(one(setsubtract([tonumber(other.partition)], [0])), null)
+            owner      = try(tostring(other.owner), null)
+            mode       = try(format("%04s", tostring(other.mode)), null)
+          } :
+          name => value
+          if !contains(["null", "[]", "{}"], jsonencode(value))
+        })
+        if other.device_name == disk_mount.device_name
+      ])) > 1
+    ],
+    [
+      for name in keys(var.metadata) :
+      "metadata name ${jsonencode(name)} is written from container; remove it"
+      if contains(
+        [
+          "container-vm-revision",
+          "container-vm-declaration",
+          "container-vm-agent",
+          "container-vm-agent-version",
+          "gce-container-declaration",
+          "container-vm-konlet",
+        ],
+        name,
+      )
+    ],
+    var.runtime != "konlet" && !can(regex("(?i)^true$", lookup(var.metadata, "enable-guest-attributes", "TRUE")))
+    ? "metadata turns \"enable-guest-attributes\" off, but the agent reports through them; remove it"
+    : "",
+    var.runtime != "konlet" && lookup(var.metadata, "user-data-encoding", "") != ""
+    ? "metadata sets \"user-data-encoding\", but \"user-data\" is combined with the agent's; give it as plain text"
+    : "",
+    [
+      for path, main in local.each_main :
+      [
+        for name in [
+          "secrets", "files", "registry_credentials", "user", "working_directory", "add_capabilities",
+          "drop_capabilities", "devices", "read_only_root_filesystem", "memory_limit_mib", "cpu_limit", "ulimits",
+          "logging", "ports", "sidecars",
+        ] :
+        "${path}.${name} is not something that konlet can do; remove it, or set runtime to \"agent\""
+        if var.runtime == "konlet"
+        && main[name] != null
+        && !contains(["null", "[]", "{}", "false"], jsonencode(main[name]))
+      ]
+    ],
+    [
+      for path, memory in local.each_memory :
+      [
+        for name in ["size_mib"] :
+        "${path}.${name} is not something that konlet can do; remove it, or set runtime to \"agent\""
+        if var.runtime == "konlet" && memory[name] != null && !contains(["null", "[]", "{}"], jsonencode(memory[name]))
+      ]
+    ],
+    [
+      for path, disk_mount in local.each_disk_mount :
+      [
+        for name in ["owner", "mode"] :
+        "${path}.${name} is not something that konlet can do; remove it, or set runtime to \"agent\""
+        if var.runtime == "konlet"
+        && disk_mount[name] != null
+        && !contains(["null", "[]", "{}"], jsonencode(disk_mount[name]))
+      ]
+    ],
+    [
+      for path, container in local.each_container :
+      "${path}.image ${jsonencode(container.image)} is not in ${var.image_lock_file}; add it with: container-vm lock --file ${var.image_lock_file} ${jsonencode(container.image)}"
+      if var.image_lock_file != null
+      && container.image != null
+      && !can(regex("@", container.image))
+      && !try(contains(keys(local.locked_images), container.image), false)
+    ],
+  ]
+
+  # Stops Terraform with each problem in its error, before anything is changed: no message converts to a bool.
+  input_checked = [
+    for problem in [for found in local.input_problems : nonsensitive(sensitive(join("\n", flatten([found]))))] :
+    problem == "" ? true : tobool(replace(problem, "\"", "'"))
+  ]
+
+  moving_tags_warning = nonsensitive(sensitive(
+    join("\n", flatten([
+      for path, container in local.each_container :
+      "${path}.image ${jsonencode(container.image)} follows \"latest\", and pushing that again does not redeploy; use a version tag or a digest, or pin it with image_lock_file"
+      if !can(regex(":[^/]+$", lookup(local.pinned_images, container.image, container.image)))
+      || can(regex(":latest$", lookup(local.pinned_images, container.image, container.image)))
+    ])),
+  ))
+
+  metadata_bytes = {
+    for name, value in local.metadata_entries :
+    name => floor(length(trimsuffix(trimsuffix(base64encode(value), "="), "=")) * 3 / 4)
+    if value != null
+  }
+
+  # What is wrong by each rule. They are kept apart, so that a value that is unknown at plan puts off only its own.
+  size_problems = [
+    [
+      for name, bytes in local.metadata_bytes :
+      "metadata ${jsonencode(name)} would be ${bytes} bytes, and Google's limit is 262144; move large files and values into the image, a disk or Secret Manager"
+      if bytes > 262144
+    ],
+    sum(
+      concat([0], [
+        for name, bytes in local.metadata_bytes :
+        bytes + floor(length(trimsuffix(trimsuffix(base64encode(name), "="), "=")) * 3 / 4)
+      ]),
+    ) > 524288
+    ? "all metadata together would be ${sum(concat([0], [for name, bytes in local.metadata_bytes : bytes + floor(length(trimsuffix(trimsuffix(base64encode(name), "="), "=")) * 3 / 4)]))} bytes, and Google's limit is 524288; move large files and values into the image, a disk or Secret Manager"
+    : "",
+  ]
+
+  # Stops Terraform with each problem in its error, before anything is changed: no message converts to a bool.
+  size_checked = [
+    for problem in [for found in local.size_problems : nonsensitive(sensitive(join("\n", flatten([found]))))] :
+    problem == "" ? true : tobool(replace(problem, "\"", "'"))
+  ]
+}
+
+check "konlet_not_restarted" {
+  assert {
+    condition     = var.runtime != "konlet" || var.redeploy == "replace" || var.wait_for_deploy
+    error_message = "without wait_for_deploy nothing restarts konlet, so a change takes effect only at the VM's next boot"
+  }
+}
+
+check "host_paths_erased" {
+  assert {
+    condition     = local.host_paths_erased_warning == ""
+    error_message = local.host_paths_erased_warning
+  }
+}
+
+check "passwords_in_env" {
+  assert {
+    condition     = local.passwords_in_env_warning == ""
+    error_message = local.passwords_in_env_warning
+  }
+}
+
+check "konlet" {
+  assert {
+    condition     = var.runtime != "konlet"
+    error_message = "Google deprecated konlet on 2025-07-21, shut it down for new and updated VMs on 2026-07-31 (some projects still get it), and ends support on 2027-07-31; move to the agent runtime, as docs/migrating-from-konlet.md describes"
+  }
+}
+
+check "moving_tags" {
+  assert {
+    condition     = local.moving_tags_warning == ""
+    error_message = local.moving_tags_warning
+  }
+}

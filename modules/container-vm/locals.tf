@@ -1,0 +1,416 @@
+# Generated from the constructs by `npm run generate`. Do not edit.
+
+locals {
+  resolved_images = {
+    for image, found in data.google_artifact_registry_docker_image.tagged :
+    image => "${image}@${split("@", found.self_link)[1]}"
+  }
+
+  locked_images = try(
+    {
+      for image, digest in jsondecode(trimprefix(file(var.image_lock_file), "\ufeff")).images :
+      image => "${image}@${digest}"
+    },
+    {},
+  )
+
+  pinned_images = merge(local.resolved_images, local.locked_images)
+
+  # The main one first.
+  containers = flatten([[var.container], try([for item in var.container.sidecars : item], [])])
+
+  # Each container's .env file.
+  env_files = [
+    for container in local.containers :
+    try(
+      {
+        for name, values in {
+          for line in [
+            for line in regexall(
+              "([ \\t]*(?:(?:export[ \\t]+)?([A-Za-z0-9_.-]+)[ \\t]*=(?:[ \\t]*(?:'([^']*)'|\"([^\"\\\\]*(?:\\\\[\\s\\S][^\"\\\\]*)*)\"|([^ \\t\\n\\xa0'\"\\x60‘’“”„][^ \\t\\n\\xa0]*(?:[ \\t]+[^ \\t\\n\\xa0#][^ \\t\\n\\xa0]*)*)))??(?:[ \\t]+#[^\\n]*|[ \\t]*)|#[^\\n]*)?\\n|([^\\n]+)\\n)",
+              "${replace(trimprefix(file(container.env_file), "\ufeff"), "/\\r\\n?/", "\n")}\n",
+            ) :
+            line
+            if line[1] != null
+          ] :
+          line[1] => try(
+            coalesce(line[2], line[4]),
+            join("", [
+              for piece in regexall("\\\\[\\s\\S]|[^\\\\]+", line[3]) :
+              lookup({ "\\n" = "\n", "\\r" = "\r", "\\t" = "\t", "\\\"" = "\"", "\\\\" = "\\" }, piece, piece)
+            ]),
+            "",
+          )...
+        } :
+        name => reverse(values)[0]
+      },
+      {},
+    )
+  ]
+
+  # Each container's volumes, named for what they are so that their order does not matter.
+  named_volumes = [
+    for container in local.containers :
+    [
+      for volume in try([for item in container.volumes : item], []) :
+      merge(volume, {
+        name = try(
+          try(volume.memory != null, false)
+          ? tostring(volume.memory.name)
+          : (
+            try(volume.disk != null, false)
+            ? "disk-${volume.disk.device_name}${try(coalesce(tonumber(volume.disk.partition)), 0) == 0 ? "" : "-part${try(coalesce(tonumber(volume.disk.partition)), 0)}"}"
+            : "host-${substr(sha1(volume.host_path), 0, 8)}"
+          ),
+          "",
+        )
+      })
+    ]
+  ]
+
+  # `one(setsubtract([x], [d]))` is null for default d.
+  canonical_containers = [
+    for index, container in local.containers :
+    {
+      for name, value in {
+        name    = try(one(setsubtract([tostring(container.name)], ["app"])), null)
+        image   = try(lookup(local.pinned_images, tostring(container.image), tostring(container.image)), null)
+        command = try([for item in container.command : tostring(item)], null)
+        args    = try([for item in container.args : tostring(item)], null)
+        env = [
+          for name, value in merge(
+            local.env_files[index],
+            try({ for key, item in container.env : key => tostring(item) if item != null }, null),
+          ) :
+          { name = name, value = value }
+        ]
+        secrets = try(
+          {
+            for key, secret in container.secrets :
+            key => {
+              for name, value in {
+                secret  = try(tostring(secret.secret), null)
+                version = try(one(setsubtract([tostring(secret.version)], ["latest"])), null)
+                project = try(tostring(secret.project), null)
+              } :
+              name => value
+              if !contains(["null", "[]", "{}"], jsonencode(value))
+            }
+            if secret != null
+          },
+          null,
+        )
+        files = try(
+          {
+            for key, file in container.files :
+            key => {
+              for name, value in {
+                content       = try(tostring(file.content), null)
+                contentBase64 = try(tostring(file.content_base64), null)
+                secret = {
+                  for name, value in {
+                    secret  = try(tostring(file.secret.secret), null)
+                    version = try(one(setsubtract([tostring(file.secret.version)], ["latest"])), null)
+                    project = try(tostring(file.secret.project), null)
+                  } :
+                  name => value
+                  if !contains(["null", "[]", "{}"], jsonencode(value))
+                }
+                mode  = try(one(setsubtract([format("%04s", tostring(file.mode))], ["0444"])), null)
+                owner = try(one(setsubtract([tostring(file.owner)], ["0:0"])), null)
+              } :
+              name => value
+              if !contains(["null", "[]", "{}"], jsonencode(value))
+            }
+            if file != null
+          },
+          null,
+        )
+        healthCheck = {
+          for name, value in {
+            http = {
+              for name, value in {
+                port = try(tonumber(container.health_check.http.port), null)
+                path = try(one(setsubtract([tostring(container.health_check.http.path)], ["/"])), null)
+              } :
+              name => value
+              if !contains(["null", "[]", "{}"], jsonencode(value))
+            }
+            tcp = {
+              for name, value in { port = try(tonumber(container.health_check.tcp.port), null) } :
+              name => value
+              if !contains(["null", "[]", "{}"], jsonencode(value))
+            }
+            command          = try([for item in container.health_check.command : tostring(item)], null)
+            startupSeconds   = try(one(setsubtract([tonumber(container.health_check.startup_seconds)], [60])), null)
+            timeoutSeconds   = try(one(setsubtract([tonumber(container.health_check.timeout_seconds)], [5])), null)
+            intervalSeconds  = try(one(setsubtract([tonumber(container.health_check.interval_seconds)], [10])), null)
+            failureThreshold = try(one(setsubtract([tonumber(container.health_check.failure_threshold)], [3])), null)
+          } :
+          name => value
+          if !contains(["null", "[]", "{}"], jsonencode(value))
+        }
+        settleSeconds          = try(one(setsubtract([tonumber(container.settle_seconds)], [5])), null)
+        stopGracePeriodSeconds = try(one(setsubtract([tonumber(container.stop_grace_period_seconds)], [10])), null)
+        registryCredentials = {
+          for name, value in {
+            username = try(tostring(container.registry_credentials.username), null)
+            password = {
+              for name, value in {
+                secret = try(tostring(container.registry_credentials.password.secret), null)
+                version = try(
+                  one(setsubtract([tostring(container.registry_credentials.password.version)], ["latest"])),
+                  null,
+                )
+                project = try(tostring(container.registry_credentials.password.project), null)
+              } :
+              name => value
+              if !contains(["null", "[]", "{}"], jsonencode(value))
+            }
+          } :
+          name => value
+          if !contains(["null", "[]", "{}"], jsonencode(value))
+        }
+        user             = try(tostring(container.user), null)
+        workingDirectory = try(tostring(container.working_directory), null)
+        addCapabilities  = try(sort(distinct([for item in container.add_capabilities : tostring(item)])), null)
+        dropCapabilities = try(sort(distinct([for item in container.drop_capabilities : tostring(item)])), null)
+        devices = try(
+          [
+            for same in {
+              for device in container.devices :
+              device.host_path => {
+                for name, value in {
+                  hostPath = try(tostring(device.host_path), null)
+                  containerPath = try(
+                    one(setsubtract([tostring(device.container_path)], [tostring(device.host_path)])),
+                    null,
+                  )
+                  permissions = try(one(setsubtract([tostring(device.permissions)], ["rwm"])), null)
+                } :
+                name => value
+                if !contains(["null", "[]", "{}"], jsonencode(value))
+              }...
+            } :
+            reverse(same)[0]
+          ],
+          null,
+        )
+        readOnlyRootFilesystem = try(one(setsubtract([tobool(container.read_only_root_filesystem)], [false])), null)
+        memoryLimitMib         = try(tonumber(container.memory_limit_mib), null)
+        cpuLimit               = try(tonumber(container.cpu_limit), null)
+        ulimits = try(
+          {
+            for key, ulimit in container.ulimits :
+            key => {
+              for name, value in {
+                soft = try(tonumber(ulimit.soft), null)
+                hard = try(one(setsubtract([tonumber(ulimit.hard)], [tonumber(ulimit.soft)])), null)
+              } :
+              name => value
+              if !contains(["null", "[]", "{}"], jsonencode(value))
+            }
+            if ulimit != null
+          },
+          null,
+        )
+        logging = {
+          for name, value in {
+            driver     = try(one(setsubtract([tostring(container.logging.driver)], ["json-file"])), null)
+            maxSizeMib = try(one(setsubtract([tonumber(container.logging.max_size_mib)], [100])), null)
+            maxFiles   = try(one(setsubtract([tonumber(container.logging.max_files)], [3])), null)
+            options    = try({ for key, item in container.logging.options : key => tostring(item) if item != null }, null)
+          } :
+          name => value
+          if !contains(["null", "[]", "{}"], jsonencode(value))
+        }
+        stdin = try(one(setsubtract([tobool(container.stdin)], [false])), null)
+        tty   = try(one(setsubtract([tobool(container.tty)], [false])), null)
+        securityContext = {
+          for name, value in { privileged = try(one(setsubtract([tobool(container.privileged)], [false])), null) } :
+          name => value
+          if !contains(["null", "[]", "{}"], jsonencode(value))
+        }
+        volumeMounts = [
+          for same in {
+            for volume in local.named_volumes[index] :
+            volume.mount_path => {
+              for name, value in {
+                mountPath = try(tostring(volume.mount_path), null)
+                readOnly  = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
+                name      = volume.name
+              } :
+              name => value
+              if !contains(["null", "[]", "{}"], jsonencode(value))
+            }...
+          } :
+          reverse(same)[0]
+        ]
+      } :
+      name => value
+      if !contains(["null", "[]", "{}"], jsonencode(value))
+    }
+  ]
+
+  canonical_volumes = [
+    for same in {
+      for volume in flatten(local.named_volumes) :
+      volume.name => {
+        for name, value in {
+          name     = volume.name
+          hostPath = try(volume.host_path != null, false) ? { path = tostring(volume.host_path) } : null
+          emptyDir = (
+            try(volume.memory != null, false)
+            ? {
+              for name, value in { sizeMib = try(tonumber(volume.memory.size_mib), null), medium = "Memory" } :
+              name => value
+              if !contains(["null", "[]", "{}"], jsonencode(value))
+            }
+            : null
+          )
+          gcePersistentDisk = (
+            try(volume.disk != null, false)
+            ? {
+              for name, value in {
+                partition = try(one(setsubtract([tonumber(volume.disk.partition)], [0])), null)
+                owner     = try(tostring(volume.disk.owner), null)
+                mode      = try(format("%04s", tostring(volume.disk.mode)), null)
+                pdName    = try(tostring(volume.disk.device_name), null)
+              } :
+              name => value
+              if !contains(["null", "[]", "{}"], jsonencode(value))
+            }
+            : null
+          )
+        } :
+        name => value
+        if !contains(["null", "[]", "{}"], jsonencode(value))
+      }...
+    } :
+    reverse(same)[0]
+  ]
+
+  # The canonical declaration: typed, sorted, and with no unset or default field, so equal meaning gives equal JSON.
+  spec = [
+    {
+      for name, value in {
+        restartPolicy = try(one(setsubtract([tostring(var.container.restart_policy)], ["Always"])), null)
+        redeployToken = try(one(setsubtract([tostring(var.container.redeploy_token)], [""])), null)
+        ports = try(
+          [
+            for same in {
+              for port in var.container.ports :
+              "${try(tonumber(port.host_port), null)}/${try(coalesce(tostring(port.protocol)), "tcp")}" => {
+                for name, value in {
+                  hostPort      = try(tonumber(port.host_port), null)
+                  containerPort = try(tonumber(port.container_port), null)
+                  protocol      = try(one(setsubtract([tostring(port.protocol)], ["tcp"])), null)
+                } :
+                name => value
+                if !contains(["null", "[]", "{}"], jsonencode(value))
+              }...
+            } :
+            reverse(same)[0]
+          ],
+          null,
+        )
+        containers = local.canonical_containers
+        volumes    = local.canonical_volumes
+      } :
+      name => value
+      if !contains(["null", "[]", "{}"], jsonencode(value))
+    },
+    local.input_checked,
+  ][0]
+
+  revision = nonsensitive(sensitive(sha256(jsonencode({ spec = local.spec }))))
+
+  own_user_data = lookup(var.metadata, "user-data", "")
+
+  agent_metadata = {
+    "container-vm-declaration" = jsonencode({
+      format   = 1
+      revision = local.revision
+      spec     = local.spec
+      options = {
+        for name, value in { rollback = var.rollback, reportLogs = var.report_logs } :
+        name => value
+        if !contains(["null", "[]", "{}"], jsonencode(value))
+      }
+    })
+    "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
+    "container-vm-agent-version" = "db56db1afa6d"
+    "user-data" = sensitive(
+      join("", [
+        "Content-Type: multipart/mixed; boundary=\"container-vm-boundary\"\nMIME-Version: 1.0\n\n",
+        local.own_user_data == ""
+        ? ""
+        : "--container-vm-boundary\n${can(regex("(?i)^(content-type|mime-version):", local.own_user_data)) ? local.own_user_data : "Content-Type: text/plain\nContent-Transfer-Encoding: base64\n\n${base64encode(local.own_user_data)}"}\n",
+        "--container-vm-boundary\nContent-Type: text/x-shellscript\nContent-Disposition: attachment; filename=\"00-container-vm\"\n\n",
+        file("${path.module}/files/boot.sh"),
+        "\n--container-vm-boundary--\n",
+      ]),
+    )
+    "enable-guest-attributes" = "TRUE"
+  }
+
+  konlet_metadata = {
+    "gce-container-declaration" = yamlencode({
+      spec = merge(
+        { for name, value in local.spec : name => value if contains(["volumes", "restartPolicy"], name) },
+        {
+          containers = [
+            merge(
+              {
+                for name, value in local.spec.containers[0] :
+                name => value
+                if contains(
+                  ["image", "command", "args", "env", "securityContext", "stdin", "tty", "volumeMounts"],
+                  name,
+                )
+              },
+              { name = "${try(local.spec.containers[0].name, "app")}-${substr(local.revision, 0, 12)}" },
+            ),
+          ]
+        },
+      )
+    })
+    "container-vm-konlet" = jsonencode({
+      for name, value in local.spec.containers[0] :
+      name => value
+      if contains(["healthCheck", "settleSeconds", "stopGracePeriodSeconds"], name)
+    })
+  }
+
+  metadata_entries = merge(
+    { "google-logging-enabled" = "true" },
+    var.metadata,
+    { "container-vm-revision" = local.revision },
+    var.runtime == "konlet" ? local.konlet_metadata : local.agent_metadata,
+  )
+
+  metadata = [local.metadata_entries, local.size_checked][0]
+
+  boot_image = (
+    var.boot_image == null
+    ? (
+      can(regex("^(t2a|c4a|n4a|a4x)-", var.machine_type))
+      ? "projects/cos-cloud/global/images/family/cos-arm64-stable"
+      : "projects/cos-cloud/global/images/family/cos-stable"
+    )
+    : var.boot_image
+  )
+
+  disks = {
+    for device, disk in var.disks :
+    device => {
+      size_gb             = try(tonumber(disk.size_gb), null)
+      disk_type           = try(coalesce(tostring(disk.disk_type)), "pd-balanced")
+      name                = try(tostring(disk.name), null)
+      deletion_protection = try(coalesce(tobool(disk.deletion_protection)), true)
+      source              = try(tostring(disk.source), null)
+      read_only           = try(coalesce(tobool(disk.read_only)), false)
+    }
+    if disk != null
+  }
+}

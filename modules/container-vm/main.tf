@@ -1,0 +1,200 @@
+# Generated from the constructs by `npm run generate`. Do not edit.
+
+data "google_artifact_registry_docker_image" "tagged" {
+  for_each = {
+    for image in nonsensitive(sensitive(toset([
+      for image in [for container in local.each_container : container.image] :
+      image
+      if var.resolve_image_digests
+      && can(regex("^([a-z0-9-]+)-docker\\.pkg\\.dev/([^/]+)/([^/]+)/([^:@]+)(?::([^@]+))?$", image))
+    ]))) :
+    image => regex("^([a-z0-9-]+)-docker\\.pkg\\.dev/([^/]+)/([^/]+)/([^:@]+)(?::([^@]+))?$", image)
+  }
+
+  location      = each.value[0]
+  project       = each.value[1]
+  repository_id = each.value[2]
+  image_name    = "${each.value[3]}:${coalesce(each.value[4], "latest")}"
+}
+
+# A grant that is no longer needed goes last, when the container that used it has been replaced.
+resource "google_secret_manager_secret_iam_member" "secret_access" {
+  for_each = nonsensitive(sensitive(toset([
+    for secret in local.each_secret :
+    can(regex("^projects/", secret.secret)) || (secret.project == null ? var.project : secret.project) == null
+    ? secret.secret
+    : "projects/${secret.project == null ? var.project : secret.project}/secrets/${secret.secret}"
+    if var.grant_secret_access
+  ])))
+
+  secret_id = each.key
+  role      = "roles/secretmanager.secretAccessor"
+  member    = "serviceAccount:${var.service_account}"
+
+  lifecycle {
+    create_before_destroy = true
+  }
+}
+
+# The provisioner refuses to delete a protected disk. Terraform skips it if this whole module is removed,
+# and for that case the provider takes a snapshot first.
+resource "google_compute_disk" "data" {
+  for_each = nonsensitive(sensitive({ for device, disk in local.disks : device => disk if disk.size_gb != null }))
+
+  project                        = var.project
+  zone                           = var.zone
+  name                           = each.value.name == null ? "${var.name}-${each.key}" : each.value.name
+  size                           = each.value.size_gb
+  type                           = each.value.disk_type
+  labels                         = merge(var.labels, { "container-vm-protected" = tostring(each.value.deletion_protection) })
+  create_snapshot_before_destroy = each.value.deletion_protection
+
+  provisioner "local-exec" {
+    when        = destroy
+    command     = "eval \"$CONTAINER_VM_SCRIPT\""
+    interpreter = ["sh", "-c"]
+    quiet       = true
+    environment = {
+      CONTAINER_VM_SCRIPT = join("\n", [
+        "if [ \"$CONTAINER_VM_PROTECTED\" = true ]; then",
+        "  echo \"Disk $CONTAINER_VM_DISK is protected, and was not deleted. To delete its data, keep it in the configuration\"",
+        "  echo \"with deletionProtection (deletion_protection in modules) set to false, apply, and then remove it.\"",
+        "  exit 1",
+        "fi",
+      ])
+      CONTAINER_VM_DISK      = self.name
+      CONTAINER_VM_PROTECTED = try(self.labels["container-vm-protected"], "true")
+    }
+  }
+}
+
+# The image is ignored, so that a new COS release changes nothing. What should replace the VM is hashed
+# into the boot disk's device name instead.
+resource "google_compute_instance" "this" {
+  name                      = var.name
+  zone                      = var.zone
+  project                   = var.project
+  machine_type              = var.machine_type
+  labels                    = var.labels
+  metadata                  = local.metadata
+  tags                      = var.tags
+  allow_stopping_for_update = true
+  deletion_protection       = var.deletion_protection
+
+  service_account {
+    email = var.service_account
+    scopes = (
+      length(var.scopes) > 0
+      ? var.scopes
+      : (var.service_account == null ? ["storage-ro", "logging-write", "monitoring-write"] : ["cloud-platform"])
+    )
+  }
+
+  scheduling {
+    provisioning_model          = var.spot ? "SPOT" : "STANDARD"
+    preemptible                 = var.spot
+    automatic_restart           = !var.spot
+    on_host_maintenance         = var.spot ? "TERMINATE" : null
+    instance_termination_action = var.spot ? "STOP" : null
+  }
+
+  shielded_instance_config {
+    enable_secure_boot          = var.secure_boot
+    enable_vtpm                 = true
+    enable_integrity_monitoring = true
+  }
+
+  boot_disk {
+    device_name = (
+      var.boot_device_name == null
+      ? "boot-${substr(sha1("${local.boot_image} ${var.redeploy == "replace" ? local.revision : ""}"), 0, 12)}"
+      : var.boot_device_name
+    )
+
+    initialize_params {
+      image = local.boot_image
+      size  = var.boot_disk_size_gb
+      type  = var.boot_disk_type
+    }
+  }
+
+  dynamic "attached_disk" {
+    for_each = local.disks
+
+    content {
+      device_name = attached_disk.key
+      source = (
+        attached_disk.value.size_gb != null
+        ? google_compute_disk.data[attached_disk.key].self_link
+        : attached_disk.value.source
+      )
+      mode = attached_disk.value.read_only ? "READ_ONLY" : "READ_WRITE"
+    }
+  }
+
+  network_interface {
+    network            = var.subnetwork == null ? coalesce(var.network, "default") : var.network
+    subnetwork         = var.subnetwork
+    subnetwork_project = var.subnetwork_project
+    network_ip         = var.internal_ip_address
+
+    dynamic "access_config" {
+      for_each = var.external_ip || var.external_ip_address != null ? [1] : []
+
+      content {
+        nat_ip = var.external_ip_address
+      }
+    }
+  }
+
+  lifecycle {
+    ignore_changes = [boot_disk[0].initialize_params[0].image]
+  }
+
+  depends_on = [google_secret_manager_secret_iam_member.secret_access]
+}
+
+# Any pending change to what this depends on puts its reading off until apply. That makes the token fresh,
+# and its id unknown, which reruns the wait: repaired drift and new agent code are confirmed too.
+data "google_client_config" "caller" {
+  depends_on = [google_compute_instance.this]
+}
+
+# Fails the apply unless the declared container runs. Values reach the script as data, never as its text.
+resource "null_resource" "redeploy" {
+  count = var.wait_for_deploy ? 1 : 0
+
+  triggers = {
+    revision    = local.revision
+    instance_id = google_compute_instance.this.instance_id
+    rerun       = data.google_client_config.caller.id
+  }
+
+  provisioner "local-exec" {
+    command     = "eval \"$CONTAINER_VM_SCRIPT\""
+    interpreter = ["sh", "-c"]
+    quiet       = true
+    environment = {
+      for name, value in {
+        SCRIPT      = file("${path.module}/files/vm.sh")
+        PROJECT     = google_compute_instance.this.project
+        ZONE        = google_compute_instance.this.zone
+        INSTANCE    = google_compute_instance.this.name
+        INSTANCE_ID = google_compute_instance.this.instance_id
+        REVISION    = local.revision
+        RUNTIME = (
+          try(contains(keys(google_compute_instance.this.metadata), "gce-container-declaration"), false)
+          ? "konlet"
+          : "agent"
+        )
+        AGENT_VERSION   = try(google_compute_instance.this.metadata["container-vm-agent-version"], "")
+        KONLET_SHA256   = try(sha256(google_compute_instance.this.metadata["gce-container-declaration"]), "")
+        SSH_ROUTE       = var.ssh_route
+        TOKEN           = data.google_client_config.caller.access_token
+        ENDPOINT        = var.compute_endpoint
+        TIMEOUT_SECONDS = var.wait_timeout_seconds
+      } :
+      "CONTAINER_VM_${name}" => nonsensitive(sensitive(value))
+    }
+  }
+}

@@ -1,0 +1,41 @@
+# Generated from the constructs by `npm run generate`. Do not edit.
+
+output "name" {
+  description = "The VM's name."
+  value       = google_compute_instance.this.name
+}
+
+output "zone" {
+  description = "The VM's zone."
+  value       = google_compute_instance.this.zone
+}
+
+output "self_link" {
+  description = "The VM's self link."
+  value       = google_compute_instance.this.self_link
+}
+
+output "instance_id" {
+  description = "The VM's numeric id, which changes when it is replaced."
+  value       = google_compute_instance.this.instance_id
+}
+
+output "internal_ip" {
+  description = "The VM's internal IP."
+  value       = google_compute_instance.this.network_interface[0].network_ip
+}
+
+output "external_ip" {
+  description = "The VM's external IP, or null."
+  value       = try(google_compute_instance.this.network_interface[0].access_config[0].nat_ip, null)
+}
+
+output "revision" {
+  description = "The SHA-256 of what runs."
+  value       = local.revision
+}
+
+output "instance" {
+  description = "The whole google_compute_instance."
+  value       = google_compute_instance.this
+}

@@ -1,0 +1,1168 @@
+#!/bin/sh
+# Succeeds once one VM runs the declared revision, and fails with the reason otherwise.
+# Its inputs are the CONTAINER_VM_* variables that the files below read.
+
+# What every script does first: hide the token, make a scratch folder and check the inputs that all of them take.
+
+set +x -uf
+export LC_ALL=C
+
+# A variable that is not exported reaches no child. The provider's own variable may hold the same token.
+unset token
+token=${CONTAINER_VM_TOKEN-}
+unset CONTAINER_VM_TOKEN CONTAINER_VM_SCRIPT GOOGLE_OAUTH_ACCESS_TOKEN
+
+work=$(mktemp -d "${TMPDIR:-/tmp}/container-vm.XXXXXX") || exit 1
+trap 'rm -rf "$work"' EXIT
+trap 'exit 1' HUP INT TERM
+
+# Everything that is printed goes through here, as much of it was written on a VM.
+
+cat >"$work/printable.awk" <<'AWK'
+# Copies text, with "?" for each control character, each invisible or bidi mark and each byte that is not UTF-8.
+
+BEGIN {
+  for (i = 1; i < 256; i++) byte[sprintf("%c", i)] = i
+  split("32 128 2048 65536", lowest, " ")
+}
+
+function is_printable(code) {
+  if (code >= 127 && code <= 159) return 0      # DEL, C1
+  if (code == 1564 || code == 65279) return 0   # U+061C, U+FEFF
+  if (code >= 8203 && code <= 8207) return 0    # U+200B to U+200F
+  if (code >= 8232 && code <= 8238) return 0    # U+2028 to U+202E
+  if (code >= 8288 && code <= 8303) return 0    # U+2060 to U+206F
+  if (code >= 55296 && code <= 57343) return 0  # surrogates
+  return code <= 1114111
+}
+
+{
+  gsub(/\t/, "  ")
+  line = ""
+  for (i = 1; i <= length($0); i += size) {
+    code = byte[substr($0, i, 1)] + 0
+    size = code >= 248 ? 1 : code >= 240 ? 4 : code >= 224 ? 3 : code >= 192 ? 2 : 1
+    if (size > 1) code %= size == 2 ? 32 : size == 3 ? 16 : 8
+    else if (code >= 128) code = 0
+    for (j = 1; j < size; j++) {
+      following = byte[substr($0, i + j, 1)] + 0
+      if (following >= 128 && following < 192) code = code * 64 + following - 128
+      else { code = 0; size = j }
+    }
+    line = line (code >= lowest[size] + 0 && is_printable(code) ? substr($0, i, size) : "?")
+  }
+  print line
+}
+AWK
+
+last_progress=
+
+# say LINE...
+say() {
+  printf '%s\n' "$@" | awk -f "$work/printable.awk"
+}
+
+# progress LINE: says it, unless that was the last thing said.
+progress() {
+  [ "$1" = "$last_progress" ] || say "$1"
+  last_progress=$1
+}
+
+# fail LINE...
+fail() {
+  say "$@" >&2
+  exit 1
+}
+
+# Filter: someone else's text, as part of one line of ours.
+one_line() {
+  tr '\n' ' ' | cut -b 1-1500 | sed 's/ *$//'
+}
+
+# Filter: someone else's lines, set off from ours. Terraform's error repeats only the last 8 KB of the output.
+quoted_lines() {
+  tail -n 50 | cut -b 1-500 | tail -c 4000 | sed 's/^/  | /'
+}
+
+# Whether shell arithmetic may see this text: decimal, and too short to overflow.
+is_number() {
+  case $1 in
+    '' | *[!0-9]* | 0?* | ?????????????*) return 1 ;;
+  esac
+}
+
+# Whether this text is safe in a URL, as a file name and as an argument.
+is_name() {
+  case $1 in
+    '' | [!A-Za-z0-9]* | *[!A-Za-z0-9._:-]*) return 1 ;;
+  esac
+}
+
+# require_name WHAT VALUE
+require_name() {
+  is_name "$2" || fail "The $1 \"$2\" is not valid; use letters, digits, \"-\", \"_\", \".\" or \":\"."
+}
+
+# short REVISION
+short() {
+  printf '%.12s' "$1"
+}
+
+project=${CONTAINER_VM_PROJECT-}
+revision=${CONTAINER_VM_REVISION-}
+runtime=${CONTAINER_VM_RUNTIME-}
+agent_version=${CONTAINER_VM_AGENT_VERSION-}
+timeout=${CONTAINER_VM_TIMEOUT_SECONDS-}
+
+require_name project "$project"
+require_name revision "$revision"
+is_number "$timeout" || fail "The timeout \"$timeout\" is not valid; use a whole number of seconds."
+case $runtime in
+  agent) require_name "agent version" "$agent_version" ;;
+  konlet) ;;
+  *) fail "The runtime \"$runtime\" is not valid; use \"agent\" or \"konlet\"." ;;
+esac
+case $token in
+  '' | *[!A-Za-z0-9._~+/=-]*) fail "The Google provider gave no usable access token. Check its credentials." ;;
+esac
+command -v curl >/dev/null || fail "curl is not on PATH. Install it where Terraform runs, or turn the wait off."
+# Calls to the Compute Engine API.
+
+# Reads JSON by way of a flat form: one "path value" line for each leaf, as in "items.0.key user-data".
+# Strings stay escaped in that form, so no value can break out of its line.
+
+cat >"$work/json-flatten.awk" <<'AWK'
+# Records alternate between what lies outside strings and what lies inside one.
+
+BEGIN { RS = "\"" }
+
+function refuse() {
+  refused = 1
+  exit
+}
+
+function path(    level, text) {
+  text = key[1]
+  for (level = 2; level <= depth; level++) text = text "." key[level]
+  return text
+}
+
+function leaf(value) {
+  if (!depth || wants_key) refuse()
+  print path(), value
+}
+
+function token(text) {
+  if (text == "{" || text == "[") {
+    if (depth ? wants_key || depth > 30 : opened++ || text == "[") refuse()
+    closer[++depth] = text == "{" ? "}" : "]"
+    key[depth] = 0
+    wants_key = text == "{"
+  } else if (text == "}" || text == "]") {
+    if (text != closer[depth--]) refuse()
+    wants_key = 0
+  } else if (text == ",") {
+    if (closer[depth] == "}") wants_key = 1
+    else key[depth]++
+  } else if (text == ":") wants_key = 0
+  else if (text != "null") leaf(text)
+}
+
+{ gsub(/[\t\r\n]/, " ") }
+
+NR % 2 {
+  gsub(/\[|\]|[{}:,]/, " & ")
+  for (i = 1; i <= NF; i++) token($i)
+  next
+}
+
+wants_key {
+  gsub(/[^A-Za-z0-9]/, "_")
+  key[depth] = "" $0
+  if (key[depth] == "") key[depth] = "_"
+  next
+}
+
+{ leaf($0) }
+
+END { exit (refused || !opened || depth) }
+AWK
+cat >"$work/json-unescape.awk" <<'AWK'
+# Prints the value at `path` in the flat form, with its escapes turned to UTF-8.
+
+function hex(digits,    i, value) {
+  for (i = 1; i <= 4; i++) value = value * 16 + index("0123456789abcdef", tolower(substr(digits, i, 1))) - 1
+  return value
+}
+
+function following(bits) {
+  return sprintf("%c", 128 + int(bits) % 64)
+}
+
+function utf8(code) {
+  if (code < 1) return "?"
+  if (code < 128) return sprintf("%c", code)
+  if (code < 2048) return sprintf("%c", 192 + int(code / 64)) following(code)
+  if (code < 65536) return sprintf("%c", 224 + int(code / 4096)) following(code / 64) following(code)
+  return sprintf("%c", 240 + int(code / 262144)) following(code / 4096) following(code / 64) following(code)
+}
+
+BEGIN { plain["n"] = "\n"; plain["t"] = "\t"; plain["r"] = ""; plain["/"] = "/" }
+
+$1 == path {
+  count = split(substr($0, length(path) + 2), pieces, /\\/)
+  printf "%s", pieces[1]
+  for (i = 2; i <= count; i++) {
+    letter = substr(pieces[i], 1, 1)
+    if (letter != "u") {
+      printf "%s%s", (letter in plain ? plain[letter] : "?"), substr(pieces[i], 2)
+      continue
+    }
+    code = hex(substr(pieces[i], 2, 4))
+    if (pieces[i] ~ /^u[dD][89abAB]..$/ && pieces[i + 1] ~ /^u[dD][c-fC-F]/)
+      code = 65536 + (code - 55296) * 1024 + hex(substr(pieces[++i], 2, 4)) - 56320
+    printf "%s%s", utf8(code), substr(pieces[i], 6)
+  }
+  print ""
+  exit
+}
+AWK
+
+# Filter: JSON to the flat form. Fails unless the input is one whole object.
+json_flatten() {
+  # With these two escapes respelt, every quote left opens or closes a string and every backslash starts an escape.
+  sed -e 's/\\\\/\\u005c/g' -e 's/\\"/\\u0022/g' | awk -f "$work/json-flatten.awk"
+}
+
+# json_value FILE PATH: one value of a flat file, as text. Empty if it is absent.
+json_value() {
+  awk -v path="$2" -f "$work/json-unescape.awk" <"$1"
+}
+# Time is Google's, from the Date header of its replies: the local clock may be far from the VM's.
+
+cat >"$work/unix-time.awk" <<'AWK'
+function seconds(year, month, day, time,    days, part) {
+  # Years that start in March end with their leap day.
+  if (month < 3) { year--; month += 12 }
+  days = 365 * year + int(year / 4) - int(year / 100) + int(year / 400) + int((153 * month - 457) / 5) + day - 719469
+  split(time, part, ":")
+  return days * 86400 + part[1] * 3600 + part[2] * 60 + part[3]
+}
+
+# Date: Fri, 25 Dec 2026 09:51:12 GMT. The last one counts, as a proxy's headers come first.
+tolower($1) == "date:" {
+  result = seconds($5 + 0, (index("JanFebMarAprMayJunJulAugSepOctNovDec", $4) + 2) / 3, $3, $6)
+}
+
+# 2026-12-25T01:51:12.345-08:00
+/^[0-9]+-[0-9]+-[0-9]+T/ {
+  result = seconds(substr($0, 1, 4) + 0, substr($0, 6, 2) + 0, substr($0, 9, 2), substr($0, 12, 8))
+  if (match($0, /[-+][0-9][0-9]:[0-9][0-9]$/)) {
+    offset = substr($0, RSTART + 1, 2) * 3600 + substr($0, RSTART + 4, 2) * 60
+    result += substr($0, RSTART, 1) == "-" ? offset : -offset
+  }
+}
+
+END { if (result > 0) printf "%.0f\n", result }
+AWK
+
+began=   # When the wait began, in Unix seconds. Known from the first reply on.
+waited=0 # Seconds since then. While no reply comes, the pauses and the requests are added up instead.
+
+# Filter: the last Date header or RFC 3339 timestamp, as Unix seconds. Empty if there is none.
+unix_time() {
+  awk -f "$work/unix-time.awk"
+}
+
+# set_clock UNIX_SECONDS
+set_clock() {
+  : "${began:=$(($1 - waited))}"
+  waited=$(($1 - began))
+}
+
+# seconds_since UNIX_SECONDS
+seconds_since() {
+  echo $((began + waited - $1))
+}
+
+# pause SECONDS
+pause() {
+  sleep "$1"
+  waited=$((waited + $1))
+}
+
+# has_lasted KEY SECONDS: whether the first call with this key was at least that long ago.
+has_lasted() {
+  [ -f "$work/since-$1" ] || echo "$waited" >"$work/since-$1"
+  read -r first_seen <"$work/since-$1"
+  [ $((waited - first_seen)) -ge "$2" ]
+}
+
+custom_endpoint=${CONTAINER_VM_ENDPOINT:-${GOOGLE_COMPUTE_CUSTOM_ENDPOINT-}}
+endpoint=${custom_endpoint:-https://compute.googleapis.com/compute/v1/}
+reply=$work/reply # The last reply, flattened.
+api_status=       # Its HTTP status; 000 if it did not arrive whole.
+api_trouble=      # Why the last call has to be tried again; empty if it does not.
+
+# api METHOD PATH PERMISSION: PATH is below the project. Returns 0 for a 200. Returns 1 for a 404 and for trouble
+# that may pass, which $api_status tells apart. Anything else ends the script.
+api() {
+  send_request "$1" "${endpoint%/}/projects/$project/$2"
+  api_trouble=
+  [ "$api_status" != 200 ] || return 0
+
+  api_error=$(json_value "$reply" error.message | one_line)
+  case "$api_status $(json_value "$reply" error.errors.0.reason) $api_error" in
+    404*) return 1 ;;
+    000*) api_trouble=$(one_line <"$work/curl-error") ;;
+    5* | 408* | 429* | "403 "*[rR]ateLimitExceeded* | "400 resourceNotReady"*)
+      api_trouble="HTTP $api_status${api_error:+: $api_error}"
+      ;;
+    401*) fail "The access token has expired or was refused; a saved plan keeps the token it was made with." \
+      "The deployment itself goes on. To confirm it, plan and apply again." ;;
+    *disableGuestAttributesAccess*) fail "Google says: $api_error" \
+      "Guest attributes are disabled by the organization policy compute.disableGuestAttributesAccess, so the agent" \
+      "cannot report. Exempt project $project from it, or turn the wait off." ;;
+    *[Gg]uest\ [Aa]ttributes*disabled*) fail_guest_attributes_disabled ;;
+    403*) fail "Google says: $api_error" \
+      "The wait needs the permission $3 in project $project." \
+      "Grant it to the account that runs Terraform (roles/compute.viewer has it), then apply again." ;;
+    *) fail "The Compute Engine API refused $1 $2 with HTTP $api_status${api_error:+: $api_error}" ;;
+  esac
+  progress "No answer from the Compute Engine API ($api_trouble); trying again"
+  return 1
+}
+
+# send_request METHOD URL
+send_request() {
+  case $1 in
+    GET) set -- --url "$2" ;;
+    POST) set -- --url "$2" --data '' --header 'Content-Type: application/json' ;;
+  esac
+  : >"$reply"
+  : >"$work/body"
+  if ! curl_result=$(call_with_token "$@" --connect-timeout 10 --max-time 30 --dump-header "$work/headers" \
+    --output "$work/body" --write-out '%{http_code} %{time_total}' 2>"$work/curl-error"); then
+    api_status=000
+    curl_seconds=${curl_result#* }
+    is_number "${curl_seconds%%.*}" && waited=$((waited + ${curl_seconds%%.*}))
+    return
+  fi
+  api_status=${curl_result% *}
+  reply_time=$(unix_time <"$work/headers")
+  is_number "$reply_time" && set_clock "$reply_time"
+  if ! { json_flatten <"$work/body" >"$reply" && is_number "$reply_time"; } && [ "$api_status" = 200 ]; then
+    api_status=000
+    echo "the reply is not JSON with a Date header" >"$work/curl-error"
+  fi
+}
+
+# call_with_token CURL_ARGUMENT...
+call_with_token() {
+  # The token goes by stdin, as anyone can list a process's arguments. -q keeps a .curlrc from turning on tracing.
+  printf 'header = "Authorization: Bearer %s"\n' "$token" | curl -q --config - --silent --show-error --globoff "$@"
+}
+
+fail_guest_attributes_disabled() {
+  fail "Guest attributes are disabled on the VM, so the agent cannot report." \
+    "Keep enable-guest-attributes = TRUE in its metadata, or turn the wait off."
+}
+
+# Ends the script if the wait has run out while the API does not answer.
+fail_if_api_is_down() {
+  [ -z "$api_trouble" ] ||
+    fail "Timed out after $timeout s with no answer from the Compute Engine API ($api_trouble)." \
+      "The deployment itself goes on. To confirm it, apply again."
+}
+# The one VM that vm.sh is about.
+
+zone=${CONTAINER_VM_ZONE-}
+instance=${CONTAINER_VM_INSTANCE-}
+instance_id=${CONTAINER_VM_INSTANCE_ID-}
+require_name zone "$zone"
+require_name "instance name" "$instance"
+require_name "instance id" "$instance_id"
+
+instance_file=$work/instance
+
+# gcloud_hint VERB: a command for the reader to run.
+gcloud_hint() {
+  echo "  gcloud compute instances $1 $instance --zone $zone --project $project"
+}
+
+# metadata_value KEY
+metadata_value() {
+  json_value "$instance_file" "$(awk -v key="$1" \
+    '$1 ~ /^metadata\.items\.[0-9]+\.key$/ && $2 == key { sub(/key$/, "value", $1); print $1 }' <"$instance_file")"
+}
+
+# Returns 0 if the VM is up with this revision in its metadata, and 1 if that may yet come. Otherwise ends the script.
+check_instance() {
+  if ! api GET "zones/$zone/instances/$instance" compute.instances.get; then
+    [ "$api_status" != 404 ] || fail "$instance does not exist in zone $zone of project $project." \
+      "If it was deleted, apply again to create it."
+    return 1
+  fi
+  mv "$reply" "$instance_file"
+
+  [ "$(json_value "$instance_file" id)" = "$instance_id" ] ||
+    fail "$instance was replaced by another VM of the same name during this apply. Plan and apply again."
+  require_metadata container-vm-revision "$revision"
+  [ "$runtime" = konlet ] || require_metadata container-vm-agent-version "$agent_version"
+
+  instance_status=$(json_value "$instance_file" status)
+  case $instance_status in
+    RUNNING) return 0 ;;
+    PENDING_STOP | STOPPING | STOPPED | TERMINATED)
+      fail "$instance is stopped ($instance_status), so nothing runs on it. Start it, then apply again:" \
+        "$(gcloud_hint start)"
+      ;;
+    SUSPENDING | SUSPENDED)
+      fail "$instance is suspended, so nothing runs on it. Resume it, then apply again:" "$(gcloud_hint resume)"
+      ;;
+  esac
+  progress "$instance: the VM is $instance_status"
+  return 1
+}
+
+# require_metadata KEY VALUE
+require_metadata() {
+  held=$(metadata_value "$1")
+  [ "$held" = "$2" ] ||
+    fail "The metadata of $instance does not hold this deployment: $1 is \"$(short "$held")\", not \"$(short "$2")\"." \
+      "Give the instance all of the declaration's metadata, with no ignore_changes on it." \
+      "If something else changed it during this apply, plan and apply again."
+}
+
+# fail_timed_out LINE...
+fail_timed_out() {
+  fail_if_api_is_down
+  fail "$@" "Timed out after $timeout s waiting for revision $(short "$revision"). Last seen: $last_progress" \
+    "If the VM only needs longer, raise the timeout and apply again."
+}
+# Waits for the agent on one VM to report that this revision runs.
+
+# Reads and judges an agent's status report (docs/formats.md). Any process on the VM can write one, so its fields are
+# only ever compared or printed, and its numbers are checked before any arithmetic.
+
+report=$work/report
+FRESH_SECONDS=180   # The agent writes once a minute.
+BOOT_SECONDS=300    # A VM that has the agent reports well within this time of starting.
+PATIENCE_SECONDS=90 # For trouble that may pass: new IAM grants and NAT take about a minute.
+
+# read_report ZONE INSTANCE: leaves the flat report in $report, which is absent if the VM has none.
+# Returns 1 if the API has to be asked again.
+read_report() {
+  rm -f "$report"
+  if api GET "zones/$1/instances/$2/getGuestAttributes?variableKey=container-vm%2Fstatus" \
+    compute.instances.getGuestAttributes; then
+    json_value "$reply" variableValue | json_flatten >"$report" || : >"$report"
+  else
+    [ "$api_status" = 404 ]
+  fi
+}
+
+# judge_report INSTANCE_ID STARTED: STARTED is when the VM last started. Sets $summary, and $verdict to one of:
+#   ready     this revision runs
+#   waiting   the agent is on its way
+#   troubled  a failure that may pass
+#   failed    a failure that will not
+#   absent    no report since the VM started
+#   silent    the report is too old to count
+judge_report() {
+  if [ ! -f "$report" ]; then
+    conclude absent "no report from the agent yet"
+    return
+  fi
+  load_report
+  if [ "$report_format" != 1 ] || ! is_number "$report_time"; then
+    conclude troubled "the status is in an unknown format; either a newer release of cdktf-container-vm runs the VM," \
+      "or another program writes to its guest attribute container-vm/status"
+  elif [ "$report_instance" != "$1" ] || [ "$report_time" -lt "$2" ]; then
+    conclude absent "no report from the agent since the VM started"
+  elif [ -z "$report_agent" ] && [ "${report_rejected:-$agent_version}" = "$agent_version" ]; then
+    conclude failed "the agent could not start: $(report_text message)"
+  elif report_age=$(seconds_since "$report_time") && [ "${report_age#-}" -gt "$FRESH_SECONDS" ]; then
+    conclude silent "the agent's last report is not from the last $((FRESH_SECONDS / 60)) minutes"
+  elif [ "$report_rejected" = "$agent_version" ]; then
+    conclude failed "agent $agent_version could not start, so the previous one carries on: $(report_text agentError)"
+  elif [ "$report_agent" != "$agent_version" ]; then
+    conclude waiting "waiting for agent $agent_version to take over"
+  else
+    judge_deployment
+  fi
+}
+
+judge_deployment() {
+  report_message=$(report_text message)
+  report_detail=${report_message:+: $report_message}
+  if [ "$report_state" = stopped ]; then
+    conclude waiting "the VM is shutting down"
+  elif [ "$report_state" = waiting ]; then
+    conclude waiting "booting$report_detail"
+  elif [ -z "$report_wanted" ] && [ "$report_state" = failed ]; then
+    # Perhaps an earlier declaration, which this apply has just mended.
+    conclude troubled "the agent cannot read the declaration$report_detail"
+  elif [ "$report_wanted" != "$revision" ]; then
+    conclude waiting "waiting for the agent to see revision $(short "$revision")"
+  else
+    case $report_state in
+      running | completed)
+        if [ "$report_running" = "$revision" ]; then
+          conclude ready "revision $(short "$revision") is $report_state"
+        else
+          conclude waiting "revision $(short "$revision") does not run yet"
+        fi
+        ;;
+      degraded) conclude troubled "revision $(short "$revision") is degraded$report_detail" ;;
+      failed) judge_failure ;;
+      *) conclude waiting "deploying $(short "$revision")$report_detail" ;;
+    esac
+  fi
+}
+
+judge_failure() {
+  if [ "$report_failure" = final ]; then
+    conclude failed "revision $(short "$revision") failed$report_detail"
+  elif ! is_number "$report_attempt_time" || [ "$report_attempt_time" -le "$began" ]; then
+    # The cause may have been mended since, as by pushing the image.
+    conclude waiting "waiting for the agent to try again after$report_detail"
+  elif [ "$report_failure" = missing ]; then
+    conclude failed "revision $(short "$revision") failed$report_detail"
+  else
+    conclude troubled "revision $(short "$revision") keeps failing$report_detail"
+  fi
+}
+
+# conclude VERDICT WORDS...
+conclude() {
+  verdict=$1
+  shift
+  summary=$*
+}
+
+load_report() {
+  report_format='' report_instance='' report_time='' report_agent='' report_rejected=''
+  report_wanted='' report_running='' report_state='' report_failure='' report_attempt_time=''
+  cut -b 1-200 "$report" | head -n 100 >"$work/report-fields"
+  while read -r field value; do
+    case $field in
+      format) report_format=$value ;;
+      instanceId) report_instance=$value ;;
+      time) report_time=${value%%.*} ;;
+      agent) report_agent=$value ;;
+      rejectedAgent) report_rejected=$value ;;
+      wanted) report_wanted=$value ;;
+      running) report_running=$value ;;
+      state) report_state=$value ;;
+      failure) report_failure=$value ;;
+      attemptTime) report_attempt_time=${value%%.*} ;;
+    esac
+  done <"$work/report-fields"
+}
+
+# report_text FIELD
+report_text() {
+  json_value "$report" "$1" | one_line
+}
+
+# explain_failure INSTANCE: the logs, then the reason, which has to come last to be in Terraform's error.
+explain_failure() {
+  report_logs=$(json_value "$report" logs)
+  [ -z "$report_logs" ] || printf '%s\n' "Last log lines on $1:" "$(printf '%s\n' "$report_logs" | quoted_lines)"
+  printf '%s\n' "$1: $summary"
+  if is_name "$report_running" && [ "$report_running" != "$revision" ]; then
+    echo "Revision $(short "$report_running") runs there instead."
+  fi
+}
+
+# start_time INSTANCE_FILE: when the VM last started, in Unix seconds.
+start_time() {
+  { json_value "$1" creationTimestamp && json_value "$1" lastStartTimestamp; } | unix_time
+}
+
+FIRST_REPORT_SECONDS=15 # For an agent that has just been woken, or whose VM has just been rebooted.
+
+wait_for_agent() {
+  verdict='' polls_until_check=0
+  while :; do
+    poll_agent
+    [ "$waited" -lt "$timeout" ] || fail_agent_timed_out
+    pause 1
+  done
+}
+
+poll_agent() {
+  # The instance is a large read and seldom changes, so it is checked now and then, and always before an outcome.
+  [ "$polls_until_check" -gt 0 ] || check_agent_instance || return
+  polls_until_check=$((polls_until_check - 1))
+  read_report "$zone" "$instance" || return
+  judge_report "$instance_id" "$started"
+  case $verdict in
+    ready | failed)
+      check_agent_instance || return
+      judge_report "$instance_id" "$started"
+      ;;
+  esac
+
+  [ "$verdict" != failed ] || fail "$(explain_failure "$instance")"
+  progress "$instance: $summary"
+  case $verdict in
+    ready) exit 0 ;;
+    troubled)
+      explain_failure "$instance" >"$work/trouble"
+      ! has_lasted trouble "$PATIENCE_SECONDS" || fail "$(cat "$work/trouble")" "That has lasted $PATIENCE_SECONDS s."
+      ;;
+    silent) ! has_lasted silence "$PATIENCE_SECONDS" || fail_agent_silent ;;
+    absent)
+      if [ "$waited" -ge "$FIRST_REPORT_SECONDS" ] && [ "$(seconds_since "$started")" -gt "$BOOT_SECONDS" ]; then
+        fail_no_report
+      fi
+      ;;
+  esac
+}
+
+check_agent_instance() {
+  polls_until_check=0
+  check_instance || return
+  polls_until_check=5
+  started=$(start_time "$instance_file")
+  is_number "$started" || fail "The Compute Engine API does not say when $instance started."
+  guest_attributes=$(metadata_value enable-guest-attributes)
+  case $guest_attributes in
+    [Ff][Aa][Ll][Ss][Ee] | [Nn] | [Nn][Oo] | 0) fail_guest_attributes_disabled ;;
+  esac
+}
+
+fail_agent_timed_out() {
+  fail_if_api_is_down
+  case $verdict in
+    absent) fail_no_report ;;
+    silent) fail_agent_silent ;;
+  esac
+  [ ! -f "$work/trouble" ] || fail_timed_out "$(cat "$work/trouble")"
+  fail_timed_out
+}
+
+fail_agent_silent() {
+  fail "The agent on $instance has gone silent: its last report is dated $(seconds_since "$report_time") s ago," \
+    "and it writes one every minute. The VM may be out of memory or hung, or its clock may be wrong. See why with:" \
+    "$(gcloud_hint get-serial-port-output)"
+}
+
+fail_no_report() {
+  # Without the key on the instance, only the project's metadata could have turned them on.
+  [ -n "$guest_attributes" ] || fail_guest_attributes_disabled
+  if [ $((began - started)) -gt "$BOOT_SECONDS" ]; then
+    fail "$instance has been up for $(($(seconds_since "$started") / 60)) minutes with no report from the agent." \
+      "It was started without the agent (it ran konlet, for example) and needs one reboot." \
+      "$(reboot_advice)"
+  fi
+  fail "The agent on $instance never reported in the $(seconds_since "$started") s since the VM started." \
+    "The image has to run cloud-init, as Container-Optimized OS does. See how the boot went with:" \
+    "$(gcloud_hint get-serial-port-output)" \
+    "If the VM was started without the agent (it ran konlet, for example), it needs one reboot." \
+    "$(reboot_advice)"
+}
+
+reboot_advice() {
+  echo "Stop and start it, which shuts it down gracefully, then apply again:"
+  gcloud_hint stop
+  gcloud_hint start
+  echo "That changes an ephemeral external IP. Running \"sudo reboot\" on the VM does not."
+}
+# Has konlet on one VM run the declaration, by sending konlet_restart.py there over SSH.
+
+# Reaches the VM with gcloud, as the account that Terraform uses, and leaves nothing lasting behind.
+
+prepare_gcloud() {
+  command -v gcloud >/dev/null || fail "gcloud is not on PATH, and restarting konlet in place needs it." \
+    "Install the Google Cloud CLI where Terraform runs. Or replace the VM on each change, or use the agent runtime:" \
+    "neither needs gcloud or SSH."
+  case ${CONTAINER_VM_SSH_ROUTE-} in
+    iap)
+      route_flag=--tunnel-through-iap
+      route_needs="port 22 open to 35.235.240.0/20, and roles/iap.tunnelResourceAccessor"
+      ;;
+    internal) route_flag=--internal-ip route_needs="port 22 open to this machine, and a route to the VM's network" ;;
+    external) route_flag=--no-tunnel-through-iap route_needs="port 22 open to this machine, and an external IP" ;;
+    *) fail "The SSH route \"${CONTAINER_VM_SSH_ROUTE-}\" is not valid; use \"iap\", \"internal\" or \"external\"." ;;
+  esac
+  mkdir -p "$work/home/.ssh"
+
+  # OS Login finds the profile by gcloud's account name, which a bare token does not set. The provider asks here too.
+  call_with_token --url https://openidconnect.googleapis.com/v1/userinfo --max-time 5 --fail >"$work/body" 2>/dev/null
+  json_flatten <"$work/body" >"$reply"
+  account=$(json_value "$reply" email)
+}
+
+# run_gcloud ARGUMENT...
+run_gcloud() (
+  # gcloud has no flag for its known-hosts file, so it gets a home of its own. It keeps its settings, such as a proxy.
+  export CLOUDSDK_CONFIG="${CLOUDSDK_CONFIG:-${HOME:-$work}/.config/gcloud}"
+  export HOME="$work/home"
+  # The token is already the impersonated account's, if the provider impersonates one.
+  export CLOUDSDK_AUTH_ACCESS_TOKEN="$token" CLOUDSDK_AUTH_IMPERSONATE_SERVICE_ACCOUNT=
+  [ -z "$account" ] || export CLOUDSDK_CORE_ACCOUNT="$account"
+  [ -z "$custom_endpoint" ] || export CLOUDSDK_API_ENDPOINT_OVERRIDES_COMPUTE="${custom_endpoint%/}/"
+  exec gcloud "$@" --project="$project" --zone="$zone" --quiet
+)
+
+# run_on_vm COMMAND
+run_on_vm() {
+  # Without a user name gcloud takes the local one, and sshd refuses root. OS Login puts its own in its place.
+  run_gcloud compute ssh "container-vm@$instance" "$route_flag" --command="$1" \
+    --ssh-key-file="$work/home/.ssh/key" --ssh-key-expire-after=10m \
+    --ssh-flag=-oBatchMode=yes --ssh-flag=-oConnectTimeout=15 --ssh-flag=-oServerAliveInterval=15
+}
+
+# Prints the instance's own SSH keys and then a dot, which keeps their last newline from being trimmed.
+instance_ssh_keys() {
+  metadata_value ssh-keys
+  echo .
+}
+
+# restore_ssh_keys KEYS: KEYS is from instance_ssh_keys. Where gcloud can use neither OS Login nor the project's
+# metadata it puts its key on the instance, and Terraform would plan to take it off again after every apply.
+restore_ssh_keys() {
+  api GET "zones/$zone/instances/$instance" compute.instances.get || return 0
+  mv "$reply" "$instance_file"
+  [ "$(instance_ssh_keys)" != "$1" ] || return 0
+  if [ "$1" = . ]; then
+    set -- remove-metadata --keys=ssh-keys
+  else
+    printf '%s' "${1%?.}" >"$work/ssh-keys"
+    set -- add-metadata --metadata-from-file="ssh-keys=$work/ssh-keys"
+  fi
+  run_gcloud compute instances "$@" "$instance" </dev/null >/dev/null 2>&1 ||
+    say "$instance: could not take the expiring SSH key out of its metadata; the next plan will show it"
+}
+
+SSH_SECONDS=300     # How long SSH may take to come up.
+DEPLOYMENT_FAILED=3 # konlet_restart.py's exit status. gcloud's own are 1, 2 and, from ssh, 255.
+
+restart_konlet() {
+  declaration_sha256=${CONTAINER_VM_KONLET_SHA256-}
+  require_name "declaration's SHA-256" "$declaration_sha256"
+  prepare_gcloud
+  cat >"$work/konlet_restart.py" <<'PYTHON'
+"""Has konlet run the VM's declaration, and confirms that it does. Runs on the VM, as root.
+
+Arguments: the declaration's SHA-256, and the seconds that this may take.
+`systemctl start` succeeds whatever konlet then does, so only the containers are believed.
+"""
+
+from __future__ import annotations
+
+import base64
+import fcntl
+import hashlib
+import http.client
+import json
+import os
+import re
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import closing, suppress
+from typing import Any, Iterator
+
+import yaml  # type: ignore[import-untyped,unused-ignore]
+
+UNIT = "konlet-startup"
+MOUNTS = "/mnt/disks/gce-containers-mounts"
+RESTART_POLICIES = {"Always": "always", "OnFailure": "on-failure", "Never": "no"}
+GOOGLE_REGISTRY = re.compile(r"(gcr\.io|[^/]+\.gcr\.io|[^/]+\.pkg\.dev)/", re.IGNORECASE)
+MISSING_IMAGE = re.compile(r"not found|(manifest|name) unknown|repository does not exist|invalid reference")
+PATIENCE_SECONDS = 90  # New IAM grants and NAT take about a minute.
+SHORTEST_SECRET = 8
+DEPLOYMENT_FAILED = 3
+
+
+class DeployError(Exception):
+    """The reason, after any log lines that explain it."""
+
+
+def say(text: str) -> None:
+    # A dropped connection must not end this between the stop and the start.
+    with suppress(OSError):
+        os.write(sys.stdout.fileno(), f"{text}\n".encode(errors="replace"))
+
+
+def run(*command: str, timeout: float = 60) -> tuple[bool, str]:
+    """Whether the command succeeded, and all that it printed."""
+    try:
+        result = subprocess.run(
+            command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=timeout
+        )
+    except subprocess.TimeoutExpired:
+        return False, f"{command[0]} did not finish in {timeout:.0f} s"
+    return result.returncode == 0, result.stdout.decode(errors="replace").strip()
+
+
+def output(*command: str, timeout: float = 60) -> str:
+    succeeded, text = run(*command, timeout=timeout)
+    if not succeeded:
+        raise DeployError(f"{' '.join(command[:2])} failed: {text}")
+    return text
+
+
+def http_get(host: str, path: str, timeout: float, headers: dict[str, str]) -> tuple[int, bytes]:
+    with closing(http.client.HTTPConnection(host, timeout=timeout)) as connection:
+        connection.request("GET", path, headers=headers)
+        response = connection.getresponse()
+        return response.status, response.read(1 << 20)
+
+
+def inspect(kind: str, name: str) -> Any:
+    return json.loads(output("docker", kind, "inspect", name))[0]
+
+
+def unit_state() -> dict[str, str]:
+    text = output("systemctl", "show", UNIT, "--property=LoadState,ActiveState,SubState,Result,Job,FragmentPath")
+    return dict(line.partition("=")[::2] for line in text.splitlines())
+
+
+def read_yaml(text: bytes) -> Any:
+    """As konlet reads it: but for null, every scalar stays the text that it was."""
+    loader = yaml.SafeLoader(text)
+    loader.yaml_implicit_resolvers = {
+        first: [(tag, pattern) for tag, pattern in resolvers if tag.endswith((":null", ":merge"))]
+        for first, resolvers in loader.yaml_implicit_resolvers.items()
+    }
+    return loader.get_single_data()
+
+
+def is_true(text: str | None) -> bool:
+    return str(text).lower() in ("true", "yes", "y", "on")
+
+
+class Declaration:
+    """What konlet would run."""
+
+    def __init__(self, text: bytes) -> None:
+        try:
+            spec = read_yaml(text)["spec"]
+            (container,) = spec["containers"]
+            self.name: str = container.get("name") or ""
+            self.image: str = container["image"]
+            self.restart_policy = RESTART_POLICIES[spec.get("restartPolicy") or "Always"]
+            self.command = self._words(container.get("command"))
+            self.args = self._words(container.get("args"))
+            self.env = {entry["name"]: entry.get("value") or "" for entry in container.get("env") or []}
+            volumes = {volume["name"]: volume for volume in spec.get("volumes") or []}
+            self.binds = [self._bind(volumes[mount["name"]], mount) for mount in container.get("volumeMounts") or []]
+            privileged = (container.get("securityContext") or {}).get("privileged")
+            self.flags = [is_true(flag) for flag in (privileged, container.get("stdin"), container.get("tty"))]
+        except (yaml.YAMLError, AttributeError, KeyError, TypeError, ValueError) as error:
+            # The error's own text may quote an env value.
+            raise DeployError(
+                "konlet would refuse this declaration, so nothing was touched. It has to be YAML with one container,"
+                " an image, lists for command and args, a volume for each mount, and Always, OnFailure or Never."
+            ) from error
+
+    @staticmethod
+    def _words(words: Any) -> list[str] | None:
+        if isinstance(words, str):
+            raise TypeError
+        return None if words is None else [word or "" for word in words]
+
+    @staticmethod
+    def _bind(volume: Any, mount: Any) -> str:
+        if volume.get("hostPath"):
+            source = volume["hostPath"]["path"]
+        elif volume.get("emptyDir"):
+            source = f"{MOUNTS}/tmpfss/{volume['name']}"
+        else:
+            source = f"{MOUNTS}/gce-persistent-disks/{volume['gcePersistentDisk']['pdName']}"
+        return f"{source}:{mount['mountPath']}{':ro' if is_true(mount.get('readOnly')) else ''}"
+
+    def differences(self, container: Any) -> list[str]:
+        """The ways in which a container is not this declaration, allowing for what Docker takes from the image."""
+        config, host = container["Config"], container["HostConfig"]
+        image = inspect("image", container["Image"]).get("Config") or {}
+
+        def env(source: Any) -> dict[str, str]:
+            return dict(entry.partition("=")[::2] for entry in source.get("Env") or [])
+
+        entrypoint = image.get("Entrypoint") if self.command is None else self.command
+        args = self.args if self.args or self.command else image.get("Cmd")
+        matches = {
+            "name": container["Name"][:-4] == f"/klt-{self.name}-",
+            "image": config["Image"] == self.image,
+            "command": (config["Entrypoint"] or []) == (entrypoint or []),
+            "args": (config["Cmd"] or []) == (args or []),
+            "env": env(config) == {**env(image), **self.env},
+            "mounts": sorted(host["Binds"] or []) == sorted(self.binds),
+            "flags": [host["Privileged"], config["OpenStdin"], config["Tty"]] == self.flags,
+            "restart policy": host["RestartPolicy"]["Name"] == self.restart_policy,
+        }
+        return [field for field, same in matches.items() if not same]
+
+    def is_completed(self, container: Any) -> bool:
+        state = container["State"]
+        return self.restart_policy != "always" and (state["Status"], state["ExitCode"]) == ("exited", 0)
+
+    def quote(self, title: str, text: str) -> str:
+        """The last lines of a log, less env values. Konlet prints the whole of a declaration that it cannot parse."""
+        text = re.sub(r"(?s)(container declaration ').*(': yaml)", r"\1[redacted]\2", text)
+        values = {line.strip() for value in self.env.values() for line in value.splitlines()}
+        values |= {json.dumps(value)[1:-1] for value in values}
+        for value in sorted(values, key=len, reverse=True):
+            if len(value) >= SHORTEST_SECRET:
+                text = text.replace(value, "[redacted]")
+        lines = "".join(f"  | {line[:300]}\n" for line in text[-2500:].splitlines()[-20:])
+        return f"{title}:\n{lines}" if lines else ""
+
+
+class Restart:
+    def __init__(self, sha256: str, seconds: float) -> None:
+        self.deadline = time.monotonic() + seconds
+        self.declaration = Declaration(self.wait_for_declaration(sha256))
+        self.options: Any = json.loads(self.metadata("attributes/container-vm-konlet") or "{}")
+
+    def polls(self, subject: str, interval: float = 0.2) -> Iterator[None]:
+        """A loop that says what it waits for once that takes a while, and fails at the deadline."""
+        announce_at = time.monotonic() + 2
+        while True:
+            yield
+            if time.monotonic() > self.deadline:
+                raise DeployError(f"timed out waiting for {subject}")
+            if time.monotonic() > announce_at:
+                say(f"waiting for {subject}")
+                announce_at = float("inf")
+            time.sleep(interval)
+
+    def metadata(self, path: str) -> bytes:
+        """Empty if there is no such key."""
+        host = os.environ.get("GCE_METADATA_HOST", "metadata.google.internal")
+        for _ in self.polls("the metadata server", 1):
+            with suppress(OSError, http.client.HTTPException):
+                status, body = http_get(host, f"/computeMetadata/v1/instance/{path}", 10, {"Metadata-Flavor": "Google"})
+                if status in (200, 404):
+                    break
+        return body if status == 200 else b""
+
+    def wait_for_declaration(self, sha256: str) -> bytes:
+        for _ in self.polls("the VM to see the new gce-container-declaration", 0.5):
+            text = self.metadata("attributes/gce-container-declaration")
+            if hashlib.sha256(text).hexdigest() == sha256:
+                break
+        return text
+
+    def wait_for_konlet(self) -> dict[str, str]:
+        for _ in self.polls("konlet, which runs after the startup script"):
+            unit = unit_state()
+            # Older systemd calls no job "0". Between failed runs, 30 s apart, the unit is "activating".
+            resting = unit.get("Job", "") in ("", "0") and unit["ActiveState"] in ("inactive", "failed")
+            if resting or unit["SubState"] == "auto-restart":
+                break
+        return unit
+
+    def containers(self) -> list[Any]:
+        """Those that a konlet run removes."""
+        names = output("docker", "ps", "--all", "--format={{.Names}}").split()
+        return [inspect("container", name) for name in names if name[:4] == "klt-" or name == self.declaration.name]
+
+    def deployed_container(self) -> Any:
+        """The container that already runs the declaration, or None."""
+        self.wait_for_konlet()
+        found = self.containers()
+        if len(found) != 1 or self.declaration.differences(found[0]):
+            return None
+        return found[0] if found[0]["State"]["Status"] == "running" or self.declaration.is_completed(found[0]) else None
+
+    def deploy(self) -> None:
+        container = self.deployed_container()
+        if not container:
+            self.pull()
+            # Konlet retries a failed run by itself, and may just have succeeded.
+            container = self.deployed_container()
+        # Calls off such a retry, which would kill the container or hold up a start.
+        output("systemctl", "stop", UNIT)
+        if container:
+            say(f"{container['Name'][1:]} already runs this declaration")
+        self.confirm(container or self.swap())
+
+    def pull(self) -> None:
+        image = self.declaration.image
+        say(f"pulling {image}")
+        give_up_at = min(time.monotonic() + PATIENCE_SECONDS, self.deadline)
+        with tempfile.TemporaryDirectory() as folder:
+            with open(f"{folder}/config.json", "w") as config:
+                json.dump({"auths": self.registry_logins()}, config)
+            while True:
+                seconds_left = max(self.deadline - time.monotonic(), 10)
+                pulled, text = run("docker", "--config", folder, "pull", "--quiet", "--", image, timeout=seconds_left)
+                if pulled:
+                    return
+                if MISSING_IMAGE.search(text) or time.monotonic() > give_up_at:
+                    raise DeployError(f"cannot pull {image}, so nothing was stopped: {text[-1000:]}")
+                say(f"trying again after: {text[-300:]}")
+                time.sleep(10)
+
+    def registry_logins(self) -> dict[str, dict[str, str]]:
+        registry = GOOGLE_REGISTRY.match(self.declaration.image)
+        if not registry:
+            return {}
+        token = self.metadata("service-accounts/default/token")
+        if not token:
+            raise DeployError(f"konlet pulls from {registry[1]} only on a VM that has a service account; give it one")
+        login = f"oauth2accesstoken:{json.loads(token)['access_token']}"
+        return {registry[1]: {"auth": base64.b64encode(login.encode()).decode()}}
+
+    def swap(self) -> Any:
+        old = self.containers()
+        running = [container["Name"][1:] for container in old if container["State"]["Running"]]
+        grace = int(self.options.get("stopGracePeriodSeconds", 10))
+        started_at = time.time()
+        try:
+            if running:
+                say(f"stopping {', '.join(running)}")
+                output("docker", "stop", "-t", str(grace), *running, timeout=grace + 60)
+            say(f"starting {UNIT}")
+            # The unit wants the startup script, which would otherwise run again while nothing serves.
+            output("systemctl", "start", "--no-block", "--job-mode=ignore-dependencies", UNIT)
+            if self.wait_for_konlet()["Result"] != "success":
+                raise DeployError("konlet failed; it tries again every 30 s")
+            # A new id is what proves a fresh run: konlet also exits 0 when it cannot read the metadata.
+            new = [container for container in self.containers() if container["Id"] not in {c["Id"] for c in old}]
+            if not new:
+                raise DeployError("konlet ran, but made no container")
+        except DeployError as error:
+            journal = run("journalctl", "--quiet", f"--unit={UNIT}", f"--since=@{started_at:.6f}", "--output=cat")[1]
+            # Konlet removes the old container only part of the way through, so it may still be there.
+            restored = [c for c in old if c["State"]["Running"] and run("docker", "start", c["Id"])[0]]
+            outcome = "The previous container runs again." if restored else "No container runs."
+            raise DeployError(f"{self.declaration.quote(f'journal of {UNIT}', journal)}{error}. {outcome}") from error
+        differences = self.declaration.differences(new[0])
+        if differences:
+            raise DeployError(f"konlet's container differs from the declaration in: {', '.join(differences)}")
+        return new[0]
+
+    def confirm(self, container: Any) -> None:
+        name, check = container["Name"][1:], self.options.get("healthCheck")
+        first_seen = time.monotonic()
+        try:
+            for _ in self.polls(f"{name} to {'pass its health check' if check else 'settle'}", 0.5):
+                current = inspect("container", container["Id"])
+                if self.declaration.is_completed(current):
+                    return say(f"{name} has completed")
+                state = current["State"]
+                if state["Status"] != "running":
+                    raise DeployError(f"{name} exited with status {state['ExitCode']}")
+                if current["RestartCount"] != container["RestartCount"]:
+                    raise DeployError(f"{name} exited, and Docker keeps restarting it")
+                if self.has_passed(current, check, time.monotonic() - first_seen):
+                    return say(f"{name} is up")
+        except DeployError as error:
+            logs = self.declaration.quote("last log lines", run("docker", "logs", "--tail=20", container["Id"])[1])
+            shown = logs if self.options.get("reportLogs", True) else ""
+            raise DeployError(f"{shown}{error}. Konlet does not roll back: fix it or revert.") from error
+
+    def has_passed(self, container: Any, check: Any, seconds_up: float) -> bool:
+        if check:
+            problem = probe(container, check)
+            if problem and seconds_up > check.get("startupSeconds", 60):
+                raise DeployError(f"{container['Name'][1:]} failed its health check: {problem}")
+            return not problem
+        health = (container["State"].get("Health") or {}).get("Status")
+        if health == "unhealthy":
+            raise DeployError(f"{container['Name'][1:]} failed its image's health check")
+        return bool(health == "healthy" if health else seconds_up >= self.options.get("settleSeconds", 5))
+
+
+def probe(container: Any, check: Any) -> str | None:
+    """What is wrong, if anything. Konlet's containers are on the host's network."""
+    timeout = check.get("timeoutSeconds", 5)
+    try:
+        if "http" in check:
+            status, _ = http_get(f"127.0.0.1:{check['http']['port']}", check["http"].get("path", "/"), timeout, {})
+            return None if 200 <= status < 400 else f"HTTP {status}"
+        if "tcp" in check:
+            socket.create_connection(("127.0.0.1", check["tcp"]["port"]), timeout).close()
+            return None
+    except (OSError, http.client.HTTPException) as error:
+        return str(error) or "no answer"
+    passed, _ = run("docker", "exec", container["Id"], *check["command"], timeout=timeout)
+    return None if passed else "the command did not exit 0"
+
+
+def main(sha256: str, seconds: str) -> int:
+    try:
+        unit = unit_state()
+        if unit["LoadState"] != "loaded":
+            raise DeployError(
+                f"this VM's image has no {UNIT} service, so nothing reads gce-container-declaration. Use the agent"
+                " runtime, or an x86 Container-Optimized OS image that still has konlet."
+            )
+        with open(unit["FragmentPath"]) as lock:
+            # After a dropped connection, the previous attempt may still be at work.
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            Restart(sha256, float(seconds)).deploy()
+    except DeployError as error:
+        say(str(error))
+        return DEPLOYMENT_FAILED
+    say(f"confirmed {sha256}")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
+PYTHON
+
+  until check_instance; do
+    [ "$waited" -lt "$timeout" ] || fail_timed_out
+    pause 1
+  done
+  ssh_keys_before=$(instance_ssh_keys)
+  progress "$instance: connecting over SSH ($CONTAINER_VM_SSH_ROUTE)"
+  while ! send_restart && ssh_may_yet_work; do
+    progress "$instance: SSH does not answer yet; trying again"
+    pause 3
+    # This moves the clock, and notices a VM that has stopped.
+    check_instance
+  done
+  restore_ssh_keys "$ssh_keys_before"
+
+  [ "$ssh_status" != "$DEPLOYMENT_FAILED" ] || fail "$instance: revision $(short "$revision") failed."
+  # Python also exits 0 when no program reaches it.
+  if [ "$ssh_status" != 0 ] || [ ! -f "$work/confirmed" ]; then
+    fail "gcloud says:" "$(quoted_lines <"$work/gcloud-error")" \
+      "Could not restart konlet on $instance over SSH (exit status $ssh_status). That takes $route_needs." \
+      "With OS Login it also takes roles/compute.osAdminLogin; without, permission to set metadata."
+  fi
+  say "$instance: revision $(short "$revision") is deployed"
+}
+
+send_restart() {
+  {
+    run_on_vm "sudo python3 - $declaration_sha256 $((timeout > waited ? timeout - waited : 1))" \
+      <"$work/konlet_restart.py" 2>"$work/gcloud-error"
+    echo "$?" >"$work/ssh-status"
+  } | while IFS= read -r line; do
+    case $line in
+      "confirmed $declaration_sha256") : >"$work/confirmed" ;;
+      *) say "$instance: $line" ;;
+    esac
+  done
+  read -r ssh_status <"$work/ssh-status"
+  [ "$ssh_status" = 0 ]
+}
+
+ssh_may_yet_work() {
+  [ "$waited" -lt "$timeout" ] && [ "$waited" -lt "$SSH_SECONDS" ] || return
+  case $ssh_status in
+    255) ;;
+    # gcloud gave up on a new key reaching the VM, or met an API error that passes.
+    1) grep -Eqi 'Could not SSH into|is not ready|Internal error|Service Unavailable|Rate Limit' "$work/gcloud-error" ;;
+    *) return 1 ;;
+  esac
+}
+
+case $runtime in
+  agent) wait_for_agent ;;
+  konlet) restart_konlet ;;
+esac

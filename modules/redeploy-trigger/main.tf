@@ -1,0 +1,42 @@
+# Generated from the constructs by `npm run generate`. Do not edit.
+
+# Any pending change to what this depends on puts its reading off until apply. That makes the token fresh,
+# and its id unknown, which reruns the wait: repaired drift and new agent code are confirmed too.
+data "google_client_config" "caller" {
+  depends_on = [var.instance]
+}
+
+# Fails the apply unless the declared container runs. Values reach the script as data, never as its text.
+resource "null_resource" "redeploy" {
+  count = var.wait_for_deploy ? 1 : 0
+
+  triggers = {
+    revision    = var.revision
+    instance_id = var.instance.instance_id
+    rerun       = data.google_client_config.caller.id
+  }
+
+  provisioner "local-exec" {
+    command     = "eval \"$CONTAINER_VM_SCRIPT\""
+    interpreter = ["sh", "-c"]
+    quiet       = true
+    environment = {
+      for name, value in {
+        SCRIPT          = file("${path.module}/files/vm.sh")
+        PROJECT         = var.instance.project
+        ZONE            = var.instance.zone
+        INSTANCE        = var.instance.name
+        INSTANCE_ID     = var.instance.instance_id
+        REVISION        = var.revision
+        RUNTIME         = try(contains(keys(var.instance.metadata), "gce-container-declaration"), false) ? "konlet" : "agent"
+        AGENT_VERSION   = try(var.instance.metadata["container-vm-agent-version"], "")
+        KONLET_SHA256   = try(sha256(var.instance.metadata["gce-container-declaration"]), "")
+        SSH_ROUTE       = var.ssh_route
+        TOKEN           = data.google_client_config.caller.access_token
+        ENDPOINT        = var.compute_endpoint
+        TIMEOUT_SECONDS = var.wait_timeout_seconds
+      } :
+      "CONTAINER_VM_${name}" => nonsensitive(sensitive(value))
+    }
+  }
+}

@@ -1,0 +1,7 @@
+# Generated from the constructs by `npm run generate`. Do not edit.
+
+data "google_compute_image" "coreos" {
+  name    = var.cos_image_name
+  family  = var.cos_image_name == null ? "cos-${var.cos_image_family}" : null
+  project = var.cos_project
+}

@@ -1,0 +1,70 @@
+# Generated from the constructs by `npm run generate`. Do not edit.
+
+variable "container" {
+  description = "The container in konlet's format, with env as a list."
+  type        = any
+  default     = { image = "gcr.io/google-containers/busybox", command = "ls" }
+}
+
+variable "volumes" {
+  description = "The volumes in konlet's format."
+  type        = any
+  default     = []
+}
+
+variable "restart_policy" {
+  description = "Always, OnFailure or Never, in any case."
+  type        = string
+  default     = "OnFailure"
+}
+
+variable "cos_image_family" {
+  description = "The COS image family, less its \"cos-\"."
+  type        = string
+  default     = "stable"
+}
+
+variable "cos_image_name" {
+  description = "One COS image to use instead of the family's newest."
+  type        = string
+  default     = null
+}
+
+variable "cos_project" {
+  description = "The project that holds the COS image."
+  type        = string
+  default     = "cos-cloud"
+}
+
+variable "runtime" {
+  description = "What runs the container on the VM: \"agent\", or Google's deprecated \"konlet\"."
+  type        = string
+  default     = "konlet"
+  nullable    = false
+
+  validation {
+    condition     = var.runtime == null || try(contains(["agent", "konlet"], var.runtime), false)
+    error_message = "runtime ${jsonencode(var.runtime)} is not valid; use one of \"agent\", \"konlet\""
+  }
+}
+
+variable "metadata" {
+  description = "Metadata of your own. A user-data or startup-script here runs at boot, before the container starts."
+  type        = map(string)
+  default     = {}
+  nullable    = false
+}
+
+variable "rollback" {
+  description = "Whether the agent restores the previous container when a new one fails."
+  type        = bool
+  default     = true
+  nullable    = false
+}
+
+variable "report_logs" {
+  description = "Whether a failed apply shows the container's last log lines, with secrets redacted."
+  type        = bool
+  default     = true
+  nullable    = false
+}

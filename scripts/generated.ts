@@ -1,0 +1,21 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join, relative } from "node:path";
+import { synthesizeModules } from "../src/modules/synthesize";
+
+export const root = join(__dirname, "..");
+
+/** The content of every generated file, by its path in the repository. */
+export function generatedFiles(): Map<string, string> {
+  return new Map([...synthesizeModules()].map(([name, content]) => [`modules/${name}`, content]));
+}
+
+/** The files that differ from `wanted`, are missing, or are left over under `modules/`. */
+export function staleFiles(wanted: Map<string, string>): string[] {
+  const present = readdirSync(join(root, "modules"), { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => relative(root, join(entry.parentPath, entry.name)))
+    .filter((name) => !name.includes(".terraform"));
+  const current = (name: string): string | undefined =>
+    existsSync(join(root, name)) ? readFileSync(join(root, name), "utf8") : undefined;
+  return [...new Set([...wanted.keys(), ...present])].filter((name) => current(name) !== wanted.get(name));
+}

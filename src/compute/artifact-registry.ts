@@ -1,0 +1,67 @@
+// Resolves Artifact Registry tags to digests at plan.
+import { DataGoogleArtifactRegistryDockerImage } from "@cdktf/provider-google/lib/data-google-artifact-registry-docker-image";
+import type { TerraformProvider } from "cdktf";
+import { Construct } from "constructs";
+import type { Subjects } from "../terraform/checks";
+import { get, mapToList, mapToObject, merge } from "../terraform/collections";
+import { define, local, oncePerStack } from "../terraform/elements";
+import { call, code, Expression, hcl, isList, type Value } from "../terraform/expression";
+import { oneLine } from "../terraform/layout";
+import { and, revealed } from "../terraform/logic";
+import { matches, re2, text } from "../terraform/text";
+
+const TAGGED_IMAGE = /^([a-z0-9-]+)-docker\.pkg\.dev\/([^/]+)\/([^/]+)\/([^:@]+)(?::([^@]+))?$/;
+
+/** A map from each Artifact Registry reference that has no digest to the same with one. */
+export function resolveDigests(
+  scope: Construct,
+  enabled: Value,
+  containers: Subjects,
+  provider?: TerraformProvider,
+): Value {
+  if (enabled === false) return {};
+  const images = mapToList(containers.byPath, "container", (container) => get(container, "image"));
+  if (!isList(images)) return lookUp(scope, enabled, images, provider);
+
+  const lookUps = images
+    .filter((image) => matches(image, TAGGED_IMAGE) !== false)
+    .map((image) =>
+      oncePerStack(scope, `digest ${provider?.node.path} ${oneLine(image, String)}`, (shared) =>
+        lookUp(new Construct(shared, `image-${shared.node.children.length}`), true, [image], provider),
+      ),
+    );
+  return merge(...lookUps);
+}
+
+/** It takes no `dependsOn`: that would put it off until apply, and an unknown revision replaces VMs and templates. */
+function lookUp(scope: Construct, enabled: Value, images: Value, provider?: TerraformProvider): Expression {
+  const wanted = mapToList(
+    images,
+    "image",
+    (image) => image,
+    (image) => and(enabled, matches(image, TAGGED_IMAGE)),
+  );
+  const parts = mapToObject(revealed(call("toset", wanted)), "image", (image) => [
+    image,
+    call("regex", re2(TAGGED_IMAGE), image),
+  ]);
+  const part = (index: number): Value => code(`each.value[${index}]`);
+  const found = define(
+    scope,
+    "tagged",
+    DataGoogleArtifactRegistryDockerImage,
+    {
+      location: part(0),
+      project: part(1),
+      repositoryId: part(2),
+      // With no tag it would return the newest image, which need not be "latest".
+      imageName: text`${part(3)}:${call("coalesce", part(4), "latest")}`,
+    },
+    { forEach: parts, provider },
+  );
+  const pins = mapToObject(found.self, "image, found", (result, image) => [
+    image,
+    text`${image}@${hcl`split("@", ${result}.self_link)[1]`}`,
+  ]);
+  return local(scope, "resolved_images", pins);
+}

@@ -1,0 +1,45 @@
+import { Token } from "cdktf";
+import { Construct } from "constructs";
+import { PORT } from "../container/rules";
+import { Checks } from "../terraform/checks";
+import { publishOutputs } from "../terraform/elements";
+import { readProps } from "../terraform/props";
+import type { Fields } from "../terraform/schema";
+import { toResolvable, toToken } from "../terraform/tokens";
+import { DECLARATION_FIELDS, type DeclarationOptions } from "./declaration-options";
+import { declare } from "./declare";
+
+export interface ContainerDeclarationProps extends DeclarationOptions {
+  /**
+   * A port on which the agent answers the health check of an instance group of your own.
+   * @default - none
+   */
+  readonly healthPort?: number;
+}
+
+export const CONTAINER_DECLARATION_FIELDS: Fields<ContainerDeclarationProps> = {
+  ...DECLARATION_FIELDS,
+  healthPort: { ...PORT, description: "A port on which the agent answers the health check of a group of your own." },
+};
+
+/** The metadata that runs a container, for an instance or template of your own. It creates no resource. */
+export class ContainerDeclaration extends Construct {
+  /** The whole of the instance's metadata: pass your own entries through the `metadata` prop. */
+  readonly metadata: Record<string, string>;
+  /** The SHA-256 of what runs. */
+  readonly revision: string;
+
+  constructor(scope: Construct, id: string, props: ContainerDeclarationProps) {
+    super(scope, id);
+    const checks = new Checks(this);
+    const reading = readProps(checks, CONTAINER_DECLARATION_FIELDS, props);
+    const { metadata, revision } = declare(this, checks, reading, { healthPort: reading.input.healthPort });
+
+    this.metadata = Token.asStringMap(toResolvable(metadata));
+    this.revision = toToken(revision);
+    publishOutputs(this, {
+      metadata: [metadata, "The whole metadata of your instance or template, your own entries included."],
+      revision: [revision, "The SHA-256 of what runs."],
+    });
+  }
+}

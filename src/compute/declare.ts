@@ -1,0 +1,125 @@
+// From a container to its revision and the metadata that carries it.
+import type { Construct } from "constructs";
+import { canonicalSpec } from "../container/canonical";
+import { checkContainer } from "../container/container-checks";
+import { ANY_CONTAINER } from "../container/container-shape";
+import { lockedImages, pinWith } from "../container/image-lock";
+import { checkKonletSupport, KONLET_DEPRECATION, konletDeclaration, konletRestartSettings } from "../container/konlet";
+import { DECLARATION_FORMAT, KEYS } from "../container/metadata-keys";
+import { Runtime } from "../container/runtime";
+import type { Checks } from "../terraform/checks";
+import { compact, get, lookup, merge } from "../terraform/collections";
+import { local, named, oncePerStack, shippedFile } from "../terraform/elements";
+import { call, type Value } from "../terraform/expression";
+import { after, and, equals, not, revealed, when } from "../terraform/logic";
+import type { Reading } from "../terraform/props";
+import { matches, quoted, substring } from "../terraform/text";
+import { agentBundle, agentVersion } from "./agent-files";
+import type { DeclarationOptions } from "./declaration-options";
+import { checkMetadataSize, checkOwnMetadata } from "./metadata-checks";
+import { userDataWithAgent } from "./user-data";
+
+export interface Declared {
+  readonly revision: Value;
+  readonly shortRevision: Value;
+  readonly metadata: Value;
+  /** Empty for konlet. */
+  readonly agentVersion: Value;
+}
+
+export interface DeclareOptions {
+  /** A map from image references to the same with a digest, besides those of the lock file. */
+  readonly pins?: Value;
+  readonly healthPort?: Value;
+  /** Metadata that the user's own can override. */
+  readonly defaultMetadata?: Value;
+  /** Someone else's declaration to give to konlet as it is. The checks then hold for the agent alone. */
+  readonly konletText?: Value;
+}
+
+export function isKonlet(runtime: Value): Value {
+  return equals(runtime, Runtime.KONLET);
+}
+
+/** Call it after all other checks: the metadata fails on anything that `checks` has found. */
+export function declare(
+  scope: Construct,
+  checks: Checks,
+  reading: Reading<DeclarationOptions>,
+  options: DeclareOptions = {},
+): Declared {
+  const { input, given } = reading;
+  const konlet = isKonlet(input.runtime);
+  checkContainer(checks, given, input.container);
+  checkOwnMetadata(checks, input.metadata, konlet);
+  if (options.konletText === undefined) checkKonletSupport(checks, given, konlet);
+  const locked = lockedImages(scope, checks, input.imageLockFile, given(ANY_CONTAINER));
+  const pin = pinWith(named(scope, "pinned_images", merge(options.pins ?? {}, locked)));
+  const inputChecked = checks.conclude("input", options.konletText === undefined || not(konlet));
+  if (options.konletText === undefined) warn(scope, checks, reading, pin);
+
+  const spec = local(
+    scope,
+    "spec",
+    after(inputChecked, canonicalSpec(input.container, { scope, pin })),
+    "The canonical declaration: typed, sorted, and with no unset or default field, so equal meaning gives equal JSON.",
+  );
+  const revision = local(scope, "revision", revealed(call("sha256", call("jsonencode", { spec }))));
+  const shortRevision = substring(revision, 0, 12);
+
+  const agent = konlet === true ? undefined : agentMetadata(scope, reading, { spec, revision }, options.healthPort);
+  const forKonlet = {
+    [KEYS.konletDeclaration]: options.konletText ?? konletDeclaration(spec, shortRevision),
+    [KEYS.konletRestart]: konletRestartSettings(spec),
+  };
+  const ours = when(konlet, konlet !== false && local(scope, "konlet_metadata", forKonlet), agent?.metadata);
+  const entries = local(
+    scope,
+    "metadata_entries",
+    merge(options.defaultMetadata ?? {}, input.metadata, { [KEYS.revision]: revision }, ours),
+  );
+  checkMetadataSize(checks, entries);
+  const metadata = local(scope, "metadata", after(checks.conclude("size"), entries));
+  return { revision, shortRevision, metadata, agentVersion: when(konlet, "", agent?.version) };
+}
+
+function agentMetadata(
+  scope: Construct,
+  { input }: Reading<DeclarationOptions>,
+  { spec, revision }: { spec: Value; revision: Value },
+  healthPort: Value = null,
+): { metadata: Value; version: Value } {
+  const code = shippedFile(scope, "agent.json", agentBundle);
+  const version = oncePerStack(scope, "agent version", () => agentVersion(agentBundle()));
+  const options = compact({ rollback: input.rollback, reportLogs: input.reportLogs, healthPort });
+  const metadata = {
+    [KEYS.declaration]: call("jsonencode", { format: DECLARATION_FORMAT, revision, spec, options }),
+    // Sensitive only to keep pages of code out of every plan.
+    [KEYS.agent]: call("sensitive", code),
+    [KEYS.agentVersion]: version,
+    "user-data": call(
+      "sensitive",
+      userDataWithAgent(scope, named(scope, "own_user_data", lookup(input.metadata, "user-data", ""))),
+    ),
+    "enable-guest-attributes": "TRUE",
+  };
+  return { metadata: local(scope, "agent_metadata", metadata), version };
+}
+
+function warn(
+  scope: Construct,
+  checks: Checks,
+  { input, given }: Reading<DeclarationOptions>,
+  pin: (image: Value) => Value,
+): void {
+  const konlet = isKonlet(input.runtime);
+  if (konlet !== false) oncePerStack(scope, "konlet warning", () => checks.warn("konlet", konlet, KONLET_DEPRECATION));
+  checks.warnEach("moving_tags", given(ANY_CONTAINER), (container, path) => {
+    const image = get(container, "image");
+    const hasTagOrDigest = matches(pin(image), /:[^/]+$/);
+    return {
+      when: not(and(hasTagOrDigest, not(matches(pin(image), /:latest$/)))),
+      message: checks.say`${path}.image ${quoted(image)} follows "latest", and pushing that again does not redeploy; use a version tag or a digest, or pin it with <imageLockFile>`,
+    };
+  });
+}

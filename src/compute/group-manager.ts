@@ -1,0 +1,126 @@
+// Zonal and regional groups are different resources with nearly the same arguments. A module holds both.
+import { ComputeAutoscaler } from "@cdktf/provider-google/lib/compute-autoscaler";
+import { ComputeInstanceGroupManager } from "@cdktf/provider-google/lib/compute-instance-group-manager";
+import { ComputeRegionAutoscaler } from "@cdktf/provider-google/lib/compute-region-autoscaler";
+import { ComputeRegionInstanceGroupManager } from "@cdktf/provider-google/lib/compute-region-instance-group-manager";
+import type { ITerraformDependable } from "cdktf";
+import type { Construct } from "constructs";
+import { get, hasAny } from "../terraform/collections";
+import { blockIf, blocks, type Body, defineIf, type MetaArguments } from "../terraform/elements";
+import type { Value } from "../terraform/expression";
+import { and, isGiven, isNull, isSet, not, or, orElse, when } from "../terraform/logic";
+import type { Described } from "../terraform/meta-props";
+import { setting } from "../terraform/normalise";
+import type { Input } from "../terraform/props";
+import type { GroupHealth } from "./group-health";
+import { AUTOSCALING, type ContainerGroupProps } from "./group-options";
+import type { Rollout } from "./rollout";
+
+type GroupInput = Input<Described<ContainerGroupProps>>;
+
+export interface ManagerParts {
+  readonly templateLink: Value;
+  readonly isRegional: Value;
+  readonly isStateful: Value;
+  /** The disks that each member has to itself. */
+  readonly ownDisks: Value;
+  readonly health: GroupHealth;
+  readonly rollout: Rollout;
+}
+
+export interface Manager {
+  readonly zonal?: ComputeInstanceGroupManager;
+  readonly regional?: ComputeRegionInstanceGroupManager;
+  /** The manager and its autoscaler. */
+  readonly resources: (ITerraformDependable | undefined)[];
+  attribute(path: string): Value;
+}
+
+export function defineManager(scope: Construct, input: GroupInput, parts: ManagerParts, meta: MetaArguments): Manager {
+  const { isRegional, rollout } = parts;
+  const shared = managerArguments(input, parts);
+  const comment = "It does not wait for its VMs: a failed wait would taint it, and the next apply would replace it.";
+  const zonal = defineIf(
+    not(isRegional),
+    scope,
+    "zonal",
+    ComputeInstanceGroupManager,
+    { zone: input.zone, ...shared, updatePolicy: rollout.updatePolicy },
+    { ...meta, comment },
+  );
+  const regional = defineIf(
+    isRegional,
+    scope,
+    "regional",
+    ComputeRegionInstanceGroupManager,
+    {
+      region: input.region,
+      distributionPolicyZones: when(hasAny(input.zones), input.zones),
+      ...shared,
+      updatePolicy: {
+        ...rollout.updatePolicy,
+        instanceRedistributionType: when(parts.isStateful, "NONE", "PROACTIVE"),
+      },
+    },
+    meta,
+  );
+  const attribute = (path: string): Value =>
+    when(isRegional, regional?.attribute(path) ?? null, zonal?.attribute(path));
+
+  const scales = isSet(input.autoscaling);
+  const scaler = { project: input.project, name: input.name, autoscalingPolicy: autoscalingPolicy(input.autoscaling) };
+  const { provider } = meta;
+  const zonalScaler = defineIf(
+    and(scales, not(isRegional)),
+    scope,
+    "zonal_autoscaler",
+    ComputeAutoscaler,
+    { zone: input.zone, target: zonal?.attribute("id"), ...scaler },
+    { provider },
+  );
+  const regionalScaler = defineIf(
+    and(scales, isRegional),
+    scope,
+    "regional_autoscaler",
+    ComputeRegionAutoscaler,
+    { region: input.region, target: regional?.attribute("id"), ...scaler },
+    { provider },
+  );
+  const resources = [zonal, regional, zonalScaler, regionalScaler].map((resource) => resource?.element);
+  return { zonal: zonal?.element, regional: regional?.element, resources, attribute };
+}
+
+function managerArguments(input: GroupInput, { templateLink, ownDisks, health }: ManagerParts): Body {
+  const keptIp = { interfaceName: "nic0", deleteRule: "ON_PERMANENT_INSTANCE_DELETION" };
+  return {
+    project: input.project,
+    name: input.name,
+    baseInstanceName: input.name,
+    // Left unset under an autoscaler, or each apply would undo its work.
+    targetSize: when(isNull(input.autoscaling), orElse(input.size, 1)),
+    version: [{ instanceTemplate: templateLink }],
+    namedPort: blocks(input.namedPorts, "named_port", (port, name) => ({ name, port })),
+    autoHealingPolicies: blockIf(health.exists, {
+      healthCheck: health.checkId,
+      initialDelaySec: input.initialDelaySeconds,
+    }),
+    statefulDisk: blocks(ownDisks, "stateful_disk", (disk, deviceName) => ({
+      deviceName,
+      deleteRule: when(get(disk, "deletionProtection"), "NEVER", "ON_PERMANENT_INSTANCE_DELETION"),
+    })),
+    statefulInternalIp: [blockIf(input.statefulInternalIp, keptIp)],
+    statefulExternalIp: [blockIf(input.statefulExternalIp, keptIp)],
+  };
+}
+
+function autoscalingPolicy(autoscaling: Value): Body {
+  const chosen = (name: string): Value => setting(AUTOSCALING, autoscaling, name);
+  const [cpu, load] = [chosen("cpuUtilization"), chosen("loadBalancingUtilization")];
+  return {
+    minReplicas: chosen("minSize"),
+    maxReplicas: chosen("maxSize"),
+    cooldownPeriod: chosen("cooldownSeconds"),
+    cpuUtilization: blockIf(or(isGiven(cpu), not(isGiven(load))), { target: orElse(cpu, 0.6) }),
+    loadBalancingUtilization: blockIf(isGiven(load), { target: load }),
+  };
+}

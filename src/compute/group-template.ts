@@ -1,0 +1,61 @@
+import { ComputeInstanceTemplate } from "@cdktf/provider-google/lib/compute-instance-template";
+import type { Construct } from "constructs";
+import { flatten, get } from "../terraform/collections";
+import { blockIf, blocks, define, type Defined, type MetaArguments } from "../terraform/elements";
+import type { Value } from "../terraform/expression";
+import { isGiven, or, when } from "../terraform/logic";
+import type { Described } from "../terraform/meta-props";
+import type { Input } from "../terraform/props";
+import { replace, substring, text } from "../terraform/text";
+import type { ContainerGroupProps } from "./group-options";
+import type { Machine } from "./machine";
+
+export function defineTemplate(
+  scope: Construct,
+  input: Input<Described<ContainerGroupProps>>,
+  { machine, disks, healthTag }: { machine: Machine; disks: Value; healthTag: Value },
+  meta: MetaArguments,
+): Defined<ComputeInstanceTemplate> {
+  const bootDisk = {
+    boot: true,
+    sourceImage: machine.bootImage,
+    diskSizeGb: input.bootDiskSizeGb,
+    diskType: input.bootDiskType,
+  };
+  const dataDisks = blocks(disks, "disk", (disk, device) => {
+    const isNew = isGiven(get(disk, "sizeGb"));
+    return {
+      boot: false,
+      autoDelete: false,
+      deviceName: device,
+      diskSizeGb: get(disk, "sizeGb"),
+      diskType: when(isNew, get(disk, "diskType")),
+      // A template takes a zonal disk by its bare name.
+      source: when(isNew, null, replace(get(disk, "source"), /^.*zones\/[^/]+\/disks\//, "")),
+      mode: when(isNew, "READ_WRITE", "READ_ONLY"),
+    };
+  });
+  return define(
+    scope,
+    "template",
+    ComputeInstanceTemplate,
+    {
+      namePrefix: text`${substring(input.name, 0, 23)}-${machine.shortRevision}-`,
+      region: when(isGiven(input.zone), replace(input.zone, /-[a-z0-9]+$/, ""), input.region),
+      ...machine.arguments,
+      tags: flatten([input.tags, [healthTag]]),
+      disk: [bootDisk, dataDisks].flat(),
+      networkInterface: [
+        {
+          ...machine.networkInterface,
+          accessConfig: [blockIf(or(input.externalIp, input.statefulExternalIp), {})],
+        },
+      ],
+    },
+    {
+      ...meta,
+      comment: "Up to 37 characters of prefix get a full timestamp. A longer one gets a counter that can collide.",
+      lifecycle: { createBeforeDestroy: true },
+    },
+  );
+}

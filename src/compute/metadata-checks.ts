@@ -1,0 +1,47 @@
+import { KEYS } from "../container/metadata-keys";
+import { type Checks, eachEntry } from "../terraform/checks";
+import { keys, lookup, mapToList, mapToObject } from "../terraform/collections";
+import type { Value } from "../terraform/expression";
+import { and, contains, equals, exceeds, isSet, not, plus } from "../terraform/logic";
+import { byteLength, matches, quoted, sum } from "../terraform/text";
+
+const VALUE_LIMIT = 256 * 1024;
+const TOTAL_LIMIT = 512 * 1024;
+
+export function checkOwnMetadata(checks: Checks, metadata: Value, isKonlet: Value): void {
+  const { say } = checks;
+  checks.refuseAll(
+    eachEntry(keys(metadata), "name", (name) => ({
+      when: contains(Object.values(KEYS), name),
+      message: say`<metadata> name ${quoted(name)} is written from <container>; remove it`,
+    })),
+  );
+  checks.refuse(
+    and(not(isKonlet), not(matches(lookup(metadata, "enable-guest-attributes", "TRUE"), /^true$/i))),
+    say`<metadata> turns "enable-guest-attributes" off, but the agent reports through them; remove it`,
+  );
+  checks.refuse(
+    and(not(isKonlet), not(equals(lookup(metadata, "user-data-encoding", ""), ""))),
+    say`<metadata> sets "user-data-encoding", but "user-data" is combined with the agent's; give it as plain text`,
+  );
+}
+
+/** Google would refuse these too, but only in mid-apply, when a VM that is being replaced is already gone. */
+export function checkMetadataSize(checks: Checks, metadata: Value): void {
+  const sizes = checks.local(
+    "metadata_bytes",
+    mapToObject(metadata, "name, value", (value, name) => [name, byteLength(value)], isSet),
+  );
+  const advice = "move large files and values into the image, a disk or Secret Manager";
+  checks.refuseAll(
+    eachEntry(sizes, "name, bytes", (bytes, name) => ({
+      when: exceeds(bytes, VALUE_LIMIT),
+      message: checks.say`metadata ${quoted(name)} would be ${bytes} bytes, and Google's limit is ${VALUE_LIMIT}; ${advice}`,
+    })),
+  );
+  const total = sum(mapToList(sizes, "name, bytes", (bytes, name) => plus(bytes, byteLength(name))));
+  checks.refuse(
+    exceeds(total, TOTAL_LIMIT),
+    checks.say`all metadata together would be ${total} bytes, and Google's limit is ${TOTAL_LIMIT}; ${advice}`,
+  );
+}

@@ -1,0 +1,14 @@
+import { pattern, type Rule } from "../terraform/schema";
+
+export function resourceName(longest: number): Rule {
+  return pattern(
+    new RegExp(`^[a-z]([a-z0-9-]{0,${longest - 2}}[a-z0-9])?$`),
+    `use up to ${longest} lower-case letters, digits or "-", starting with a letter and not ending in "-"`,
+  );
+}
+
+export const RESOURCE_NAME = resourceName(63);
+
+export const ZONE = pattern(/^[a-z]+(-[a-z]+)+[0-9]+-[a-z0-9]+$/, 'use a zone, as in "us-central1-a"');
+
+export const REGION = pattern(/^[a-z]+(-[a-z]+)+[0-9]+$/, 'use a region, as in "us-central1"');

@@ -1,0 +1,101 @@
+// An update policy as the API takes it, and the API's rules for it. The provider checks none of them.
+import type { Construct } from "constructs";
+import type { Checks } from "../terraform/checks";
+import { get } from "../terraform/collections";
+import { type Body, named } from "../terraform/elements";
+import type { Value } from "../terraform/expression";
+import { and, equals, exceeds, isNull, isSet, not, or, orElse, times, when } from "../terraform/logic";
+import { setting } from "../terraform/normalise";
+import { quoted } from "../terraform/text";
+import { UPDATE_POLICY } from "./update-policy";
+
+/** What the rules depend on. */
+export interface GroupOutline {
+  readonly zoneCount: Value;
+  /** The size, or the least that an autoscaler leaves. */
+  readonly leastSize: Value;
+  readonly isStateful: Value;
+}
+
+export interface Rollout {
+  readonly isProactive: Value;
+  readonly updatePolicy: Body;
+}
+
+const SMALLEST_GROUP_FOR_PERCENTAGES = 10;
+
+export function planRollout(scope: Construct, checks: Checks, policy: Value, group: GroupOutline): Rollout {
+  const chosen = (name: string): Value => setting(UPDATE_POLICY, policy, name);
+  const strategy = named(scope, "strategy", orElse(chosen("strategy"), when(group.isStateful, "recreate", "rolling")));
+  const recreates = named(scope, "recreates", or(equals(strategy, "recreate"), group.isStateful));
+  // The provider sends 0 for what is left out, where the API's own default would be the number of zones.
+  const limit = (name: string, byDefault: Value): Value =>
+    when(isNull(chosen(`${name}Percent`)), orElse(chosen(name), byDefault));
+  const limits = {
+    max_surge: limit("maxSurge", when(recreates, 0, group.zoneCount)),
+    max_surge_percent: chosen("maxSurgePercent"),
+    max_unavailable: limit("maxUnavailable", when(recreates, group.zoneCount, 0)),
+    max_unavailable_percent: chosen("maxUnavailablePercent"),
+  };
+  const resolved = Object.fromEntries(Object.entries(limits).map(([name, value]) => [name, named(scope, name, value)]));
+  checkRollout(checks, { strategy, recreates, chosen, resolved }, group);
+
+  const isProactive = not(equals(strategy, "opportunistic"));
+  return {
+    isProactive,
+    updatePolicy: {
+      type: when(isProactive, "PROACTIVE", "OPPORTUNISTIC"),
+      // Anything less would rewrite the metadata of all VMs at once, with no surge and no health gate.
+      minimalAction: "REPLACE",
+      replacementMethod: when(recreates, "RECREATE", "SUBSTITUTE"),
+      maxSurgeFixed: resolved.max_surge,
+      maxSurgePercent: resolved.max_surge_percent,
+      maxUnavailableFixed: resolved.max_unavailable,
+      maxUnavailablePercent: resolved.max_unavailable_percent,
+    },
+  };
+}
+
+interface Policy {
+  readonly strategy: Value;
+  readonly recreates: Value;
+  /** A field as the user gave it. */
+  chosen(name: string): Value;
+  /** The limits with their defaults. */
+  readonly resolved: Value;
+}
+
+function checkRollout(checks: Checks, { strategy, recreates, chosen, resolved }: Policy, group: GroupOutline): void {
+  const { say } = checks;
+  const amount = (name: string): Value => orElse(get(resolved, name), 0);
+  for (const name of ["maxSurge", "maxUnavailable"]) {
+    const [fixed, percent] = [name, `${name}Percent`].map((field) => checks.spell(`updatePolicy.${field}`));
+    const hasPercent = isSet(get(resolved, `${name}Percent`));
+    checks.refuse(and(isSet(chosen(name)), hasPercent), `${fixed} and ${percent} are both set; remove one`);
+    checks.refuse(
+      and(exceeds(amount(name), 0), exceeds(group.zoneCount, amount(name))),
+      say`${fixed} ${quoted(amount(name))} is below the group's ${group.zoneCount} zones; use 0, or ${group.zoneCount} or more`,
+    );
+    checks.refuse(
+      and(hasPercent, exceeds(SMALLEST_GROUP_FOR_PERCENTAGES, group.leastSize)),
+      say`${percent} needs a group of ${SMALLEST_GROUP_FOR_PERCENTAGES} or more, and this one may have ${group.leastSize}; use ${fixed}`,
+    );
+  }
+  const surges = or(exceeds(amount("maxSurge"), 0), exceeds(amount("maxSurgePercent"), 0));
+  const mayStopOne = or(
+    exceeds(amount("maxUnavailable"), 0),
+    exceeds(times(amount("maxUnavailablePercent"), group.leastSize), 99),
+  );
+  checks.refuse(
+    and(group.isStateful, equals(strategy, "rolling")),
+    say`<updatePolicy> "rolling" adds VMs, which stateful disks and IPs cannot follow; use "recreate"`,
+  );
+  checks.refuse(
+    and(recreates, not(equals(strategy, "rolling")), surges),
+    say`<updatePolicy> recreates VMs under their names, so it cannot surge; remove <maxSurge> and <maxSurgePercent>`,
+  );
+  checks.refuse(
+    and(not(surges), not(mayStopOne)),
+    say`<updatePolicy> lets no VM be added or stopped, so a rollout could not start; raise <maxUnavailable>, or <maxSurge> when rolling`,
+  );
+}

@@ -1,0 +1,43 @@
+import { SecretManagerSecretIamMember } from "@cdktf/provider-google/lib/secret-manager-secret-iam-member";
+import type { ITerraformDependable, TerraformProvider } from "cdktf";
+import type { Construct } from "constructs";
+import type { Subjects } from "../terraform/checks";
+import { get, isEmpty, mapToList } from "../terraform/collections";
+import { define } from "../terraform/elements";
+import { call, code, type Value } from "../terraform/expression";
+import { isNull, or, orElse, revealed, when } from "../terraform/logic";
+import type { Input } from "../terraform/props";
+import { matches, text } from "../terraform/text";
+import type { MachineOptions } from "./machine-options";
+
+/** One grant for each secret, however many containers and files use it. */
+export function grantSecretAccess(
+  scope: Construct,
+  input: Input<MachineOptions>,
+  secrets: Subjects,
+  provider?: TerraformProvider,
+): ITerraformDependable | undefined {
+  if (input.grantSecretAccess === false || isEmpty(secrets.byPath) === true) return undefined;
+  const fullName = (secret: Value): Value => {
+    const id = get(secret, "secret");
+    const project = orElse(get(secret, "project"), input.project);
+    return when(or(matches(id, /^projects\//), isNull(project)), id, text`projects/${project}/secrets/${id}`);
+  };
+  const names = mapToList(secrets.byPath, "secret", fullName, () => input.grantSecretAccess);
+  return define(
+    scope,
+    "secret_access",
+    SecretManagerSecretIamMember,
+    {
+      secretId: code("each.key"),
+      role: "roles/secretmanager.secretAccessor",
+      member: text`serviceAccount:${input.serviceAccount}`,
+    },
+    {
+      comment: "A grant that is no longer needed goes last, when the container that used it has been replaced.",
+      forEach: revealed(call("toset", names)),
+      provider,
+      lifecycle: { createBeforeDestroy: true },
+    },
+  ).element;
+}

@@ -1,0 +1,65 @@
+import { ComputeDisk } from "@cdktf/provider-google/lib/compute-disk";
+import type { TerraformProvider } from "cdktf";
+import type { Construct } from "constructs";
+import { get, merge } from "../terraform/collections";
+import { type Argument, blocks, define } from "../terraform/elements";
+import { code, expression, hcl, type Value } from "../terraform/expression";
+import { isGiven, orElse, revealed, when } from "../terraform/logic";
+import { readScript, sourcePath } from "../terraform/package-files";
+import type { Input } from "../terraform/props";
+import { convert } from "../terraform/schema";
+import { join, text } from "../terraform/text";
+import type { ContainerVmProps } from "./container-vm";
+import { newDisks } from "./data-disk";
+
+const PROTECTION_LABEL = "container-vm-protected";
+
+/** Creates a VM's new disks, and returns the blocks that attach all of them. */
+export function defineVmDisks(
+  scope: Construct,
+  input: Input<Pick<ContainerVmProps, "name" | "zone" | "project" | "labels">>,
+  disks: Value,
+  provider?: TerraformProvider,
+): Argument {
+  const script = readScript(sourcePath("compute", "protect-disk.sh"));
+  const each = (name: string): Value => get(code("each.value"), name);
+  // It is defined even with no disks: Terraform runs no provisioner for a resource that has left the configuration.
+  const created = define(
+    scope,
+    "data",
+    ComputeDisk,
+    {
+      project: input.project,
+      zone: input.zone,
+      name: orElse(each("name"), text`${input.name}-${code("each.key")}`),
+      size: each("sizeGb"),
+      type: each("diskType"),
+      labels: expression(merge(input.labels, { [PROTECTION_LABEL]: convert("string", each("deletionProtection")) })),
+      createSnapshotBeforeDestroy: each("deletionProtection"),
+    },
+    {
+      comment:
+        "The provisioner refuses to delete a protected disk. Terraform skips it if this whole module is removed,\n" +
+        "and for that case the provider takes a snapshot first.",
+      forEach: revealed(newDisks(disks)),
+      provider,
+      localExec: {
+        when: "destroy",
+        command: 'eval "$CONTAINER_VM_SCRIPT"',
+        interpreter: ["sh", "-c"],
+        quiet: true,
+        environment: expression({
+          // Inline, as a provisioner that runs on destroy may read no local.
+          CONTAINER_VM_SCRIPT: join("\n", expression(script.split("\n").filter((line) => !/^(#|$)/.test(line)))),
+          CONTAINER_VM_DISK: code("self.name"),
+          CONTAINER_VM_PROTECTED: hcl`try(self.labels[${PROTECTION_LABEL}], "true")`,
+        }),
+      },
+    },
+  );
+  return blocks(disks, "attached_disk", (disk, device) => ({
+    deviceName: device,
+    source: when(isGiven(get(disk, "sizeGb")), hcl`${created.self}[${device}].self_link`, get(disk, "source")),
+    mode: when(get(disk, "readOnly"), "READ_ONLY", "READ_WRITE"),
+  }));
+}

@@ -1,0 +1,63 @@
+import { pattern, type Shape } from "../terraform/schema";
+import { MODE, OWNER } from "./rules";
+import { SECRET, type Secret } from "./secret";
+
+export interface ContainerFileOptions {
+  /**
+   * Octal digits, as text.
+   * @default "0444"
+   */
+  readonly mode?: string;
+  /**
+   * `UID` or `UID:GID`.
+   * @default "0:0"
+   */
+  readonly owner?: string;
+}
+
+/** A read-only file in a container. New content redeploys, and a rollback restores the old. */
+export class ContainerFile {
+  /** Text, which Terraform normalises to Unicode NFC. Anyone who can read the VM's metadata can read it. */
+  static fromText(content: string, options: ContainerFileOptions = {}): ContainerFile {
+    return new ContainerFile({ ...options, content });
+  }
+
+  /** Exact bytes. */
+  static fromBase64(contentBase64: string, options: ContainerFileOptions = {}): ContainerFile {
+    return new ContainerFile({ ...options, contentBase64 });
+  }
+
+  /** A secret's value, which the VM keeps in memory only. */
+  static fromSecret(secret: Secret, options: ContainerFileOptions = {}): ContainerFile {
+    return new ContainerFile({ ...options, secret });
+  }
+
+  declare readonly content?: string;
+  declare readonly contentBase64?: string;
+  declare readonly secret?: Secret;
+  declare readonly mode?: string;
+  declare readonly owner?: string;
+
+  private constructor(fields: ContainerFile) {
+    Object.assign(this, fields);
+  }
+}
+
+export const FILE: Shape = {
+  name: "file",
+  oneOf: ["content", "contentBase64", "secret"],
+  fields: {
+    content: { kind: "string", confidential: true },
+    contentBase64: {
+      kind: "string",
+      confidential: true,
+      rule: pattern(
+        /^([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$/,
+        "use padded base64 with no line breaks",
+      ),
+    },
+    secret: { kind: "object", shape: SECRET },
+    mode: { ...MODE, default: "0444" },
+    owner: { ...OWNER, default: "0:0" },
+  },
+};

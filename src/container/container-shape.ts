@@ -1,0 +1,175 @@
+// The table of a container's fields. Every field here is in the revision; the types fail on a prop that is not here.
+import { get } from "../terraform/collections";
+import { normalise, setting } from "../terraform/normalise";
+import {
+  choice,
+  type Field,
+  type Fields,
+  numberBetween,
+  type ObjectField,
+  pattern,
+  type Shape,
+  wholeNumber,
+} from "../terraform/schema";
+import { text } from "../terraform/text";
+import {
+  type ContainerOptions,
+  type ContainerSpec,
+  type Device,
+  type Logging,
+  type PortMapping,
+  Protocol,
+  type RegistryCredentials,
+  RestartPolicy,
+  type Sidecar,
+  type Ulimit,
+} from "./container";
+import { FILE } from "./container-file";
+import { HEALTH_CHECK } from "./health-check";
+import { IMAGE_REFERENCE } from "./image-reference";
+import { ABSOLUTE_PATH, ENV_NAME, FLAG, MOUNT_PATH, PORT, PROCESS_TEXT, SHORT_NAME } from "./rules";
+import { SECRET } from "./secret";
+import { VOLUME } from "./volume";
+
+const DEVICE: Shape = {
+  name: "device",
+  fields: {
+    hostPath: { kind: "string", required: true, rule: ABSOLUTE_PATH },
+    containerPath: { kind: "string", defaultsTo: "hostPath", rule: ABSOLUTE_PATH },
+    permissions: { kind: "string", default: "rwm", rule: choice(["r", "w", "m", "rw", "rm", "wm", "rwm"]) },
+  } satisfies Fields<Device>,
+};
+
+const LIMIT = wholeNumber(-1, Number.MAX_SAFE_INTEGER);
+const ULIMIT_NAMES = "core cpu data fsize locks memlock msgqueue nice nofile nproc rss rtprio rttime sigpending stack";
+
+export const ULIMIT: Shape = {
+  name: "ulimit",
+  fields: {
+    soft: { kind: "number", required: true, rule: LIMIT },
+    hard: { kind: "number", defaultsTo: "soft", rule: LIMIT },
+  } satisfies Fields<Ulimit>,
+};
+
+const LOGGING: Shape = {
+  name: "logging",
+  fields: {
+    driver: { kind: "string", default: "json-file", rule: pattern(/^[a-z0-9][\w./:-]*$/, "use a Docker log driver") },
+    maxSizeMib: { kind: "number", default: 100, rule: wholeNumber(1, 102_400) },
+    maxFiles: { kind: "number", default: 3, rule: wholeNumber(1, 1000) },
+    options: { kind: "map", item: { kind: "string", confidential: true } },
+  } satisfies Fields<Logging>,
+};
+
+const REGISTRY_CREDENTIALS: Shape = {
+  name: "registry_credentials",
+  fields: {
+    username: { kind: "string", required: true },
+    password: { kind: "object", shape: SECRET, required: true },
+  } satisfies Fields<RegistryCredentials>,
+};
+
+const PORT_MAPPING: Shape = {
+  name: "port",
+  fields: {
+    hostPort: { ...PORT, required: true },
+    containerPort: { ...PORT, required: true },
+    protocol: { kind: "string", default: Protocol.TCP, rule: choice(Object.values(Protocol)) },
+  } satisfies Fields<PortMapping>,
+};
+
+const CAPABILITIES: Field = {
+  kind: "list",
+  isSet: true,
+  item: { kind: "string", rule: pattern(/^[A-Z][A-Z_]*$/, 'use a name in capitals, as in "NET_ADMIN"') },
+};
+
+const options = {
+  image: {
+    kind: "string",
+    required: true,
+    rule: pattern(IMAGE_REFERENCE, "use [registry/]name[:tag][@sha256:digest], with the name in lower case"),
+  },
+  command: { kind: "list", item: PROCESS_TEXT },
+  args: { kind: "list", item: PROCESS_TEXT },
+  env: { kind: "map", item: PROCESS_TEXT, keyRule: ENV_NAME },
+  envFile: { kind: "string", structural: true },
+  secrets: { kind: "map", item: { kind: "object", shape: SECRET }, keyRule: ENV_NAME },
+  files: { kind: "map", item: { kind: "object", shape: FILE }, keyRule: MOUNT_PATH },
+  volumes: {
+    kind: "list",
+    item: { kind: "object", shape: VOLUME },
+    isSet: true,
+    identity: { name: "<mountPath>", of: (volume) => get(volume, "mountPath") },
+  },
+  healthCheck: { kind: "object", shape: HEALTH_CHECK },
+  settleSeconds: { kind: "number", default: 5, rule: wholeNumber(0, 3600) },
+  stopGracePeriodSeconds: { kind: "number", default: 10, rule: wholeNumber(0, 3600) },
+  registryCredentials: { kind: "object", shape: REGISTRY_CREDENTIALS },
+  user: {
+    kind: "string",
+    rule: pattern(/^\w[\w.-]*(:\w[\w.-]*)?$/, 'use a name or a number, as in "nobody" or "1000:1000"'),
+  },
+  workingDirectory: { kind: "string", rule: ABSOLUTE_PATH },
+  privileged: FLAG,
+  addCapabilities: CAPABILITIES,
+  dropCapabilities: CAPABILITIES,
+  devices: {
+    kind: "list",
+    item: { kind: "object", shape: DEVICE },
+    isSet: true,
+    identity: { name: "<hostPath>", of: (device) => get(device, "hostPath") },
+  },
+  readOnlyRootFilesystem: FLAG,
+  // Docker refuses less than 6 MiB.
+  memoryLimitMib: { kind: "number", rule: wholeNumber(6, 33_554_432) },
+  cpuLimit: { kind: "number", rule: numberBetween(0.01, 1024) },
+  ulimits: { kind: "map", item: { kind: "object", shape: ULIMIT }, keyRule: choice(ULIMIT_NAMES.split(" ")) },
+  logging: { kind: "object", shape: LOGGING },
+  stdin: FLAG,
+  tty: FLAG,
+} satisfies Fields<ContainerOptions>;
+
+/** The fields that the main container and its sidecars share. */
+export const ANY_CONTAINER: Shape = { name: "container", fields: options };
+
+export const CONTAINER_NAME: Field = { kind: "string", default: "app", rule: SHORT_NAME };
+
+export const SIDECAR: Shape = {
+  name: "sidecar",
+  base: ANY_CONTAINER,
+  fields: {
+    name: { kind: "string", required: true, rule: SHORT_NAME },
+  } satisfies Fields<Omit<Sidecar, keyof ContainerOptions>>,
+};
+
+export const MAIN_CONTAINER: Shape = {
+  name: "main",
+  base: ANY_CONTAINER,
+  fields: {
+    name: CONTAINER_NAME,
+    restartPolicy: { kind: "string", default: RestartPolicy.ALWAYS, rule: choice(Object.values(RestartPolicy)) },
+    redeployToken: { kind: "string", default: "", confidential: true },
+    ports: {
+      kind: "list",
+      item: { kind: "object", shape: PORT_MAPPING },
+      isSet: true,
+      identity: {
+        name: "<hostPort>",
+        of: (port) => text`${normalise(PORT, get(port, "hostPort"))}/${setting(PORT_MAPPING, port, "protocol")}`,
+      },
+    },
+    sidecars: {
+      kind: "list",
+      item: { kind: "object", shape: SIDECAR },
+      identity: { name: "<name>", of: (sidecar) => get(sidecar, "name") },
+    },
+  } satisfies Fields<Omit<ContainerSpec, keyof ContainerOptions>>,
+};
+
+export const CONTAINER: ObjectField = {
+  kind: "object",
+  shape: MAIN_CONTAINER,
+  required: true,
+  description: "What to run.",
+};

@@ -1,0 +1,209 @@
+import type { ContainerFile } from "./container-file";
+import type { HealthCheck } from "./health-check";
+import type { Secret } from "./secret";
+import type { Volume } from "./volume";
+
+/** What happens when the main container exits. */
+export enum RestartPolicy {
+  /** It starts again: a service. */
+  ALWAYS = "Always",
+  /** It starts again unless it exited 0: a job that is retried. */
+  ON_FAILURE = "OnFailure",
+  /** It stays stopped. */
+  NEVER = "Never",
+}
+
+export enum Protocol {
+  TCP = "tcp",
+  UDP = "udp",
+}
+
+export interface PortMapping {
+  /** The port on the VM. */
+  readonly hostPort: number;
+  /** The port that a container listens on. */
+  readonly containerPort: number;
+  /** @default Protocol.TCP */
+  readonly protocol?: Protocol;
+}
+
+export interface Device {
+  /** The device on the VM, such as `/dev/fuse`. */
+  readonly hostPath: string;
+  /** @default - the same as `hostPath` */
+  readonly containerPath?: string;
+  /**
+   * Any of `r` (read), `w` (write) and `m` (mknod), in that order.
+   * @default "rwm"
+   */
+  readonly permissions?: string;
+}
+
+export interface Ulimit {
+  /** -1 is unlimited. */
+  readonly soft: number;
+  /** @default - the same as `soft` */
+  readonly hard?: number;
+}
+
+export interface Logging {
+  /**
+   * A Docker log driver. COS sends only `json-file` logs to Cloud Logging.
+   * @default "json-file"
+   */
+  readonly driver?: string;
+  /**
+   * The size at which a log file is rotated.
+   * @default 100
+   */
+  readonly maxSizeMib?: number;
+  /**
+   * How many log files are kept.
+   * @default 3
+   */
+  readonly maxFiles?: number;
+  /** @default - no further options for the driver */
+  readonly options?: Record<string, string>;
+}
+
+export interface RegistryCredentials {
+  readonly username: string;
+  readonly password: Secret;
+}
+
+/** What the main container and its sidecars have in common. A plain string is always literal. */
+export interface ContainerOptions {
+  /** The image, as `[registry/]name[:tag][@digest]`. */
+  readonly image: string;
+  /**
+   * The entrypoint. No shell reads it.
+   * @default - the image's
+   */
+  readonly command?: string[];
+  /**
+   * The entrypoint's arguments.
+   * @default - the image's, unless `command` is set
+   */
+  readonly args?: string[];
+  /**
+   * Environment variables. Anyone who can read the VM's metadata can read them: see `secrets`.
+   * @default - the image's
+   */
+  readonly env?: Record<string, string>;
+  /**
+   * A `.env` file, read where Terraform is synthesized or run. `env` wins over it.
+   * @default - none
+   */
+  readonly envFile?: string;
+  /**
+   * Environment variables whose values the VM fetches from Secret Manager.
+   * @default - none
+   */
+  readonly secrets?: Record<string, Secret>;
+  /**
+   * Read-only files, by their path in the container.
+   * @default - none
+   */
+  readonly files?: Record<string, ContainerFile>;
+  /** @default - none */
+  readonly volumes?: Volume[];
+  /**
+   * What a new container must pass for the deploy to succeed, and keep passing not to be restarted.
+   * @default - the image's `HEALTHCHECK`, or else staying up for `settleSeconds`
+   */
+  readonly healthCheck?: HealthCheck;
+  /**
+   * How long a new container with no health check must stay up.
+   * @default 5
+   */
+  readonly settleSeconds?: number;
+  /**
+   * The time from SIGTERM to SIGKILL.
+   * @default 10
+   */
+  readonly stopGracePeriodSeconds?: number;
+  /**
+   * For a private registry that is not Google's.
+   * @default - the VM's account for Google's registries, and none for others
+   */
+  readonly registryCredentials?: RegistryCredentials;
+  /**
+   * `USER` or `USER:GROUP`, by name or number.
+   * @default - the image's
+   */
+  readonly user?: string;
+  /** @default - the image's */
+  readonly workingDirectory?: string;
+  /**
+   * Gives the container every capability and device of the VM.
+   * @default false
+   */
+  readonly privileged?: boolean;
+  /**
+   * Linux capabilities, such as `NET_ADMIN`.
+   * @default - Docker's
+   */
+  readonly addCapabilities?: string[];
+  /**
+   * Linux capabilities, or `ALL`.
+   * @default - none
+   */
+  readonly dropCapabilities?: string[];
+  /** @default - none */
+  readonly devices?: Device[];
+  /** @default false */
+  readonly readOnlyRootFilesystem?: boolean;
+  /** @default - no limit */
+  readonly memoryLimitMib?: number;
+  /**
+   * A number of CPUs, such as 0.5.
+   * @default - no limit
+   */
+  readonly cpuLimit?: number;
+  /**
+   * Limits by name, such as `nofile`.
+   * @default - Docker's
+   */
+  readonly ulimits?: Record<string, Ulimit>;
+  /** @default - three rotated `json-file` logs of 100 MiB */
+  readonly logging?: Logging;
+  /**
+   * Keeps standard input open.
+   * @default false
+   */
+  readonly stdin?: boolean;
+  /**
+   * Gives the container a terminal.
+   * @default false
+   */
+  readonly tty?: boolean;
+}
+
+/** A helper that shares localhost with the main container. It is always restarted. */
+export interface Sidecar extends ContainerOptions {
+  /** Tells it from the other containers. */
+  readonly name: string;
+}
+
+/** What to run: a plain value that any number of VMs and groups can share. */
+export interface ContainerSpec extends ContainerOptions {
+  /** @default "app" */
+  readonly name?: string;
+  /** @default RestartPolicy.ALWAYS */
+  readonly restartPolicy?: RestartPolicy;
+  /**
+   * Any text. Change it to redeploy although nothing else changed, to pull a tag again or to retry a failed revision.
+   * @default - none
+   */
+  readonly redeployToken?: string;
+  /**
+   * Ports to publish. With any, the containers get a network of their own.
+   * @default - the containers use the VM's network, so every port that they open is the VM's
+   */
+  readonly ports?: PortMapping[];
+  /**
+   * Helpers, which start in this order before the main container and stop after it.
+   * @default - none
+   */
+  readonly sidecars?: Sidecar[];
+}

@@ -1,0 +1,98 @@
+import { pattern, type Shape, wholeNumber } from "../terraform/schema";
+import { PORT, PROCESS_TEXT } from "./rules";
+
+export interface HealthCheckOptions {
+  /**
+   * How long a new container has to pass for the first time.
+   * @default 60
+   */
+  readonly startupSeconds?: number;
+  /**
+   * How long one try may take.
+   * @default 5
+   */
+  readonly timeoutSeconds?: number;
+  /**
+   * The time between tries, once it has passed.
+   * @default 10
+   */
+  readonly intervalSeconds?: number;
+  /**
+   * After this many failures in a row the container is restarted.
+   * @default 3
+   */
+  readonly failureThreshold?: number;
+}
+
+export interface HttpHealthCheckOptions extends HealthCheckOptions {
+  /** @default "/" */
+  readonly path?: string;
+}
+
+export interface HttpProbe {
+  readonly port: number;
+  readonly path?: string;
+}
+
+export interface TcpProbe {
+  readonly port: number;
+}
+
+/** How to tell that a container works. */
+export class HealthCheck {
+  /** Passes when a GET to the container's port is answered with 2xx or 3xx. */
+  static http(port: number, options: HttpHealthCheckOptions = {}): HealthCheck {
+    const { path, ...timing } = options;
+    return new HealthCheck({ ...timing, http: { port, path } });
+  }
+
+  /** Passes when the container's port accepts a connection. */
+  static tcp(port: number, options: HealthCheckOptions = {}): HealthCheck {
+    return new HealthCheck({ ...options, tcp: { port } });
+  }
+
+  /** Passes when a command in the container exits 0. No shell reads it. */
+  static command(command: string[], options: HealthCheckOptions = {}): HealthCheck {
+    return new HealthCheck({ ...options, command });
+  }
+
+  declare readonly http?: HttpProbe;
+  declare readonly tcp?: TcpProbe;
+  declare readonly command?: string[];
+  declare readonly startupSeconds?: number;
+  declare readonly timeoutSeconds?: number;
+  declare readonly intervalSeconds?: number;
+  declare readonly failureThreshold?: number;
+
+  private constructor(fields: HealthCheck) {
+    Object.assign(this, fields);
+  }
+}
+
+export const HTTP_PROBE: Shape = {
+  name: "http_probe",
+  fields: {
+    port: { ...PORT, required: true },
+    path: {
+      kind: "string",
+      default: "/",
+      rule: pattern(/^\/[!-~]*$/, 'start it with "/", and percent-encode spaces and other characters'),
+    },
+  },
+};
+
+export const TCP_PROBE: Shape = { name: "tcp_probe", fields: { port: { ...PORT, required: true } } };
+
+export const HEALTH_CHECK: Shape = {
+  name: "health_check",
+  oneOf: ["http", "tcp", "command"],
+  fields: {
+    http: { kind: "object", shape: HTTP_PROBE },
+    tcp: { kind: "object", shape: TCP_PROBE },
+    command: { kind: "list", item: PROCESS_TEXT },
+    startupSeconds: { kind: "number", default: 60, rule: wholeNumber(1, 3600) },
+    timeoutSeconds: { kind: "number", default: 5, rule: wholeNumber(1, 300) },
+    intervalSeconds: { kind: "number", default: 10, rule: wholeNumber(1, 3600) },
+    failureThreshold: { kind: "number", default: 3, rule: wholeNumber(1, 100) },
+  },
+};

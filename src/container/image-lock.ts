@@ -1,0 +1,52 @@
+// Pins tags to the digests that `container-vm lock` recorded.
+import type { Construct } from "constructs";
+import { readLockFile } from "../import/lock-file";
+import type { Checks, Subjects } from "../terraform/checks";
+import { get, isEmpty, keys, lookup, mapToObject } from "../terraform/collections";
+import { local } from "../terraform/elements";
+import { call, Expression, hcl, type Value } from "../terraform/expression";
+import { and, attempt, contains, equals, isSet, not } from "../terraform/logic";
+import { matches, quoted, text } from "../terraform/text";
+
+export function hasDigest(image: Value): Value {
+  return matches(image, /@/);
+}
+
+/** A map from each reference in the lock file to the same with its digest. It is empty if `file` is null. */
+export function lockedImages(scope: Construct, checks: Checks, file: Value, containers: Subjects): Value {
+  if (file === null) return {};
+  const { say } = checks;
+  const digests = readDigests(checks, file);
+  const pins = mapToObject(digests, "image, digest", (digest, image) => [image, text`${image}@${digest}`]);
+  const locked = pins instanceof Expression ? local(scope, "locked_images", attempt(pins, {})) : pins;
+  checks.refuseEach(containers, (container, path) => {
+    const image = get(container, "image");
+    return {
+      when: and(isSet(file), isSet(image), not(hasDigest(image)), not(attempt(contains(keys(locked), image), false))),
+      message: say`${path}.image ${quoted(image)} is not in ${file}; add it with: container-vm lock --file ${file} ${quoted(image)}`,
+    };
+  });
+  return locked;
+}
+
+function readDigests(checks: Checks, file: Value): Value {
+  if (file instanceof Expression) {
+    const lock = call("jsondecode", call("trimprefix", call("file", file), "\uFEFF"));
+    checks.refuse(
+      and(isSet(file), not(attempt(equals(hcl`${lock}.format`, 1), false))),
+      checks.say`<imageLockFile> ${quoted(file)} is not a lock file of format 1; write it with container-vm lock`,
+    );
+    return hcl`${lock}.images`;
+  }
+  try {
+    return readLockFile(String(file));
+  } catch (error) {
+    checks.refuse(true, checks.say`<imageLockFile>: ${(error as Error).message}`);
+    return {};
+  }
+}
+
+/** Replaces a reference by its pinned form, where there is one. */
+export function pinWith(pins: Value): (image: Value) => Value {
+  return (image) => (isEmpty(pins) === true ? image : lookup(pins, image, image));
+}

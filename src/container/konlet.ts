@@ -1,0 +1,84 @@
+// What konlet makes of a declaration.
+import { type Checks, eachEntry } from "../terraform/checks";
+import { attribute, get, itemAt, mapToObject, merge } from "../terraform/collections";
+import { call, code, Expression, hcl, snakeCase, type Value } from "../terraform/expression";
+import { and, attempt, contains, isSet, not } from "../terraform/logic";
+import { allFields, isScalar, type Shape } from "../terraform/schema";
+import type { Given } from "../terraform/shape-checks";
+import { quoted, text } from "../terraform/text";
+import { MAIN_CONTAINER } from "./container-shape";
+import { DISK_MOUNT, MEMORY } from "./volume";
+
+/** The fields of a canonical container that konlet reads. */
+const READ_BY_KONLET = ["image", "command", "args", "env", "securityContext", "stdin", "tty", "volumeMounts"];
+
+/** The fields that konlet knows nothing of, but that the restart honours. */
+const READ_BY_RESTART = ["healthCheck", "settleSeconds", "stopGracePeriodSeconds"];
+
+const SUPPORTED = new Map<Shape, string[]>([
+  [
+    MAIN_CONTAINER,
+    [
+      ...READ_BY_KONLET,
+      ...READ_BY_RESTART,
+      "name",
+      "envFile",
+      "privileged",
+      "volumes",
+      "restartPolicy",
+      "redeployToken",
+    ],
+  ],
+  [MEMORY, ["name"]],
+  [DISK_MOUNT, ["deviceName", "partition"]],
+]);
+
+export const KONLET_DEPRECATION =
+  "Google deprecated konlet on 2025-07-21, shut it down for new and updated VMs on 2026-07-31 (some projects still " +
+  "get it), and ends support on 2027-07-31; move to the agent runtime, as docs/migrating-from-konlet.md describes";
+
+/** Konlet ignores what it does not know, which would leave a container running without what it asked for. */
+export function checkKonletSupport(checks: Checks, given: Given, isKonlet: Value): void {
+  for (const [shape, supported] of SUPPORTED) {
+    const unsupported = Object.entries(allFields(shape)).filter(([name]) => !supported.includes(name));
+    const idle = (field: (typeof unsupported)[0][1]): string[] =>
+      isScalar(field) && field.kind === "bool" ? ["false"] : [];
+    const unset = ["null", "[]", "{}", ...new Set(unsupported.flatMap(([, field]) => idle(field)))];
+    checks.refuseEach(given(shape), (object, path) => {
+      const find = (name: Value, value: Value) => ({
+        when: and(isKonlet, isSet(value), not(contains(unset, quoted(value)))),
+        message: checks.say`${path}.${name} is not something that konlet can do; remove it, or set <runtime> to "agent"`,
+      });
+      const names = unsupported.map(([name]) => name);
+      return object instanceof Expression
+        ? eachEntry(hcl`${names.map(snakeCase)}`, "name", () => find(code("name"), hcl`${object}[name]`))
+        : eachEntry(names, "", (name) => find(checks.spell(String(name)), get(object, String(name))));
+    });
+  }
+}
+
+function only(names: string[], object: Value): Value {
+  return mapToObject(
+    object,
+    "name, value",
+    (value, name) => [name, value],
+    (_value, name) => contains(names, name),
+  );
+}
+
+function mainContainer(spec: Value): Value {
+  return itemAt(attribute(spec, "containers"), 0);
+}
+
+/** Terraform writes the YAML, which quotes every string: js-yaml would quote for a token and not for its value. */
+export function konletDeclaration(spec: Value, shortRevision: Value): Value {
+  const container = mainContainer(spec);
+  // With the revision in its name, a running container shows which revision it is.
+  const name = text`${attempt(attribute(container, "name"), "app")}-${shortRevision}`;
+  const containers = [merge(only(READ_BY_KONLET, container), { name })];
+  return call("yamlencode", { spec: merge(only(["volumes", "restartPolicy"], spec), { containers }) });
+}
+
+export function konletRestartSettings(spec: Value): Value {
+  return call("jsonencode", only(READ_BY_RESTART, mainContainer(spec)));
+}

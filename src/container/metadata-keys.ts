@@ -1,0 +1,11 @@
+/** The metadata keys of docs/formats.md. VMs in the field read them, so they never change. */
+export const KEYS = {
+  revision: "container-vm-revision",
+  declaration: "container-vm-declaration",
+  agent: "container-vm-agent",
+  agentVersion: "container-vm-agent-version",
+  konletDeclaration: "gce-container-declaration",
+  konletRestart: "container-vm-konlet",
+} as const;
+
+export const DECLARATION_FORMAT = 1;

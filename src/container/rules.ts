@@ -1,0 +1,52 @@
+// Rules that several tables share.
+import { call, Expression, type Value } from "../terraform/expression";
+import { not } from "../terraform/logic";
+import { pattern, type ScalarField, wholeNumber } from "../terraform/schema";
+import { matches } from "../terraform/text";
+
+export const PORT: ScalarField = { kind: "number", rule: wholeNumber(1, 65535) };
+
+export const FLAG: ScalarField = { kind: "bool", default: false };
+
+/** An argument or an env value: anything that the kernel can pass to a process. */
+export const PROCESS_TEXT: ScalarField = {
+  kind: "string",
+  confidential: true,
+  // eslint-disable-next-line no-control-regex
+  rule: pattern(/^[^\x00]*$/, "use text with no NUL character"),
+};
+
+export const ABSOLUTE_PATH = pattern(/^\/[^:\n]*$/, 'use an absolute path with no ":"');
+
+export const MOUNT_PATH = pattern(
+  /^(\/([^/.:\n]|\.[^/.:\n]|\.\.[^/:\n])[^/:\n]*)+\/?$/,
+  'use an absolute path below "/", with no ":", "." or ".." part',
+);
+
+export const ENV_NAME = pattern(/^[A-Za-z0-9_.-]+$/, 'use letters, digits, "_", "." or "-"');
+
+export const SHORT_NAME = pattern(
+  /^[A-Za-z0-9][A-Za-z0-9_.-]{0,62}$/,
+  'use up to 63 letters, digits, "_", "." or "-", starting with a letter or digit',
+);
+
+export const OWNER: ScalarField = {
+  kind: "string",
+  rule: pattern(/^[0-9]{1,9}(:[0-9]{1,9})?$/, 'use numeric ids, as in "1000" or "1000:1000"'),
+};
+
+export const MODE: ScalarField = {
+  kind: "string",
+  rule: pattern(/^[0-7]{3,4}$/, 'use octal digits as text, as in "0640"'),
+  canonical: (mode) => (mode instanceof Expression ? call("format", "%04s", mode) : String(mode).padStart(4, "0")),
+};
+
+const PASSWORD_NAME =
+  /(^|[_.-])(pass|passwd|password|passphrase|pwd|secret|token|credentials?|(api|access|private|secret|session|signing|encryption|master)_?key)$|password$/i;
+const NOT_A_PASSWORD = /^(old)?pwd$/i;
+
+/** Whether an env variable's name suggests that its value is a password. */
+export function namesPassword(name: Value): Value {
+  const suspect = matches(name, PASSWORD_NAME);
+  return suspect === true ? not(matches(name, NOT_A_PASSWORD)) : suspect;
+}

@@ -1,0 +1,49 @@
+import { pattern, type Shape } from "../terraform/schema";
+
+export interface SecretOptions {
+  /**
+   * A version's number or alias. A new number redeploys; a new version behind `latest` does not.
+   * @default "latest"
+   */
+  readonly version?: string;
+  /** @default - the VM's project */
+  readonly project?: string;
+}
+
+/** A value that the VM fetches with its own account. It never passes through Terraform. */
+export class Secret {
+  /** @param secret the secret's id, or `projects/PROJECT/secrets/ID` */
+  static fromSecretManager(secret: string, options: SecretOptions = {}): Secret {
+    return new Secret({ ...options, secret });
+  }
+
+  declare readonly secret: string;
+  declare readonly version?: string;
+  declare readonly project?: string;
+
+  private constructor(fields: Secret) {
+    Object.assign(this, fields);
+  }
+}
+
+export const SECRET: Shape = {
+  name: "secret",
+  fields: {
+    secret: {
+      kind: "string",
+      required: true,
+      // The likeliest mistake is to put the secret's value here.
+      confidential: true,
+      rule: pattern(
+        /^(projects\/[a-z0-9:.-]+\/secrets\/)?[A-Za-z0-9_-]{1,255}$/,
+        'use the id of a secret in Secret Manager, or "projects/PROJECT/secrets/ID", and give its version apart',
+      ),
+    },
+    version: {
+      kind: "string",
+      default: "latest",
+      rule: pattern(/^[A-Za-z0-9_-]{1,63}$/, 'use a version number, an alias or "latest"'),
+    },
+    project: { kind: "string", rule: pattern(/^[a-z0-9:.-]+$/, "use a project's id or number") },
+  },
+};

@@ -1,0 +1,19 @@
+// The constructs' checks, for containers that come from users' files.
+import { Checks } from "../terraform/checks";
+import { readProps } from "../terraform/props";
+import type { ContainerSpec } from "./container";
+import { checkContainer } from "./container-checks";
+import { CONTAINER } from "./container-shape";
+import { namesPassword } from "./rules";
+
+/** What a construct would refuse about a container that holds no token. */
+export function containerProblems(container: ContainerSpec): string[] {
+  const checks = new Checks();
+  const { input, given } = readProps<{ container: ContainerSpec }>(checks, { container: CONTAINER }, { container });
+  checkContainer(checks, given, input.container);
+  return checks.knownProblems;
+}
+
+export function looksLikePassword(envName: string): boolean {
+  return namesPassword(envName) === true;
+}

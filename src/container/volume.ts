@@ -1,0 +1,109 @@
+import { pattern, type Shape, wholeNumber } from "../terraform/schema";
+import { ABSOLUTE_PATH, FLAG, MODE, MOUNT_PATH, OWNER, SHORT_NAME } from "./rules";
+
+export interface VolumeOptions {
+  /** Where the container sees it. */
+  readonly mountPath: string;
+  /** @default false */
+  readonly readOnly?: boolean;
+}
+
+export interface MemoryVolumeOptions extends VolumeOptions {
+  /** @default - half of the VM's memory */
+  readonly sizeMib?: number;
+}
+
+export interface DiskVolumeOptions extends VolumeOptions {
+  /** @default - the whole disk */
+  readonly partition?: number;
+  /**
+   * `UID` or `UID:GID` for the top folder, for an image that does not run as root.
+   * @default - left as it is
+   */
+  readonly owner?: string;
+  /**
+   * Octal digits for the top folder, as text.
+   * @default - left as it is
+   */
+  readonly mode?: string;
+}
+
+export interface MemorySource {
+  readonly name: string;
+  readonly sizeMib?: number;
+}
+
+export interface DiskSource {
+  readonly deviceName: string;
+  readonly partition?: number;
+  readonly owner?: string;
+  readonly mode?: string;
+}
+
+/** Storage that a container mounts. */
+export class Volume {
+  /** A file or folder of the VM. It is on the boot disk, which a replaced VM does not keep. */
+  static hostPath(path: string, options: VolumeOptions): Volume {
+    return new Volume({ ...options, hostPath: path });
+  }
+
+  /** A folder in memory. Containers that give the same name share it. */
+  static memory(name: string, options: MemoryVolumeOptions): Volume {
+    const { sizeMib, ...mount } = options;
+    return new Volume({ ...mount, memory: { name, sizeMib } });
+  }
+
+  /**
+   * A persistent disk, formatted as ext4 if it is blank.
+   * @param deviceName its key in the `disks` of the VM or group
+   */
+  static disk(deviceName: string, options: DiskVolumeOptions): Volume {
+    const { partition, owner, mode, ...mount } = options;
+    return new Volume({ ...mount, disk: { deviceName, partition, owner, mode } });
+  }
+
+  declare readonly mountPath: string;
+  declare readonly readOnly?: boolean;
+  declare readonly hostPath?: string;
+  declare readonly memory?: MemorySource;
+  declare readonly disk?: DiskSource;
+
+  private constructor(fields: Volume) {
+    Object.assign(this, fields);
+  }
+}
+
+export const DEVICE_NAME = pattern(
+  /^[A-Za-z0-9][A-Za-z0-9_.-]{0,62}$/,
+  'use the name that the disk is attached under: up to 63 letters, digits, "_", "." or "-"',
+);
+
+export const MEMORY: Shape = {
+  name: "memory",
+  fields: {
+    name: { kind: "string", required: true, rule: SHORT_NAME },
+    sizeMib: { kind: "number", rule: wholeNumber(1, 33_554_432) },
+  },
+};
+
+export const DISK_MOUNT: Shape = {
+  name: "disk_mount",
+  fields: {
+    deviceName: { kind: "string", required: true, rule: DEVICE_NAME },
+    partition: { kind: "number", default: 0, rule: wholeNumber(0, 128) },
+    owner: OWNER,
+    mode: MODE,
+  },
+};
+
+export const VOLUME: Shape = {
+  name: "volume",
+  oneOf: ["hostPath", "memory", "disk"],
+  fields: {
+    mountPath: { kind: "string", required: true, rule: MOUNT_PATH },
+    readOnly: FLAG,
+    hostPath: { kind: "string", rule: ABSOLUTE_PATH },
+    memory: { kind: "object", shape: MEMORY },
+    disk: { kind: "object", shape: DISK_MOUNT },
+  },
+};

@@ -1,0 +1,33 @@
+export { ContainerDeclaration, type ContainerDeclarationProps } from "./compute/container-declaration";
+export { ContainerGroup } from "./compute/container-group";
+export { ContainerVm, type ContainerVmProps, Redeploy } from "./compute/container-vm";
+export { DataDisk, type ExistingDiskOptions, type NewDiskOptions } from "./compute/data-disk";
+export type { DeclarationOptions } from "./compute/declaration-options";
+export type { Autoscaling, ContainerGroupProps, ExistingHealthCheck } from "./compute/group-options";
+export type { MachineOptions } from "./compute/machine-options";
+export { type RecreateOptions, type RollingOptions, UpdatePolicy } from "./compute/update-policy";
+export * from "./container/container";
+export { ContainerFile, type ContainerFileOptions } from "./container/container-file";
+export {
+  HealthCheck,
+  type HealthCheckOptions,
+  type HttpHealthCheckOptions,
+  type HttpProbe,
+  type TcpProbe,
+} from "./container/health-check";
+export { Runtime } from "./container/runtime";
+export { Secret, type SecretOptions } from "./container/secret";
+export {
+  type DiskSource,
+  type DiskVolumeOptions,
+  type MemorySource,
+  type MemoryVolumeOptions,
+  Volume,
+  type VolumeOptions,
+} from "./container/volume";
+export { EnvFile } from "./import/env-file";
+export { RedeployTrigger, type RedeployTriggerProps } from "./redeploy/redeploy-trigger";
+export { SshRoute, type VmWaitOptions } from "./redeploy/vm-wait";
+export type { WaitOptions } from "./redeploy/wait";
+export type { TerraformOptions } from "./terraform/meta-props";
+export { Container, type DeclarationOptions as ImportOptions } from "./import/container";

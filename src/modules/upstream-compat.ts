@@ -1,0 +1,125 @@
+// The drop-in for terraform-google-modules/container-vm/google.
+import { DataGoogleComputeImage } from "@cdktf/provider-google/lib/data-google-compute-image";
+import { Construct } from "constructs";
+import { DECLARATION_FIELDS, type DeclarationOptions } from "../compute/declaration-options";
+import { declare } from "../compute/declare";
+import { KEYS } from "../container/metadata-keys";
+import { Runtime } from "../container/runtime";
+import { Checks } from "../terraform/checks";
+import { attribute, groupBy, mapToList, mapToObject } from "../terraform/collections";
+import { define, local, publishOutputs } from "../terraform/elements";
+import { call, code, hcl, type Value } from "../terraform/expression";
+import { attempt, isNull, when } from "../terraform/logic";
+import { propsFrom, type Variable, variable, variablesFor } from "../terraform/module-variables";
+import { readProps } from "../terraform/props";
+import type { Field } from "../terraform/schema";
+import { text } from "../terraform/text";
+
+const { runtime, metadata, rollback, reportLogs } = DECLARATION_FIELDS;
+const OUR_FIELDS = { runtime: { ...runtime, default: Runtime.KONLET } as Field, metadata, rollback, reportLogs };
+
+function upstreamVariable(name: string, type: string, fallback: Value, description: string): Variable {
+  return { name, type: code(type), default: fallback, nullable: true, description };
+}
+
+export const UPSTREAM_COMPAT_VARIABLES: Variable[] = [
+  upstreamVariable(
+    "container",
+    "any",
+    { image: "gcr.io/google-containers/busybox", command: "ls" },
+    "The container in konlet's format, with env as a list.",
+  ),
+  upstreamVariable("volumes", "any", [], "The volumes in konlet's format."),
+  upstreamVariable("restart_policy", "string", "OnFailure", "Always, OnFailure or Never, in any case."),
+  upstreamVariable("cos_image_family", "string", "stable", 'The COS image family, less its "cos-".'),
+  upstreamVariable("cos_image_name", "string", null, "One COS image to use instead of the family's newest."),
+  upstreamVariable("cos_project", "string", "cos-cloud", "The project that holds the COS image."),
+  ...variablesFor(OUR_FIELDS),
+];
+
+const RESTART_POLICIES = { always: "Always", never: "Never", onfailure: "OnFailure", unlessstopped: "UnlessStopped" };
+
+export class UpstreamCompat extends Construct {
+  constructor(scope: Construct, id: string) {
+    super(scope, id);
+    const [container, volumes, imageName] = ["container", "volumes", "cos_image_name"].map(variable);
+    const restartPolicy = local(
+      this,
+      "restart_policy",
+      call("lookup", RESTART_POLICIES, call("lower", variable("restart_policy")), null),
+    );
+    const konletText = local(
+      this,
+      "konlet_declaration",
+      call("yamlencode", { spec: { containers: [container], volumes, restartPolicy } }),
+      "Byte for byte what Google's module writes, so that changing the source changes nothing.",
+    );
+    const image = define(this, "coreos", DataGoogleComputeImage, {
+      name: imageName,
+      family: when(isNull(imageName), text`cos-${variable("cos_image_family")}`),
+      project: variable("cos_project"),
+    });
+
+    const converted = local(
+      this,
+      "converted",
+      inOurShape(container, local(this, "volumes", volumesByName(volumes)), restartPolicy),
+      "What konlet makes of the inputs, in the shape that the other modules take.",
+    );
+    const checks = new Checks(this);
+    const props = { ...propsFrom<object>(OUR_FIELDS), container: converted };
+    const reading = readProps<DeclarationOptions>(checks, { ...DECLARATION_FIELDS, ...OUR_FIELDS }, props);
+    const declared = declare(this, checks, reading, { konletText });
+
+    publishOutputs(this, {
+      metadataKey: [KEYS.konletDeclaration, "The metadata key for metadata_value."],
+      metadataValue: [konletText, "The declaration for konlet."],
+      sourceImage: [image.attribute("self_link"), "The COS image's self link."],
+      vmContainerLabelKey: ["container-vm", "The label key for vm_container_label."],
+      vmContainerLabel: [image.attribute("name"), "The COS image's name."],
+      containerVm: [image.self, "The whole COS image."],
+      container: [container, "The container, as given."],
+      volumes: [volumes, "The volumes, as given."],
+      restartPolicy: [variable("restart_policy"), "The restart policy, as given."],
+      metadata: [declared.metadata, "The whole metadata of your instance or template, for the chosen runtime."],
+      revision: [declared.revision, "The SHA-256 of what runs, for the redeploy-trigger module."],
+    });
+  }
+}
+
+/** Of two entries with one name the last counts, as it does for konlet. */
+function lastByName(entries: Value, item: string, pick: (entry: Value) => Value): Value {
+  const groups = groupBy(entries, item, (entry) => [attribute(entry, "name"), pick(entry)]);
+  return attempt(
+    mapToObject(groups, "name, same", (same, name) => [name, hcl`reverse(${same})[0]`]),
+    {},
+  );
+}
+
+function volumesByName(volumes: Value): Value {
+  return lastByName(volumes, "volume", (volume) => volume);
+}
+
+function inOurShape(container: Value, volumes: Value, restartPolicy: Value): Value {
+  const read = (object: Value, path: string): Value => attempt(path.split(".").reduce(attribute, object));
+  const mounts = mapToList(attribute(container, "volumeMounts"), "mount", (mount) => {
+    const volume = hcl`${volumes}[${mount}.name]`;
+    const disk = attribute(volume, "gcePersistentDisk");
+    return {
+      mount_path: read(mount, "mountPath"),
+      read_only: read(mount, "readOnly"),
+      host_path: read(volume, "hostPath.path"),
+      memory: when(call("can", hcl`${volume}.emptyDir.medium`), { name: attribute(mount, "name") }),
+      disk: attempt({ device_name: attribute(disk, "pdName"), partition: read(disk, "partition") }),
+    };
+  });
+  const envValue = (entry: Value): Value => attempt(call("coalesce", call("tostring", attribute(entry, "value"))), "");
+  return {
+    name: attempt(call("coalesce", attribute(container, "name"))),
+    ...Object.fromEntries(["image", "command", "args", "stdin", "tty"].map((name) => [name, read(container, name)])),
+    env: lastByName(attribute(container, "env"), "entry", envValue),
+    privileged: read(container, "securityContext.privileged"),
+    volumes: attempt(mounts, []),
+    restart_policy: restartPolicy,
+  };
+}

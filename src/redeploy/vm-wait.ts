@@ -1,0 +1,68 @@
+import type { TerraformResource } from "cdktf";
+import type { Construct } from "constructs";
+import { KEYS } from "../container/metadata-keys";
+import { Runtime } from "../container/runtime";
+import { keys } from "../terraform/collections";
+import type { MetaArguments } from "../terraform/elements";
+import { call, hcl, type Value } from "../terraform/expression";
+import { attempt, contains, when } from "../terraform/logic";
+import type { Input } from "../terraform/props";
+import { choice, type Fields } from "../terraform/schema";
+import { defineWait, waitFields, type WaitOptions } from "./wait";
+
+/** How `gcloud compute ssh` reaches a VM that runs konlet. */
+export enum SshRoute {
+  /** Through Identity-Aware Proxy, which needs a firewall rule for port 22 from 35.235.240.0/20. */
+  IAP = "iap",
+  INTERNAL_IP = "internal",
+  EXTERNAL_IP = "external",
+}
+
+export interface VmWaitOptions extends WaitOptions {
+  /**
+   * How the restart reaches a VM that runs konlet. The agent needs no SSH.
+   * @default SshRoute.IAP
+   */
+  readonly sshRoute?: SshRoute;
+}
+
+export const VM_WAIT_FIELDS: Fields<VmWaitOptions> = {
+  ...waitFields(600),
+  sshRoute: {
+    kind: "string",
+    default: SshRoute.IAP,
+    rule: choice(Object.values(SshRoute)),
+    description: 'How the restart reaches a VM that runs konlet: "iap", "internal" or "external".',
+  },
+};
+
+/** Waits for the agent or restarts konlet, whichever the instance's metadata is for. */
+export function defineVmWait(
+  scope: Construct,
+  instance: (attribute: string) => Value,
+  revision: Value,
+  options: Input<VmWaitOptions>,
+  meta: Pick<MetaArguments, "provider" | "dependsOn">,
+): TerraformResource | undefined {
+  const metadata = instance("metadata");
+  const entry = (key: string): Value => hcl`${metadata}[${key}]`;
+  const isKonlet = attempt(contains(keys(metadata), KEYS.konletDeclaration), false);
+  return defineWait(scope, {
+    ...meta,
+    script: "vm.sh",
+    enabled: options.waitForDeploy,
+    options,
+    triggers: { revision, instance_id: instance("instance_id") },
+    environment: {
+      PROJECT: instance("project"),
+      ZONE: instance("zone"),
+      INSTANCE: instance("name"),
+      INSTANCE_ID: instance("instance_id"),
+      REVISION: revision,
+      RUNTIME: when(isKonlet, Runtime.KONLET, Runtime.AGENT),
+      AGENT_VERSION: attempt(entry(KEYS.agentVersion), ""),
+      KONLET_SHA256: attempt(call("sha256", entry(KEYS.konletDeclaration)), ""),
+      SSH_ROUTE: options.sshRoute,
+    },
+  });
+}

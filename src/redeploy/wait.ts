@@ -1,0 +1,124 @@
+// The resource that keeps apply from succeeding until the declared container runs.
+import { DataGoogleClientConfig } from "@cdktf/provider-google/lib/data-google-client-config";
+import { Resource as NullResource } from "@cdktf/provider-null/lib/resource";
+import { type TerraformResource, TerraformStack } from "cdktf";
+import type { Construct } from "constructs";
+import { mapToObject } from "../terraform/collections";
+import { define, defineIf, type MetaArguments, oncePerStack, shippedFile } from "../terraform/elements";
+import { expression, type Value, type ValueMap } from "../terraform/expression";
+import { revealed } from "../terraform/logic";
+import { readScript, sourcePath } from "../terraform/package-files";
+import { type Fields, pattern, wholeNumber } from "../terraform/schema";
+import { text } from "../terraform/text";
+
+export interface WaitOptions {
+  /**
+   * Whether apply waits until the declared container runs, and fails if it does not. With konlet, the same step is what
+   * restarts the container in place.
+   * @default true
+   */
+  readonly waitForDeploy?: boolean;
+  /**
+   * How long apply waits.
+   * @default - 600 for a VM and 1800 for a group
+   */
+  readonly waitTimeoutSeconds?: number;
+  /**
+   * The Compute Engine API's address for the wait, if the provider has a `compute_custom_endpoint`.
+   * @default - `GOOGLE_COMPUTE_CUSTOM_ENDPOINT`, or else Google's
+   */
+  readonly computeEndpoint?: string;
+}
+
+export function waitFields(timeoutSeconds: number): Fields<WaitOptions> {
+  return {
+    waitForDeploy: {
+      kind: "bool",
+      default: true,
+      structural: true,
+      description: "Whether apply waits until the declared container runs. With konlet, this step also restarts it.",
+    },
+    waitTimeoutSeconds: {
+      kind: "number",
+      default: timeoutSeconds,
+      rule: wholeNumber(1, 86_400),
+      description: "How long apply waits.",
+    },
+    computeEndpoint: {
+      kind: "string",
+      default: "",
+      rule: pattern(/^(https?:\/\/[!-~]+)?$/, 'use a URL, as in "https://compute.googleapis.com/compute/v1/"'),
+      description: "The Compute Engine API's address for the wait, if the provider has a compute_custom_endpoint.",
+    },
+  };
+}
+
+export interface Wait extends Pick<MetaArguments, "provider" | "dependsOn"> {
+  readonly script: "vm.sh" | "group.sh";
+  readonly enabled: Value;
+  readonly options: { readonly [Name in keyof WaitOptions]-?: Value };
+  readonly triggers: ValueMap;
+  /** The script's inputs, less the prefix of their names. */
+  readonly environment: ValueMap;
+}
+
+/** Runs a script after any change to what it depends on. A failure taints it, so the next apply runs it again. */
+export function defineWait(scope: Construct, wait: Wait): TerraformResource | undefined {
+  if (wait.enabled === false) return undefined;
+  requireNullProvider(scope);
+  const caller = define(
+    scope,
+    "caller",
+    DataGoogleClientConfig,
+    {},
+    {
+      comment:
+        "Any pending change to what this depends on puts its reading off until apply. That makes the token fresh,\n" +
+        "and its id unknown, which reruns the wait: repaired drift and new agent code are confirmed too.",
+      provider: wait.provider,
+      dependsOn: wait.dependsOn,
+    },
+  );
+  const inputs = {
+    ...wait.environment,
+    TOKEN: caller.attribute("access_token"),
+    ENDPOINT: wait.options.computeEndpoint,
+    TIMEOUT_SECONDS: wait.options.waitTimeoutSeconds,
+  };
+  const script = shippedFile(scope, wait.script, () => readScript(sourcePath("redeploy", "scripts", wait.script)));
+  // Terraform hides a provisioner's output if any of its input is sensitive.
+  const environment = mapToObject(expression({ SCRIPT: script, ...inputs }), "name, value", (value, name) => [
+    text`CONTAINER_VM_${name}`,
+    revealed(value),
+  ]);
+
+  return defineIf(
+    wait.enabled,
+    scope,
+    "redeploy",
+    NullResource,
+    { triggers: expression({ ...wait.triggers, rerun: caller.attribute("id") }) },
+    {
+      comment:
+        "Fails the apply unless the declared container runs. Values reach the script as data, never as its text.",
+      localExec: {
+        command: 'eval "$CONTAINER_VM_SCRIPT"',
+        interpreter: ["sh", "-c"],
+        quiet: true,
+        environment,
+      },
+    },
+  )?.element;
+}
+
+function requireNullProvider(scope: Construct): void {
+  const stack = TerraformStack.of(scope);
+  const validate = (): string[] =>
+    stack.allProviders().some((provider) => provider.terraformResourceType === "null")
+      ? []
+      : [
+          'the wait for a deploy needs the null provider; add `new NullProvider(stack, "null");` ' +
+            'with `import { NullProvider } from "@cdktf/provider-null/lib/provider";`',
+        ];
+  oncePerStack(scope, "null provider", () => scope.node.addValidation({ validate }));
+}

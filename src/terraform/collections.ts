@@ -1,0 +1,173 @@
+import {
+  call,
+  code,
+  computable,
+  Expression,
+  group,
+  hcl,
+  isKnown,
+  isList,
+  isMap,
+  operand,
+  snakeCase,
+  type Value,
+  type ValueMap,
+} from "./expression";
+import { and, equals, exceeds, not } from "./logic";
+
+/** An attribute of an object, by the name of its prop. Objects hold their attributes in snake case. */
+export function get(object: Value, ...names: string[]): Value {
+  return names.reduce((value, name) => attribute(value, snakeCase(name)), object);
+}
+
+/** An attribute by its exact name; null where a known object lacks it. */
+export function attribute(object: Value, name: string): Value {
+  if (object instanceof Expression) return new Expression([...operand(object).parts, `.${name}`], { mayFail: true });
+  return isMap(object) && Object.hasOwn(object, name) ? object[name] : null;
+}
+
+/** The entry of a map for a key, or `fallback`. */
+export function lookup(map: Value, key: Value, fallback: Value): Value {
+  if (!isMap(map) || typeof key !== "string") return call("lookup", map, key, fallback);
+  return Object.hasOwn(map, key) ? map[key] : fallback;
+}
+
+/** Terraform orders text by its UTF-8 bytes, and JavaScript by UTF-16 units. */
+function byBytes(left: string, right: string): number {
+  return Buffer.compare(Buffer.from(left), Buffer.from(right));
+}
+
+function entriesOf(collection: Value): [Value, Value][] {
+  if (isList(collection)) return collection.map((item, index) => [index, item]);
+  return isMap(collection) ? Object.entries(collection).sort(([left], [right]) => byBytes(left, right)) : [];
+}
+
+type Step<Result = Value> = (item: Value, key: Value) => Result;
+
+/** @param names the loop's variables in HCL: `"item"` or `"key, item"` */
+function loop(
+  brackets: "[]" | "{}",
+  collection: Value,
+  names: string,
+  body: Step<Expression>,
+  where?: Step,
+): Expression {
+  const [item, key] = names.split(", ").reverse().map(code);
+  const condition = where?.(item, key) ?? true;
+  const clauses = [hcl`for ${code(names)} in ${operand(collection)} :`, body(item, key)];
+  if (condition !== true) clauses.push(hcl`if ${condition}`);
+  return group("clauses", brackets[0], clauses, brackets[1]);
+}
+
+/** The entries that pass `where`, or undefined if only Terraform can tell which those are. */
+function knownEntries(collection: Value, where?: Step): [Value, Value][] | undefined {
+  if (collection instanceof Expression) return undefined;
+  const entries = entriesOf(collection);
+  const verdicts = entries.map(([key, item]) => where?.(item, key) ?? true);
+  return verdicts.every(isKnown) ? entries.filter((_entry, index) => verdicts[index]) : undefined;
+}
+
+/** `[for names in collection : transform if where]` */
+export function mapToList(collection: Value, names: string, transform: Step, where?: Step): Value {
+  return (
+    knownEntries(collection, where)?.map(([key, item]) => transform(item, key)) ??
+    loop("[]", collection, names, (item, key) => hcl`${transform(item, key)}`, where)
+  );
+}
+
+/** `{ for names in collection : key => value if where }` */
+export function mapToObject(collection: Value, names: string, transform: Step<[Value, Value]>, where?: Step): Value {
+  const entries = knownEntries(collection, where)?.map(([key, item]) => transform(item, key));
+  if (entries?.every(([key]) => isKnown(key))) return Object.fromEntries(entries);
+  return loop("{}", collection, names, (item, key) => arrow(transform(item, key)), where);
+}
+
+function arrow([key, value]: [Value, Value]): Expression {
+  return hcl`${key} => ${value}`;
+}
+
+/** A map from each key that `transform` gives to the list of its values. */
+export function groupBy(collection: Value, names: string, transform: Step<[Value, Value]>): Value {
+  const entries = knownEntries(collection)?.map(([key, item]) => transform(item, key));
+  if (entries === undefined)
+    return loop("{}", collection, names, (item, key) => hcl`${arrow(transform(item, key))}...`);
+  if (!entries.every(([key]) => isKnown(key))) return loop("{}", entries, "pair", () => code("pair[0] => pair[1]..."));
+  const groups = new Map<string, Value[]>();
+  for (const [key, value] of entries) groups.set(String(key), [...(groups.get(String(key)) ?? []), value]);
+  return Object.fromEntries(groups);
+}
+
+/** The values that `transform` gives, in the order of their keys, keeping the last one for each key. */
+export function sortedByKey(collection: Value, names: string, transform: Step<[Value, Value]>): Value {
+  return mapToList(groupBy(collection, names, transform), "same", (same) =>
+    isList(same) ? same[same.length - 1] : hcl`reverse(${same})[0]`,
+  );
+}
+
+export function itemAt(list: Value, index: Value): Value {
+  return isList(list) && typeof index === "number" ? list[index] : hcl`${operand(list)}[${index}]`;
+}
+
+export function merge(...maps: Value[]): Value {
+  const given = maps.filter((map) => map instanceof Expression || (isMap(map) && Object.keys(map).length > 0));
+  if (given.every(isMap)) return Object.fromEntries(given.flatMap((map) => Object.entries(map)));
+  return given.length === 1 ? given[0] : call("merge", ...given);
+}
+
+export function mergeAll(maps: Value): Value {
+  return isList(maps) ? merge(...maps) : hcl`merge(${maps}...)`;
+}
+
+/** One list from a list of lists. Only Terraform flattens deeper than that. */
+export function flatten(lists: Value): Value {
+  return isList(lists) && lists.every(isList) ? lists.flat() : call("flatten", lists);
+}
+
+export function length(collection: Value): Value {
+  return collection instanceof Expression ? call("length", collection) : entriesOf(collection).length;
+}
+
+export function isEmpty(collection: Value): Value {
+  return equals(length(collection), 0);
+}
+
+export function hasAny(collection: Value): Value {
+  return exceeds(length(collection), 0);
+}
+
+export function keys(map: Value): Value {
+  return map instanceof Expression ? call("keys", map) : entriesOf(map).map(([key]) => key);
+}
+
+export const distinct = computable("distinct", (list: Value[]) => [
+  ...new Map(list.map((item) => [JSON.stringify(item), item])).values(),
+]);
+
+export const sort = computable("sort", (list: string[]) => [...list].sort(byBytes));
+
+/** Whether two items of a list have the same `identity`. False for anything but a list of such items. */
+export function hasRepeats(list: Value, identity: Step): Value {
+  const identities = mapToList(list, "item", identity);
+  if (isList(identities)) return identities.length > 1 && exceeds(identities.length, length(distinct(identities)));
+  // Terraform refuses to make an object with one key twice.
+  const byIdentity = mapToObject(list, "item", (item, key) => [identity(item, key), true]);
+  return and(call("can", identities), not(call("can", byIdentity)));
+}
+
+const EMPTY = ["null", "[]", "{}"];
+
+/** `object` less what is null or empty. It compares JSON, as `[] == tolist([])` is false. */
+export function compact(object: ValueMap): Value {
+  const isEmptyValue = (value: Value): Value => (isKnown(value) ? EMPTY.includes(JSON.stringify(value)) : false);
+  const kept = Object.fromEntries(Object.entries(object).filter(([, value]) => !isEmptyValue(value)));
+  if (!Object.values(kept).some((value) => value instanceof Expression)) return kept;
+  const isWanted: Step = (value) => hcl`!${call("contains", EMPTY, call("jsonencode", value))}`;
+  return loop("{}", kept, "name, value", (value, name) => arrow([name, value]), isWanted);
+}
+
+/** Null if `value` equals `unwanted`. Both are scalars of one type. */
+export function unless(value: Value, unwanted: Value): Value {
+  if (value === null || unwanted === null) return value;
+  if (isKnown(value) && isKnown(unwanted)) return value === unwanted ? null : value;
+  return call("one", call("setsubtract", [value], [unwanted]));
+}

@@ -1,0 +1,163 @@
+// Locals, resources and data sources, made from values.
+import {
+  type ITerraformDependable,
+  type TerraformElement,
+  TerraformLocal,
+  type TerraformProvider,
+  TerraformStack,
+} from "cdktf";
+import { Construct } from "constructs";
+import { mapToList } from "./collections";
+import { call, code, Expression, hcl, holdsToken, isList, isMap, snakeCase, type Value } from "./expression";
+import { when } from "./logic";
+import { ModuleStack } from "./module-stack";
+import { fromString, toToken } from "./tokens";
+
+/** Blocks whose number only Terraform knows. They arise in modules alone: constructs know their own structure. */
+export class DynamicBlock {
+  constructor(
+    readonly forEach: Value,
+    readonly content: Body,
+  ) {}
+}
+
+/** A resource's arguments, by cdktf's names. A plain object is a nested block, so give a map as `expression(map)`. */
+export interface Body {
+  readonly [name: string]: Argument;
+}
+export type Argument = Value | undefined | Body | DynamicBlock | readonly Argument[];
+
+/** A block for each entry. `name` is the block's name in HCL. */
+export function blocks(collection: Value, name: string, content: (item: Value, key: Value) => Body): Argument {
+  if (!(collection instanceof Expression)) return mapToList(collection, "", (item, key) => content(item, key) as Value);
+  return new DynamicBlock(collection, content(code(`${name}.value`), code(`${name}.key`)));
+}
+
+export function blockIf(condition: Value, content: Body): Argument {
+  if (condition instanceof Expression) return new DynamicBlock(when(condition, [1], []), content);
+  return condition ? content : undefined;
+}
+
+/** Terraform's own arguments. */
+export interface MetaArguments {
+  /** What a module says above the block. */
+  readonly comment?: string;
+  readonly forEach?: Value;
+  readonly provider?: TerraformProvider;
+  readonly dependsOn?: readonly (ITerraformDependable | Expression | undefined)[];
+  readonly lifecycle?: { readonly createBeforeDestroy?: boolean; readonly ignoreChanges?: string[] };
+  readonly localExec?: Body;
+}
+
+export interface Definition extends MetaArguments {
+  readonly body: Body;
+  readonly count?: Value;
+}
+
+/** An element, and how to refer to it. */
+export interface Defined<Element> {
+  readonly element: Element;
+  /** The whole object, or with `forEach` the map of them. */
+  readonly self: Expression;
+  /** One attribute, as in `network_interface[0].network_ip`; null if the element turns out not to exist. */
+  attribute(path: string): Expression;
+}
+
+type ElementClass<Element, Config> = new (scope: Construct, id: string, config: Config) => Element;
+type BodyOf<Config> = { readonly [Name in keyof NonNullable<Config>]?: Argument };
+
+export function define<Element extends TerraformElement, Config>(
+  scope: Construct,
+  id: string,
+  Class: ElementClass<Element, Config>,
+  body: BodyOf<Config>,
+  meta: MetaArguments & { readonly count?: Value } = {},
+): Defined<Element> {
+  const element = new Class(scope, id, {
+    ...(toCdktf(body as Body) as object),
+    provider: meta.provider,
+    lifecycle: meta.lifecycle,
+    dependsOn: dependencies(meta),
+    provisioners: meta.localExec && [{ type: "local-exec", ...(toCdktf(meta.localExec) as object) }],
+  } as Config);
+  if (meta.count !== undefined) element.addOverride("count", toToken(meta.count));
+  if (meta.forEach !== undefined) element.addOverride("for_each", toToken(meta.forEach));
+  ModuleStack.around(scope)?.recordElement(element, { ...meta, body: body as Body });
+
+  const self = fromString(element.fqn) as Expression;
+  const attribute = (path: string): Expression =>
+    meta.count === undefined ? hcl`${self}.${code(path)}` : call("one", hcl`${self}[*].${code(path)}`);
+  return { element, self, attribute };
+}
+
+/** Like `define`, for an element that exists only if `condition` holds. */
+export function defineIf<Element extends TerraformElement, Config>(
+  condition: Value,
+  ...[scope, id, Class, body, meta]: Parameters<typeof define<Element, Config>>
+): Defined<Element> | undefined {
+  if (condition instanceof Expression) return define(scope, id, Class, body, { ...meta, count: when(condition, 1, 0) });
+  return condition ? define(scope, id, Class, body, meta) : undefined;
+}
+
+export function dependencies({ dependsOn = [] }: MetaArguments): ITerraformDependable[] | undefined {
+  const given = dependsOn.filter((dependency) => dependency !== undefined);
+  const dependables = given.map((item) => (item instanceof Expression ? { fqn: toToken(item) } : item));
+  return dependables.length > 0 ? dependables : undefined;
+}
+
+// cdktf escapes neither backslashes nor `${`, so any other text goes as an expression.
+const HARMLESS_TEXT = /^[\w ./:@[\]-]*$/;
+
+function toCdktf(argument: Argument): unknown {
+  if (argument instanceof DynamicBlock && holdsToken(argument.forEach)) {
+    throw new Error("a token decides whether a block exists, which must be known at synth; give the value as it is");
+  }
+  if (argument === null || argument === undefined || argument instanceof DynamicBlock) return undefined;
+  if (argument instanceof Expression) return toToken(argument);
+  if (typeof argument === "string") return HARMLESS_TEXT.test(argument) ? argument : toToken(argument);
+  if (isList(argument)) {
+    const items = argument.map(toCdktf).filter((item) => item !== undefined);
+    return items.length > 0 ? items : undefined;
+  }
+  if (!isMap(argument)) return argument;
+  return Object.fromEntries(Object.entries(argument).map(([name, item]) => [name, toCdktf(item)]));
+}
+
+/** A Terraform local. `comment` is what a module says above it. */
+export function local(scope: Construct, name: string, value: Value, comment?: string): Expression {
+  const element = new TerraformLocal(scope, name, toToken(value));
+  ModuleStack.around(scope)?.recordLocal(element, value, comment);
+  return code(`local.${element.friendlyUniqueId}`);
+}
+
+/** Names a value that is used more than once, unless its structure is known and there is more to work out at synth. */
+export function named(scope: Construct, name: string, value: Value, comment?: string): Value {
+  return value instanceof Expression ? local(scope, name, value, comment) : value;
+}
+
+const sharedByStack = new WeakMap<TerraformStack, { scope: Construct; values: Map<string, unknown> }>();
+
+/** Creates something once per stack, however many constructs ask for it by that key. */
+export function oncePerStack<Shared>(scope: Construct, key: string, create: (scope: Construct) => Shared): Shared {
+  const stack = TerraformStack.of(scope);
+  const id = "container-vm-shared";
+  const shared = sharedByStack.get(stack) ?? { scope: new Construct(stack, id), values: new Map() };
+  sharedByStack.set(stack, shared);
+  if (!shared.values.has(key)) shared.values.set(key, create(shared.scope));
+  return shared.values.get(key) as Shared;
+}
+
+/** A file of ours: inline and once per stack, or in a module beside the `.tf` files. */
+export function shippedFile(scope: Construct, fileName: string, content: () => string): Value {
+  return oncePerStack(scope, fileName, (shared) => {
+    const inline = (): Value => call("base64decode", Buffer.from(content()).toString("base64"));
+    return ModuleStack.around(scope)?.recordFile(fileName, content()) ?? local(shared, fileName, inline());
+  });
+}
+
+/** In a module, its outputs with their descriptions. Elsewhere the construct's own members serve. */
+export function publishOutputs(scope: Construct, outputs: Record<string, readonly [Value, string]>): void {
+  for (const [name, [value, description]] of Object.entries(outputs)) {
+    ModuleStack.around(scope)?.outputs.set(snakeCase(name), { value, description });
+  }
+}

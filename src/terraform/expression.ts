@@ -1,0 +1,146 @@
+/**
+ * Data that is known at synth, an expression that only Terraform can work out, or a mix of the two.
+ *
+ * The constructs are written once, over values. What is known gets computed now, so that mistakes fail at synth;
+ * the rest becomes HCL. In a module nothing is known, and the same code yields the module's expressions.
+ */
+export type Value = null | boolean | number | string | Expression | readonly Value[] | ValueMap;
+export interface ValueMap {
+  readonly [key: string]: Value;
+}
+
+/** Something that cdktf resolves at the end of synth. */
+export interface TokenPart {
+  readonly token: unknown;
+}
+
+/** Items that go on one line if they fit, and otherwise on a line each. */
+export interface Group {
+  readonly style: "list" | "arguments" | "object" | "clauses" | "operands" | "unbroken";
+  readonly open: string;
+  readonly close: string;
+  readonly items: readonly Expression[];
+  /** For an object, the name of each item. */
+  readonly names?: readonly string[];
+}
+
+export type Part = string | TokenPart | Group;
+
+/** How tightly an expression binds, which decides where it needs parentheses. */
+export enum Precedence {
+  CONDITIONAL,
+  OR,
+  AND,
+  COMPARISON,
+  ARITHMETIC,
+  PRIMARY,
+}
+
+export interface Traits {
+  readonly precedence?: Precedence;
+  /** It reads an attribute that may not be there. */
+  readonly mayFail?: boolean;
+  /** Its opposite, where that reads better than `!(…)`. */
+  readonly negation?: () => Expression;
+}
+
+export class Expression {
+  constructor(
+    readonly parts: readonly Part[],
+    readonly traits: Traits = {},
+  ) {}
+}
+
+export function isList(value: unknown): value is readonly Value[] {
+  return Array.isArray(value);
+}
+
+export function isMap(value: unknown): value is ValueMap {
+  return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Expression);
+}
+
+/** Whether there is no expression anywhere inside. */
+export function isKnown(value: Value): boolean {
+  if (value instanceof Expression) return false;
+  return typeof value === "object" && value !== null ? Object.values(value).every(isKnown) : true;
+}
+
+/** Whether it is built from a cdktf token, which nothing in a module's input is. */
+export function holdsToken(value: Value): boolean {
+  const isToken = (part: Part): boolean => typeof part === "object" && ("token" in part || part.items.some(holdsToken));
+  return value instanceof Expression && value.parts.some(isToken);
+}
+
+const SHORT_ESCAPES: Record<string, string> = { "\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t" };
+
+/**
+ * Text as it stands between HCL's quotes. Besides Terraform's `${` and `%{`, cdktf reads `#{` and `&{`; a `$` or `%`
+ * at the end could meet an interpolation that follows.
+ */
+export function escapeText(text: string): string {
+  return text.replace(
+    /["\\\p{Cc}\u2028\u2029\uFEFF]|[$%#&](?=\{)|(?<=[$%])[$%]$/gu,
+    (character) => SHORT_ESCAPES[character] ?? unicodeEscape(character),
+  );
+}
+
+export function unicodeEscape(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+}
+
+// As a first key `for` would start a loop, and the others would be read as values.
+const KEYWORDS = ["for", "null", "true", "false"];
+
+export function objectKey(key: string): string {
+  return /^[A-Za-z_]\w*$/.test(key) && !KEYWORDS.includes(key) ? key : `"${escapeText(key)}"`;
+}
+
+export function group(style: Group["style"], open: string, items: readonly Value[], close: string): Expression {
+  return new Expression([{ style, open, close, items: items.map(expression) }]);
+}
+
+/** The HCL for a value. */
+export function expression(value: Value): Expression {
+  if (value instanceof Expression) return value;
+  if (isList(value)) return group("list", "[", value, "]");
+  if (isMap(value)) {
+    const [names, items] = [Object.keys(value).map(objectKey), Object.values(value).map(expression)];
+    return new Expression([{ style: "object", open: "{", close: "}", names, items }]);
+  }
+  return code(typeof value === "string" ? `"${escapeText(value)}"` : String(value));
+}
+
+/** HCL of our own, such as a name. Never a user's text. */
+export function code(source: string): Expression {
+  return new Expression([source]);
+}
+
+/** HCL with values in it. The result must bind as tightly as a function call. */
+export function hcl(source: TemplateStringsArray, ...values: Value[]): Expression {
+  const parts: Part[] = [source[0]];
+  values.forEach((value, index) => parts.push(...expression(value).parts, source[index + 1]));
+  return new Expression(parts);
+}
+
+/** A call of a Terraform function. */
+export function call(name: string, ...args: Value[]): Expression {
+  return group("arguments", `${name}(`, args, ")");
+}
+
+/** `value`, in parentheses if it binds less tightly than `precedence`. */
+export function operand(value: Value, precedence: Precedence = Precedence.PRIMARY): Expression {
+  const inner = expression(value);
+  return (inner.traits.precedence ?? Precedence.PRIMARY) < precedence ? group("arguments", "(", [inner], ")") : inner;
+}
+
+/** A Terraform function that `compute` stands in for when its arguments are known. */
+export function computable<Args extends Value[]>(
+  name: string,
+  compute: (...args: Args) => Value,
+): (...args: { [Index in keyof Args]: Value }) => Value {
+  return (...args) => (args.every(isKnown) ? compute(...(args as Args)) : call(name, ...args));
+}
+
+export function snakeCase(name: string): string {
+  return name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+}

@@ -1,0 +1,55 @@
+// Prints blocks. cdktf's own HCL renderer guesses types from the look of strings, and drops falsy defaults.
+import { type Argument, type Body, DynamicBlock } from "./elements";
+import { isList, isMap, snakeCase, type Value } from "./expression";
+import { alignAssignments, manyLines, type TokenPrinter } from "./layout";
+
+export interface Block {
+  /** As in `resource "null_resource" "this"`. */
+  readonly header: string;
+  readonly comment?: string;
+  /** Blank lines set the paragraphs apart. */
+  readonly paragraphs: readonly Paragraph[];
+}
+
+export type Assignment = readonly [name: string, value: Value | undefined];
+export type Paragraph = Block | { readonly comment?: string; readonly assignments: readonly Assignment[] };
+
+export function assignments(values: Record<string, Value | undefined>): Paragraph {
+  return { assignments: Object.entries(values) };
+}
+
+/** A resource's arguments: its attributes, and then its nested blocks. */
+export function bodyParagraphs(body: Body): Paragraph[] {
+  const attributes: Assignment[] = [];
+  const nested: Block[] = [];
+  for (const [prop, argument] of Object.entries(body)) {
+    const name = snakeCase(prop);
+    const items = (isList(argument) ? argument : [argument]) as Argument[];
+    if (items.some(isMap))
+      nested.push(...items.filter((item) => item !== undefined).map((item) => toBlock(name, item)));
+    else if (argument !== null) attributes.push([name, argument as Value | undefined]);
+  }
+  return [{ assignments: attributes }, ...nested];
+}
+
+function toBlock(name: string, content: Argument): Block {
+  if (!(content instanceof DynamicBlock)) return { header: name, paragraphs: bodyParagraphs(content as Body) };
+  return {
+    header: `dynamic "${name}"`,
+    paragraphs: [assignments({ for_each: content.forEach }), toBlock("content", content.content)],
+  };
+}
+
+export function printParagraph(paragraph: Paragraph, printToken: TokenPrinter, depth = 0): string {
+  const indent = "  ".repeat(depth);
+  const comment = paragraph.comment?.split("\n").map((line) => `${indent}# ${line}\n`) ?? [];
+  if ("header" in paragraph) {
+    const inner = paragraph.paragraphs.map((each) => printParagraph(each, printToken, depth + 1)).filter(Boolean);
+    const body = inner.length === 0 ? "" : `\n${inner.join("\n\n")}\n${indent}`;
+    return `${comment.join("")}${indent}${paragraph.header} {${body}}`;
+  }
+  const printed = paragraph.assignments.flatMap(([name, value]) =>
+    value === undefined ? [] : [[name, manyLines(value, depth, indent.length + name.length + 3, printToken)] as const],
+  );
+  return comment.join("") + alignAssignments(printed, indent).join("\n");
+}

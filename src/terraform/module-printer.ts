@@ -1,0 +1,122 @@
+// The `.tf` files for what constructs have defined in a `ModuleStack`.
+import { DefaultTokenResolver, StringConcat, type TerraformElement, TerraformResource, Tokenization } from "cdktf";
+import { type Definition, dependencies } from "./elements";
+import { code, type Value } from "./expression";
+import { assignments, type Block, bodyParagraphs, type Paragraph, printParagraph } from "./hcl-blocks";
+import type { TokenPrinter } from "./layout";
+import type { Assertion, ModuleLocal, ModuleStack } from "./module-stack";
+import type { Variable } from "./module-variables";
+import { fromString, printResolved } from "./tokens";
+
+const HEADER = "# Generated from the constructs by `npm run generate`. Do not edit.";
+
+/** Before 1.7, `try` and `can` give no verdict on an object with any unknown part, so checks would wait for apply. */
+export const OLDEST_TERRAFORM = "1.7";
+
+const PROVIDERS: Record<string, Value> = {
+  google: { source: "hashicorp/google", version: ">= 6.49" },
+  null: { source: "hashicorp/null", version: ">= 3.2" },
+};
+
+/** The module's files, by name. */
+export function printModule(stack: ModuleStack, variables: readonly Variable[]): Map<string, string> {
+  const resolver = new DefaultTokenResolver(new StringConcat());
+  const printToken: TokenPrinter = (token) => printResolved(Tokenization.resolve(token, { scope: stack, resolver }));
+  const print = (blocks: readonly Block[]): string[] => blocks.map((block) => printParagraph(block, printToken));
+
+  const elements = print([...stack.elements].map(([element, definition]) => elementBlock(element, definition)));
+  const outputs = print([...stack.outputs].map(([name, output]) => outputBlock(name, output)));
+  const warnings = print([...stack.warnings].map(([name, assertion]) => warningBlock(name, assertion)));
+  const used = usedLocals(stack.locals, [...elements, ...outputs, ...warnings].join(), printToken);
+  const locals = (areChecks: boolean): string[] =>
+    print(localsBlock(used.filter(({ element }) => stack.checkLocals.has(element.node.id) === areChecks)));
+
+  const sections: Record<string, string[]> = {
+    ...(elements.length > 0 ? { "main.tf": elements, "locals.tf": locals(false) } : { "main.tf": locals(false) }),
+    "checks.tf": [...locals(true), ...warnings],
+    "variables.tf": print(variables.map((variable) => variableBlock(variable, stack))),
+    "outputs.tf": outputs,
+    "versions.tf": print([versionsBlock(stack)]),
+  };
+  const filled = Object.entries(sections).filter(([, blocks]) => blocks.length > 0);
+  return new Map([
+    ...filled.map(([name, blocks]) => [name, `${[HEADER, ...blocks].join("\n\n")}\n`] as const),
+    ...[...stack.files].map(([name, content]) => [`files/${name}`, content] as const),
+  ]);
+}
+
+function elementBlock(element: TerraformElement, definition: Definition): Block {
+  const { comment, count, forEach, body, lifecycle, localExec } = definition;
+  const mode = TerraformResource.isTerraformResource(element) ? "resource" : "data";
+  const paragraphs: Paragraph[] = [assignments({ count, for_each: forEach }), ...bodyParagraphs(body)];
+  if (localExec) {
+    const when = localExec.when && code(String(localExec.when));
+    paragraphs.push({ header: 'provisioner "local-exec"', paragraphs: bodyParagraphs({ ...localExec, when }) });
+  }
+  if (lifecycle) {
+    const settings = { ...lifecycle, ignoreChanges: lifecycle.ignoreChanges?.map(code) };
+    paragraphs.push({ header: "lifecycle", paragraphs: bodyParagraphs(settings) });
+  }
+  paragraphs.push(assignments({ depends_on: dependencies(definition)?.map(({ fqn }) => fromString(fqn)) }));
+  return { header: `${mode} "${typeOf(element)}" "${element.friendlyUniqueId}"`, comment, paragraphs };
+}
+
+function typeOf(element: TerraformElement): string {
+  return (element as TerraformResource).terraformResourceType;
+}
+
+/** The locals that `source` reads, directly or through others. Each reads only those defined before it. */
+function usedLocals(locals: readonly ModuleLocal[], source: string, printToken: TokenPrinter): ModuleLocal[] {
+  const used: ModuleLocal[] = [];
+  for (const local of [...locals].reverse()) {
+    if (!new RegExp(`\\blocal\\.${local.element.friendlyUniqueId}\\b`).test(source)) continue;
+    used.unshift(local);
+    source += printParagraph(assignments({ value: local.value }), printToken);
+  }
+  return used;
+}
+
+function localsBlock(locals: readonly ModuleLocal[]): Block[] {
+  const paragraphs = locals.map(({ element, value, comment }) => ({
+    comment,
+    assignments: [[element.friendlyUniqueId, value] as const],
+  }));
+  return locals.length === 0 ? [] : [{ header: "locals", paragraphs }];
+}
+
+function assertionBlock(header: string, { condition, message }: Assertion): Block {
+  return { header, paragraphs: [assignments({ condition, error_message: message })] };
+}
+
+function warningBlock(name: string, assertion: Assertion): Block {
+  return { header: `check "${name}"`, paragraphs: [assertionBlock("assert", assertion)] };
+}
+
+function variableBlock(variable: Variable, stack: ModuleStack): Block {
+  const { name, description, type, nullable } = variable;
+  const validations = [...(variable.validations ?? []), ...stack.validations.filter((each) => each.variable === name)];
+  return {
+    header: `variable "${name}"`,
+    paragraphs: [
+      assignments({ description, type, default: variable.default, nullable: nullable ? undefined : false }),
+      ...validations.map((validation) => assertionBlock("validation", validation)),
+    ],
+  };
+}
+
+function outputBlock(name: string, { value, description }: { value: Value; description: string }): Block {
+  return { header: `output "${name}"`, paragraphs: [assignments({ description, value })] };
+}
+
+function versionsBlock(stack: ModuleStack): Block {
+  const types = [...stack.elements.keys()].map(typeOf);
+  const needed = Object.entries(PROVIDERS).filter(([name]) => types.some((type) => type.startsWith(`${name}_`)));
+  const providers = { header: "required_providers", paragraphs: [{ assignments: needed }] };
+  return {
+    header: "terraform",
+    paragraphs: [
+      assignments({ required_version: `>= ${OLDEST_TERRAFORM}` }),
+      ...(needed.length > 0 ? [providers] : []),
+    ],
+  };
+}

@@ -1,0 +1,52 @@
+import { type TerraformElement, TerraformStack } from "cdktf";
+import type { Construct, Node } from "constructs";
+import type { Definition } from "./elements";
+import { code, type Expression, snakeCase, type Value } from "./expression";
+
+export interface ModuleLocal {
+  readonly element: TerraformElement;
+  readonly value: Value;
+  readonly comment?: string;
+}
+
+/** A condition that must hold, and what to say where it does not. */
+export interface Assertion {
+  readonly condition: Value;
+  readonly message: Value;
+}
+
+/** A stack that becomes a Terraform module. It keeps what the constructs define as values, for `printModule`. */
+export class ModuleStack extends TerraformStack {
+  static around(scope: Construct): ModuleStack | undefined {
+    const stack = TerraformStack.of(scope);
+    return stack instanceof ModuleStack ? stack : undefined;
+  }
+
+  readonly elements = new Map<TerraformElement, Definition>();
+  readonly locals: ModuleLocal[] = [];
+  readonly checkLocals = new Set<string>();
+  readonly files = new Map<string, string>();
+  readonly validations: (Assertion & { readonly variable: string })[] = [];
+  readonly warnings = new Map<string, Assertion>();
+  readonly outputs = new Map<string, { readonly value: Value; readonly description: string }>();
+
+  recordElement(element: TerraformElement, definition: Definition): void {
+    this.elements.set(element, definition);
+  }
+
+  recordLocal(element: TerraformElement, value: Value, comment?: string): void {
+    this.locals.push({ element, value, comment });
+  }
+
+  /** Returns the expression that reads the file. */
+  recordFile(name: string, content: string): Expression {
+    this.files.set(name, content);
+    return code(`file("\${path.module}/files/${name}")`);
+  }
+
+  /** Plain names: a module holds one construct, so nothing can collide. */
+  protected override allocateLogicalId(element: TerraformElement | Node): string {
+    const { id } = "node" in element ? element.node : element;
+    return id === "Default" ? "this" : snakeCase(id).replace(/^_/, "");
+  }
+}

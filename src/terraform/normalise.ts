@@ -1,0 +1,62 @@
+import { compact, distinct, get, mapToList, mapToObject, sort, sortedByKey, unless } from "./collections";
+import { call, Expression, snakeCase, type Value, type ValueMap } from "./expression";
+import { attempt, isSet, orElse } from "./logic";
+import { allFields, convert, type Field, isScalar, type ScalarField, type Shape } from "./schema";
+
+/** `result`, or `fallback` if it was worked out from an attribute that is not there. A token's own errors stay errors. */
+export function ifPresent(given: Value, result: Value, fallback: Value = null): Value {
+  return given instanceof Expression && given.traits.mayFail ? attempt(result, fallback) : result;
+}
+
+/** One spelling for a value that passed its checks: typed, sorted, with camel-case keys and no defaults. */
+export function normalise(field: Field, given: Value): Value {
+  if (given === null) return null;
+  if (isScalar(field)) return ifPresent(given, unless(typed(field, given), field.default ?? null));
+  if (field.kind === "object") return normaliseObject(field.shape, given);
+
+  const { item } = field;
+  const name = item.kind === "object" ? item.shape.name : "item";
+  if (field.kind === "map") {
+    const entries = mapToObject(given, `key, ${name}`, (value, key) => [key, normalise(item, value)], isSet);
+    return ifPresent(given, entries);
+  }
+  const { identity } = field;
+  if (field.isSet && identity) {
+    return ifPresent(
+      given,
+      sortedByKey(given, name, (value) => [identity.of(value), normalise(item, value)]),
+    );
+  }
+  const items = mapToList(given, name, (value) => normalise(item, value));
+  return ifPresent(given, field.isSet ? sort(distinct(items)) : items);
+}
+
+function typed(field: ScalarField, given: Value): Value {
+  const converted = convert(field.kind, given);
+  return field.canonical?.(converted) ?? converted;
+}
+
+/** @param instead values to use for some fields; null leaves a field out, and other names are added */
+export function normaliseObject(shape: Shape, given: Value, instead: ValueMap = {}): Value {
+  const values = Object.entries(allFields(shape)).map(([name, field]) => {
+    const value = get(given, name);
+    if (!isScalar(field) || !field.defaultsTo || value === null) return [name, normalise(field, value)];
+    return [name, ifPresent(value, unless(typed(field, value), typed(field, get(given, field.defaultsTo))))];
+  });
+  return compact({ ...Object.fromEntries(values), ...instead });
+}
+
+/** A scalar field of an object that may be null or lack it: typed, and with its default. */
+export function setting(shape: Shape, object: Value, name: string): Value {
+  const field = allFields(shape)[name] as ScalarField;
+  const given = get(object, name);
+  const value = convert(field.kind, given);
+  if (!(given instanceof Expression && given.traits.mayFail)) return orElse(value, field.default ?? null);
+  // `coalesce` fails on null, which leads `try` to the default.
+  return field.default === undefined ? attempt(value) : attempt(call("coalesce", value), field.default);
+}
+
+/** Every `setting` of an object whose fields are all scalars. */
+export function settings(shape: Shape, object: Value): ValueMap {
+  return Object.fromEntries(Object.keys(shape.fields).map((name) => [snakeCase(name), setting(shape, object, name)]));
+}

@@ -1,0 +1,76 @@
+import { Token } from "cdktf";
+import type { Checks } from "./checks";
+import { get } from "./collections";
+import { Expression, holdsToken, isMap, snakeCase, type Value } from "./expression";
+import { orElse } from "./logic";
+import { allFields, convert, type Field, type Fields, isScalar, type Shape, shapeIn } from "./schema";
+import { checkShapes, type Given, unknownFieldMessage } from "./shape-checks";
+import { fromString, wholeToken } from "./tokens";
+
+/** A construct's props as values, with their defaults. Objects inside them have snake-case keys, as in a module. */
+export type Input<Props> = { readonly [Name in keyof Props]-?: Value };
+
+export interface Reading<Props> {
+  readonly input: Input<Props>;
+  readonly given: Given;
+}
+
+/** Reads and checks props, which in a module are its variables. */
+export function readProps<Props>(checks: Checks, fields: Fields<Props>, props: unknown): Reading<Props> {
+  const shape: Shape = { name: "props", fields };
+  const values = readValue(checks, { kind: "object", shape }, props ?? {}, "");
+  const input = Object.entries<Field>(fields).map(([name, field]) => [name, withDefault(field, get(values, name))]);
+  return { input: Object.fromEntries(input), given: checkShapes(checks, shape, values) };
+}
+
+function withDefault(field: Field, value: Value): Value {
+  // A module's variables come typed, and with their defaults.
+  if (value instanceof Expression && !holdsToken(value)) return value;
+  if (field.kind === "object") return value;
+  if (!isScalar(field)) return value ?? (field.kind === "list" ? [] : {});
+  return orElse(value instanceof Expression ? value : convert(field.kind, value), field.default ?? null);
+}
+
+/** A user's data as a value. It keeps what has the wrong type, for the checks to report. */
+export function readValue(checks: Checks, field: Field | undefined, raw: unknown, path: string): Value {
+  if (raw === undefined || raw === null) return null;
+  if (raw instanceof Expression) return raw;
+
+  const read = typeof raw === "string" ? fromString(raw) : wholeToken(raw);
+  if (read instanceof Expression && field && (field.structural || shapeIn(field))) {
+    checks.refuse(true, `${path} must be known at synth; give it as it is, not as a token`);
+    return null;
+  }
+  if (read !== undefined) return read;
+  if (typeof raw === "boolean" || Number.isFinite(raw)) return raw as Value;
+  if (typeof raw !== "object") {
+    checks.refuse(true, `${path} is ${typeof raw === "number" ? raw : `a ${typeof raw}`}; use plain data`);
+    return null;
+  }
+
+  const item = field?.kind === "list" || field?.kind === "map" ? field.item : undefined;
+  if (Array.isArray(raw)) return Array.from(raw, (each, index) => readValue(checks, item, each, `${path}[${index}]`));
+  if (field?.kind === "object") return readObject(checks, field.shape, raw, path);
+  if (!isMap(raw) || Symbol.iterator in raw) {
+    checks.refuse(true, `${path} is a ${raw.constructor.name}; use a plain object or array`);
+    return null;
+  }
+  const entries = Object.entries(raw).map(([key, each]) => {
+    checks.refuse(Token.isUnresolved(key), `${path} has a token in a name; make the whole map a token instead`);
+    return [key.normalize("NFC"), readValue(checks, item, each, `${path}[${JSON.stringify(key)}]`)];
+  });
+  return Object.fromEntries(entries);
+}
+
+function readObject(checks: Checks, shape: Shape, raw: object, path: string): Value {
+  const fields = allFields(shape);
+  const entries = Object.entries(raw).flatMap(([name, value]) => {
+    if (Object.hasOwn(fields, name)) {
+      const read = readValue(checks, fields[name], value, path === "" ? name : `${path}.${name}`);
+      return read === null ? [] : [[snakeCase(name), read]];
+    }
+    checks.refuse(true, unknownFieldMessage(path, name, Object.keys(fields)));
+    return [];
+  });
+  return Object.fromEntries(entries);
+}

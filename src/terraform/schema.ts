@@ -1,0 +1,127 @@
+// The tables that describe props. One table yields the checks at synth, the checks in Terraform, the canonical form,
+// a module's variables and their documentation.
+import { call, Expression, hcl, operand, type Value } from "./expression";
+import { and, attempt, contains, equals, exceeds, not } from "./logic";
+import { matches } from "./text";
+
+export interface Rule {
+  /** Must give a verdict for a value of any type. */
+  test(value: Value): Value;
+  /** How to mend a value that fails. Name props in angle brackets, as in `<mountPath>`. */
+  readonly fix: string;
+}
+
+export type Scalar = "string" | "number" | "bool";
+
+interface Common {
+  readonly description?: string;
+  readonly required?: boolean;
+  /** It decides which resources or blocks exist, so a construct must know it at synth. Objects always do. */
+  readonly structural?: boolean;
+}
+
+export interface ScalarField extends Common {
+  readonly kind: Scalar;
+  readonly default?: string | number | boolean;
+  /** The neighbouring field whose value is this one's default. */
+  readonly defaultsTo?: string;
+  readonly rule?: Rule;
+  /** Messages never show the value. */
+  readonly confidential?: boolean;
+  /** Brings different spellings of a valid value to one. */
+  readonly canonical?: (value: Value) => Value;
+}
+
+export interface ListField extends Common {
+  readonly kind: "list";
+  readonly item: ScalarField | ObjectField;
+  /** Its order means nothing. */
+  readonly isSet?: boolean;
+  /** What no two objects may share, and for a set what they are sorted by. */
+  readonly identity?: { readonly name: string; of(item: Value): Value };
+}
+
+export interface MapField extends Common {
+  readonly kind: "map";
+  readonly item: ScalarField | ObjectField;
+  readonly keyRule?: Rule;
+}
+
+export interface ObjectField extends Common {
+  readonly kind: "object";
+  readonly shape: Shape;
+}
+
+export type Field = ScalarField | ListField | MapField | ObjectField;
+export type Fields<Props> = { readonly [Name in keyof Props]-?: Field };
+
+export interface Shape {
+  /** One snake-case word for an object of this shape. */
+  readonly name: string;
+  readonly fields: Readonly<Record<string, Field>>;
+  /** More fields, shared with other shapes. */
+  readonly base?: Shape;
+  /** Alternatives, of which an object sets just one. */
+  readonly oneOf?: readonly string[];
+}
+
+export function allFields(shape: Shape): Readonly<Record<string, Field>> {
+  return { ...shape.base?.fields, ...shape.fields };
+}
+
+export function isScalar(field: Field): field is ScalarField {
+  return field.kind === "string" || field.kind === "number" || field.kind === "bool";
+}
+
+/** The shape of the objects that a field holds, directly or as items. */
+export function shapeIn(field: Field): Shape | undefined {
+  if (isScalar(field)) return undefined;
+  return field.kind === "object" ? field.shape : shapeIn(field.item);
+}
+
+export function pattern(regex: RegExp, fix: string): Rule {
+  return { test: (value) => matches(value, regex), fix };
+}
+
+export function choice(allowed: readonly string[]): Rule {
+  return {
+    test: (value) => attempt(contains(allowed, value), false),
+    fix: `use one of ${allowed.map((item) => `"${item}"`).join(", ")}`,
+  };
+}
+
+export function wholeNumber(lowest: number, highest: number): Rule {
+  return {
+    test: (value) => isNumberWhere(value, (number) => and(isWhole(number), isBetween(number, lowest, highest))),
+    fix: `use a whole number from ${lowest} to ${highest}`,
+  };
+}
+
+export function numberBetween(lowest: number, highest: number): Rule {
+  return {
+    test: (value) => isNumberWhere(value, (number) => isBetween(number, lowest, highest)),
+    fix: `use a number from ${lowest} to ${highest}`,
+  };
+}
+
+function isNumberWhere(value: Value, test: (number: Value) => Value): Value {
+  if (value instanceof Expression) return attempt(test(value), false);
+  return convert("number", value) !== null && test(Number(value));
+}
+
+function isWhole(number: Value): Value {
+  return number instanceof Expression ? equals(hcl`${operand(number)} % 1`, 0) : Number.isInteger(number);
+}
+
+function isBetween(number: Value, lowest: number, highest: number): Value {
+  return and(not(exceeds(lowest, number)), not(exceeds(number, highest)));
+}
+
+/** Terraform's `tostring`, `tonumber` or `tobool`. A known value that they would refuse gives null. */
+export function convert(kind: Scalar, value: Value): Value {
+  if (value instanceof Expression) return call(`to${kind}`, value);
+  if (typeof value === "object") return null;
+  if (kind === "string") return String(value);
+  if (kind === "bool") return ["true", "false"].includes(String(value)) ? String(value) === "true" : null;
+  return /^-?\d+(\.\d+)?(e[+-]?\d+)?$/.test(String(value)) ? Number(value) : null;
+}

@@ -1,0 +1,102 @@
+// The border between cdktf's tokens and our values.
+import { type IResolvable, type IResolveContext, ref, Token, Tokenization } from "cdktf";
+import { code, Expression, hcl, operand, type Value } from "./expression";
+import { oneLine } from "./layout";
+import { concatenate } from "./text";
+
+// How cdktf spells a string token and a number token inside text.
+const TOKEN_IN_TEXT = /(\$\{TfToken\[[\w.:-]+\]\}|-1\.\d{10,16}e\+289)/;
+
+function tokenExpression(token: unknown): Expression {
+  return new Expression([{ token }]);
+}
+
+/** The expression for something that is wholly a token, and otherwise undefined. */
+export function wholeToken(value: unknown): Expression | undefined {
+  if (typeof value === "string" || value === null || value === undefined) return undefined;
+  const isToken = Tokenization.isResolvable(value) || Token.isUnresolved(value);
+  return isToken ? tokenExpression(value) : undefined;
+}
+
+/** A user's string. Only the tokens in it are expressions: `${var.x}` typed as text stays text. */
+export function fromString(value: string): Value {
+  const pieces = value.split(TOKEN_IN_TEXT).map((piece, index): Value => {
+    const candidate = piece.startsWith("-") ? Number(piece) : piece;
+    // Terraform normalises all text to NFC, so what we sort and hash at synth must be too.
+    return index % 2 === 1 && Token.isUnresolved(candidate) ? tokenExpression(candidate) : piece.normalize("NFC");
+  });
+  const filled = pieces.filter((piece) => piece !== "");
+  return filled.length === 1 ? filled[0] : concatenate(filled);
+}
+
+/** The index of the `}` that closes the interpolation whose code starts at `start`. */
+function interpolationEnd(template: string, start: number): number {
+  for (let index = start, depth = 0; index < template.length; index++) {
+    if (template[index] === '"') index = stringEnd(template, index + 1);
+    else if (template[index] === "{") depth++;
+    else if (template[index] === "}" && depth-- === 0) return index;
+  }
+  return template.length;
+}
+
+function stringEnd(template: string, start: number): number {
+  for (let index = start; index < template.length; index++) {
+    if (template[index] === '"') return index;
+    if (template[index] === "\\") index++;
+    else if (template.startsWith("$${", index)) index += 2;
+    else if (template.startsWith("${", index)) index = interpolationEnd(template, index + 2);
+  }
+  return template.length;
+}
+
+/** What cdktf resolved a token to: data whose strings are Terraform templates. */
+function fromResolved(resolved: unknown): Value {
+  if (Array.isArray(resolved)) return resolved.map(fromResolved);
+  if (typeof resolved === "object" && resolved !== null) {
+    return Object.fromEntries(Object.entries(resolved).map(([key, item]) => [key, fromResolved(item)]));
+  }
+  if (typeof resolved !== "string") return (resolved ?? null) as Value;
+
+  const pieces: Value[] = [];
+  let rest = resolved;
+  for (let start; (start = rest.search(/(?<!\$)\$\{/)) >= 0;) {
+    const end = interpolationEnd(rest, start + 2);
+    const source = rest.slice(start + 2, end);
+    pieces.push(rest.slice(0, start), /^[\w.[\]-]+$/.test(source) ? code(source) : hcl`(${code(source)})`);
+    rest = rest.slice(end + 1);
+  }
+  const filled = [...pieces, rest]
+    .filter((piece) => piece !== "")
+    .map((piece) => (typeof piece === "string" ? piece.replace(/([$%])\1\{/g, "$1{") : piece));
+  return filled.length === 1 ? filled[0] : concatenate(filled);
+}
+
+/** The HCL for what cdktf resolved a token to. */
+export function printResolved(resolved: unknown): string {
+  return oneLine(fromResolved(resolved));
+}
+
+class ExpressionToken implements IResolvable {
+  readonly creationStack: string[] = [];
+
+  constructor(private readonly value: Value) {}
+
+  resolve(context: IResolveContext): unknown {
+    const { suppressBraces } = context;
+    context.suppressBraces = false;
+    const source = oneLine(suppressBraces ? operand(this.value) : this.value, (token) =>
+      printResolved(context.resolve(token)),
+    );
+    context.suppressBraces = suppressBraces;
+    return ref(source).resolve(context);
+  }
+}
+
+export function toResolvable(value: Value): IResolvable {
+  return new ExpressionToken(value);
+}
+
+/** A string that cdktf turns into `value`, whatever its type, in JSON and in HCL. */
+export function toToken(value: Value): string {
+  return Token.asString(toResolvable(value));
+}
