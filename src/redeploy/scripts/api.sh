@@ -26,8 +26,8 @@ api() {
     401*) fail "The access token has expired or was refused; a saved plan keeps the token it was made with." \
       "The deployment itself goes on. To confirm it, plan and apply again." ;;
     *disableGuestAttributesAccess*) fail "Google says: $api_error" \
-      "Guest attributes are disabled by the organization policy compute.disableGuestAttributesAccess, so the agent" \
-      "cannot report. Exempt project $project from it, or turn the wait off." ;;
+      "Guest attributes are disabled by the organization policy compute.disableGuestAttributesAccess." \
+      "The agent cannot report without them. Exempt project $project from the policy, or turn the wait off." ;;
     *[Gg]uest\ [Aa]ttributes*disabled*) fail_guest_attributes_disabled ;;
     403*) fail "Google says: $api_error" \
       "The wait needs the permission $3 in project $project." \
@@ -75,6 +75,7 @@ fail_guest_attributes_disabled() {
 
 # Ends the script if the wait has run out while the API does not answer.
 fail_if_api_is_down() {
-  [ -z "$api_trouble" ] || fail "Timed out after $timeout s with no answer from the Compute Engine API ($api_trouble)." \
-    "The deployment itself goes on. To confirm it, apply again."
+  [ -z "$api_trouble" ] ||
+    fail "Timed out after $timeout s with no answer from the Compute Engine API ($api_trouble)." \
+      "The deployment itself goes on. To confirm it, apply again."
 }

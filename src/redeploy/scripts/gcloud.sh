@@ -2,10 +2,13 @@
 
 prepare_gcloud() {
   command -v gcloud >/dev/null || fail "gcloud is not on PATH, and restarting konlet in place needs it." \
-    "Install the Google Cloud CLI where Terraform runs. Or replace the VM on each change, or use the agent runtime:" \
-    "neither needs gcloud or SSH."
+    "Install the Google Cloud CLI where Terraform runs." \
+    "Or replace the VM on each change, or use the agent runtime: neither needs gcloud or SSH."
   case ${CONTAINER_VM_SSH_ROUTE-} in
-    iap) route_flag=--tunnel-through-iap route_needs="port 22 open to 35.235.240.0/20, and roles/iap.tunnelResourceAccessor" ;;
+    iap)
+      route_flag=--tunnel-through-iap
+      route_needs="port 22 open to 35.235.240.0/20, and roles/iap.tunnelResourceAccessor"
+      ;;
     internal) route_flag=--internal-ip route_needs="port 22 open to this machine, and a route to the VM's network" ;;
     external) route_flag=--no-tunnel-through-iap route_needs="port 22 open to this machine, and an external IP" ;;
     *) fail "The SSH route \"${CONTAINER_VM_SSH_ROUTE-}\" is not valid; use \"iap\", \"internal\" or \"external\"." ;;

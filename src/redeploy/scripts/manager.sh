@@ -15,8 +15,11 @@ else
   require_name region "${CONTAINER_VM_REGION-}"
   manager=regions/$CONTAINER_VM_REGION/instanceGroupManagers/$group
 fi
+# A new autoscaled group is empty and stable until its autoscaler acts, which must not pass for done.
+min_size=${CONTAINER_VM_MIN_SIZE:-0}
+is_number "$min_size" || fail "The least size \"$min_size\" is not valid; use a whole number."
 
-size=0
+size=$min_size
 : >"$work/members"
 
 # rows LIST FIELD...: one line for each item of a list in the last reply.
@@ -34,7 +37,7 @@ read_manager() {
   rows versions instanceTemplate:name | grep -Fqx "$template" ||
     fail "The group $group does not have $template as its target; something else has changed it. Plan and apply again."
   size=$(json_value "$reply" targetSize)
-  is_number "$size" || size=0
+  is_number "$size" && [ "$size" -ge "$min_size" ] || size=$min_size
   health_check=$(json_value "$reply" autoHealingPolicies.0.healthCheck)
   initial_delay=$(json_value "$reply" autoHealingPolicies.0.initialDelaySec)
   is_number "$initial_delay" || initial_delay=0
@@ -67,7 +70,8 @@ check_manager_errors() {
   list_pages GET listErrors items timestamp instanceActionDetails.version.instanceTemplate:name \
     instanceActionDetails.instance:name error.code error.message || return
   # The timestamps share one offset, so they sort as text. A VM that has come up since is no longer in trouble.
-  awk -v template="$template" 'FILENAME == ARGV[1] { if ($6 == "RUNNING") up[$1]; next } $2 == template && !($3 in up)' \
+  awk -v template="$template" \
+    'FILENAME == ARGV[1] { if ($6 == "RUNNING") up[$1]; next } $2 == template && !($3 in up)' \
     "$work/members" "$work/rows" | sort | tail -n 1 >"$work/newest-error"
   read -r error_time _ error_instance error_code error_message <"$work/newest-error" || return
   error_time=$(printf '%s\n' "$error_time" | unix_time)
@@ -84,6 +88,6 @@ row_text() {
 
 # fail_rollout LINE...
 fail_rollout() {
-  fail "$@" "Template $template stays the target for new VMs of $group, autohealed and autoscaled ones included," \
-    "until you revert this change or fix it."
+  fail "$@" "Template $template stays the target for new VMs of $group until you revert this change or fix it." \
+    "That goes for autohealed and autoscaled VMs too."
 }

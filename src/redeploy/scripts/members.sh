@@ -118,8 +118,8 @@ fail_unhealthy() {
     [ ! -f "$work/trouble" ] || cat "$work/trouble"
     [ ! -f "$work/summary-$member" ] || cat "$work/summary-$member"
     echo "$member is still $member_health on the group's health check, past the initial delay of $initial_delay s."
-    echo "Check that the container serves, that a firewall rule lets in 35.191.0.0/16 and 130.211.0.0/22,"
-    echo "and that the initial delay is long enough to boot, pull and start."
+    echo "Check that the container serves, and that a firewall rule lets in 35.191.0.0/16 and 130.211.0.0/22."
+    echo "The initial delay has to be long enough to boot, pull and start."
   )"
 }
 

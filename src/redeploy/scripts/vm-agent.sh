@@ -66,8 +66,8 @@ fail_agent_timed_out() {
 }
 
 fail_agent_silent() {
-  fail "The agent on $instance has gone silent: its last report is dated $(seconds_since "$report_time") s ago," \
-    "and it writes one every minute. The VM may be out of memory or hung, or its clock may be wrong. See why with:" \
+  fail "The agent on $instance has gone silent: its last report is dated $(seconds_since "$report_time") s ago." \
+    "It writes one every minute. The VM may be out of memory or hung, or its clock may be wrong. See why with:" \
     "$(gcloud_hint get-serial-port-output)"
 }
 
@@ -76,7 +76,7 @@ fail_no_report() {
   [ -n "$guest_attributes" ] || fail_guest_attributes_disabled
   if [ $((began - started)) -gt "$BOOT_SECONDS" ]; then
     fail "$instance has been up for $(($(seconds_since "$started") / 60)) minutes with no report from the agent." \
-      "It was started without the agent (it ran konlet, for example) and needs one reboot. What runs on it is untouched." \
+      "It was started without the agent (it ran konlet, for example) and needs one reboot." \
       "$(reboot_advice)"
   fi
   fail "The agent on $instance never reported in the $(seconds_since "$started") s since the VM started." \

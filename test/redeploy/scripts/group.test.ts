@@ -2,7 +2,7 @@ import { apiError, OLD_REVISION, reportReply, Request, RunOptions, runScript, ST
 
 const PROJECT = "https://www.googleapis.com/compute/v1/projects/acme";
 const link = (template: string) => `${PROJECT}/global/instanceTemplates/${template}?uniqueId=7`;
-const STAYS = /Template api-new stays the target for new VMs of api[^]*until you revert this change or fix it\.\n$/;
+const STAYS = /Template api-new stays the target for new VMs of api until you revert this change or fix it\.\n.*\n$/;
 
 function member(name: string, { template = "api-new", health = "HEALTHY", ...fields }: Record<string, any> = {}) {
   return {
@@ -78,6 +78,12 @@ describe("success", () => {
     const run = await runGroup({ env, members: () => [] });
     expect(run).toMatchObject({ code: 0, lines: ["api: 0 of 0 on 4f2a9c1b07de"] });
     expect(run.requests[0].path).toBe("zones/us-central1-b/instanceGroupManagers/api");
+  });
+
+  test("a new group is not done before its autoscaler has brought it to its least size", async () => {
+    const env = { CONTAINER_VM_MIN_SIZE: "2" };
+    const run = await runGroup({ env, members: (poll) => (poll ? [member("a"), member("b"), member("c")] : []) });
+    expect(run).toMatchObject({ code: 0, lines: ["api: 0 of 2 on 4f2a9c1b07de", "api: 3 of 3 on 4f2a9c1b07de"] });
   });
 
   test("a large group is paged, and each report is read once", async () => {
