@@ -55,7 +55,7 @@ export interface MachineOptions extends DeclarationOptions {
   readonly bootImage?: string;
   /** @default - the image's size */
   readonly bootDiskSizeGb?: number;
-  /** @default - Google's for the machine type */
+  /** @default - Google's for the machine type; in a group `pd-balanced`, or `hyperdisk-balanced` where that is needed */
   readonly bootDiskType?: string;
   /**
    * Persistent disks, by device name.
@@ -115,7 +115,7 @@ export const MACHINE_FIELDS: Fields<MachineOptions> = {
   },
   bootImage: { ...TEXT, description: "An image or family. By default cos-stable, or cos-arm64-stable on Arm." },
   bootDiskSizeGb: { kind: "number", rule: wholeNumber(10, 65_536), description: "By default, the image's size." },
-  bootDiskType: { ...TEXT, description: "The boot disk's type. By default, Google's for the machine type." },
+  bootDiskType: { ...TEXT, description: "The boot disk's type. By default, one that suits the machine type." },
   disks: {
     kind: "map",
     item: { kind: "object", shape: DATA_DISK },

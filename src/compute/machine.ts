@@ -19,6 +19,7 @@ import type { MachineOptions } from "./machine-options";
 import { grantSecretAccess } from "./secret-grants";
 
 const ARM_MACHINE_TYPE = /^(t2a|c4a|n4a|a4x)-/;
+const HYPERDISK_ONLY_MACHINE_TYPE = /^(c4|c4a|c4d|n4|n4a|n4d|m4|x4|h4d|g4|a4|a4x)-/;
 const COS_FAMILIES = "projects/cos-cloud/global/images/family";
 
 // The default account is an editor of the project unless someone has changed that, so scopes are all that limits it.
@@ -86,6 +87,10 @@ function isArm(input: Input<MachineOptions>): Value {
   return matches(input.machineType, ARM_MACHINE_TYPE);
 }
 
+export function takesOnlyHyperdisk(machineType: Value): Value {
+  return matches(machineType, HYPERDISK_ONLY_MACHINE_TYPE);
+}
+
 function checkMachine(checks: Checks, { input, given }: Reading<MachineOptions>): void {
   const { say } = checks;
   checks.refuse(
@@ -107,6 +112,14 @@ function checkMachine(checks: Checks, { input, given }: Reading<MachineOptions>)
   checks.refuseEach(given(DATA_DISK), (disk, path) => ({
     when: and(isSet(get(disk, "sizeGb")), setting(DATA_DISK, disk, "readOnly")),
     message: say`${path} is new and read-only, so it would stay blank; remove <readOnly>, or use an existing disk`,
+  }));
+  checks.refuseEach(given(DATA_DISK), (disk, path) => ({
+    when: and(
+      isSet(get(disk, "sizeGb")),
+      takesOnlyHyperdisk(input.machineType),
+      matches(setting(DATA_DISK, disk, "diskType"), /^pd-/),
+    ),
+    message: say`${path} is a Persistent Disk, which ${quoted(input.machineType)} cannot attach; set <diskType> to "hyperdisk-balanced"`,
   }));
   checks.refuseEach(given(DISK_MOUNT), (mount, path) => {
     const deviceName = get(mount, "deviceName");
