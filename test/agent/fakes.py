@@ -171,6 +171,9 @@ class VmTest(unittest.TestCase):
             patch = mock.patch(target)
             patch.start()
             self.addCleanup(patch.stop)
+        patch = mock.patch("container_vm.host.is_shutting_down", return_value=False)
+        self.is_shutting_down = patch.start()
+        self.addCleanup(patch.stop)
         self.controller = None
         self.addCleanup(lambda: self.controller.deployer.stand_down())
         self._boots = itertools.count()

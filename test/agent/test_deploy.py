@@ -3,7 +3,7 @@ import itertools
 from container_vm import konlet
 from container_vm.errors import Interrupted
 from container_vm.waiting import Waiter
-from fakes import Killed, VmTest, app
+from fakes import Killed, VmTest, app, document
 
 CRASH = {"EXIT": "3"}
 PASSES = {"command": ["true"]}
@@ -58,10 +58,7 @@ class SwapTest(VmTest):
 
     def test_a_newer_revision_supersedes_one_that_is_being_checked(self):
         self.declare(app("app:1"))
-        self.declare(app("app:4"))
-        self.attributes = {
-            "container-vm-declaration": self.attributes["container-vm-declaration"].replace("app:4", "app:2")
-        }
+        self.attributes = {"container-vm-declaration": document(app("app:2"))}
         with self.assertRaises(Interrupted):
             self.pursue(is_outdated=lambda: "start app2" in self.docker.calls)
         self.declare(app("app:3", CRASH))
@@ -108,6 +105,20 @@ class RollbackTest(VmTest):
         self.declare(app("app:2", healthCheck={"command": ["false"], "startupSeconds": 0}))
         self.assertIn("did not pass its health check", self.status.message)
         self.assertEqual(self.docker.running(), ["app1", "side1"])
+
+    def test_a_failure_while_the_vm_shuts_down_is_not_held_against_the_revision(self):
+        self.is_shutting_down.return_value = True
+        self.declare(app("app:2", CRASH))
+        self.assertEqual(self.status.failure, "transient")
+
+    def test_nor_is_one_while_docker_restarts(self):
+        def restart_docker_during_the_check():
+            if self.docker.calls[-1:] == ["start app2"]:
+                self.docker.restart()
+
+        self.attributes = {"container-vm-declaration": document(app("app:2"), restartPolicy="OnFailure")}
+        self.pursue(is_outdated=restart_docker_during_the_check)
+        self.assertEqual(self.status.failure, "transient")
 
     def test_with_rollback_off_the_old_version_never_runs_again(self):
         self.declare(app("app:2", CRASH), options={"rollback": False})

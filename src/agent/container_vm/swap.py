@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from dataclasses import dataclass
 
+from . import host
 from .containers import Found
 from .docker import DockerError, Live
 from .errors import Failure, Kind
@@ -68,6 +69,9 @@ class Swap:
             self._start_new()
             self._check(self._begun)
         except Failure as failure:
+            # Either one stops containers and takes mounts away, which says nothing about the revision.
+            if self._services.docker.epoch() != self._epoch or host.is_shutting_down():
+                raise Failure("transient", "Docker or the VM restarted in the middle of the deploy.") from None
             redacted = self._release.redactor.failure(failure)
             raise Unhealthy(redacted.message, redacted.logs) if isinstance(failure, Unhealthy) else redacted from None
 
@@ -93,6 +97,8 @@ class Swap:
                 awaited = [member] if member.health_check else []
 
     def _start(self, member: Member) -> None:
+        if not self._services.volumes.are_mounted(member.container.mounts):
+            raise Failure("transient", f"{member.title} has a disk that is no longer mounted.")
         try:
             self._services.containers.start(member.id)
         except DockerError as error:
@@ -120,7 +126,7 @@ class Swap:
         docker = self._services.docker
         live = docker.inspect(member.id)
         if live is None or (not live.is_running and docker.epoch() != self._epoch):
-            raise Failure("transient", f"{member.title} was removed, or Docker restarted, during its check.")
+            raise Failure("transient", f"{member.title} was removed during its check.")
         if not live.is_running:
             self._monitors.pop(member.id, None)
             return self._judge_exit(member, live)

@@ -1,0 +1,57 @@
+import http.server
+import json
+import socketserver
+import tempfile
+import threading
+import unittest
+from unittest import mock
+
+from container_vm.docker import Docker, DockerDown, DockerError, Line
+from container_vm.reference import Reference
+
+
+class Handler(http.server.BaseHTTPRequestHandler):
+    def answer(self):
+        self.server.paths.append(self.path)
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(self.server.replies.pop(0).encode())
+
+    do_GET = do_POST = answer
+
+    def log_message(self, *_):
+        pass
+
+
+class DockerTest(unittest.TestCase):
+    def serve(self, *replies):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        server = socketserver.UnixStreamServer(f"{folder.name}/socket", Handler)
+        server.replies, server.paths = list(replies), []
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        self.addCleanup(server.server_close)
+        self.addCleanup(server.shutdown)
+        patch = mock.patch("container_vm.docker.SOCKET", server.server_address)
+        patch.start()
+        self.addCleanup(patch.stop)
+        return server.paths
+
+    def pull(self, stream):
+        self.serve("{}", stream)
+        Docker().pull(Reference.parse("app"), {}, Line(10), lambda: None)
+
+    def test_speaks_the_oldest_version_that_both_sides_know(self):
+        for oldest, spoken in [("1.12", "1.41"), ("1.44", "1.44"), ("1.100", "1.100")]:
+            paths = self.serve(json.dumps({"MinAPIVersion": oldest}), "[]")
+            Docker().containers()
+            self.assertEqual(paths, ["/version", f"/v{spoken}/containers/json?all=1"])
+
+    def test_an_error_in_the_middle_of_a_pull_fails_it(self):
+        for error in ('{"error": "unexpected EOF"}', '{"errorDetail": {"message": "unexpected EOF"}}'):
+            with self.assertRaisesRegex(DockerError, "unexpected EOF"):
+                self.pull(f'{{"status": "Downloading"}}\r\n{error}\r\n')
+
+    def test_so_does_a_stream_that_breaks_off(self):
+        with self.assertRaises(DockerDown):
+            self.pull('{"status": "Downl')
