@@ -31,7 +31,10 @@ check_instance() {
 
   [ "$(json_value "$instance_file" id)" = "$instance_id" ] ||
     fail "$instance was replaced by another VM of the same name during this apply. Plan and apply again."
-  require_metadata container-vm-revision "$revision"
+  # An instance that takes only upstream-compat's metadata_value has no revision in its metadata.
+  if [ "$runtime" = agent ] || [ -n "$(metadata_value container-vm-revision)" ]; then
+    require_metadata container-vm-revision "$revision"
+  fi
   [ "$runtime" = konlet ] || require_metadata container-vm-agent-version "$agent_version"
 
   instance_status=$(json_value "$instance_file" status)

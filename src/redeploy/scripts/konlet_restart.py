@@ -87,6 +87,10 @@ def read_yaml(text: bytes) -> Any:
     return loader.get_single_data()
 
 
+def read_env(entries: list[str] | None) -> dict[str, str]:
+    return dict(entry.partition("=")[::2] for entry in entries or [])
+
+
 def is_true(text: str | None) -> bool:
     return str(text).lower() in ("true", "yes", "y", "on")
 
@@ -103,7 +107,7 @@ class Declaration:
             self.restart_policy = RESTART_POLICIES[spec.get("restartPolicy") or "Always"]
             self.command = self._words(container.get("command"))
             self.args = self._words(container.get("args"))
-            self.env = {entry["name"]: entry.get("value") or "" for entry in container.get("env") or []}
+            self.env = read_env([f"{entry['name']}={entry.get('value') or ''}" for entry in container.get("env") or []])
             volumes = {volume["name"]: volume for volume in spec.get("volumes") or []}
             self.binds = [self._bind(volumes[mount["name"]], mount) for mount in container.get("volumeMounts") or []]
             privileged = (container.get("securityContext") or {}).get("privileged")
@@ -135,18 +139,14 @@ class Declaration:
         """The ways in which a container is not this declaration, allowing for what Docker takes from the image."""
         config, host = container["Config"], container["HostConfig"]
         image = inspect("image", container["Image"]).get("Config") or {}
-
-        def env(source: Any) -> dict[str, str]:
-            return dict(entry.partition("=")[::2] for entry in source.get("Env") or [])
-
         entrypoint = image.get("Entrypoint") if self.command is None else self.command
         args = self.args if self.args or self.command else image.get("Cmd")
         matches = {
             "name": container["Name"][:-4] == f"/klt-{self.name}-",
             "image": config["Image"] == self.image,
-            "command": (config["Entrypoint"] or []) == (entrypoint or []),
+            "command": (config["Entrypoint"] or []) == ([] if entrypoint == [""] else entrypoint or []),
             "args": (config["Cmd"] or []) == (args or []),
-            "env": env(config) == {**env(image), **self.env},
+            "env": read_env(config.get("Env")) == {**read_env(image.get("Env")), **self.env},
             "mounts": sorted(host["Binds"] or []) == sorted(self.binds),
             "flags": [host["Privileged"], config["OpenStdin"], config["Tty"]] == self.flags,
             "restart policy": host["RestartPolicy"]["Name"] == self.restart_policy,

@@ -73,6 +73,14 @@ test.each([
   expect(run).toMatchObject({ code: 0, calls: expect.stringMatching(call) });
 });
 
+test.each([
+  ["no revision, as with upstream-compat's metadata_value, is restarted", undefined, 0],
+  ["another revision is refused", "0".repeat(64), 1],
+])("a VM whose metadata holds %s", async (_name, revision, code) => {
+  const run = await runKonlet(CONFIRM, { metadata: { "container-vm-revision": revision } });
+  expect(run.code).toBe(code);
+});
+
 test("an unknown route is refused", async () => {
   const run = await runKonlet(CONFIRM, { env: { CONTAINER_VM_SSH_ROUTE: "vpn" } });
   expect(run).toMatchObject({ code: 1, output: expect.stringContaining('The SSH route "vpn" is not valid') });
