@@ -3,11 +3,12 @@ import { Construct } from "constructs";
 import { PORT } from "../container/rules";
 import { Checks } from "../terraform/checks";
 import { publishOutputs } from "../terraform/elements";
+import { and, isSet } from "../terraform/logic";
 import { readProps } from "../terraform/props";
 import type { Fields } from "../terraform/schema";
 import { toResolvable, toToken } from "../terraform/tokens";
 import { DECLARATION_FIELDS, type DeclarationOptions } from "./declaration-options";
-import { declare } from "./declare";
+import { declare, isKonlet } from "./declare";
 
 export interface ContainerDeclarationProps extends DeclarationOptions {
   /**
@@ -33,7 +34,12 @@ export class ContainerDeclaration extends Construct {
     super(scope, id);
     const checks = new Checks(this);
     const reading = readProps(checks, CONTAINER_DECLARATION_FIELDS, props);
-    const { metadata, revision } = declare(this, checks, reading, { healthPort: reading.input.healthPort });
+    const { runtime, healthPort } = reading.input;
+    checks.refuse(
+      and(isKonlet(runtime), isSet(healthPort)),
+      checks.say`<healthPort> is not something that konlet can do; remove it, or set <runtime> to "agent"`,
+    );
+    const { metadata, revision } = declare(this, checks, reading, { healthPort });
 
     this.metadata = Token.asStringMap(toResolvable(metadata));
     this.revision = toToken(revision);

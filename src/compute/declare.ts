@@ -4,7 +4,7 @@ import { canonicalSpec } from "../container/canonical";
 import { checkContainer } from "../container/container-checks";
 import { ANY_CONTAINER } from "../container/container-shape";
 import { lockedImages, pinWith } from "../container/image-lock";
-import { checkKonletSupport, KONLET_DEPRECATION, konletDeclaration, konletRestartSettings } from "../container/konlet";
+import { checkKonletSupport, konletDeclaration, konletRestartSettings, warnOfDeprecation } from "../container/konlet";
 import { DECLARATION_FORMAT, KEYS } from "../container/metadata-keys";
 import { Runtime } from "../container/runtime";
 import type { Checks } from "../terraform/checks";
@@ -70,7 +70,7 @@ export function declare(
   const agent = konlet === true ? undefined : agentMetadata(scope, reading, { spec, revision }, options.healthPort);
   const forKonlet = {
     [KEYS.konletDeclaration]: options.konletText ?? konletDeclaration(spec, shortRevision),
-    [KEYS.konletRestart]: konletRestartSettings(spec),
+    [KEYS.konletRestart]: konletRestartSettings(spec, input.reportLogs),
   };
   const ours = when(konlet, konlet !== false && local(scope, "konlet_metadata", forKonlet), agent?.metadata);
   const entries = local(
@@ -112,8 +112,7 @@ function warn(
   { input, given }: Reading<DeclarationOptions>,
   pin: (image: Value) => Value,
 ): void {
-  const konlet = isKonlet(input.runtime);
-  if (konlet !== false) oncePerStack(scope, "konlet warning", () => checks.warn("konlet", konlet, KONLET_DEPRECATION));
+  warnOfDeprecation(scope, checks, isKonlet(input.runtime));
   checks.warnEach("moving_tags", given(ANY_CONTAINER), (container, path) => {
     const image = get(container, "image");
     const hasTagOrDigest = matches(pin(image), /:[^/]+$/);

@@ -1,6 +1,7 @@
 // What konlet makes of a declaration.
+import type { Construct } from "constructs";
 import { type Checks, eachEntry } from "../terraform/checks";
-import { attribute, get, itemAt, mapToObject, merge } from "../terraform/collections";
+import { attribute, compact, get, itemAt, mapToObject, merge, unless } from "../terraform/collections";
 import { call, code, Expression, hcl, snakeCase, type Value } from "../terraform/expression";
 import { and, attempt, contains, isSet, not } from "../terraform/logic";
 import { allFields, isScalar, type Shape } from "../terraform/schema";
@@ -33,9 +34,18 @@ const SUPPORTED = new Map<Shape, string[]>([
   [DISK_MOUNT, ["deviceName", "partition"]],
 ]);
 
-export const KONLET_DEPRECATION =
+const DEPRECATION =
   "Google deprecated konlet on 2025-07-21, shut it down for new and updated VMs on 2026-07-31 (some projects still " +
   "get it), and ends support on 2027-07-31; move to the agent runtime, as docs/migrating-from-konlet.md describes";
+
+const warnedApps = new WeakSet<Construct>();
+
+/** Once per synth, however many stacks and VMs use konlet. */
+export function warnOfDeprecation(scope: Construct, checks: Checks, isKonlet: Value): void {
+  if (isKonlet === false || warnedApps.has(scope.node.root)) return;
+  warnedApps.add(scope.node.root);
+  checks.warn("konlet", isKonlet, DEPRECATION);
+}
 
 /** Konlet ignores what it does not know, which would leave a container running without what it asked for. */
 export function checkKonletSupport(checks: Checks, given: Given, isKonlet: Value): void {
@@ -79,6 +89,7 @@ export function konletDeclaration(spec: Value, shortRevision: Value): Value {
   return call("yamlencode", { spec: merge(only(["volumes", "restartPolicy"], spec), { containers }) });
 }
 
-export function konletRestartSettings(spec: Value): Value {
-  return call("jsonencode", only(READ_BY_RESTART, mainContainer(spec)));
+export function konletRestartSettings(spec: Value, reportLogs: Value): Value {
+  const options = compact({ reportLogs: unless(reportLogs, true) });
+  return call("jsonencode", merge(only(READ_BY_RESTART, mainContainer(spec)), options));
 }
