@@ -13,7 +13,7 @@ export type Decoded<S> = S extends "text"
         ? Decoded<Item>[]
         : { -readonly [Field in keyof S]?: Decoded<S[Field]> } & { where(): string };
 
-const CONTAINER = {
+export const CONTAINER = {
   name: "text",
   image: "text",
   command: ["text"],
@@ -25,7 +25,7 @@ const CONTAINER = {
   tty: "boolean",
 } as const;
 
-const VOLUME = {
+export const VOLUME = {
   name: "text",
   hostPath: { path: "text" },
   emptyDir: { medium: "text" },

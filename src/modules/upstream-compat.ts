@@ -2,18 +2,19 @@
 import { DataGoogleComputeImage } from "@cdktf/provider-google/lib/data-google-compute-image";
 import { Construct } from "constructs";
 import { DECLARATION_FIELDS, type DeclarationOptions } from "../compute/declaration-options";
-import { declare } from "../compute/declare";
+import { declare, isKonlet } from "../compute/declare";
 import { KEYS } from "../container/metadata-keys";
 import { Runtime } from "../container/runtime";
 import { Checks } from "../terraform/checks";
-import { attribute, groupBy, mapToList, mapToObject } from "../terraform/collections";
 import { define, local, publishOutputs } from "../terraform/elements";
-import { call, code, hcl, type Value } from "../terraform/expression";
-import { attempt, isNull, when } from "../terraform/logic";
+import { call, code, type Value } from "../terraform/expression";
+import { isNull, when } from "../terraform/logic";
 import { propsFrom, type Variable, variable, variablesFor } from "../terraform/module-variables";
 import { readProps } from "../terraform/props";
 import type { Field } from "../terraform/schema";
 import { text } from "../terraform/text";
+import { checkUpstreamInputs } from "./upstream-checks";
+import { convertContainer } from "./upstream-container";
 
 const { runtime, metadata, rollback, reportLogs } = DECLARATION_FIELDS;
 const OUR_FIELDS = { runtime: { ...runtime, default: Runtime.KONLET } as Field, metadata, rollback, reportLogs };
@@ -60,15 +61,11 @@ export class UpstreamCompat extends Construct {
       project: variable("cos_project"),
     });
 
-    const converted = local(
-      this,
-      "converted",
-      inOurShape(container, local(this, "volumes", volumesByName(volumes)), restartPolicy),
-      "What konlet makes of the inputs, in the shape that the other modules take.",
-    );
+    const inputs = { container, volumes, restartPolicy };
     const checks = new Checks(this);
-    const props = { ...propsFrom<object>(OUR_FIELDS), container: converted };
+    const props = { ...propsFrom<object>(OUR_FIELDS), container: convertContainer(this, inputs) };
     const reading = readProps<DeclarationOptions>(checks, { ...DECLARATION_FIELDS, ...OUR_FIELDS }, props);
+    checkUpstreamInputs(checks, inputs, isKonlet(reading.input.runtime));
     const declared = declare(this, checks, reading, { konletText });
 
     publishOutputs(this, {
@@ -85,41 +82,4 @@ export class UpstreamCompat extends Construct {
       revision: [declared.revision, "The SHA-256 of what runs, for the redeploy-trigger module."],
     });
   }
-}
-
-/** Of two entries with one name the last counts, as it does for konlet. */
-function lastByName(entries: Value, item: string, pick: (entry: Value) => Value): Value {
-  const groups = groupBy(entries, item, (entry) => [attribute(entry, "name"), pick(entry)]);
-  return attempt(
-    mapToObject(groups, "name, same", (same, name) => [name, hcl`reverse(${same})[0]`]),
-    {},
-  );
-}
-
-function volumesByName(volumes: Value): Value {
-  return lastByName(volumes, "volume", (volume) => volume);
-}
-
-function inOurShape(container: Value, volumes: Value, restartPolicy: Value): Value {
-  const read = (object: Value, path: string): Value => attempt(path.split(".").reduce(attribute, object));
-  const mounts = mapToList(attribute(container, "volumeMounts"), "mount", (mount) => {
-    const volume = hcl`${volumes}[${mount}.name]`;
-    const disk = attribute(volume, "gcePersistentDisk");
-    return {
-      mount_path: read(mount, "mountPath"),
-      read_only: read(mount, "readOnly"),
-      host_path: read(volume, "hostPath.path"),
-      memory: when(call("can", hcl`${volume}.emptyDir.medium`), { name: attribute(mount, "name") }),
-      disk: attempt({ device_name: attribute(disk, "pdName"), partition: read(disk, "partition") }),
-    };
-  });
-  const envValue = (entry: Value): Value => attempt(call("coalesce", call("tostring", attribute(entry, "value"))), "");
-  return {
-    name: attempt(call("coalesce", attribute(container, "name"))),
-    ...Object.fromEntries(["image", "command", "args", "stdin", "tty"].map((name) => [name, read(container, name)])),
-    env: lastByName(attribute(container, "env"), "entry", envValue),
-    privileged: read(container, "securityContext.privileged"),
-    volumes: attempt(mounts, []),
-    restart_policy: restartPolicy,
-  };
 }
