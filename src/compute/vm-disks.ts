@@ -13,6 +13,8 @@ import type { ContainerVmProps } from "./container-vm";
 import { newDisks } from "./data-disk";
 
 const PROTECTION_LABEL = "container-vm-protected";
+// Not a valid name, so Google's error quotes it. The provider takes up to 48 characters.
+const REFUSED_SNAPSHOT = "PROTECTED: turn deletion protection off first";
 
 /** Creates a VM's new disks, and returns the blocks that attach all of them. */
 export function defineVmDisks(
@@ -36,11 +38,12 @@ export function defineVmDisks(
       type: each("diskType"),
       labels: expression(merge(input.labels, { [PROTECTION_LABEL]: convert("string", each("deletionProtection")) })),
       createSnapshotBeforeDestroy: each("deletionProtection"),
+      createSnapshotBeforeDestroyPrefix: when(each("deletionProtection"), REFUSED_SNAPSHOT),
     },
     {
       comment:
         "The provisioner refuses to delete a protected disk. Terraform skips it if this whole module is removed,\n" +
-        "and for that case the provider takes a snapshot first.",
+        "when only the state is left: that asks for a snapshot first, under a name that Google refuses.",
       forEach: revealed(newDisks(disks)),
       provider,
       localExec: {
