@@ -2,11 +2,12 @@
 import type { Construct } from "constructs";
 import { readLockFile } from "../import/lock-file";
 import type { Checks, Subjects } from "../terraform/checks";
-import { get, isEmpty, keys, lookup, mapToObject } from "../terraform/collections";
+import { get, isEmpty, keys, lookup, mapToList, mapToObject } from "../terraform/collections";
 import { local } from "../terraform/elements";
 import { call, Expression, hcl, type Value } from "../terraform/expression";
 import { and, attempt, contains, equals, isSet, not } from "../terraform/logic";
 import { matches, quoted, text } from "../terraform/text";
+import { IMAGE_DIGEST } from "./image-reference";
 
 export function hasDigest(image: Value): Value {
   return matches(image, /@/);
@@ -32,11 +33,13 @@ export function lockedImages(scope: Construct, checks: Checks, file: Value, cont
 function readDigests(checks: Checks, file: Value): Value {
   if (file instanceof Expression) {
     const lock = call("jsondecode", call("trimprefix", call("file", file), "\uFEFF"));
+    const digests = hcl`${lock}.images`;
+    const areDigests = mapToList(digests, "digest", (digest) => matches(digest, IMAGE_DIGEST));
     checks.refuse(
-      and(isSet(file), not(attempt(equals(hcl`${lock}.format`, 1), false))),
+      and(isSet(file), not(attempt(and(equals(hcl`${lock}.format`, 1), call("alltrue", areDigests)), false))),
       checks.say`<imageLockFile> ${quoted(file)} is not a lock file of format 1; write it with container-vm lock`,
     );
-    return hcl`${lock}.images`;
+    return digests;
   }
   try {
     return readLockFile(String(file));
