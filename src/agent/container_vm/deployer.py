@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 
-from . import journal, konlet, swap
+from . import host, journal, konlet, swap
 from .errors import Failure
 from .model import Declaration
 from .preparation import Preparation
@@ -25,22 +25,24 @@ class Deployer:
 
     def deploy(self, declaration: Declaration, waiter: Waiter, say: Say) -> None:
         """Puts a new revision in service. After a failure, `restore` or `restore_displaced` is the way back."""
-        swapped = False
+        services = self._services
+        epoch = services.docker.epoch()
+        swapped: Release | None = None
         try:
-            release = Preparation(self._services, declaration, waiter, say).run()
+            release = Preparation(services, declaration, waiter, say).run()
             waiter.checkpoint()
             self.stand_down()
-            change = Swap(self._services, release, swap.NEW, waiter, say)
+            change = Swap(services, release, swap.NEW, waiter, say)
             self._remember_way_back(change, declaration.options.rollback)
-            swapped = True
+            swapped = release
             change.run()
         except Failure as failure:
-            if failure.kind == "final":
-                has_fallback = bool(self._state.good or self._state.displaced)
-                self._state.failed = Failed(declaration.key, failure.message, failure.logs, swapped, has_fallback)
-                if swapped and not has_fallback:  # Or Docker would start konlet's at the next boot.
-                    containers = self._services.containers
-                    containers.remove_all([each for each in containers.all() if each.id not in release.ids])
+            if failure.kind != "final":
+                raise
+            # Either one takes containers and mounts away, which says nothing about the revision.
+            if services.docker.epoch() != epoch or host.is_shutting_down():
+                raise Failure("transient", "Docker or the VM restarted in the middle of the deploy.") from None
+            self._reject(declaration, failure, swapped)
             raise
         self._accept(release)
         self.supervisor = Supervisor(self._services, release, None)
@@ -113,6 +115,13 @@ class Deployer:
         elif not state.good and not state.displaced and rollback:
             state.displaced = [each.id for each in reversed(change.outgoing)]
             state.save()
+
+    def _reject(self, declaration: Declaration, failure: Failure, swapped: Release | None) -> None:
+        has_fallback = bool(self._state.good or self._state.displaced)
+        self._state.failed = Failed(declaration.key, failure.message, failure.logs, bool(swapped), has_fallback)
+        if swapped and not has_fallback:  # Or Docker would start konlet's at the next boot.
+            containers = self._services.containers
+            containers.remove_all([each for each in containers.all() if each.id not in swapped.ids])
 
     def _accept(self, release: Release) -> None:
         state = self._state

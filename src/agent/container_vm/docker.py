@@ -120,6 +120,9 @@ class Docker:
     def remove(self, container: str) -> None:
         """Its anonymous volumes stay: they may hold the only copy of someone's data."""
         self._unless_gone("DELETE", f"/containers/{container}?force=1")
+        # A daemon that went down in the middle of a start has lost track of the process, which still holds its ports.
+        for pid in filter(str.isdigit, os.listdir("/proc")):
+            _kill(int(pid), container)
 
     def logs(self, container: str, lines: int) -> str:
         with self._open("GET", f"/containers/{container}/logs?stdout=1&stderr=1&tail={lines}", Line(10)) as response:
@@ -263,9 +266,9 @@ def unframe(data: bytes) -> str:
 
 
 def _kill(pid: int, container: str) -> None:
-    """Docker has no call that ends a command. The cgroup proves that the pid has not been reused."""
+    """Ends a process that Docker has no call for, if its cgroup proves it to be the container's."""
     with contextlib.suppress(OSError), open(f"/proc/{pid}/cgroup") as groups:
-        if container in groups.read():
+        if len(container) == 64 and container in groups.read():
             os.kill(pid, 9)
 
 

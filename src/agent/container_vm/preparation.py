@@ -112,7 +112,9 @@ class Preparation:
             container_id = self._adopt(container, kept) if kept else self._create(container, image, network)
             check = container.health_check or health.of_image(image)
             pin, on_host = self._pin(container), network == "host"
-            members.append(Member(container, container_id, pin, image_id, _digest(container, image), check, on_host))
+            members.append(
+                Member(container, container_id, pin, image_id, _digest(container, image), check, on_host, not kept)
+            )
             if container.role == "holder":
                 network = f"container:{container_id}"
         return members

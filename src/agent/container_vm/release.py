@@ -26,6 +26,8 @@ class Member:
     # The declared one, else the image's.
     health_check: HealthCheck | None
     shares_host_network: bool
+    # Whether this attempt made it.
+    is_new: bool
 
     @property
     def title(self) -> str:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 from dataclasses import dataclass
 
-from . import host
 from .containers import Found
 from .docker import DockerError, Live
 from .errors import Failure, Kind
@@ -69,9 +68,6 @@ class Swap:
             self._start_new()
             self._check(self._begun)
         except Failure as failure:
-            # Either one stops containers and takes mounts away, which says nothing about the revision.
-            if self._services.docker.epoch() != self._epoch or host.is_shutting_down():
-                raise Failure("transient", "Docker or the VM restarted in the middle of the deploy.") from None
             redacted = self._release.redactor.failure(failure)
             raise Unhealthy(redacted.message, redacted.logs) if isinstance(failure, Unhealthy) else redacted from None
 
@@ -102,9 +98,9 @@ class Swap:
         try:
             self._services.containers.start(member.id)
         except DockerError as error:
-            # It may be damaged, as by a power cut. The next try makes a new one.
+            # One from an earlier try may be damaged, as by a power cut. The next try makes a new one.
             self._services.docker.remove(member.id)
-            kind: Kind = "transient" if error.is_disk_full or error.status == 404 else "final"
+            kind: Kind = "final" if member.is_new and not error.is_disk_full and error.status != 404 else "transient"
             raise Failure(kind, f"{member.title} could not start. {error.message}") from None
 
     def _check(self, awaited: list[Member]) -> None:
@@ -126,7 +122,7 @@ class Swap:
         docker = self._services.docker
         live = docker.inspect(member.id)
         if live is None or (not live.is_running and docker.epoch() != self._epoch):
-            raise Failure("transient", f"{member.title} was removed during its check.")
+            raise Failure("transient", f"{member.title} was removed, or Docker restarted, during its check.")
         if not live.is_running:
             self._monitors.pop(member.id, None)
             return self._judge_exit(member, live)
