@@ -8,7 +8,7 @@ import { ANY_CONTAINER } from "../container/container-shape";
 import { hasDigest } from "../container/image-lock";
 import { defineWait } from "../redeploy/wait";
 import { Checks } from "../terraform/checks";
-import { get, hasAny, length } from "../terraform/collections";
+import { distinct, get, hasAny, length } from "../terraform/collections";
 import { named, publishOutputs } from "../terraform/elements";
 import type { Value } from "../terraform/expression";
 import { and, attempt, equals, exceeds, isGiven, isNull, isSet, not, or, orElse, when } from "../terraform/logic";
@@ -59,20 +59,25 @@ export class ContainerGroup extends Construct {
       "is_stateful",
       or(hasAny(ownDisks), input.statefulInternalIp, input.statefulExternalIp),
     );
-    const regionZones = when(hasAny(input.zones), length(input.zones), ZONES_THAT_GOOGLE_PICKS);
+    const regionZones = when(hasAny(input.zones), length(distinct(input.zones)), ZONES_THAT_GOOGLE_PICKS);
     const zoneCount = named(this, "zone_count", when(isRegional, regionZones, 1));
     const minSize = setting(AUTOSCALING, input.autoscaling, "minSize");
     const leastSize = named(this, "least_size", orElse(minSize, orElse(input.size, 1)));
 
     checkGroup(checks, reading, isStateful);
-    const rollout = planRollout(this, checks, input.updatePolicy, { zoneCount, leastSize, isStateful });
+    const rollout = planRollout(this, checks, input.updatePolicy, {
+      zoneCount,
+      leastSize,
+      isStateful,
+      isAutoscaled: isSet(input.autoscaling),
+    });
     const health = defineGroupHealth(this, checks, reading, provider);
     const machine = defineMachine(this, checks, reading, { provider, healthPort: input.healthPort });
     const template = defineTemplate(this, input, { machine, disks, healthTag: health.tag }, { provider });
     const manager = defineManager(
       this,
       input,
-      { templateLink: template.attribute("self_link_unique"), isRegional, isStateful, ownDisks, health, rollout },
+      { templateLink: template.attribute("self_link_unique"), isRegional, ownDisks, health, rollout },
       { provider, dependsOn: [machine.grants, health.firewall, ...dependsOn] },
     );
     this.deployed = defineWait(this, {

@@ -60,6 +60,8 @@ export function defineGroupHealth(
   const place = orElse(input.region, input.zone);
   const hash = substring(sha1(text`${place}/${input.name}`), 0, 8);
   const name = named(scope, "health_name", text`${substring(input.name, 0, 47)}-health-${hash}`);
+  // This also keeps both until the group has let go of them, when they are no longer wanted.
+  const meta = { provider, lifecycle: { createBeforeDestroy: true } };
   const check = defineIf(
     creates,
     scope,
@@ -79,7 +81,7 @@ export function defineGroupHealth(
       }),
       tcpHealthCheck: blockIf(isTcp, { port }),
     },
-    { provider, lifecycle: { createBeforeDestroy: true } },
+    meta,
   );
   const firewall = defineIf(
     opensFirewall,
@@ -94,7 +96,7 @@ export function defineGroupHealth(
       targetTags: [name],
       allow: [{ protocol: "tcp", ports: [convert("string", port)] }],
     },
-    { provider },
+    meta,
   );
   return {
     exists: or(creates, isOwn),

@@ -5,13 +5,14 @@ import { ComputeRegionAutoscaler } from "@cdktf/provider-google/lib/compute-regi
 import { ComputeRegionInstanceGroupManager } from "@cdktf/provider-google/lib/compute-region-instance-group-manager";
 import type { ITerraformDependable } from "cdktf";
 import type { Construct } from "constructs";
-import { get, hasAny } from "../terraform/collections";
-import { blockIf, blocks, type Body, defineIf, type MetaArguments } from "../terraform/elements";
+import { get, hasAny, sort } from "../terraform/collections";
+import { blockIf, blocks, type Body, defineIf, type MetaArguments, named } from "../terraform/elements";
 import type { Value } from "../terraform/expression";
 import { and, isGiven, isNull, isSet, not, or, orElse, when } from "../terraform/logic";
 import type { Described } from "../terraform/meta-props";
 import { setting } from "../terraform/normalise";
 import type { Input } from "../terraform/props";
+import { join, sha1, substring, text } from "../terraform/text";
 import type { GroupHealth } from "./group-health";
 import { AUTOSCALING, type ContainerGroupProps } from "./group-options";
 import type { Rollout } from "./rollout";
@@ -21,7 +22,6 @@ type GroupInput = Input<Described<ContainerGroupProps>>;
 export interface ManagerParts {
   readonly templateLink: Value;
   readonly isRegional: Value;
-  readonly isStateful: Value;
   /** The disks that each member has to itself. */
   readonly ownDisks: Value;
   readonly health: GroupHealth;
@@ -59,7 +59,8 @@ export function defineManager(scope: Construct, input: GroupInput, parts: Manage
       ...shared,
       updatePolicy: {
         ...rollout.updatePolicy,
-        instanceRedistributionType: when(parts.isStateful, "NONE", "PROACTIVE"),
+        // Evening out zones deletes VMs. It also has to be off already when a group gains stateful disks.
+        instanceRedistributionType: when(rollout.recreates, "NONE", "PROACTIVE"),
       },
     },
     meta,
@@ -68,7 +69,7 @@ export function defineManager(scope: Construct, input: GroupInput, parts: Manage
     when(isRegional, regional?.attribute(path) ?? null, zonal?.attribute(path));
 
   const scales = isSet(input.autoscaling);
-  const scaler = { project: input.project, name: input.name, autoscalingPolicy: autoscalingPolicy(input.autoscaling) };
+  const scaler = autoscalerArguments(scope, input);
   const { provider } = meta;
   const zonalScaler = defineIf(
     and(scales, not(isRegional)),
@@ -113,14 +114,22 @@ function managerArguments(input: GroupInput, { templateLink, ownDisks, health }:
   };
 }
 
-function autoscalingPolicy(autoscaling: Value): Body {
-  const chosen = (name: string): Value => setting(AUTOSCALING, autoscaling, name);
+function autoscalerArguments(scope: Construct, input: GroupInput): Body {
+  const chosen = (name: string): Value => setting(AUTOSCALING, input.autoscaling, name);
   const [cpu, load] = [chosen("cpuUtilization"), chosen("loadBalancingUtilization")];
+  const followsCpu = named(scope, "scales_by_cpu", or(isGiven(cpu), not(isGiven(load))));
+  // A new name replaces the autoscaler, which is needed in two cases: an update would keep a CPU target that is no longer
+  // given, and new zones replace the group, which cannot be deleted while it has an autoscaler.
+  const hash = sha1(text`${input.name}/${join(",", sort(input.zones))}/${when(followsCpu, "cpu", "load")}`);
   return {
-    minReplicas: chosen("minSize"),
-    maxReplicas: chosen("maxSize"),
-    cooldownPeriod: chosen("cooldownSeconds"),
-    cpuUtilization: blockIf(or(isGiven(cpu), not(isGiven(load))), { target: orElse(cpu, 0.6) }),
-    loadBalancingUtilization: blockIf(isGiven(load), { target: load }),
+    project: input.project,
+    name: text`${substring(input.name, 0, 54)}-${substring(hash, 0, 8)}`,
+    autoscalingPolicy: {
+      minReplicas: chosen("minSize"),
+      maxReplicas: chosen("maxSize"),
+      cooldownPeriod: chosen("cooldownSeconds"),
+      cpuUtilization: blockIf(followsCpu, { target: orElse(cpu, 0.6) }),
+      loadBalancingUtilization: blockIf(isGiven(load), { target: load }),
+    },
   };
 }

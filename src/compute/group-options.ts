@@ -45,7 +45,7 @@ export interface ContainerGroupProps extends MachineOptions, WaitOptions, Terraf
    */
   readonly region?: string;
   /**
-   * The zones of a regional group. Changing them replaces the group.
+   * The zones of a regional group. Other zones replace the group; removing this leaves it in those that it has.
    * @default - three that Google picks
    */
   readonly zones?: string[];

@@ -3,12 +3,12 @@ import type { Construct } from "constructs";
 import { flatten, get } from "../terraform/collections";
 import { blockIf, blocks, define, type Defined, type MetaArguments } from "../terraform/elements";
 import type { Value } from "../terraform/expression";
-import { isGiven, or, when } from "../terraform/logic";
+import { isGiven, isNull, or, orElse, when } from "../terraform/logic";
 import type { Described } from "../terraform/meta-props";
 import type { Input } from "../terraform/props";
 import { replace, substring, text } from "../terraform/text";
 import type { ContainerGroupProps } from "./group-options";
-import type { Machine } from "./machine";
+import { type Machine, takesOnlyHyperdisk } from "./machine";
 
 export function defineTemplate(
   scope: Construct,
@@ -16,11 +16,13 @@ export function defineTemplate(
   { machine, disks, healthTag }: { machine: Machine; disks: Value; healthTag: Value },
   meta: MetaArguments,
 ): Defined<ComputeInstanceTemplate> {
+  // Given no type, the provider asks for pd-standard, which newer machine types refuse.
+  const suitableDiskType = when(takesOnlyHyperdisk(input.machineType), "hyperdisk-balanced", "pd-balanced");
   const bootDisk = {
     boot: true,
     sourceImage: machine.bootImage,
     diskSizeGb: input.bootDiskSizeGb,
-    diskType: input.bootDiskType,
+    diskType: orElse(input.bootDiskType, suitableDiskType),
   };
   const dataDisks = blocks(disks, "disk", (disk, device) => {
     const isNew = isGiven(get(disk, "sizeGb"));
@@ -48,6 +50,8 @@ export function defineTemplate(
       networkInterface: [
         {
           ...machine.networkInterface,
+          // The firewall rule needs `network` too, but here a bare name would miss a Shared VPC's host project.
+          network: when(isNull(input.subnetwork), orElse(input.network, "default")),
           accessConfig: [blockIf(or(input.externalIp, input.statefulExternalIp), {})],
         },
       ],

@@ -15,10 +15,12 @@ export interface GroupOutline {
   /** The size, or the least that an autoscaler leaves. */
   readonly leastSize: Value;
   readonly isStateful: Value;
+  readonly isAutoscaled: Value;
 }
 
 export interface Rollout {
   readonly isProactive: Value;
+  readonly recreates: Value;
   readonly updatePolicy: Body;
 }
 
@@ -29,13 +31,17 @@ export function planRollout(scope: Construct, checks: Checks, policy: Value, gro
   const strategy = named(scope, "strategy", orElse(chosen("strategy"), when(group.isStateful, "recreate", "rolling")));
   const recreates = named(scope, "recreates", or(equals(strategy, "recreate"), group.isStateful));
   // The provider sends 0 for what is left out, where the API's own default would be the number of zones.
-  const limit = (name: string, byDefault: Value): Value =>
-    when(isNull(chosen(`${name}Percent`)), orElse(chosen(name), byDefault));
+  // It takes 0 percent for unset and keeps the fixed value from before, so that goes as a fixed 0.
+  const limit = (name: string, byDefault: Value): Value => {
+    const share = chosen(`${name}Percent`);
+    return when(isNull(share), orElse(chosen(name), byDefault), when(equals(share, 0), 0));
+  };
+  const percent = (name: string): Value => when(equals(chosen(name), 0), null, chosen(name));
   const limits = {
     max_surge: limit("maxSurge", when(recreates, 0, group.zoneCount)),
-    max_surge_percent: chosen("maxSurgePercent"),
+    max_surge_percent: percent("maxSurgePercent"),
     max_unavailable: limit("maxUnavailable", when(recreates, group.zoneCount, 0)),
-    max_unavailable_percent: chosen("maxUnavailablePercent"),
+    max_unavailable_percent: percent("maxUnavailablePercent"),
   };
   const resolved = Object.fromEntries(Object.entries(limits).map(([name, value]) => [name, named(scope, name, value)]));
   checkRollout(checks, { strategy, recreates, chosen, resolved }, group);
@@ -43,6 +49,7 @@ export function planRollout(scope: Construct, checks: Checks, policy: Value, gro
   const isProactive = not(equals(strategy, "opportunistic"));
   return {
     isProactive,
+    recreates,
     updatePolicy: {
       type: when(isProactive, "PROACTIVE", "OPPORTUNISTIC"),
       // Anything less would rewrite the metadata of all VMs at once, with no surge and no health gate.
@@ -70,15 +77,23 @@ function checkRollout(checks: Checks, { strategy, recreates, chosen, resolved }:
   const amount = (name: string): Value => orElse(get(resolved, name), 0);
   for (const name of ["maxSurge", "maxUnavailable"]) {
     const [fixed, percent] = [name, `${name}Percent`].map((field) => checks.spell(`updatePolicy.${field}`));
+    const needsMore = `${percent} needs a group of ${SMALLEST_GROUP_FOR_PERCENTAGES} or more`;
     const hasPercent = isSet(get(resolved, `${name}Percent`));
-    checks.refuse(and(isSet(chosen(name)), hasPercent), `${fixed} and ${percent} are both set; remove one`);
+    checks.refuse(
+      and(isSet(chosen(name)), isSet(chosen(`${name}Percent`))),
+      `${fixed} and ${percent} are both set; remove one`,
+    );
     checks.refuse(
       and(exceeds(amount(name), 0), exceeds(group.zoneCount, amount(name))),
       say`${fixed} ${quoted(amount(name))} is below the group's ${group.zoneCount} zones; use 0, or ${group.zoneCount} or more`,
     );
     checks.refuse(
-      and(hasPercent, exceeds(SMALLEST_GROUP_FOR_PERCENTAGES, group.leastSize)),
-      say`${percent} needs a group of ${SMALLEST_GROUP_FOR_PERCENTAGES} or more, and this one may have ${group.leastSize}; use ${fixed}`,
+      and(hasPercent, not(group.isAutoscaled), exceeds(SMALLEST_GROUP_FOR_PERCENTAGES, group.leastSize)),
+      say`${needsMore}, and this one has ${group.leastSize}; use ${fixed}`,
+    );
+    checks.refuse(
+      and(hasPercent, group.isAutoscaled),
+      `${needsMore}, and an autoscaled one starts empty; use ${fixed}`,
     );
   }
   const surges = or(exceeds(amount("maxSurge"), 0), exceeds(amount("maxSurgePercent"), 0));
@@ -97,5 +112,14 @@ function checkRollout(checks: Checks, { strategy, recreates, chosen, resolved }:
   checks.refuse(
     and(not(surges), not(mayStopOne)),
     say`<updatePolicy> lets no VM be added or stopped, so a rollout could not start; raise <maxUnavailable>, or <maxSurge> when rolling`,
+  );
+  checks.warn(
+    "rollout_stops_all",
+    and(
+      not(equals(strategy, "opportunistic")),
+      exceeds(group.leastSize, 1),
+      not(exceeds(group.leastSize, amount("maxUnavailable"))),
+    ),
+    say`a rollout may stop all ${group.leastSize} VMs at once, as <updatePolicy> lets ${amount("maxUnavailable")} be unavailable; use more VMs, or a lower <maxUnavailable> and no more zones than that`,
   );
 }

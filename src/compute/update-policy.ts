@@ -7,7 +7,7 @@ export interface RecreateOptions {
    */
   readonly maxUnavailable?: number;
   /**
-   * The same as a share of a group of 10 or more, rounded down.
+   * The same as a share of a group with a `size` of 10 or more, rounded down.
    * @default - `maxUnavailable` applies
    */
   readonly maxUnavailablePercent?: number;
@@ -20,7 +20,7 @@ export interface RollingOptions extends RecreateOptions {
    */
   readonly maxSurge?: number;
   /**
-   * The same as a share of a group of 10 or more, rounded up.
+   * The same as a share of a group with a `size` of 10 or more, rounded up.
    * @default - `maxSurge` applies
    */
   readonly maxSurgePercent?: number;

@@ -1,0 +1,55 @@
+// Groups that Google would refuse. The constructs and the module must say the same of each.
+import { type ContainerGroupProps, DataDisk, UpdatePolicy } from "../../src";
+
+export const GROUP = {
+  name: "api",
+  region: "us-central1",
+  container: { image: `nginx:1.27@sha256:${"0".repeat(64)}` },
+} satisfies ContainerGroupProps;
+
+const { rolling, recreate } = UpdatePolicy;
+const disks = { data: DataDisk.create({ sizeGb: 10 }) };
+const autoscaling = { minSize: 10, maxSize: 20 };
+const fourZones = ["a", "b", "c", "f"].map((letter) => `us-central1-${letter}`);
+
+export const REFUSALS: [message: string, props: Partial<ContainerGroupProps>][] = [
+  [
+    "updatePolicy.maxSurge 1 is below the group's 3 zones; use 0, or 3 or more",
+    { updatePolicy: rolling({ maxSurge: 1 }) },
+  ],
+  [
+    "updatePolicy.maxUnavailable 3 is below the group's 4 zones; use 0, or 4 or more",
+    { zones: fourZones, updatePolicy: recreate({ maxUnavailable: 3 }) },
+  ],
+  [
+    "updatePolicy.maxSurgePercent needs a group of 10 or more, and this one has 9; use updatePolicy.maxSurge",
+    { size: 9, updatePolicy: rolling({ maxSurgePercent: 50 }) },
+  ],
+  [
+    "updatePolicy.maxSurgePercent needs a group of 10 or more, and an autoscaled one starts empty; use updatePolicy.maxSurge",
+    { autoscaling, updatePolicy: rolling({ maxSurgePercent: 50 }) },
+  ],
+  [
+    "updatePolicy.maxSurge and updatePolicy.maxSurgePercent are both set; remove one",
+    { size: 10, updatePolicy: rolling({ maxSurge: 3, maxSurgePercent: 50 }) },
+  ],
+  [
+    "updatePolicy recreates VMs under their names, so it cannot surge; remove maxSurge and maxSurgePercent",
+    { updatePolicy: { strategy: "recreate", maxSurge: 3 } },
+  ],
+  [
+    "updatePolicy lets no VM be added or stopped, so a rollout could not start; raise maxUnavailable, or maxSurge when rolling",
+    { updatePolicy: rolling({ maxSurge: 0 }) },
+  ],
+  [
+    'updatePolicy "rolling" adds VMs, which stateful disks and IPs cannot follow; use "recreate"',
+    { statefulInternalIp: true, updatePolicy: rolling() },
+  ],
+  ["autoscaling does not work with stateful disks or IPs; give a fixed size instead", { disks, autoscaling }],
+  ["size and autoscaling would fight over the size; remove one", { size: 3, autoscaling }],
+  ["a group needs exactly one of zone and region", { zone: "us-central1-a" }],
+  [
+    'is a Persistent Disk, which "n4-standard-2" cannot attach; set diskType to "hyperdisk-balanced"',
+    { disks, machineType: "n4-standard-2" },
+  ],
+];
