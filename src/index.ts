@@ -25,9 +25,9 @@ export {
   Volume,
   type VolumeOptions,
 } from "./container/volume";
-export { EnvFile } from "./import/env-file";
+export { EnvFile } from "./files/env-file";
 export { RedeployTrigger, type RedeployTriggerProps } from "./redeploy/redeploy-trigger";
 export { SshRoute, type VmWaitOptions } from "./redeploy/vm-wait";
 export type { WaitOptions } from "./redeploy/wait";
 export type { TerraformOptions } from "./terraform/meta-props";
-export { Container, type DeclarationOptions as ImportOptions } from "./import/container";
+export { Container, type ImportOptions } from "./import/container";

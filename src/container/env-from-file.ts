@@ -1,6 +1,6 @@
 // A container's `envFile`. Constructs read it at synth; a module has Terraform parse it, by the same grammar.
-import { ENV_ESCAPES, ENV_LINE, ENV_QUOTED_PIECE } from "../import/env-dialect";
-import { EnvFile } from "../import/env-file";
+import { ENV_ESCAPES, ENV_LINE, ENV_QUOTED_PIECE } from "../files/env-dialect";
+import { EnvFile } from "../files/env-file";
 import { type Checks, eachEntry, type Subjects } from "../terraform/checks";
 import { get, groupBy, lookup, mapToList, mapToObject } from "../terraform/collections";
 import { call, code, Expression, hcl, type Value } from "../terraform/expression";

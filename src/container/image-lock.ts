@@ -1,6 +1,6 @@
 // Pins tags to the digests that `container-vm lock` recorded.
 import type { Construct } from "constructs";
-import { readLockFile } from "../import/lock-file";
+import { readLockFile } from "./lock-file";
 import type { Checks, Subjects } from "../terraform/checks";
 import { get, isEmpty, keys, lookup, mapToList, mapToObject } from "../terraform/collections";
 import { local } from "../terraform/elements";

@@ -1,8 +1,8 @@
 import type { ContainerSpec } from "../container/container";
-import { readTextFile } from "./text";
+import { readTextFile } from "../files/text";
 
 /** Options for reading a konlet declaration. */
-export interface DeclarationOptions {
+export interface ImportOptions {
   /**
    * Whether to hold back the warnings about fields that konlet ignored and values that look like passwords.
    *
@@ -17,19 +17,19 @@ export interface DeclarationOptions {
  */
 export class Container {
   /** Reads text. It is parsed during synth, so it cannot be a token. */
-  public static fromDeclaration(text: string, options: DeclarationOptions = {}): ContainerSpec {
+  public static fromDeclaration(text: string, options: ImportOptions = {}): ContainerSpec {
     return read(text, "declaration", options);
   }
 
   /** Reads a file in UTF-8 or UTF-16. A relative path starts at the working directory. */
-  public static fromDeclarationFile(path: string, options: DeclarationOptions = {}): ContainerSpec {
+  public static fromDeclarationFile(path: string, options: ImportOptions = {}): ContainerSpec {
     return read(readTextFile(path), path, options);
   }
 
   private constructor() {}
 }
 
-function read(text: string, source: string, { quiet }: DeclarationOptions): ContainerSpec {
+function read(text: string, source: string, { quiet }: ImportOptions): ContainerSpec {
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- Apps that import nothing never load js-yaml.
   const { importDeclaration } = require("./declaration") as typeof import("./declaration");
   const { container, warnings } = importDeclaration(text, source);

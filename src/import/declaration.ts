@@ -6,7 +6,7 @@ import { decodeDeclaration } from "./konlet-decoder";
 import { looksAlike, type KonletContainer } from "./konlet-schema";
 import { KonletVolumes } from "./konlet-volumes";
 import { nearestValidName } from "./names";
-import { cleanText } from "./text";
+import { cleanText } from "../files/text";
 import { YamlFile } from "./yaml";
 
 export interface Imported {

@@ -1,5 +1,5 @@
 // Finds the declaration in what `gcloud compute instances describe` and `instance-templates describe` print.
-import { cleanText } from "./text";
+import { cleanText } from "../files/text";
 import { YamlFile, nodeAt, textOf, type YamlNode } from "./yaml";
 
 const KONLET_KEY = "gce-container-declaration";

@@ -10,7 +10,7 @@ import {
   type Event,
   type ScalarEvent,
 } from "js-yaml";
-import { MAX_BYTES, positionAt } from "./text";
+import { MAX_BYTES, positionAt } from "../files/text";
 
 export interface YamlScalar {
   readonly kind: "scalar";

@@ -2,7 +2,7 @@ import { canonicalDeclaration } from "../../container/canonical";
 import type { ContainerSpec } from "../../container/container";
 import { moduleInputHcl } from "../../container/module-input";
 import { importDeclaration } from "../../import/declaration";
-import { MAX_BYTES, decodeText, readTextFile } from "../../import/text";
+import { MAX_BYTES, decodeText, readTextFile } from "../../files/text";
 import { printLines, printableJson } from "../terminal";
 import { containerTypeScript } from "./typescript";
 

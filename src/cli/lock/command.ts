@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { parseImageReference } from "../../container/image-reference";
-import { readLockFile } from "../../import/lock-file";
+import { readLockFile } from "../../container/lock-file";
 import { mapConcurrently } from "../concurrency";
 import { ExitCode } from "../exit-code";
 import { messageOf, printLines } from "../terminal";

@@ -4,8 +4,8 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
 import { promisify } from "node:util";
-import { asObject, parseObject, textField, type JsonObject } from "../../import/json";
-import { readTextFile } from "../../import/text";
+import { asObject, parseObject, textField, type JsonObject } from "../../files/json";
+import { readTextFile } from "../../files/text";
 
 export interface Credentials {
   readonly username?: string;

@@ -1,6 +1,6 @@
 // Answers a registry's 401, and decides who gets to see the user's credentials.
 import { getDomain } from "tldts";
-import { parseObject, textField } from "../../import/json";
+import { parseObject, textField } from "../../files/json";
 import { isLoopback, send, type HttpReply, type HttpRequest } from "../http";
 import { messageOf } from "../terminal";
 import type { Credentials } from "./docker-credentials";

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { IMAGE_DIGEST } from "../../container/image-reference";
-import { parseObject } from "../../import/json";
+import { parseObject } from "../../files/json";
 import { oncePerKey } from "../concurrency";
 import { isLoopback, retryAfterSeconds, send, type HttpReply } from "../http";
 import { findCredentials, isDockerHub } from "./docker-credentials";

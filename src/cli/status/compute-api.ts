@@ -1,4 +1,4 @@
-import { asObject, parseObject, textField } from "../../import/json";
+import { asObject, parseObject, textField } from "../../files/json";
 import { send, serverTime } from "../http";
 import { messageOf } from "../terminal";
 

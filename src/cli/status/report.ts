@@ -1,5 +1,5 @@
 // Any process on a VM can write its report, so every field is checked, cut to size and made printable here.
-import { parseObject, textField, type JsonObject } from "../../import/json";
+import { parseObject, textField, type JsonObject } from "../../files/json";
 import { printable } from "../terminal";
 
 const AGENT_STATES = ["waiting", "deploying", "running", "completed", "degraded", "failed", "stopped"] as const;

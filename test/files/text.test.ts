@@ -1,4 +1,4 @@
-import { MAX_BYTES, cleanText, readTextFile } from "../../src/import/text";
+import { MAX_BYTES, cleanText, readTextFile } from "../../src/files/text";
 import { WAYS_TO_SAVE, newFolder, saved } from "./files";
 
 const TEXT = "greeting: grüß dich 👋\nsecond: line\n";

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
-import { EnvFile } from "../../src/import/env-file";
+import { EnvFile } from "../../src/files/env-file";
 import { WAYS_TO_SAVE, fixture, saved } from "./files";
 
 test.each(WAYS_TO_SAVE)("reads a file saved as %s", (_way, save) => {

@@ -1,6 +1,6 @@
-import { IMAGE_DIGEST } from "../container/image-reference";
-import { asObject } from "./json";
-import { positionAt, readTextFile } from "./text";
+import { IMAGE_DIGEST } from "./image-reference";
+import { asObject } from "../files/json";
+import { positionAt, readTextFile } from "../files/text";
 
 /** The digests that `container-vm lock` recorded, by image reference. */
 export function readLockFile(path: string): Record<string, string> {
