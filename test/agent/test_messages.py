@@ -38,6 +38,7 @@ class PullErrorTest(unittest.TestCase):
             (hub, "pull access denied, repository does not exist", "missing", "registryCredentials"),
             (own, 'Get "https://x/v2/": dial tcp 1.2.3.4:443: i/o timeout', "transient", "or Private Google Access"),
             (hub, "request canceled (Client.Timeout exceeded)", "transient", "external IP or Cloud NAT"),
+            (hub, 'Get "https://x/v2/": EOF', "transient", "cannot reach docker.io"),
             (hub, "write /var/lib/docker/tmp/x: no space left on device", "transient", "boot disk is full"),
             (hub, "toomanyrequests: slow down", "transient", "slow down"),
         ]

@@ -15,9 +15,7 @@ from .waiting import Waiter
 
 DENIED = r"denied|unauthorized|forbidden|authentication required|no basic auth|authorization failed"
 ABSENT = r"not found|manifest unknown|name unknown|no match(ing manifest| for platform)|invalid reference"
-UNREACHABLE = (
-    r"dial tcp|no such host|unreachable|no route|timeout|timed out|deadline exceeded|connection (refused|reset)"
-)
+UNREACHABLE = r"dial tcp|no such host|unreachable|no route|timeout|deadline exceeded|connection re|(get|head) eof"
 
 
 class Images:
