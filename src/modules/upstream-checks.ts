@@ -1,7 +1,7 @@
 // What stops the drop-in from handing a container to the agent: konlet refused it, so there is none to carry over.
 import { isList, type Schema, VOLUME, CONTAINER } from "../import/konlet-schema";
 import { type Checks, eachEntry } from "../terraform/checks";
-import { attribute, flatten, hasRepeats, keys, mapToList } from "../terraform/collections";
+import { attribute, hasRepeats, keys, mapToList } from "../terraform/collections";
 import { call, hcl, type Value } from "../terraform/expression";
 import { and, attempt, contains, equals, isSet, not, revealed, when } from "../terraform/logic";
 import { join, matches, quoted, text } from "../terraform/text";
@@ -16,7 +16,7 @@ export function checkUpstreamInputs(checks: Checks, inputs: UpstreamInputs, isKo
     ...walk(inputs.container, CONTAINER, "container", visit),
     ...walk(inputs.volumes, [VOLUME], "volumes", visit),
   ];
-  checks.refuseAll(everywhere(wrongType));
+  checks.refuseAll(withoutBlanks(everywhere(wrongType)));
   checkVolumes(checks, inputs);
 
   const lostEntrypoint = when(
@@ -24,9 +24,13 @@ export function checkUpstreamInputs(checks: Checks, inputs: UpstreamInputs, isKo
     "container.command is empty, which made konlet drop the image's ENTRYPOINT; if it has one, set command to its CMD",
     "",
   );
-  const remarks = call("compact", flatten([...everywhere(ignoredFields), lostEntrypoint]));
+  const remarks = withoutBlanks([...everywhere(ignoredFields), lostEntrypoint]);
   const said = checks.local("left_behind_warning", when(isKonlet, "", revealed(join("\n", remarks))));
   checks.warn("left_behind", not(equals(said, "")), said);
+}
+
+function withoutBlanks(messages: Value[]): Value {
+  return call("compact", call("flatten", messages));
 }
 
 function itemsOf(list: Value): Value {

@@ -1,0 +1,148 @@
+import { createHash } from "node:crypto";
+import { canonicalDeclaration } from "../../src/container/canonical";
+import { importDeclaration } from "../../src/import/declaration";
+import { hclBlockValue } from "../../src/terraform/layout";
+import { Sandbox } from "../sandbox";
+import { AWKWARD_TEXT } from "../support/containers";
+import { Workspace } from "../support/workspace";
+
+const image = "gcr.io/project/app:1";
+const inMemory = (name: string) => ({ name, emptyDir: { medium: "Memory" } });
+const mounting = (...volumes: any[]) => ({
+  container: { image, volumeMounts: volumes.map(({ name }, index) => ({ name, mountPath: `/${index}` })) },
+  volumes,
+});
+
+/** Inputs that konlet ran. */
+const RAN = {
+  plain: { container: { image, env: [{ name: "PORT", value: 8080 }] } },
+  nulls: {
+    container: { name: null, image, command: null, args: ["a", null, 1.5], env: null, securityContext: null },
+    volumes: null,
+    restart_policy: "no such policy",
+  },
+  env: {
+    container: {
+      name: "_My.App",
+      image,
+      securityContext: { privileged: true },
+      stdin: true,
+      tty: false,
+      ports: [{ containerPort: 80 }],
+      env: [
+        ...AWKWARD_TEXT.map((value, index) => ({ name: `V${index}`, value })),
+        ...[1, true].map((value) => ({ name: "TWICE", value })),
+        { name: "UNSET" },
+        { name: "A=b", value: "c" },
+      ],
+    },
+    restart_policy: "NEVER",
+  },
+  emptyCommand: { container: { image, command: [], args: ["/bin/serve", "-v"] }, restart_policy: "always" },
+  onlyEmptyCommand: { container: { image, command: [""] } },
+  volumes: {
+    container: {
+      image,
+      volumeMounts: [
+        { name: "Scratch Space", mountPath: "/scratch:rw" },
+        { name: "config", mountPath: "/config:ro" },
+        { name: "data", mountPath: "/data", readOnly: true },
+      ],
+    },
+    volumes: [
+      inMemory("Scratch Space"),
+      { name: "config", hostPath: { path: "/overridden" } },
+      { name: "config", hostPath: { path: "/etc/app" }, emptyDir: null },
+      { name: "data", gcePersistentDisk: { pdName: "disk-0", fsType: "ext4", partition: 1, readOnly: true } },
+    ],
+  },
+};
+
+/** Inputs that give the agent nothing to carry over, by the error that says so. */
+const REFUSED = {
+  "container.command must be a list": {},
+  "container.env must be a list": { container: { image, env: { A: "b" } } },
+  "container.env[0].value must be text": { container: { image, env: [{ name: "A", value: ["b"] }] } },
+  "container.securityContext.privileged must be true or false": {
+    container: { image, securityContext: { privileged: "true" } },
+  },
+  "restart_policy 'UnlessStopped' is not valid": { container: { image }, restart_policy: "unlessstopped" },
+  "volume 'a' is not declared": { ...mounting(inMemory("a")), volumes: [] },
+  "volume 'b' is not mounted": { container: { image }, volumes: [inMemory("b")] },
+  "volume 'c' needs exactly one of": mounting({ ...inMemory("c"), hostPath: { path: "/c" } }),
+  "volume 'd' needs emptyDir.medium": mounting({ name: "d", emptyDir: {} }),
+  "volume 'e' has an fsType": mounting({ name: "e", gcePersistentDisk: { pdName: "e", fsType: "xfs" } }),
+  "two emptyDir volumes have names that differ only": mounting(inMemory("f g"), inMemory("f-g")),
+};
+
+let sandbox: Sandbox, workspace: Workspace;
+
+/** One module for each of the inputs, whose outputs are the plan's. */
+function use(runtime: string, inputs: object[]) {
+  const source = workspace.source("upstream-compat");
+  const calls = inputs.map((each, index) => `module "m${index}" ${hclBlockValue({ source, runtime, ...each }, 0)}\n`);
+  return workspace.useHcl(`${calls.join("")}
+    output "all" {
+      value     = [${inputs.map((_each, index) => `module.m${index}`)}]
+      sensitive = true
+    }`);
+}
+
+beforeAll(async () => {
+  sandbox = await Sandbox.start({ machines: false });
+  workspace = new Workspace(sandbox);
+});
+afterAll(() => sandbox.stop());
+
+test("with konlet it writes Google's YAML and outputs, and refuses and warns of nothing", async () => {
+  const { json, output } = await use("konlet", [RAN.plain, RAN.env, ...Object.values(REFUSED)]).plan();
+  const [plain] = json.planned_values.outputs.all.value;
+  expect(plain).toMatchObject({
+    metadata_key: "gce-container-declaration",
+    metadata_value: `"spec":
+  "containers":
+  - "env":
+    - "name": "PORT"
+      "value": 8080
+    "image": "${image}"
+  "restartPolicy": "OnFailure"
+  "volumes": []
+`,
+    source_image: expect.stringContaining(`/cos-cloud/global/images/${plain.vm_container_label}`),
+    container_vm: { family: "cos-stable" },
+    vm_container_label_key: "container-vm",
+    container: RAN.plain.container,
+    volumes: [],
+    restart_policy: "OnFailure",
+    metadata: { "gce-container-declaration": plain.metadata_value, "container-vm-revision": plain.revision },
+  });
+  expect(output).not.toContain("Warning");
+});
+
+test("the agent gets what the importer makes of konlet's YAML, with warnings of what is left behind", async () => {
+  const { json } = await use("agent", Object.values(RAN)).plan();
+  const outputs: any[] = json.planned_values.outputs.all.value;
+  expect(outputs).toHaveLength(Object.keys(RAN).length);
+  for (const { metadata, metadata_value, revision } of outputs) {
+    const imported = canonicalDeclaration(importDeclaration(metadata_value, "metadata_value").container);
+    const asTerraformWrites = JSON.stringify(imported).replace(
+      /[<>&\u2028]/g,
+      (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+    );
+    expect(JSON.parse(metadata["container-vm-declaration"]).spec).toEqual(imported.spec);
+    expect(revision).toBe(createHash("sha256").update(asTerraformWrites).digest("hex"));
+    expect(Object.keys(metadata)).not.toContain("gce-container-declaration");
+  }
+  const problems = json.checks.flatMap(({ instances }: any) => instances).flatMap(({ problems = [] }: any) => problems);
+  expect(problems.map(({ message }: any) => message.split(",")[0]).sort()).toEqual([
+    "container.command is empty",
+    "konlet ignored container.ports",
+    "konlet ignored volumes[3].gcePersistentDisk.readOnly",
+  ]);
+});
+
+test("what konlet refused does not reach the agent", async () => {
+  const { status, output } = await use("agent", Object.values(REFUSED)).tryPlan();
+  expect(status).toBe(1);
+  for (const error of Object.keys(REFUSED)) expect(output).toContain(error);
+});
