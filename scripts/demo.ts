@@ -9,6 +9,7 @@ import { type Step, steps } from "./demo/steps";
 import { isIsolated, isolationNeeds, rerunIsolated } from "./isolation";
 import { runMain } from "./process";
 import { canFetchCondaTools, fetchTools, sandboxTools } from "./tools";
+import { isLinuxRoot } from "./tools/catalog";
 
 interface Served {
   readonly version: string;
@@ -22,7 +23,8 @@ const WIDTH = 105;
 const interrupt = new AbortController();
 
 runMain(async () => {
-  if (canFetchCondaTools) await fetchTools(sandboxTools);
+  // The VMs' operating system is the largest download, and of no use without root.
+  if (canFetchCondaTools) await fetchTools(sandboxTools.filter((tool) => isLinuxRoot || tool !== "guest"));
   const status = await rerunIsolated();
   if (status !== undefined) return status;
 
@@ -72,7 +74,8 @@ async function deploy(sandbox: Sandbox, step: Step, waits: boolean): Promise<voi
   const env = { ...sandbox.env, ...appInput(step), DEMO_WAIT: String(waits) };
   const { status, output } = await cdktf(sandbox.directory, ["deploy", "--auto-approve"], env);
   interrupt.signal.throwIfAborted();
-  if ((status !== 0) !== (step.outcome === "fails")) throw new Error(`${output}\ncdktf deploy exited ${status}.`);
+  const outcome = status !== 0 ? "fails" : output.includes("No changes.") ? "changes nothing" : "deploys";
+  if (outcome !== step.outcome) throw new Error(`${output}\nExpected a run that ${step.outcome}, but it ${outcome}.`);
   const verdict = `${status === 0 ? "Succeeded" : "Failed"} after ${Math.round((Date.now() - began) / 1000)} s.`;
   show("deploy", ...highlights(output), verdict);
 }
