@@ -923,6 +923,9 @@ locals {
         [],
       )
     ],
+    var.runtime == "konlet" && var.health_port != null
+    ? "health_port is not something that konlet can do; remove it, or set runtime to \"agent\""
+    : "",
     [
       for path, sidecar in local.each_sidecar :
       "${path}.name is also the main container's; give each its own"

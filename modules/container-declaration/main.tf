@@ -60,6 +60,7 @@ locals {
           "",
         )
       })
+      if can(keys(volume))
     ]
   ]
 
@@ -334,7 +335,7 @@ locals {
       }
     })
     "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
-    "container-vm-agent-version" = "db56db1afa6d"
+    "container-vm-agent-version" = "1da3a87660af"
     "user-data" = sensitive(
       join("", [
         "Content-Type: multipart/mixed; boundary=\"container-vm-boundary\"\nMIME-Version: 1.0\n\n",
@@ -370,11 +371,20 @@ locals {
         },
       )
     })
-    "container-vm-konlet" = jsonencode({
-      for name, value in local.spec.containers[0] :
-      name => value
-      if contains(["healthCheck", "settleSeconds", "stopGracePeriodSeconds"], name)
-    })
+    "container-vm-konlet" = jsonencode(
+      merge(
+        {
+          for name, value in local.spec.containers[0] :
+          name => value
+          if contains(["healthCheck", "settleSeconds", "stopGracePeriodSeconds"], name)
+        },
+        {
+          for name, value in { reportLogs = one(setsubtract([var.report_logs], [true])) } :
+          name => value
+          if !contains(["null", "[]", "{}"], jsonencode(value))
+        },
+      ),
+    )
   }
 
   metadata_entries = merge(

@@ -76,7 +76,14 @@ variable "image_lock_file" {
   validation {
     condition = (
       var.image_lock_file == null
-      || try(jsondecode(trimprefix(file(var.image_lock_file), "\ufeff")).format == 1, false)
+      || try(
+        jsondecode(trimprefix(file(var.image_lock_file), "\ufeff")).format == 1
+        && alltrue([
+          for digest in jsondecode(trimprefix(file(var.image_lock_file), "\ufeff")).images :
+          can(regex("^(?:sha256:[0-9a-f]{64}|sha384:[0-9a-f]{96}|sha512:[0-9a-f]{128})$", digest))
+        ]),
+        false,
+      )
     )
     error_message = "image_lock_file ${jsonencode(var.image_lock_file)} is not a lock file of format 1; write it with container-vm lock"
   }

@@ -1162,23 +1162,23 @@ locals {
       "${path}.name cannot be given in a group, which names each member's disk; remove it"
       if disk.name != null
     ],
-    try(tonumber(var.update_policy.max_surge), null) != null && local.max_surge_percent != null
-    ? "update_policy.max_surge and update_policy.max_surge_percent are both set; remove one"
-    : "",
     coalesce(local.max_surge, 0) > 0 && local.zone_count > coalesce(local.max_surge, 0)
     ? "update_policy.max_surge ${jsonencode(coalesce(local.max_surge, 0))} is below the group's ${local.zone_count} zones; use 0, or ${local.zone_count} or more"
     : "",
-    local.max_surge_percent != null && 10 > local.least_size
-    ? "update_policy.max_surge_percent needs a group of 10 or more, and this one may have ${local.least_size}; use update_policy.max_surge"
+    local.max_surge_percent != null && var.autoscaling == null && 10 > local.least_size
+    ? "update_policy.max_surge_percent needs a group of 10 or more, and this one has ${local.least_size}; use update_policy.max_surge"
     : "",
-    try(tonumber(var.update_policy.max_unavailable), null) != null && local.max_unavailable_percent != null
-    ? "update_policy.max_unavailable and update_policy.max_unavailable_percent are both set; remove one"
+    local.max_surge_percent != null && var.autoscaling != null
+    ? "update_policy.max_surge_percent needs a group of 10 or more, and an autoscaled one starts empty; use update_policy.max_surge"
     : "",
     coalesce(local.max_unavailable, 0) > 0 && local.zone_count > coalesce(local.max_unavailable, 0)
     ? "update_policy.max_unavailable ${jsonencode(coalesce(local.max_unavailable, 0))} is below the group's ${local.zone_count} zones; use 0, or ${local.zone_count} or more"
     : "",
-    local.max_unavailable_percent != null && 10 > local.least_size
-    ? "update_policy.max_unavailable_percent needs a group of 10 or more, and this one may have ${local.least_size}; use update_policy.max_unavailable"
+    local.max_unavailable_percent != null && var.autoscaling == null && 10 > local.least_size
+    ? "update_policy.max_unavailable_percent needs a group of 10 or more, and this one has ${local.least_size}; use update_policy.max_unavailable"
+    : "",
+    local.max_unavailable_percent != null && var.autoscaling != null
+    ? "update_policy.max_unavailable_percent needs a group of 10 or more, and an autoscaled one starts empty; use update_policy.max_unavailable"
     : "",
     local.is_stateful && local.strategy == "rolling"
     ? "update_policy \"rolling\" adds VMs, which stateful disks and IPs cannot follow; use \"recreate\""
@@ -1215,6 +1215,13 @@ locals {
       for path, disk in local.each_disk :
       "${path} is new and read-only, so it would stay blank; remove read_only, or use an existing disk"
       if disk.size_gb != null && try(coalesce(tobool(disk.read_only)), false)
+    ],
+    [
+      for path, disk in local.each_disk :
+      "${path} is a Persistent Disk, which ${jsonencode(var.machine_type)} cannot attach; set disk_type to \"hyperdisk-balanced\""
+      if disk.size_gb != null
+      && can(regex("^(c4|c4a|c4d|n4|n4a|n4d|m4|x4|h4d|g4|a4|a4x)-", var.machine_type))
+      && can(regex("^pd-", try(coalesce(tostring(disk.disk_type)), "pd-balanced")))
     ],
     [
       for path, disk_mount in local.each_disk_mount :
@@ -1431,6 +1438,17 @@ check "unpinned_images" {
   assert {
     condition     = local.unpinned_images_warning == ""
     error_message = local.unpinned_images_warning
+  }
+}
+
+check "rollout_stops_all" {
+  assert {
+    condition = (
+      local.strategy == "opportunistic"
+      || local.least_size <= 1
+      || local.least_size > coalesce(local.max_unavailable, 0)
+    )
+    error_message = "a rollout may stop all ${local.least_size} VMs at once, as update_policy lets ${coalesce(local.max_unavailable, 0)} be unavailable; use more VMs, or a lower max_unavailable and no more zones than that"
   }
 }
 

@@ -18,7 +18,7 @@ locals {
 
   is_stateful = length(local.own_disks) > 0 || var.stateful_internal_ip || var.stateful_external_ip
 
-  zone_count = var.zone == null ? (length(var.zones) > 0 ? length(var.zones) : 3) : 1
+  zone_count = var.zone == null ? (length(var.zones) > 0 ? length(distinct(var.zones)) : 3) : 1
 
   least_size = (
     try(tonumber(var.autoscaling.min_size), null) == null
@@ -41,10 +41,14 @@ locals {
       ? (local.recreates ? 0 : local.zone_count)
       : try(tonumber(var.update_policy.max_surge), null)
     )
-    : null
+    : (try(tonumber(var.update_policy.max_surge_percent), null) == 0 ? 0 : null)
   )
 
-  max_surge_percent = try(tonumber(var.update_policy.max_surge_percent), null)
+  max_surge_percent = (
+    try(tonumber(var.update_policy.max_surge_percent), null) == 0
+    ? null
+    : try(tonumber(var.update_policy.max_surge_percent), null)
+  )
 
   max_unavailable = (
     try(tonumber(var.update_policy.max_unavailable_percent), null) == null
@@ -53,10 +57,14 @@ locals {
       ? (local.recreates ? local.zone_count : 0)
       : try(tonumber(var.update_policy.max_unavailable), null)
     )
-    : null
+    : (try(tonumber(var.update_policy.max_unavailable_percent), null) == 0 ? 0 : null)
   )
 
-  max_unavailable_percent = try(tonumber(var.update_policy.max_unavailable_percent), null)
+  max_unavailable_percent = (
+    try(tonumber(var.update_policy.max_unavailable_percent), null) == 0
+    ? null
+    : try(tonumber(var.update_policy.max_unavailable_percent), null)
+  )
 
   probes_tcp = var.runtime == "konlet" && nonsensitive(sensitive(length(local.each_tcp_probe) > 0))
 
@@ -141,6 +149,7 @@ locals {
           "",
         )
       })
+      if can(keys(volume))
     ]
   ]
 
@@ -415,7 +424,7 @@ locals {
       }
     })
     "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
-    "container-vm-agent-version" = "db56db1afa6d"
+    "container-vm-agent-version" = "1da3a87660af"
     "user-data" = sensitive(
       join("", [
         "Content-Type: multipart/mixed; boundary=\"container-vm-boundary\"\nMIME-Version: 1.0\n\n",
@@ -451,11 +460,20 @@ locals {
         },
       )
     })
-    "container-vm-konlet" = jsonencode({
-      for name, value in local.spec.containers[0] :
-      name => value
-      if contains(["healthCheck", "settleSeconds", "stopGracePeriodSeconds"], name)
-    })
+    "container-vm-konlet" = jsonencode(
+      merge(
+        {
+          for name, value in local.spec.containers[0] :
+          name => value
+          if contains(["healthCheck", "settleSeconds", "stopGracePeriodSeconds"], name)
+        },
+        {
+          for name, value in { reportLogs = one(setsubtract([var.report_logs], [true])) } :
+          name => value
+          if !contains(["null", "[]", "{}"], jsonencode(value))
+        },
+      ),
+    )
   }
 
   metadata_entries = merge(
@@ -475,5 +493,10 @@ locals {
       : "projects/cos-cloud/global/images/family/cos-stable"
     )
     : var.boot_image
+  )
+
+  scales_by_cpu = (
+    try(tonumber(var.autoscaling.cpu_utilization), null) != null
+    || try(tonumber(var.autoscaling.load_balancing_utilization), null) == null
   )
 }

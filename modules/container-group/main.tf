@@ -45,6 +45,10 @@ resource "google_compute_firewall" "probes" {
     protocol = "tcp"
     ports    = [tostring(local.probe_port)]
   }
+
+  lifecycle {
+    create_before_destroy = true
+  }
 }
 
 data "google_artifact_registry_docker_image" "tagged" {
@@ -53,7 +57,8 @@ data "google_artifact_registry_docker_image" "tagged" {
       for image in [for container in local.each_container : container.image] :
       image
       if var.resolve_image_digests
-      && can(regex("^([a-z0-9-]+)-docker\\.pkg\\.dev/([^/]+)/([^/]+)/([^:@]+)(?::([^@]+))?$", image))
+      ? can(regex("^([a-z0-9-]+)-docker\\.pkg\\.dev/([^/]+)/([^/]+)/([^:@]+)(?::([^@]+))?$", image))
+      : false
     ]))) :
     image => regex("^([a-z0-9-]+)-docker\\.pkg\\.dev/([^/]+)/([^/]+)/([^:@]+)(?::([^@]+))?$", image)
   }
@@ -68,12 +73,13 @@ data "google_artifact_registry_docker_image" "tagged" {
 resource "google_secret_manager_secret_iam_member" "secret_access" {
   for_each = nonsensitive(sensitive(toset([
     for secret in local.each_secret :
-    can(regex("^projects/", secret.secret)) || (secret.project == null ? var.project : secret.project) == null
+    can(regex("^projects/", secret.secret)) || secret.project == null
     ? secret.secret
-    : "projects/${secret.project == null ? var.project : secret.project}/secrets/${secret.secret}"
+    : "projects/${secret.project}/secrets/${secret.secret}"
     if var.grant_secret_access
   ])))
 
+  project   = can(regex("^projects/", each.key)) ? null : var.project
   secret_id = each.key
   role      = "roles/secretmanager.secretAccessor"
   member    = "serviceAccount:${var.service_account}"
@@ -120,7 +126,15 @@ resource "google_compute_instance_template" "template" {
     boot         = true
     source_image = local.boot_image
     disk_size_gb = var.boot_disk_size_gb
-    disk_type    = var.boot_disk_type
+    disk_type = (
+      var.boot_disk_type == null
+      ? (
+        can(regex("^(c4|c4a|c4d|n4|n4a|n4d|m4|x4|h4d|g4|a4|a4x)-", var.machine_type))
+        ? "hyperdisk-balanced"
+        : "pd-balanced"
+      )
+      : var.boot_disk_type
+    )
   }
 
   dynamic "disk" {
@@ -138,7 +152,7 @@ resource "google_compute_instance_template" "template" {
   }
 
   network_interface {
-    network            = var.subnetwork == null ? coalesce(var.network, "default") : var.network
+    network            = var.subnetwork == null ? coalesce(var.network, "default") : null
     subnetwork         = var.subnetwork
     subnetwork_project = var.subnetwork_project
 
@@ -301,7 +315,7 @@ resource "google_compute_region_instance_group_manager" "regional" {
     max_surge_percent            = local.max_surge_percent
     max_unavailable_fixed        = local.max_unavailable
     max_unavailable_percent      = local.max_unavailable_percent
-    instance_redistribution_type = local.is_stateful ? "NONE" : "PROACTIVE"
+    instance_redistribution_type = local.recreates ? "NONE" : "PROACTIVE"
   }
 
   depends_on = [google_secret_manager_secret_iam_member.secret_access, google_compute_firewall.probes]
@@ -313,7 +327,7 @@ resource "google_compute_autoscaler" "zonal_autoscaler" {
   zone    = var.zone
   target  = one(google_compute_instance_group_manager.zonal[*].id)
   project = var.project
-  name    = var.name
+  name    = "${substr(var.name, 0, 54)}-${substr(sha1("${var.name}/${join(",", sort(var.zones))}/${local.scales_by_cpu ? "cpu" : "load"}"), 0, 8)}"
 
   autoscaling_policy {
     min_replicas    = try(tonumber(var.autoscaling.min_size), null)
@@ -321,12 +335,7 @@ resource "google_compute_autoscaler" "zonal_autoscaler" {
     cooldown_period = try(coalesce(tonumber(var.autoscaling.cooldown_seconds)), 60)
 
     dynamic "cpu_utilization" {
-      for_each = (
-        try(tonumber(var.autoscaling.cpu_utilization), null) != null
-        || try(tonumber(var.autoscaling.load_balancing_utilization), null) == null
-        ? [1]
-        : []
-      )
+      for_each = local.scales_by_cpu ? [1] : []
 
       content {
         target = coalesce(try(tonumber(var.autoscaling.cpu_utilization), null), 0.6)
@@ -349,7 +358,7 @@ resource "google_compute_region_autoscaler" "regional_autoscaler" {
   region  = var.region
   target  = one(google_compute_region_instance_group_manager.regional[*].id)
   project = var.project
-  name    = var.name
+  name    = "${substr(var.name, 0, 54)}-${substr(sha1("${var.name}/${join(",", sort(var.zones))}/${local.scales_by_cpu ? "cpu" : "load"}"), 0, 8)}"
 
   autoscaling_policy {
     min_replicas    = try(tonumber(var.autoscaling.min_size), null)
@@ -357,12 +366,7 @@ resource "google_compute_region_autoscaler" "regional_autoscaler" {
     cooldown_period = try(coalesce(tonumber(var.autoscaling.cooldown_seconds)), 60)
 
     dynamic "cpu_utilization" {
-      for_each = (
-        try(tonumber(var.autoscaling.cpu_utilization), null) != null
-        || try(tonumber(var.autoscaling.load_balancing_utilization), null) == null
-        ? [1]
-        : []
-      )
+      for_each = local.scales_by_cpu ? [1] : []
 
       content {
         target = coalesce(try(tonumber(var.autoscaling.cpu_utilization), null), 0.6)
@@ -415,7 +419,7 @@ resource "null_resource" "redeploy" {
         MIN_SIZE        = local.least_size
         REVISION        = local.revision
         RUNTIME         = var.runtime
-        AGENT_VERSION   = var.runtime == "konlet" ? "" : "db56db1afa6d"
+        AGENT_VERSION   = var.runtime == "konlet" ? "" : "1da3a87660af"
         TOKEN           = data.google_client_config.caller.access_token
         ENDPOINT        = var.compute_endpoint
         TIMEOUT_SECONDS = var.wait_timeout_seconds

@@ -127,7 +127,14 @@ variable "image_lock_file" {
   validation {
     condition = (
       var.image_lock_file == null
-      || try(jsondecode(trimprefix(file(var.image_lock_file), "\ufeff")).format == 1, false)
+      || try(
+        jsondecode(trimprefix(file(var.image_lock_file), "\ufeff")).format == 1
+        && alltrue([
+          for digest in jsondecode(trimprefix(file(var.image_lock_file), "\ufeff")).images :
+          can(regex("^(?:sha256:[0-9a-f]{64}|sha384:[0-9a-f]{96}|sha512:[0-9a-f]{128})$", digest))
+        ]),
+        false,
+      )
     )
     error_message = "image_lock_file ${jsonencode(var.image_lock_file)} is not a lock file of format 1; write it with container-vm lock"
   }
@@ -224,7 +231,7 @@ variable "boot_disk_size_gb" {
 }
 
 variable "boot_disk_type" {
-  description = "The boot disk's type. By default, Google's for the machine type."
+  description = "The boot disk's type. By default, one that suits the machine type."
   type        = string
   default     = null
 }
@@ -338,6 +345,22 @@ variable "update_policy" {
   validation {
     condition     = var.update_policy == null || can(keys(var.update_policy))
     error_message = "update_policy is not valid; use an object"
+  }
+
+  validation {
+    condition = (
+      try(tonumber(var.update_policy.max_surge), null) == null
+      || try(tonumber(var.update_policy.max_surge_percent), null) == null
+    )
+    error_message = "update_policy.max_surge and update_policy.max_surge_percent are both set; remove one"
+  }
+
+  validation {
+    condition = (
+      try(tonumber(var.update_policy.max_unavailable), null) == null
+      || try(tonumber(var.update_policy.max_unavailable_percent), null) == null
+    )
+    error_message = "update_policy.max_unavailable and update_policy.max_unavailable_percent are both set; remove one"
   }
 }
 

@@ -1022,6 +1022,13 @@ locals {
       if disk.size_gb != null && try(coalesce(tobool(disk.read_only)), false)
     ],
     [
+      for path, disk in local.each_disk :
+      "${path} is a Persistent Disk, which ${jsonencode(var.machine_type)} cannot attach; set disk_type to \"hyperdisk-balanced\""
+      if disk.size_gb != null
+      && can(regex("^(c4|c4a|c4d|n4|n4a|n4d|m4|x4|h4d|g4|a4|a4x)-", var.machine_type))
+      && can(regex("^pd-", try(coalesce(tostring(disk.disk_type)), "pd-balanced")))
+    ],
+    [
       for path, disk_mount in local.each_disk_mount :
       "${path}.device_name ${jsonencode(disk_mount.device_name)} is not attached; add it to disks"
       if disk_mount.device_name != null && !try(contains(keys(var.disks), disk_mount.device_name), false)

@@ -6,7 +6,8 @@ data "google_artifact_registry_docker_image" "tagged" {
       for image in [for container in local.each_container : container.image] :
       image
       if var.resolve_image_digests
-      && can(regex("^([a-z0-9-]+)-docker\\.pkg\\.dev/([^/]+)/([^/]+)/([^:@]+)(?::([^@]+))?$", image))
+      ? can(regex("^([a-z0-9-]+)-docker\\.pkg\\.dev/([^/]+)/([^/]+)/([^:@]+)(?::([^@]+))?$", image))
+      : false
     ]))) :
     image => regex("^([a-z0-9-]+)-docker\\.pkg\\.dev/([^/]+)/([^/]+)/([^:@]+)(?::([^@]+))?$", image)
   }
@@ -21,12 +22,13 @@ data "google_artifact_registry_docker_image" "tagged" {
 resource "google_secret_manager_secret_iam_member" "secret_access" {
   for_each = nonsensitive(sensitive(toset([
     for secret in local.each_secret :
-    can(regex("^projects/", secret.secret)) || (secret.project == null ? var.project : secret.project) == null
+    can(regex("^projects/", secret.secret)) || secret.project == null
     ? secret.secret
-    : "projects/${secret.project == null ? var.project : secret.project}/secrets/${secret.secret}"
+    : "projects/${secret.project}/secrets/${secret.secret}"
     if var.grant_secret_access
   ])))
 
+  project   = can(regex("^projects/", each.key)) ? null : var.project
   secret_id = each.key
   role      = "roles/secretmanager.secretAccessor"
   member    = "serviceAccount:${var.service_account}"
@@ -37,7 +39,7 @@ resource "google_secret_manager_secret_iam_member" "secret_access" {
 }
 
 # The provisioner refuses to delete a protected disk. Terraform skips it if this whole module is removed,
-# and for that case the provider takes a snapshot first.
+# when only the state is left: that asks for a snapshot first, under a name that Google refuses.
 resource "google_compute_disk" "data" {
   for_each = nonsensitive(sensitive({ for device, disk in local.disks : device => disk if disk.size_gb != null }))
 
@@ -48,6 +50,11 @@ resource "google_compute_disk" "data" {
   type                           = each.value.disk_type
   labels                         = merge(var.labels, { "container-vm-protected" = tostring(each.value.deletion_protection) })
   create_snapshot_before_destroy = each.value.deletion_protection
+  create_snapshot_before_destroy_prefix = (
+    each.value.deletion_protection
+    ? "PROTECTED: turn deletion protection off first"
+    : null
+  )
 
   provisioner "local-exec" {
     when        = destroy

@@ -209,6 +209,83 @@ locals {
     if can(keys(given))
   }
 
+  given_mounts = try([for item in var.container.volumeMounts : item], [])
+
+  given_volumes = try([for item in var.volumes : item], [])
+
+  left_behind_warning = (
+    var.runtime == "konlet"
+    ? ""
+    : nonsensitive(sensitive(
+      join("\n", compact(flatten([
+        [
+          for name in try(keys(var.container), []) :
+          "konlet ignored container.${name}, and so does this module; container-declaration has the agent's fields"
+          if !contains(
+            ["name", "image", "command", "args", "env", "volumeMounts", "securityContext", "stdin", "tty"],
+            name,
+          )
+        ],
+        [
+          for index, item in try([for item in var.container.env : item], []) :
+          [
+            [
+              for name in try(keys(item), []) :
+              "konlet ignored container.env[${index}].${name}, and so does this module; container-declaration has the agent's fields"
+              if !contains(["name", "value"], name)
+            ],
+          ]
+        ],
+        [
+          for index, item in try([for item in var.container.volumeMounts : item], []) :
+          [
+            [
+              for name in try(keys(item), []) :
+              "konlet ignored container.volumeMounts[${index}].${name}, and so does this module; container-declaration has the agent's fields"
+              if !contains(["name", "mountPath", "readOnly"], name)
+            ],
+          ]
+        ],
+        [
+          for name in try(keys(var.container.securityContext), []) :
+          "konlet ignored container.securityContext.${name}, and so does this module; container-declaration has the agent's fields"
+          if !contains(["privileged"], name)
+        ],
+        [
+          for index, item in try([for item in var.volumes : item], []) :
+          [
+            [
+              for name in try(keys(item), []) :
+              "konlet ignored volumes[${index}].${name}, and so does this module; container-declaration has the agent's fields"
+              if !contains(["name", "hostPath", "emptyDir", "gcePersistentDisk"], name)
+            ],
+            [
+              for name in try(keys(item.hostPath), []) :
+              "konlet ignored volumes[${index}].hostPath.${name}, and so does this module; container-declaration has the agent's fields"
+              if !contains(["path"], name)
+            ],
+            [
+              for name in try(keys(item.emptyDir), []) :
+              "konlet ignored volumes[${index}].emptyDir.${name}, and so does this module; container-declaration has the agent's fields"
+              if !contains(["medium"], name)
+            ],
+            [
+              for name in try(keys(item.gcePersistentDisk), []) :
+              "konlet ignored volumes[${index}].gcePersistentDisk.${name}, and so does this module; container-declaration has the agent's fields"
+              if !contains(["pdName", "fsType", "partition"], name)
+            ],
+          ]
+        ],
+        (
+          contains(["[]", "[\"\"]", "[null]"], jsonencode(try(var.container.command, null)))
+          && contains(["null", "[]"], jsonencode(try(var.container.args, null)))
+        )
+        ? "container.command is empty, which made konlet drop the image's ENTRYPOINT; if it has one, set command to its CMD"
+        : "",
+      ]))),
+    ))
+  )
+
   passwords_in_env_warning = nonsensitive(sensitive(
     join("\n", flatten([
       for path, container in local.each_container :
@@ -924,6 +1001,165 @@ locals {
         [],
       )
     ],
+    compact(flatten([
+      can(regex("^(null|\\{)", jsonencode(try(var.container, null))))
+      ? ""
+      : "container must be an object with name, image, command, args, env, volumeMounts, securityContext, stdin, tty",
+      can(regex("^[^[{]", jsonencode(try(var.container.name, null)))) ? "" : "container.name must be text",
+      can(regex("^[^[{]", jsonencode(try(var.container.image, null)))) ? "" : "container.image must be text",
+      can(regex("^(null|\\[)", jsonencode(try(var.container.command, null)))) ? "" : "container.command must be a list",
+      [
+        for index, item in try([for item in var.container.command : item], []) :
+        [can(regex("^[^[{]", jsonencode(try(item, null)))) ? "" : "container.command[${index}] must be text"]
+      ],
+      can(regex("^(null|\\[)", jsonencode(try(var.container.args, null)))) ? "" : "container.args must be a list",
+      [
+        for index, item in try([for item in var.container.args : item], []) :
+        [can(regex("^[^[{]", jsonencode(try(item, null)))) ? "" : "container.args[${index}] must be text"]
+      ],
+      can(regex("^(null|\\[)", jsonencode(try(var.container.env, null)))) ? "" : "container.env must be a list",
+      [
+        for index, item in try([for item in var.container.env : item], []) :
+        [
+          can(regex("^(null|\\{)", jsonencode(try(item, null))))
+          ? ""
+          : "container.env[${index}] must be an object with name, value",
+          can(regex("^[^[{]", jsonencode(try(item.name, null)))) ? "" : "container.env[${index}].name must be text",
+          can(regex("^[^[{]", jsonencode(try(item.value, null)))) ? "" : "container.env[${index}].value must be text",
+        ]
+      ],
+      can(regex("^(null|\\[)", jsonencode(try(var.container.volumeMounts, null))))
+      ? ""
+      : "container.volumeMounts must be a list",
+      [
+        for index, item in try([for item in var.container.volumeMounts : item], []) :
+        [
+          can(regex("^(null|\\{)", jsonencode(try(item, null))))
+          ? ""
+          : "container.volumeMounts[${index}] must be an object with name, mountPath, readOnly",
+          can(regex("^[^[{]", jsonencode(try(item.name, null))))
+          ? ""
+          : "container.volumeMounts[${index}].name must be text",
+          can(regex("^[^[{]", jsonencode(try(item.mountPath, null))))
+          ? ""
+          : "container.volumeMounts[${index}].mountPath must be text",
+          can(regex("^(null|true|false)", jsonencode(try(item.readOnly, null))))
+          ? ""
+          : "container.volumeMounts[${index}].readOnly must be true or false, without quotes",
+        ]
+      ],
+      can(regex("^(null|\\{)", jsonencode(try(var.container.securityContext, null))))
+      ? ""
+      : "container.securityContext must be an object with privileged",
+      can(regex("^(null|true|false)", jsonencode(try(var.container.securityContext.privileged, null))))
+      ? ""
+      : "container.securityContext.privileged must be true or false, without quotes",
+      can(regex("^(null|true|false)", jsonencode(try(var.container.stdin, null))))
+      ? ""
+      : "container.stdin must be true or false, without quotes",
+      can(regex("^(null|true|false)", jsonencode(try(var.container.tty, null))))
+      ? ""
+      : "container.tty must be true or false, without quotes",
+      can(regex("^(null|\\[)", jsonencode(try(var.volumes, null)))) ? "" : "volumes must be a list",
+      [
+        for index, item in try([for item in var.volumes : item], []) :
+        [
+          can(regex("^(null|\\{)", jsonencode(try(item, null))))
+          ? ""
+          : "volumes[${index}] must be an object with name, hostPath, emptyDir, gcePersistentDisk",
+          can(regex("^[^[{]", jsonencode(try(item.name, null)))) ? "" : "volumes[${index}].name must be text",
+          can(regex("^(null|\\{)", jsonencode(try(item.hostPath, null))))
+          ? ""
+          : "volumes[${index}].hostPath must be an object with path",
+          can(regex("^[^[{]", jsonencode(try(item.hostPath.path, null))))
+          ? ""
+          : "volumes[${index}].hostPath.path must be text",
+          can(regex("^(null|\\{)", jsonencode(try(item.emptyDir, null))))
+          ? ""
+          : "volumes[${index}].emptyDir must be an object with medium",
+          can(regex("^[^[{]", jsonencode(try(item.emptyDir.medium, null))))
+          ? ""
+          : "volumes[${index}].emptyDir.medium must be text",
+          can(regex("^(null|\\{)", jsonencode(try(item.gcePersistentDisk, null))))
+          ? ""
+          : "volumes[${index}].gcePersistentDisk must be an object with pdName, fsType, partition",
+          can(regex("^[^[{]", jsonencode(try(item.gcePersistentDisk.pdName, null))))
+          ? ""
+          : "volumes[${index}].gcePersistentDisk.pdName must be text",
+          can(regex("^[^[{]", jsonencode(try(item.gcePersistentDisk.fsType, null))))
+          ? ""
+          : "volumes[${index}].gcePersistentDisk.fsType must be text",
+          can(regex("^(null|[0-9]+$)", jsonencode(try(item.gcePersistentDisk.partition, null))))
+          ? ""
+          : "volumes[${index}].gcePersistentDisk.partition must be a whole number, without quotes",
+        ]
+      ],
+    ])),
+    [
+      for item in local.given_mounts :
+      "volume ${jsonencode(try(item.name, null))} is not declared; add it to volumes"
+      if !contains(
+        [for other in local.given_volumes : jsonencode(try(other.name, null))],
+        jsonencode(try(item.name, null)),
+      )
+    ],
+    [
+      for item in local.given_volumes :
+      "volume ${jsonencode(try(item.name, null))} is not mounted; add it to container.volumeMounts, or remove it"
+      if !contains(
+        [for other in local.given_mounts : jsonencode(try(other.name, null))],
+        jsonencode(try(item.name, null)),
+      )
+    ],
+    [
+      for item in local.given_volumes :
+      "volume ${jsonencode(try(item.name, null))} needs exactly one of hostPath, emptyDir, gcePersistentDisk"
+      if length([for kind in ["hostPath", "emptyDir", "gcePersistentDisk"] : kind if try(item[kind], null) != null]) != 1
+    ],
+    [
+      for item in local.given_volumes :
+      "volume ${jsonencode(try(item.name, null))} needs emptyDir.medium = \"Memory\""
+      if try(item.emptyDir, null) != null && try(item.emptyDir.medium, null) != "Memory"
+    ],
+    [
+      for item in local.given_volumes :
+      "volume ${jsonencode(try(item.name, null))} has an fsType other than ext4, which is the only one supported"
+      if !contains(["null", "\"\"", "\"ext4\""], jsonencode(try(item.gcePersistentDisk.fsType, null)))
+    ],
+    (
+      can([
+        for item in distinct([
+          for item in local.given_volumes :
+          { name = try(item.name, null) }
+          if try(item.emptyDir, null) != null
+        ]) :
+        try(
+          [
+            for name in [item.name, join("-", regexall("[a-z0-9]+", lower(item.name)))] :
+            name
+            if can(regex("^[A-Za-z0-9][A-Za-z0-9_.-]{0,62}$", name))
+          ][0],
+          "memory",
+        )
+      ])
+      && !can({
+        for item in distinct([
+          for item in local.given_volumes :
+          { name = try(item.name, null) }
+          if try(item.emptyDir, null) != null
+        ]) :
+        try(
+          [
+            for name in [item.name, join("-", regexall("[a-z0-9]+", lower(item.name)))] :
+            name
+            if can(regex("^[A-Za-z0-9][A-Za-z0-9_.-]{0,62}$", name))
+          ][0],
+          "memory",
+        ) => true
+      })
+    )
+    ? "two emptyDir volumes have names that differ only in symbols; rename one"
+    : "",
     [
       for path, sidecar in local.each_sidecar :
       "${path}.name is also the main container's; give each its own"
@@ -1077,6 +1313,13 @@ locals {
     for problem in [for found in local.size_problems : nonsensitive(sensitive(join("\n", flatten([found]))))] :
     problem == "" ? true : tobool(replace(problem, "\"", "'"))
   ]
+}
+
+check "left_behind" {
+  assert {
+    condition     = local.left_behind_warning == ""
+    error_message = local.left_behind_warning
+  }
 }
 
 check "passwords_in_env" {

@@ -13,37 +13,69 @@ locals {
   })
 
   volumes = try(
-    { for name, same in { for volume in var.volumes : volume.name => volume... } : name => reverse(same)[0] },
+    {
+      for name, same in { for volume in var.volumes : try(coalesce(tostring(volume.name)), "") => volume... } :
+      name => reverse(same)[0]
+    },
     {},
   )
 
+  command = try([for word in var.container.command : try(coalesce(tostring(word)), "")], null)
+
+  args = try([for word in var.container.args : try(coalesce(tostring(word)), "")], null)
+
+  args_are_command = contains(["[]", "[\"\"]", "[null]"], jsonencode(try(var.container.command, null)))
+
   # What konlet makes of the inputs, in the shape that the other modules take.
   converted = {
-    name    = try(coalesce(var.container.name), null)
+    name = try(
+      [
+        for name in [var.container.name, join("-", regexall("[a-z0-9]+", lower(var.container.name)))] :
+        name
+        if can(regex("^[A-Za-z0-9][A-Za-z0-9_.-]{0,62}$", name))
+      ][0],
+      "app",
+    )
     image   = try(var.container.image, null)
-    command = try(var.container.command, null)
-    args    = try(var.container.args, null)
-    stdin   = try(var.container.stdin, null)
-    tty     = try(var.container.tty, null)
+    command = local.args_are_command ? local.args : local.command
+    args    = local.args_are_command ? null : local.args
     env = try(
       {
         for name, same in {
           for entry in var.container.env :
-          entry.name => try(coalesce(tostring(entry.value)), "")...
+          split("=", try(coalesce(tostring(entry.name)), ""))[0] => trimprefix(
+            "${try(coalesce(tostring(entry.name)), "")}=${try(coalesce(tostring(entry.value)), "")}",
+            "${split("=", try(coalesce(tostring(entry.name)), ""))[0]}=",
+          )...
         } :
         name => reverse(same)[0]
       },
       {},
     )
     privileged = try(var.container.securityContext.privileged, null)
+    stdin      = try(var.container.stdin, null)
+    tty        = try(var.container.tty, null)
     volumes = try(
       [
         for mount in var.container.volumeMounts :
         {
-          mount_path = try(mount.mountPath, null)
-          read_only  = try(mount.readOnly, null)
+          mount_path = try(replace(mount.mountPath, "/:r[ow]$/", ""), null)
+          read_only  = can(regex("^true$", mount.readOnly)) || can(regex(":ro$", mount.mountPath))
           host_path  = try(local.volumes[mount.name].hostPath.path, null)
-          memory     = can(local.volumes[mount.name].emptyDir.medium) ? { name = mount.name } : null
+          memory = (
+            can(local.volumes[mount.name].emptyDir.medium)
+            ? {
+              name = try(
+                [
+                  for name in [mount.name, join("-", regexall("[a-z0-9]+", lower(mount.name)))] :
+                  name
+                  if can(regex("^[A-Za-z0-9][A-Za-z0-9_.-]{0,62}$", name))
+                ][0],
+                "memory",
+              )
+            }
+            : null
+          )
           disk = try(
             {
               device_name = local.volumes[mount.name].gcePersistentDisk.pdName
@@ -107,6 +139,7 @@ locals {
           "",
         )
       })
+      if can(keys(volume))
     ]
   ]
 
@@ -381,7 +414,7 @@ locals {
       }
     })
     "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
-    "container-vm-agent-version" = "db56db1afa6d"
+    "container-vm-agent-version" = "1da3a87660af"
     "user-data" = sensitive(
       join("", [
         "Content-Type: multipart/mixed; boundary=\"container-vm-boundary\"\nMIME-Version: 1.0\n\n",
@@ -398,11 +431,20 @@ locals {
 
   konlet_metadata = {
     "gce-container-declaration" = local.konlet_declaration
-    "container-vm-konlet" = jsonencode({
-      for name, value in local.spec.containers[0] :
-      name => value
-      if contains(["healthCheck", "settleSeconds", "stopGracePeriodSeconds"], name)
-    })
+    "container-vm-konlet" = jsonencode(
+      merge(
+        {
+          for name, value in local.spec.containers[0] :
+          name => value
+          if contains(["healthCheck", "settleSeconds", "stopGracePeriodSeconds"], name)
+        },
+        {
+          for name, value in { reportLogs = one(setsubtract([var.report_logs], [true])) } :
+          name => value
+          if !contains(["null", "[]", "{}"], jsonencode(value))
+        },
+      ),
+    )
   }
 
   metadata_entries = merge(

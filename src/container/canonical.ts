@@ -4,6 +4,7 @@ import { Checks } from "../terraform/checks";
 import { compact, flatten, get, itemAt, mapToList, mapToObject, merge, sortedByKey } from "../terraform/collections";
 import { named } from "../terraform/elements";
 import { isList, isMap, type Value } from "../terraform/expression";
+import { isObject } from "../terraform/field-checks";
 import { equals, isGiven, when } from "../terraform/logic";
 import { ifPresent, normalise, normaliseObject, setting } from "../terraform/normalise";
 import { readValue } from "../terraform/props";
@@ -32,7 +33,8 @@ export function canonicalSpec(container: Value, { scope, pin = (image) => image 
   const envFiles = forEach("env_files", (each) => envFromFile(get(each, "envFile")), "Each container's .env file.");
   const volumes = forEach(
     "named_volumes",
-    (each) => mapToList(listIn(each, "volumes"), "volume", (volume) => merge(volume, { name: volumeName(volume) })),
+    (each) =>
+      mapToList(listIn(each, "volumes"), "volume", (volume) => merge(volume, { name: volumeName(volume) }), isObject),
     "Each container's volumes, named for what they are so that their order does not matter.",
   );
   const canonicalContainers = mapToList(containers, "index, container", (each, index) =>

@@ -117,9 +117,16 @@ export function hclBlockValue(value: Value, depth: number): string {
   if (isList(value) && value.some(isMap)) {
     return `[\n${value.map((item) => `${indent}${hclBlockValue(item, depth + 1)},\n`).join("")}${close}]`;
   }
-  if (!isMap(value) || Object.keys(value).length === 0) return oneLine(value);
+  if (!isMap(value) || Object.keys(value).length === 0) return withPlainEscapes(oneLine(value));
   const entries = Object.entries(value).map(([key, item]) => [objectKey(key), hclBlockValue(item, depth + 1)] as const);
   return `{\n${alignAssignments(entries, indent).join("\n")}\n${close}}`;
+}
+
+/** `$${` and `%%{` read better than the escapes that get past cdktf, except after another `$` or `%`. */
+function withPlainEscapes(source: string): string {
+  return source.replace(/\\\\|(?<![$%])\\u002([45])(?=\{)/g, (match, digit) =>
+    digit ? (digit === "4" ? "$$" : "%%") : match,
+  );
 }
 
 /** `name = value` lines. Equals signs line up through each run of one-line values. */

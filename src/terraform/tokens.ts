@@ -4,8 +4,8 @@ import { code, Expression, hcl, operand, type Value } from "./expression";
 import { oneLine } from "./layout";
 import { concatenate } from "./text";
 
-// How cdktf spells a string token and a number token inside text.
-const TOKEN_IN_TEXT = /(\$\{TfToken\[[\w.:-]+\]\}|-1\.\d{10,16}e\+289)/;
+// What may be a string token, or a number token, which is a huge negative number, inside text.
+const TOKEN_IN_TEXT = /(\$\{TfToken\[[\w.:-]+\]\}|-\d\.\d+e\+\d{3})/;
 
 function tokenExpression(token: unknown): Expression {
   return new Expression([{ token }]);
@@ -89,6 +89,11 @@ class ExpressionToken implements IResolvable {
     );
     context.suppressBraces = suppressBraces;
     return ref(source).resolve(context);
+  }
+
+  /** cdktf's functions call this for a token inside text. */
+  toString(): string {
+    return Token.asString(this);
   }
 }
 

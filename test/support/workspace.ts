@@ -33,18 +33,19 @@ export class Workspace {
   constructor(
     private readonly sandbox?: Sandbox,
     private readonly program: string = tools.terraform,
+    directory?: string,
   ) {
-    this.directory = realpathSync(mkdtempSync(join(sandbox?.directory ?? tmpdir(), "workspace-")));
+    this.directory = directory ?? realpathSync(mkdtempSync(join(sandbox?.directory ?? tmpdir(), "workspace-")));
   }
 
   useStack(define: (stack: TerraformStack) => unknown, format: "json" | "hcl" = "json"): this {
     const stack = newStack({ providers: this.sandbox !== undefined });
     define(stack);
-    return this.write(format === "json" ? "cdk.tf.json" : "cdk.tf", synthesize(stack, format));
+    return this.useFile(format === "json" ? "cdk.tf.json" : "cdk.tf", synthesize(stack, format));
   }
 
   useHcl(text: string): this {
-    return this.write("main.tf", text);
+    return this.useFile("main.tf", text);
   }
 
   /** One VM, from the same props through either face. */
@@ -114,7 +115,7 @@ export class Workspace {
     rmSync(this.directory, { recursive: true, force: true });
   }
 
-  private write(file: string, content: string): this {
+  useFile(file: string, content: string): this {
     for (const old of readdirSync(this.directory)) if (/\.tf(\.json)?$/.test(old)) rmSync(join(this.directory, old));
     writeFileSync(join(this.directory, file), content);
     this.needs = [file, ...(content.match(/^ *(module ".*"|source +=.*)|\b(google|null)_resource\b/gm) ?? [])].join();

@@ -321,8 +321,8 @@ api() {
     401*) fail "The access token has expired or was refused; a saved plan keeps the token it was made with." \
       "The deployment itself goes on. To confirm it, plan and apply again." ;;
     *disableGuestAttributesAccess*) fail "Google says: $api_error" \
-      "Guest attributes are disabled by the organization policy compute.disableGuestAttributesAccess, so the agent" \
-      "cannot report. Exempt project $project from it, or turn the wait off." ;;
+      "Guest attributes are disabled by the organization policy compute.disableGuestAttributesAccess." \
+      "The agent cannot report without them. Exempt project $project from the policy, or turn the wait off." ;;
     *[Gg]uest\ [Aa]ttributes*disabled*) fail_guest_attributes_disabled ;;
     403*) fail "Google says: $api_error" \
       "The wait needs the permission $3 in project $project." \
@@ -486,8 +486,8 @@ row_text() {
 
 # fail_rollout LINE...
 fail_rollout() {
-  fail "$@" "Template $template stays the target for new VMs of $group, autohealed and autoscaled ones included," \
-    "until you revert this change or fix it."
+  fail "$@" "Template $template stays the target for new VMs of $group until you revert this change or fix it." \
+    "That goes for autohealed and autoscaled VMs too."
 }
 # The group's VMs. Only those on the target template are judged, so a broken one cannot fail its own fix.
 # Trouble is timed by the VM's name, which outlasts autohealing.
@@ -746,8 +746,8 @@ fail_unhealthy() {
     [ ! -f "$work/trouble" ] || cat "$work/trouble"
     [ ! -f "$work/summary-$member" ] || cat "$work/summary-$member"
     echo "$member is still $member_health on the group's health check, past the initial delay of $initial_delay s."
-    echo "Check that the container serves, that a firewall rule lets in 35.191.0.0/16 and 130.211.0.0/22,"
-    echo "and that the initial delay is long enough to boot, pull and start."
+    echo "Check that the container serves, and that a firewall rule lets in 35.191.0.0/16 and 130.211.0.0/22."
+    echo "The initial delay has to be long enough to boot, pull and start."
   )"
 }
 

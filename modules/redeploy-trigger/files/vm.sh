@@ -321,8 +321,8 @@ api() {
     401*) fail "The access token has expired or was refused; a saved plan keeps the token it was made with." \
       "The deployment itself goes on. To confirm it, plan and apply again." ;;
     *disableGuestAttributesAccess*) fail "Google says: $api_error" \
-      "Guest attributes are disabled by the organization policy compute.disableGuestAttributesAccess, so the agent" \
-      "cannot report. Exempt project $project from it, or turn the wait off." ;;
+      "Guest attributes are disabled by the organization policy compute.disableGuestAttributesAccess." \
+      "The agent cannot report without them. Exempt project $project from the policy, or turn the wait off." ;;
     *[Gg]uest\ [Aa]ttributes*disabled*) fail_guest_attributes_disabled ;;
     403*) fail "Google says: $api_error" \
       "The wait needs the permission $3 in project $project." \
@@ -407,7 +407,10 @@ check_instance() {
 
   [ "$(json_value "$instance_file" id)" = "$instance_id" ] ||
     fail "$instance was replaced by another VM of the same name during this apply. Plan and apply again."
-  require_metadata container-vm-revision "$revision"
+  # An instance that takes only upstream-compat's metadata_value has no revision in its metadata.
+  if [ "$runtime" = agent ] || [ -n "$(metadata_value container-vm-revision)" ]; then
+    require_metadata container-vm-revision "$revision"
+  fi
   [ "$runtime" = konlet ] || require_metadata container-vm-agent-version "$agent_version"
 
   instance_status=$(json_value "$instance_file" status)
@@ -645,8 +648,8 @@ fail_agent_timed_out() {
 }
 
 fail_agent_silent() {
-  fail "The agent on $instance has gone silent: its last report is dated $(seconds_since "$report_time") s ago," \
-    "and it writes one every minute. The VM may be out of memory or hung, or its clock may be wrong. See why with:" \
+  fail "The agent on $instance has gone silent: its last report is dated $(seconds_since "$report_time") s ago." \
+    "It writes one every minute. The VM may be out of memory or hung, or its clock may be wrong. See why with:" \
     "$(gcloud_hint get-serial-port-output)"
 }
 
@@ -677,8 +680,8 @@ reboot_advice() {
 
 prepare_gcloud() {
   command -v gcloud >/dev/null || fail "gcloud is not on PATH, and restarting konlet in place needs it." \
-    "Install the Google Cloud CLI where Terraform runs. Or replace the VM on each change, or use the agent runtime:" \
-    "neither needs gcloud or SSH."
+    "Install the Google Cloud CLI where Terraform runs." \
+    "Or replace the VM on each change, or use the agent runtime: neither needs gcloud or SSH."
   case ${CONTAINER_VM_SSH_ROUTE-} in
     iap)
       route_flag=--tunnel-through-iap
@@ -835,6 +838,10 @@ def read_yaml(text: bytes) -> Any:
     return loader.get_single_data()
 
 
+def read_env(entries: list[str] | None) -> dict[str, str]:
+    return dict(entry.partition("=")[::2] for entry in entries or [])
+
+
 def is_true(text: str | None) -> bool:
     return str(text).lower() in ("true", "yes", "y", "on")
 
@@ -851,7 +858,7 @@ class Declaration:
             self.restart_policy = RESTART_POLICIES[spec.get("restartPolicy") or "Always"]
             self.command = self._words(container.get("command"))
             self.args = self._words(container.get("args"))
-            self.env = {entry["name"]: entry.get("value") or "" for entry in container.get("env") or []}
+            self.env = read_env([f"{entry['name']}={entry.get('value') or ''}" for entry in container.get("env") or []])
             volumes = {volume["name"]: volume for volume in spec.get("volumes") or []}
             self.binds = [self._bind(volumes[mount["name"]], mount) for mount in container.get("volumeMounts") or []]
             privileged = (container.get("securityContext") or {}).get("privileged")
@@ -883,18 +890,14 @@ class Declaration:
         """The ways in which a container is not this declaration, allowing for what Docker takes from the image."""
         config, host = container["Config"], container["HostConfig"]
         image = inspect("image", container["Image"]).get("Config") or {}
-
-        def env(source: Any) -> dict[str, str]:
-            return dict(entry.partition("=")[::2] for entry in source.get("Env") or [])
-
         entrypoint = image.get("Entrypoint") if self.command is None else self.command
         args = self.args if self.args or self.command else image.get("Cmd")
         matches = {
             "name": container["Name"][:-4] == f"/klt-{self.name}-",
             "image": config["Image"] == self.image,
-            "command": (config["Entrypoint"] or []) == (entrypoint or []),
+            "command": (config["Entrypoint"] or []) == ([] if entrypoint == [""] else entrypoint or []),
             "args": (config["Cmd"] or []) == (args or []),
-            "env": env(config) == {**env(image), **self.env},
+            "env": read_env(config.get("Env")) == {**read_env(image.get("Env")), **self.env},
             "mounts": sorted(host["Binds"] or []) == sorted(self.binds),
             "flags": [host["Privileged"], config["OpenStdin"], config["Tty"]] == self.flags,
             "restart policy": host["RestartPolicy"]["Name"] == self.restart_policy,

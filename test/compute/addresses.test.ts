@@ -1,0 +1,109 @@
+// Users' state holds these addresses and names, and their VMs read these keys. A change needs a migration.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { ContainerDeclaration, ContainerGroup, ContainerVm, DataDisk, RedeployTrigger, Secret } from "../../src";
+import { KEYS } from "../../src/container/metadata-keys";
+import { newStack, resources, synthesize } from "../support/stack";
+
+const machine = {
+  serviceAccount: "app@p.iam.gserviceaccount.com",
+  grantSecretAccess: true,
+  container: { image: "app:1", secrets: { KEY: Secret.fromSecretManager("key") } },
+};
+
+test("the constructs' resource addresses", () => {
+  const stack = newStack();
+  const autoscaling = { minSize: 1, maxSize: 2 };
+  const vm = new ContainerVm(stack, "web", {
+    ...machine,
+    name: "web",
+    disks: { data: DataDisk.create({ sizeGb: 1 }) },
+  });
+  new ContainerGroup(stack, "api", { ...machine, name: "api", region: "us-central1", autoscaling });
+  new ContainerGroup(stack, "job", { name: "job", zone: "us-central1-a", autoscaling, container: { image: "app:1" } });
+  const { revision } = new ContainerDeclaration(stack, "spec", { container: { image: "app:1" } });
+  new RedeployTrigger(stack, "own", { instance: vm.instance, revision });
+
+  const byType = Object.entries<object>(JSON.parse(synthesize(stack)).resource);
+  expect(byType.flatMap(([type, named]) => Object.keys(named).map((name) => `${type}.${name}`)).sort())
+    .toMatchInlineSnapshot(`
+   [
+     "google_compute_autoscaler.job_zonal_autoscaler_F4D0768F",
+     "google_compute_disk.web_data_BF1934BE",
+     "google_compute_firewall.api_probes_07AF18EE",
+     "google_compute_firewall.job_probes_D34E0E3B",
+     "google_compute_health_check.api_health_9E6B6F0C",
+     "google_compute_health_check.job_health_4E6965E1",
+     "google_compute_instance.web",
+     "google_compute_instance_group_manager.job_zonal_5A261B26",
+     "google_compute_instance_template.api_template_203C633F",
+     "google_compute_instance_template.job_template_91C30364",
+     "google_compute_region_autoscaler.api_regional_autoscaler_EC7712EC",
+     "google_compute_region_instance_group_manager.api_regional_B8AD6DDD",
+     "google_secret_manager_secret_iam_member.api_secret_access_DD90047D",
+     "google_secret_manager_secret_iam_member.web_secret_access_165378B2",
+     "null_resource.api_redeploy_69C53260",
+     "null_resource.job_redeploy_5E205485",
+     "null_resource.own_redeploy_B28F84BF",
+     "null_resource.web_redeploy_AFFE3A53",
+   ]
+  `);
+});
+
+test("the modules' resource addresses", () => {
+  const addresses = (module: string) => {
+    const main = readFileSync(join(__dirname, "..", "..", "modules", module, "main.tf"), "utf8");
+    const blocks = [...main.matchAll(/^resource "(\w+)" "(\w+)" \{\n +(count|for_each)?/gm)];
+    return blocks.map(([, type, name, repeat]) => `${type}.${name}${repeat ? ` (${repeat})` : ""}`);
+  };
+  expect(["redeploy-trigger", "container-vm", "container-group"].map(addresses)).toMatchInlineSnapshot(`
+   [
+     [
+       "null_resource.redeploy (count)",
+     ],
+     [
+       "google_secret_manager_secret_iam_member.secret_access (for_each)",
+       "google_compute_disk.data (for_each)",
+       "google_compute_instance.this",
+       "null_resource.redeploy (count)",
+     ],
+     [
+       "google_compute_health_check.health (count)",
+       "google_compute_firewall.probes (count)",
+       "google_secret_manager_secret_iam_member.secret_access (for_each)",
+       "google_compute_instance_template.template",
+       "google_compute_instance_group_manager.zonal (count)",
+       "google_compute_region_instance_group_manager.regional (count)",
+       "google_compute_autoscaler.zonal_autoscaler (count)",
+       "google_compute_region_autoscaler.regional_autoscaler (count)",
+       "null_resource.redeploy (count)",
+     ],
+   ]
+  `);
+});
+
+test("the names whose change would replace a VM, a health check or a firewall rule", () => {
+  const stack = newStack();
+  new ContainerVm(stack, "web", { name: "web", container: { image: "app:1" } });
+  new ContainerGroup(stack, "api", { name: "api", region: "us-central1", container: { image: "app:1" } });
+  expect([
+    resources(stack, "google_compute_instance").web.boot_disk.device_name,
+    Object.values(resources(stack, "google_compute_health_check"))[0].name,
+  ]).toMatchInlineSnapshot(`
+   [
+     "boot-ba130f7a1f02",
+     "api-health-70dd8990",
+   ]
+  `);
+});
+
+test("the metadata keys", () => {
+  expect(Object.values(KEYS)).toEqual([
+    "container-vm-revision",
+    "container-vm-declaration",
+    "container-vm-agent",
+    "container-vm-agent-version",
+    "gce-container-declaration",
+    "container-vm-konlet",
+  ]);
+});

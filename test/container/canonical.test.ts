@@ -1,0 +1,107 @@
+import fc from "fast-check";
+import { type ContainerSpec, HealthCheck, RestartPolicy, Volume } from "../../src";
+import { canonicalDeclaration } from "../../src/container/canonical";
+import { MAIN_CONTAINER } from "../../src/container/container-shape";
+import { containerProblems } from "../../src/container/validate";
+import { allFields } from "../../src/terraform/schema";
+import { anyContainer, FULL_CONTAINER, mapLeaves, SEED } from "../support/containers";
+
+const canonical = (container: Partial<ContainerSpec>) =>
+  JSON.stringify(canonicalDeclaration({ image: "app:1", ...container }));
+
+test("is konlet's format, sorted, with nothing that is unset or default", () => {
+  const container = {
+    image: "app:1",
+    env: { B: "2", A: "" },
+    privileged: true,
+    tty: false,
+    volumes: [Volume.memory("tmp", { mountPath: "/tmp" }), Volume.disk("data", { mountPath: "/data", readOnly: true })],
+  };
+  expect(canonicalDeclaration(container)).toEqual({
+    spec: {
+      containers: [
+        {
+          image: "app:1",
+          env: [
+            { name: "A", value: "" },
+            { name: "B", value: "2" },
+          ],
+          securityContext: { privileged: true },
+          volumeMounts: [
+            { name: "disk-data", mountPath: "/data", readOnly: true },
+            { name: "tmp", mountPath: "/tmp" },
+          ],
+        },
+      ],
+      volumes: [
+        { name: "disk-data", gcePersistentDisk: { pdName: "data" } },
+        { name: "tmp", emptyDir: { medium: "Memory" } },
+      ],
+    },
+  });
+});
+
+test.each<[string, Partial<ContainerSpec>, Partial<ContainerSpec>]>([
+  ["an env name alone", { env: { A: "1" } }, { env: { B: "1" } }],
+  ["where env values part", { env: { A: "1", B: "23" } }, { env: { A: "12", B: "3" } }],
+  ["where arguments part", { args: ["1", "23"] }, { args: ["12", "3"] }],
+  ["the order of arguments", { args: ["a", "b"] }, { args: ["b", "a"] }],
+  ["command against args", { command: ["a"] }, { args: ["a"] }],
+  ["an empty value against none", { env: { A: "" } }, {}],
+  ["an empty argument against none", { args: [""] }, {}],
+  ["a grace period of 0 against the default", { stopGracePeriodSeconds: 0 }, {}],
+])("tells apart %s", (_what, one, other) => {
+  expect(canonical(one)).not.toBe(canonical(other));
+});
+
+test("is the same with defaults spelt out", () => {
+  const speltOut = {
+    name: "app",
+    restartPolicy: RestartPolicy.ALWAYS,
+    redeployToken: "",
+    args: [],
+    env: {},
+    privileged: false,
+    stopGracePeriodSeconds: 10,
+    logging: { driver: "json-file", maxFiles: 3 },
+    healthCheck: HealthCheck.http(80, { path: "/", startupSeconds: 60 }),
+    ulimits: { nofile: { soft: 1, hard: 1 } },
+  };
+  expect(canonical(speltOut)).toBe(canonical({ healthCheck: HealthCheck.http(80), ulimits: { nofile: { soft: 1 } } }));
+});
+
+test("changes with every single value of a container that sets every field", () => {
+  const fields = Object.keys(allFields(MAIN_CONTAINER));
+  expect(fields.filter((name) => !(name in FULL_CONTAINER))).toEqual(["envFile"]);
+  expect(containerProblems(FULL_CONTAINER)).toEqual([]);
+
+  const paths: string[] = [];
+  mapLeaves(FULL_CONTAINER, (_leaf, path) => paths.push(path));
+  const other = (leaf: any) => (typeof leaf === "boolean" ? !leaf : leaf + 1);
+  const unnoticed = paths.filter((changed) => {
+    const container = mapLeaves(FULL_CONTAINER, (leaf, path) => (path === changed ? other(leaf) : leaf));
+    return canonical(container) === canonical(FULL_CONTAINER);
+  });
+  expect(paths.length).toBeGreaterThan(60);
+  expect(unnoticed).toEqual([]);
+});
+
+test("does not depend on the order of keys or of sets", () => {
+  const SETS = ["volumes", "ports", "addCapabilities"];
+  const reversed = (value: any, name = ""): any => {
+    if (typeof value !== "object") return value;
+    if (Array.isArray(value)) return (SETS.includes(name) ? value.toReversed() : value).map((item) => reversed(item));
+    return Object.fromEntries(
+      Object.entries(value)
+        .reverse()
+        .map(([key, item]) => [key, reversed(item, key)]),
+    );
+  };
+  fc.assert(
+    fc.property(anyContainer, (container) => {
+      expect(containerProblems(container)).toEqual([]);
+      expect(canonical(reversed(container))).toBe(canonical(container));
+    }),
+    { seed: SEED, numRuns: 100 },
+  );
+});

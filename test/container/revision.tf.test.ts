@@ -1,0 +1,172 @@
+import { DataResource, Fn, Lazy, TerraformOutput, type TerraformStack, TerraformVariable, Token } from "cdktf";
+import fc from "fast-check";
+import { createHash } from "node:crypto";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { ContainerDeclaration, type ContainerSpec } from "../../src";
+import { CONTAINER_DECLARATION_FIELDS } from "../../src/compute/container-declaration";
+import { canonicalDeclaration } from "../../src/container/canonical";
+import { tools } from "../sandbox/tools";
+import { anyContainer, anyText, AWKWARD_TEXT, FULL_CONTAINER, mapLeaves, SEED } from "../support/containers";
+import { Workspace } from "../support/workspace";
+
+// A change here redeploys every user's containers, and replaces VMs and groups.
+const GOLDEN: [ContainerSpec, string][] = [
+  [{ image: "nginx:1.27" }, "a08734be6bf5a4e5670ae90597fa8961f96de46106e55296370cba9a1e6f132d"],
+  [
+    { image: "app:1", args: AWKWARD_TEXT, env: { b: "<&>", A: "é" } },
+    "d2b07f2bd0b7d4d8e1e7b544a422755dc3f978d433cba669666e6d68b16be655",
+  ],
+  [FULL_CONTAINER, "6320e4ea8709ea43f273a9d8df30aed0af91aebd443a605c1f3eb9a66cb79115"],
+];
+const CONTAINERS = [...GOLDEN.map(([container]) => container), ...fc.sample(anyContainer, { seed: SEED, numRuns: 12 })];
+
+/** Terraform's `sha256(jsonencode(…))`, worked out without Terraform. */
+function expectedRevision(container: ContainerSpec): string {
+  const escape = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  const json = JSON.stringify(canonicalDeclaration(container)).replace(/[<>&\u2028\u2029]/g, escape);
+  return createHash("sha256").update(json).digest("hex");
+}
+
+let workspace: Workspace;
+const open = (program?: string) => (workspace = new Workspace(undefined, program));
+afterEach(() => workspace?.remove());
+
+function setVariables(values: object) {
+  writeFileSync(join(workspace.directory, "terraform.tfvars.json"), JSON.stringify(values));
+}
+
+async function applied(name: string) {
+  await workspace.apply();
+  return (await workspace.outputs())[name];
+}
+
+function outputRevisions(stack: TerraformStack, containers: ContainerSpec[]) {
+  const declarations = containers.map((container, n) => new ContainerDeclaration(stack, `c${n}`, { container }));
+  new TerraformOutput(stack, "revisions", {
+    value: Fn.split(" ", declarations.map((each) => each.revision).join(" ")),
+  });
+}
+
+test.each(["json", "hcl"] as const)("literals give the pinned revisions, in %s", async (format) => {
+  open().useStack((stack) => outputRevisions(stack, CONTAINERS), format);
+  const revisions = await applied("revisions");
+  expect(revisions).toEqual(CONTAINERS.map(expectedRevision));
+  expect(revisions.slice(0, GOLDEN.length)).toEqual(GOLDEN.map(([, revision]) => revision));
+});
+
+test.each(["plain", "sensitive", "unknown"])("%s tokens give the revisions of their values", async (kind) => {
+  const leaves: unknown[] = [];
+  open().useStack((stack) => {
+    const variable = new TerraformVariable(stack, "leaves", { sensitive: kind === "sensitive" });
+    const source = kind === "unknown" ? new DataResource(stack, "later", { input: variable.value }) : undefined;
+    source?.node["_validations"].splice(0); // It would look for a terraform on PATH.
+    const tokenFor = (leaf: unknown) => {
+      const token = Fn.lookupNested(source?.interpolationForAttribute("output") ?? variable.value, [
+        leaves.push(leaf) - 1,
+      ]);
+      return typeof leaf === "string"
+        ? Token.asString(token)
+        : typeof leaf === "number"
+          ? Token.asNumber(token)
+          : token;
+    };
+    outputRevisions(
+      stack,
+      CONTAINERS.map((container) => mapLeaves(container, tokenFor)),
+    );
+  });
+  setVariables({ leaves });
+  expect(await applied("revisions")).toEqual(CONTAINERS.map(expectedRevision));
+});
+
+test.each([
+  ["Terraform", tools.terraform],
+  ["the oldest Terraform", tools.oldestTerraform],
+  ["OpenTofu", tools.tofu],
+])("the module gives the same revisions in %s, for sensitive and unknown input too", async (_name, program) => {
+  open(program);
+  const call = workspace.moduleCall("all", "container-declaration", CONTAINER_DECLARATION_FIELDS, {});
+  const inputs = CONTAINERS.map((container) =>
+    workspace.moduleCall("one", "", CONTAINER_DECLARATION_FIELDS, { container }).replace(/^module "one"/, ""),
+  );
+  workspace.useHcl(`
+    locals { given = [${inputs.join(",")}][*].container }
+    resource "terraform_data" "later" { input = local.given[2] }
+    locals { all = concat(local.given, [sensitive(local.given[2]), terraform_data.later.output]) }
+    ${call.replace(/}\s*$/, `count = ${CONTAINERS.length + 2}\ncontainer = local.all[count.index]\n}`)}
+    output "revisions" { value = module.all[*].revision }
+  `);
+  expect(await applied("revisions")).toEqual([...CONTAINERS, FULL_CONTAINER, FULL_CONTAINER].map(expectedRevision));
+});
+
+test.each(["json", "hcl"] as const)("text stays text beside tokens of every kind, in %s", async (format) => {
+  const texts = ["1e5 -1.5e+300", ...AWKWARD_TEXT, ...fc.sample(anyText, { seed: SEED, numRuns: 100 })];
+  const word = 'a"\n${b}';
+  open().useStack((stack) => {
+    const variable = (name: string) => new TerraformVariable(stack, name, {});
+    const [text, count] = [variable("word").stringValue, variable("number").numberValue];
+    const args = [
+      ...texts.map((each) => `${each}${text}${each}`),
+      `port ${count}`,
+      Fn.upper(`${text}-x`),
+      Lazy.stringValue({ produce: () => `lazy "${text}" \\` }),
+    ];
+    const container = {
+      image: "app:1",
+      args,
+      command: variable("list").listValue,
+      env: Token.asStringMap(variable("map").value),
+    };
+    const { metadata } = new ContainerDeclaration(stack, "web", { container });
+    new TerraformOutput(stack, "declared", { value: Fn.lookup(metadata, "container-vm-declaration"), sensitive: true });
+  }, format);
+  setVariables({ word, number: 80, list: ["a", "b"], map: { B: 1, A: true, GONE: null } });
+
+  expect(JSON.parse(await applied("declared")).spec.containers).toEqual([
+    {
+      image: "app:1",
+      command: ["a", "b"],
+      args: [...texts.map((each) => `${each}${word}${each}`), "port 80", 'A"\n${B}-X', `lazy "${word}" \\`],
+      env: [
+        { name: "A", value: "true" },
+        { name: "B", value: "1" },
+      ],
+    },
+  ]);
+});
+
+test("a .env file gives the same revision through both faces, and env wins over it", async () => {
+  const envFile = join(open().directory, "app.env");
+  const lines = [
+    "\uFEFF# settings",
+    "export A=1 # one",
+    `B="two\\n\\"2\\""`,
+    "C='${x}",
+    "y'",
+    "D=",
+    "A=again",
+    "E=file",
+    "",
+  ];
+  writeFileSync(envFile, lines.join("\r\n"));
+  const container = { image: "app:1", envFile, env: { E: "env" } };
+  const expected = expectedRevision({
+    image: "app:1",
+    env: { A: "again", B: 'two\n"2"', C: "${x}\ny", D: "", E: "env" },
+  });
+
+  workspace.useStack((stack) => outputRevisions(stack, [container]));
+  expect(await applied("revisions")).toEqual([expected]);
+  const call = workspace.moduleCall("web", "container-declaration", CONTAINER_DECLARATION_FIELDS, { container });
+  workspace.useHcl(`${call}output "revision" { value = module.web.revision }`);
+  expect(await applied("revision")).toBe(expected);
+
+  writeFileSync(envFile, "A='1\n2'\n\nhunter2\n");
+  const { status, output } = await workspace.tryPlan();
+  expect([status, output.includes("hunter2")]).toEqual([1, false]);
+  expect(output).toContain("app.env:4: the line is malformed");
+  expect(() => workspace.useStack((stack) => outputRevisions(stack, [container]))).toThrow(
+    "app.env:4: the line has no",
+  );
+});

@@ -1,0 +1,83 @@
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { Sandbox } from "../sandbox";
+import { output, tools } from "../sandbox/tools";
+import { Workspace } from "../support/workspace";
+
+let sandbox: Sandbox;
+let repository: string;
+
+beforeAll(async () => {
+  sandbox = await Sandbox.start({ machines: false });
+  repository = join(sandbox.directory, "repository");
+  cpSync(join(__dirname, "..", "..", "modules"), join(repository, "modules"), { recursive: true });
+  const identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
+  for (const args of [["init"], ["add", "."], [...identity, "commit", "-m", "modules"]]) {
+    await output("git", args, { cwd: repository });
+  }
+});
+afterAll(() => sandbox.stop());
+
+test.each([
+  ["the oldest Terraform", "~> 6.0", tools.oldestTerraform],
+  ["OpenTofu", "~> 7.0", tools.tofu],
+])(
+  "%s with provider %s takes for_each, count, depends_on, an alias and a git source",
+  async (_name, range, program) => {
+    const workspace = new Workspace(sandbox, program);
+    workspace.useHcl(`
+    terraform {
+      required_providers {
+        google = { source = "hashicorp/google", version = "${range}" }
+      }
+    }
+    provider "google" {
+      alias = "europe"
+      zone  = "europe-west1-b"
+    }
+    resource "terraform_data" "build" { input = "app:1" }
+
+    module "vms" {
+      source     = "git::file://${repository}//modules/container-vm"
+      for_each   = toset(["a", "b"])
+      providers  = { google = google.europe }
+      depends_on = [terraform_data.build]
+
+      name      = "vm-\${each.key}"
+      container = { image = terraform_data.build.output, env = { NAME = sensitive(each.key), PORT = 80 } }
+      disks     = { data = { size_gb = 10 } }
+    }
+
+    module "groups" {
+      source     = "${workspace.source("container-group")}"
+      count      = 2
+      providers  = { google = google.europe }
+      depends_on = [module.vms]
+
+      name      = "group-\${count.index}"
+      region    = "europe-west1"
+      container = sensitive({ image = "app:1", env = { KEY = "hunter2" } })
+    }`);
+
+    const plan = await workspace.plan();
+    const created = Object.keys(plan.changes).filter((address) =>
+      /instance(_group_manager)?\.|disk|null/.test(address),
+    );
+    expect(created.sort()).toEqual([
+      "module.groups[0].google_compute_region_instance_group_manager.regional[0]",
+      "module.groups[0].null_resource.redeploy[0]",
+      "module.groups[1].google_compute_region_instance_group_manager.regional[0]",
+      "module.groups[1].null_resource.redeploy[0]",
+      'module.vms["a"].google_compute_disk.data["data"]',
+      'module.vms["a"].google_compute_instance.this',
+      'module.vms["a"].null_resource.redeploy[0]',
+      'module.vms["b"].google_compute_disk.data["data"]',
+      'module.vms["b"].google_compute_instance.this',
+      'module.vms["b"].null_resource.redeploy[0]',
+    ]);
+    const instance = plan.json.resource_changes.find(({ type }: any) => type === "google_compute_instance");
+    expect(instance.change.after.zone).toBe("europe-west1-b");
+    expect(plan.output).not.toContain("hunter2");
+    expect(plan.output).not.toContain("import subprocess");
+  },
+);

@@ -1,0 +1,60 @@
+/**
+ * Mistakes, each with the message that both faces give for it. Props are written as in TypeScript: for modules, names
+ * and messages are turned into snake case.
+ */
+export const BAD_CONTAINERS: [container: object, message: string][] = [
+  [{ image: undefined }, "container.image is required"],
+  [
+    { image: "Team/App:1" },
+    'container.image "Team/App:1" is not valid; use [registry/]name[:tag][@sha256:digest], with the name in lower case',
+  ],
+  [{ env: { "DB URL": "x" } }, 'container.env name "DB URL" is not valid; use letters, digits, "_", "." or "-"'],
+  [{ env: { A: "hunter2\0" } }, 'container.env["A"] is not valid; use text with no NUL character'],
+  [{ env: { A: ["hunter2"] } }, 'container.env["A"] is not valid; use text with no NUL character'],
+  [{ env: [{ name: "A", value: "hunter2" }] }, "container.env is not valid; use a map of names to values"],
+  [{ command: "serve" }, "container.command is not valid; use a list, in square brackets"],
+  [{ args: ["a", null] }, "container.args[1] is not valid; use text with no NUL character"],
+  [{ privileged: "yes" }, 'container.privileged "yes" is not valid; use true or false'],
+  [
+    { restartPolicy: "always" },
+    'container.restartPolicy "always" is not valid; use one of "Always", "OnFailure", "Never"',
+  ],
+  [{ settleSeconds: 1.5 }, "container.settleSeconds 1.5 is not valid; use a whole number from 0 to 3600"],
+  [{ cpuLimit: "half" }, 'container.cpuLimit "half" is not valid; use a number from 0.01 to 1024'],
+  [{ healthCheck: {} }, "container.healthCheck needs exactly one of http, tcp, command"],
+  [{ healthCheck: { tcp: 80 } }, "container.healthCheck.tcp is not valid; use an object"],
+  [
+    { healthCheck: { tcp: { port: 0 } } },
+    "container.healthCheck.tcp.port 0 is not valid; use a whole number from 1 to 65535",
+  ],
+  [{ healthCheck: { command: [] } }, "container.healthCheck.command is empty; give a program and its arguments"],
+  [{ volumes: ["/data"] }, "container.volumes[0] is not valid; use an object"],
+  [
+    { volumes: [{ mountPath: "/a/../b", hostPath: "/x" }] },
+    'container.volumes[0].mountPath "/a/../b" is not valid; use an absolute path below "/", with no ":", "." or ".." part',
+  ],
+  [
+    { volumes: ["/x", "/y"].map((hostPath) => ({ mountPath: "/a", hostPath })) },
+    'container.volumes repeats a mountPath in ["/a","/a"]; give each its own',
+  ],
+  [
+    { volumes: [1, 2].map((partition) => ({ mountPath: `/${partition}`, disk: { deviceName: "d", partition } })) },
+    'container.volumes[0].disk differs from another volume on "d"; give them the same settings',
+  ],
+  [
+    { secrets: { A: { secret: "hunter2!" } } },
+    'container.secrets["A"].secret is not valid; use the id of a secret in Secret Manager',
+  ],
+  [{ env: { A: "x" }, secrets: { A: { secret: "a" } } }, 'container has "A" in both env and secrets; remove one'],
+  [{ files: { "/f": { mode: "0644" } } }, 'container.files["/f"] needs exactly one of content, contentBase64, secret'],
+  [
+    { ulimits: { nofile: { soft: 2, hard: 1 } } },
+    'container.ulimits["nofile"].soft 2 is above the hard limit; lower it or raise that',
+  ],
+  [{ sidecars: [{ image: "a:1" }] }, "container.sidecars[0].name is required"],
+  [
+    { sidecars: [{ name: "app", image: "a:1" }] },
+    "container.sidecars[0].name is also the main container's; give each its own",
+  ],
+  [{ sidecars: [{ name: "s", image: "a:1", tty: 3 }] }, "container.sidecars[0].tty 3 is not valid; use true or false"],
+];

@@ -1,0 +1,146 @@
+import fc from "fast-check";
+import { ContainerFile, type ContainerSpec, HealthCheck, Protocol, RestartPolicy, Secret, Volume } from "../../src";
+
+export const SEED = 20261225;
+
+/** Text that HCL, YAML, JSON, a shell or cdktf would each like to read as something else. */
+export const AWKWARD_TEXT = [
+  "",
+  "-----BEGIN PRIVATE KEY-----\nMIIB+/==\n-----END PRIVATE KEY-----\n",
+  '{"rules":[{"id":"/.*/"}],"html":"<a>&</a>"}',
+  "${HOME} $${HOME} %{if x} %%{y} #{z} &{w}",
+  "${var.image}",
+  "$(reboot) `id` $HOME",
+  '"quoted"',
+  "it's",
+  "C:\\new\\table\\",
+  "\\u0041 \\n",
+  "0012340",
+  "1.10",
+  "8080",
+  "true",
+  "null",
+  "yes",
+  "[1, 2]",
+  "EOF\r\nEOF\n\ttabbed ",
+  "Grüße, 世界 🙂 \u2028",
+  "ends in $",
+  "$$",
+  "100%",
+];
+
+/** A container with every field set, and none to its default. */
+export const FULL_CONTAINER: ContainerSpec = {
+  name: "web",
+  image: "registry.example.com:5000/team/web:1.2",
+  command: ["/bin/serve"],
+  args: ["--port", "8080"],
+  env: { GREETING: "hello", EMPTY: "" },
+  secrets: { DB_PASSWORD: Secret.fromSecretManager("db", { version: "3", project: "vault" }) },
+  files: {
+    "/etc/app.conf": ContainerFile.fromText("a = 1\n", { mode: "640", owner: "1000:1000" }),
+    "/etc/logo": ContainerFile.fromBase64("AAEC"),
+    "/etc/key": ContainerFile.fromSecret(Secret.fromSecretManager("projects/1/secrets/key")),
+  },
+  volumes: [
+    Volume.hostPath("/var/run/app", { mountPath: "/run/app", readOnly: true }),
+    Volume.memory("scratch", { mountPath: "/scratch", sizeMib: 64 }),
+    Volume.disk("data", { mountPath: "/data", partition: 2, owner: "1000", mode: "0750" }),
+  ],
+  healthCheck: HealthCheck.http(8080, {
+    path: "/healthz",
+    startupSeconds: 30,
+    timeoutSeconds: 2,
+    intervalSeconds: 3,
+    failureThreshold: 4,
+  }),
+  settleSeconds: 1,
+  stopGracePeriodSeconds: 30,
+  registryCredentials: { username: "robot", password: Secret.fromSecretManager("registry") },
+  user: "1000:1000",
+  workingDirectory: "/srv",
+  privileged: true,
+  addCapabilities: ["SYS_TIME", "NET_ADMIN"],
+  dropCapabilities: ["ALL"],
+  devices: [{ hostPath: "/dev/fuse", containerPath: "/dev/f", permissions: "rw" }],
+  readOnlyRootFilesystem: true,
+  memoryLimitMib: 256,
+  cpuLimit: 0.5,
+  ulimits: { nofile: { soft: 1024, hard: 4096 } },
+  logging: { driver: "local", maxSizeMib: 10, maxFiles: 2, options: { tag: "web" } },
+  stdin: true,
+  tty: true,
+  restartPolicy: RestartPolicy.ON_FAILURE,
+  redeployToken: "1",
+  ports: [{ hostPort: 53, containerPort: 5353, protocol: Protocol.UDP }],
+  sidecars: [
+    { name: "proxy", image: "proxy:2", healthCheck: HealthCheck.tcp(5432) },
+    { name: "logs", image: "logs:3", healthCheck: HealthCheck.command(["test", "-f", "/ready"]) },
+  ],
+};
+
+export const anyText = fc.oneof(
+  fc.constantFrom(...AWKWARD_TEXT),
+  fc.string({ unit: fc.constantFrom(...'$%#&{}"\\\n\r\t<é😀a1 '), maxLength: 12 }),
+);
+
+const some = <Item>(item: fc.Arbitrary<Item>) => fc.array(item, { maxLength: 3 });
+const mapOf = <Item>(names: string[], item: fc.Arbitrary<Item>) =>
+  fc.dictionary(fc.constantFrom(...names), item, { maxKeys: 4, noNullPrototype: true });
+const partial = <Model>(
+  model: { [Name in keyof Model]: fc.Arbitrary<Model[Name]> },
+  ...requiredKeys: (keyof Model)[]
+) => fc.record(model, { requiredKeys, noNullPrototype: true });
+
+const secret = partial({ secret: fc.constantFrom("a", "b"), version: fc.constantFrom("latest", "2") }, "secret");
+const mount = partial({ mountPath: fc.constantFrom("/a", "/b", "/B", "/é"), readOnly: fc.boolean() }, "mountPath");
+const volume = fc
+  .tuple(mount, fc.constantFrom("one", "two"), fc.nat(2))
+  .map(([at, name, kind]: any) =>
+    [Volume.hostPath(`/${name}`, at), Volume.memory(name, at), Volume.disk(name, at)].at(kind),
+  );
+
+const options = {
+  image: fc.constantFrom("app:1", "localhost:5000/app:2", `gcr.io/p/app:3@sha256:${"a".repeat(64)}`),
+  command: some(anyText),
+  args: some(anyText),
+  env: mapOf(["A", "B", "a", "10", "9", "for", "value", "x.y-z", "__proto__"], anyText),
+  secrets: mapOf(["S", "T"], secret),
+  files: mapOf(["/f", "/g h"], partial({ content: anyText, mode: fc.constantFrom("444", "0444", "600") }, "content")),
+  volumes: fc.uniqueArray(volume, { selector: (each) => each?.mountPath, maxLength: 3 }),
+  healthCheck: fc.constantFrom(HealthCheck.http(80, { path: "/" }), HealthCheck.tcp(81, { startupSeconds: 60 })),
+  stopGracePeriodSeconds: fc.constantFrom(0, 10, 30),
+  privileged: fc.boolean(),
+  addCapabilities: some(fc.constantFrom("NET_ADMIN", "CHOWN")),
+  ulimits: mapOf(["nofile", "core"], partial({ soft: fc.constant(1), hard: fc.constantFrom(1, 2, -1) }, "soft")),
+  cpuLimit: fc.constantFrom(0.25, 2),
+  logging: partial({ maxFiles: fc.constantFrom(3, 4) }),
+  tty: fc.boolean(),
+};
+
+const port = partial({ hostPort: fc.constantFrom(9, 80), containerPort: fc.constant(81) }, "hostPort", "containerPort");
+
+/** Valid containers, with defaults spelt out here and there. */
+export const anyContainer = partial(
+  {
+    ...options,
+    restartPolicy: fc.constantFrom(...Object.values(RestartPolicy)),
+    redeployToken: anyText,
+    ports: fc.uniqueArray(port, { selector: (each) => each.hostPort, maxLength: 2 }),
+    sidecars: fc.uniqueArray(partial({ ...options, name: fc.constantFrom("x", "y") }, "name", "image"), {
+      selector: (each) => each.name,
+      maxLength: 2,
+    }),
+  },
+  "image",
+) as fc.Arbitrary<unknown> as fc.Arbitrary<ContainerSpec>;
+
+/** A copy in which `change` has replaced each string, number and boolean. */
+export function mapLeaves(value: any, change: (leaf: any, path: string) => unknown, path = ""): any {
+  if (value === undefined) return undefined;
+  if (typeof value !== "object") return change(value, path);
+  if (Array.isArray(value)) return value.map((item, index) => mapLeaves(item, change, `${path}[${index}]`));
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [key, mapLeaves(item, change, `${path}.${key}`)]),
+  );
+}
