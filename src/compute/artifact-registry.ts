@@ -7,10 +7,14 @@ import { get, mapToList, mapToObject, merge } from "../terraform/collections";
 import { define, local, oncePerStack } from "../terraform/elements";
 import { call, code, Expression, hcl, isList, type Value } from "../terraform/expression";
 import { oneLine } from "../terraform/layout";
-import { and, revealed } from "../terraform/logic";
+import { revealed, when } from "../terraform/logic";
 import { matches, re2, text } from "../terraform/text";
 
 const TAGGED_IMAGE = /^([a-z0-9-]+)-docker\.pkg\.dev\/([^/]+)\/([^/]+)\/([^:@]+)(?::([^@]+))?$/;
+
+export function isResolvable(image: Value): Value {
+  return matches(image, TAGGED_IMAGE);
+}
 
 /** A map from each Artifact Registry reference that has no digest to the same with one. */
 export function resolveDigests(
@@ -24,7 +28,7 @@ export function resolveDigests(
   if (!isList(images)) return lookUp(scope, enabled, images, provider);
 
   const lookUps = images
-    .filter((image) => matches(image, TAGGED_IMAGE) !== false)
+    .filter((image) => isResolvable(image) !== false)
     .map((image) =>
       oncePerStack(scope, `digest ${provider?.node.path} ${oneLine(image, String)}`, (shared) =>
         lookUp(new Construct(shared, `image-${shared.node.children.length}`), true, [image], provider),
@@ -39,7 +43,8 @@ function lookUp(scope: Construct, enabled: Value, images: Value, provider?: Terr
     images,
     "image",
     (image) => image,
-    (image) => and(enabled, matches(image, TAGGED_IMAGE)),
+    // Not `&&`, whose result older Terraform leaves unknown while the image is.
+    (image) => when(enabled, isResolvable(image), false),
   );
   const parts = mapToObject(revealed(call("toset", wanted)), "image", (image) => [
     image,

@@ -17,6 +17,7 @@ import { setting } from "../terraform/normalise";
 import { type Reading, readProps } from "../terraform/props";
 import { quoted } from "../terraform/text";
 import { toToken } from "../terraform/tokens";
+import { isResolvable } from "./artifact-registry";
 import { DATA_DISK, diskSettings, newDisks } from "./data-disk";
 import { defineGroupHealth } from "./group-health";
 import { defineManager } from "./group-manager";
@@ -153,9 +154,10 @@ function checkGroup(
   }));
   checks.warnEach("unpinned_images", given(ANY_CONTAINER), (container, path) => {
     const image = get(container, "image");
+    const isResolved = and(input.resolveImageDigests, isResolvable(image));
     return {
-      when: and(not(hasDigest(image)), isNull(input.imageLockFile), not(input.resolveImageDigests)),
-      message: say`${path}.image ${quoted(image)} has no digest, so members may differ if the tag moves; add one, or use <imageLockFile> or <resolveImageDigests>`,
+      when: and(not(hasDigest(image)), isNull(input.imageLockFile), not(isResolved)),
+      message: say`${path}.image ${quoted(image)} has no digest, so members may differ if the tag moves; add one, or use <imageLockFile>, or <resolveImageDigests> for Artifact Registry`,
     };
   });
 }
