@@ -1,5 +1,5 @@
 // npm run demo: five real `cdktf deploy`s against the sandbox, and what the VM serves after each.
-import { readFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
@@ -96,11 +96,15 @@ async function showServed(sandbox: Sandbox, step: Step, before?: Served): Promis
 }
 
 async function synthesizeOnly(): Promise<void> {
-  // `rerunIsolated` has made this folder, and removes it.
-  const { status, output } = await cdktf(tmpdir(), ["synth"], { ...process.env, ...appInput(steps[0]) });
-  if (status !== 0) throw new Error(output);
-  const { resource } = JSON.parse(readFileSync(join(tmpdir(), "cdktf.out/stacks/demo/cdk.tf.json"), "utf8"));
-  console.log(`\`cdktf synth\` turned scripts/demo/app.ts into: ${Object.keys(resource).join(", ")}.`);
+  const directory = mkdtempSync(join(tmpdir(), "demo-"));
+  try {
+    const { status, output } = await cdktf(directory, ["synth"], { ...process.env, ...appInput(steps[0]) });
+    if (status !== 0) throw new Error(output);
+    const { resource } = JSON.parse(readFileSync(join(directory, "cdktf.out/stacks/demo/cdk.tf.json"), "utf8"));
+    console.log(`\`cdktf synth\` turned scripts/demo/app.ts into: ${Object.keys(resource).join(", ")}.`);
+  } finally {
+    rmSync(directory, { recursive: true, force: true });
+  }
   console.log(`Left out: every deploy. Terraform needs Linux or macOS here, and VMs need ${isolationNeeds}.`);
 }
 
