@@ -1,0 +1,74 @@
+// npm run bench: measures us and the alternatives in turn. docs/performance.md has the method.
+import { Command, InvalidArgumentError, Option } from "commander";
+import { agent } from "./bench/agent";
+import { apply, group } from "./bench/apply";
+import { failures } from "./bench/failures";
+import { redeploy } from "./bench/redeploy";
+import { judge, markdown, type Result } from "./bench/report";
+import type { Section, Sizes } from "./bench/section";
+import { describeSetting } from "./bench/setting";
+import { scale, synth } from "./bench/synth";
+import { isIsolated, isolationNeeds, rerunIsolated } from "./isolation";
+import { output, runMain } from "./process";
+import { fetchTools, sandboxTools } from "./tools";
+import { isLinuxRoot, repositoryRoot } from "./tools/catalog";
+
+interface Options extends Sizes {
+  readonly only?: string[];
+  readonly json?: boolean;
+}
+
+const onVms: Record<string, Section> = { redeploy, failures, apply, group, agent };
+const onBuiltPackage: Record<string, Section> = { synth, scale };
+const sections = { ...onVms, ...onBuiltPackage };
+
+const options = new Command("npm run bench --")
+  .addOption(new Option("--only <section...>", "run only these").choices(Object.keys(sections)))
+  .option("--json", "print JSON, with every sample, in place of Markdown")
+  .option("--runs <count>", "runs of each quick measure", positive, 9)
+  .option("--slow-runs <count>", "runs of each slow measure", positive, 3)
+  .option("--apply-interval-seconds <seconds>", "from the start of one apply to the next", positive, 15)
+  .option("--idle-seconds <seconds>", "how long the idle agent is watched", positive, 120)
+  .option("--redeploys <count>", "redeploys over which the agent must not grow", positive, 200)
+  .option("--vms <count>", "VMs in the large stack; the small one has a tenth", positive, 1000)
+  .addHelpText("after", "\nSet SANDBOX_KONLET to the path of a real konlet binary to add it as a baseline.")
+  .parse()
+  .opts<Options>();
+
+runMain(async () => {
+  await fetchTools(sandboxTools.filter((tool) => isLinuxRoot || tool !== "guest"));
+  const status = await rerunIsolated();
+  if (status !== undefined) return status;
+
+  const wanted = options.only ?? Object.keys(sections);
+  const impossible = wanted.filter((name) => name in onVms && !isIsolated());
+  if (impossible.length > 0) {
+    throw new Error(`${impossible.join(", ")}: VMs need ${isolationNeeds}. For the rest, use --only synth scale.`);
+  }
+  const setting = await describeSetting();
+  if (wanted.some((name) => name in onBuiltPackage)) await output("npm", ["run", "build"], { cwd: repositoryRoot });
+
+  const results: Result[] = [];
+  const unfinished: string[] = [];
+  for (const name of wanted) {
+    const began = Date.now();
+    process.stderr.write(`Measuring ${name}... `);
+    try {
+      results.push(...(await sections[name](options)).map(judge));
+      console.error(`${Math.round((Date.now() - began) / 1000)} s`);
+    } catch (error) {
+      // The other sections' minutes are not lost.
+      console.error(error);
+      unfinished.push(name);
+    }
+  }
+  if (unfinished.length > 0) setting["Sections that failed to run"] = unfinished.join(", ");
+  const report = options.json ? JSON.stringify({ setting, results }, null, 2) : markdown(results, setting);
+  await new Promise((resolve) => process.stdout.write(`${report}\n`, resolve));
+  return unfinished.length > 0 ? 1 : 0;
+});
+
+function positive(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Use a whole number of 1 or more.");
+  return Number(text);
+}

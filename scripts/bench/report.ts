@@ -1,0 +1,97 @@
+// From samples to verdicts, and to the table in docs/performance.md.
+import { type Summary, summarize } from "./statistics";
+
+export interface Baseline {
+  readonly name: string;
+  readonly samples: readonly number[];
+}
+
+export interface Target {
+  /** Our median, our worst sample, or our median divided by the first baseline's. */
+  readonly of: "median" | "max" | "ratio";
+  readonly atMost: number;
+}
+
+export interface Measure {
+  readonly name: string;
+  /** Empty for a count. */
+  readonly unit: "ms" | "s" | "MB" | "";
+  readonly samples: readonly number[];
+  readonly baselines?: readonly Baseline[];
+  /** Without one, the measure is only for information. */
+  readonly target?: Target;
+}
+
+export interface Result extends Measure, Summary {
+  readonly baselines: readonly (Baseline & Summary & { readonly ratio?: number })[];
+  readonly isMet?: boolean;
+}
+
+/** One figure from the results of `inTurn`. The first contender is ours, and the others are baselines. */
+export function compared<Run>(
+  contenders: readonly { readonly name: string }[],
+  runs: readonly Run[][],
+  pick: (run: Run) => number,
+): Pick<Measure, "samples" | "baselines"> {
+  const [ours, ...baselines] = contenders.map(({ name }, index) => ({ name, samples: runs[index].map(pick) }));
+  return { samples: ours.samples, baselines };
+}
+
+export function judge(measure: Measure): Result {
+  const ours = summarize(measure.samples);
+  const baselines = (measure.baselines ?? []).map((baseline) => {
+    const theirs = summarize(baseline.samples);
+    const isComparable = theirs.median > 0 && Number.isFinite(theirs.median);
+    return { ...baseline, ...theirs, ratio: isComparable ? ours.median / theirs.median : undefined };
+  });
+  const { target } = measure;
+  const figures = { ...ours, ratio: baselines[0]?.ratio ?? NaN };
+  return { ...measure, ...ours, baselines, isMet: target && figures[target.of] <= target.atMost };
+}
+
+/** A table as Prettier would lay it out, and then a list of what the figures were taken on. */
+export function markdown(results: readonly Result[], setting: Record<string, string>): string {
+  const rows = [["Measure", "Ours", "Baseline", "Ratio", "Runs", "Target", "Verdict"], ...results.map(cells)];
+  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
+  const line = (row: string[]): string => `| ${row.map((cell, column) => cell.padEnd(widths[column])).join(" | ")} |`;
+  const table = rows
+    .toSpliced(
+      1,
+      0,
+      widths.map((width) => "-".repeat(width)),
+    )
+    .map(line);
+  return [...table, "", ...Object.entries(setting).map(([name, value]) => `- ${name}: ${value}`)].join("\n");
+}
+
+function cells(result: Result): string[] {
+  const { name, unit, samples, baselines, target, isMet } = result;
+  return [
+    name,
+    figure(result, unit),
+    baselines.map((baseline) => `${baseline.name}: ${figure(baseline, unit)}`).join("; "),
+    baselines.some(({ ratio }) => ratio !== undefined)
+      ? baselines.map(({ ratio }) => (ratio === undefined ? "n/a" : `${ratio.toFixed(2)}×`)).join("; ")
+      : "",
+    String(samples.length),
+    target ? limit(target, unit) : "",
+    isMet === undefined ? "" : isMet ? "met" : "**missed**",
+  ];
+}
+
+function figure({ median, min, max }: Summary, unit: string): string {
+  if (min === Infinity) return "stays down";
+  const spread = rounded(min) === rounded(max) ? "" : `(${rounded(min)} to ${rounded(max)})`;
+  return [rounded(median), unit, spread].filter(Boolean).join(" ");
+}
+
+function limit({ of, atMost }: Target, unit: string): string {
+  if (of === "ratio") return `≤ ${atMost}×`;
+  return atMost === 0 ? "0" : `≤ ${rounded(atMost)} ${unit}`.trimEnd();
+}
+
+function rounded(value: number): string {
+  return value.toLocaleString("en-US", {
+    maximumFractionDigits: Math.abs(value) < 10 ? 2 : Math.abs(value) < 100 ? 1 : 0,
+  });
+}
