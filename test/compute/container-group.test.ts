@@ -113,3 +113,8 @@ test("warns that the members of an unpinned group may differ", () => {
   const stack = stackWith({ container: { image: "nginx:1.27" } });
   expect(warnings(stack)).toEqual([expect.stringContaining("members may differ")]);
 });
+
+test("has the wait hold out for an autoscaled group's least size", () => {
+  const stack = stackWith({ autoscaling: { minSize: 2, maxSize: 5 } });
+  expect(JSON.stringify(resources(stack, "null_resource"))).toMatch(/MIN_SIZE\W+2\b/);
+});

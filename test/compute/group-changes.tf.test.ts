@@ -75,14 +75,17 @@ describe.each<[Face, 6 | 7]>([
   const all = (kind: string, group: string) =>
     sandbox.google.resources(kind).filter(({ name }) => name.startsWith(group.slice(0, 23)));
   const manager = (group: string) => all("instanceGroupManager", group)[0];
-  const expectEmptyPlan = async () =>
-    expect(await workspace.tryPlan("-detailed-exitcode")).toMatchObject({ status: 0 });
+  const expectEmptyPlan = async () => expect((await workspace.tryPlan()).output).toContain("No changes.");
 
   describe("at first", () => {
     beforeAll(() => apply(0));
 
     test("the wait passes for a group of size 0", () => {
       expect(output).toMatch(`${LONG_NAME}: 0 of 0 on`);
+    });
+
+    test("the plan shows the agent's version in the template, so an upgrade that rolls the group is seen", () => {
+      expect(output).toMatch(/"container-vm-agent-version" += "[0-9a-f]{12}"/);
     });
 
     test("the firewall lets in Google's probes alone, to the health port of that group alone", () => {
