@@ -5,7 +5,7 @@ import type { Subjects } from "../terraform/checks";
 import { get, isEmpty, mapToList } from "../terraform/collections";
 import { define } from "../terraform/elements";
 import { call, code, type Value } from "../terraform/expression";
-import { isNull, or, orElse, revealed, when } from "../terraform/logic";
+import { isNull, or, revealed, when } from "../terraform/logic";
 import type { Input } from "../terraform/props";
 import { matches, text } from "../terraform/text";
 import type { MachineOptions } from "./machine-options";
@@ -18,17 +18,13 @@ export function grantSecretAccess(
   provider?: TerraformProvider,
 ): ITerraformDependable | undefined {
   if (input.grantSecretAccess === false || isEmpty(secrets.byPath) === true) return undefined;
-  const fullName = (secret: Value): Value => {
-    const id = get(secret, "secret");
-    const project = orElse(get(secret, "project"), input.project);
-    return when(or(matches(id, /^projects\//), isNull(project)), id, text`projects/${project}/secrets/${id}`);
-  };
-  const names = mapToList(secrets.byPath, "secret", fullName, () => input.grantSecretAccess);
+  const names = mapToList(secrets.byPath, "secret", nameOf, () => input.grantSecretAccess);
   return define(
     scope,
     "secret_access",
     SecretManagerSecretIamMember,
     {
+      project: input.project === null ? undefined : when(isFullName(code("each.key")), null, input.project),
       secretId: code("each.key"),
       role: "roles/secretmanager.secretAccessor",
       member: text`serviceAccount:${input.serviceAccount}`,
@@ -40,4 +36,14 @@ export function grantSecretAccess(
       lifecycle: { createBeforeDestroy: true },
     },
   ).element;
+}
+
+/** The VM's project is left out: a grant whose key changes is made again and then revoked, which leaves none. */
+function nameOf(secret: Value): Value {
+  const [id, project] = [get(secret, "secret"), get(secret, "project")];
+  return when(or(isFullName(id), isNull(project)), id, text`projects/${project}/secrets/${id}`);
+}
+
+function isFullName(name: Value): Value {
+  return matches(name, /^projects\//);
 }
