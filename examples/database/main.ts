@@ -1,0 +1,52 @@
+// PostgreSQL with its data on a disk, its password in Secret Manager, a config file and a metrics sidecar.
+// Store the password first, so that it never passes through Terraform:
+//   openssl rand -hex 24 | tr -d '\n' | gcloud secrets create db-password --data-file=-
+import { GoogleProvider } from "@cdktf/provider-google/lib/provider";
+import { ServiceAccount } from "@cdktf/provider-google/lib/service-account";
+import { NullProvider } from "@cdktf/provider-null/lib/provider";
+import { App, TerraformOutput, TerraformStack } from "cdktf";
+import { ContainerFile, ContainerVm, DataDisk, HealthCheck, Secret, Volume } from "cdktf-container-vm";
+
+const app = new App();
+const stack = new TerraformStack(app, "database");
+new GoogleProvider(stack, "google"); // takes the project from GOOGLE_PROJECT
+new NullProvider(stack, "null");
+
+const account = new ServiceAccount(stack, "account", { accountId: "database" });
+const password = Secret.fromSecretManager("db-password", { version: "1" });
+
+const database = new ContainerVm(stack, "database", {
+  name: "database",
+  zone: "us-central1-a",
+  externalIp: true, // a way to reach the registry
+  serviceAccount: account.email,
+  grantSecretAccess: true,
+  disks: { data: DataDisk.create({ sizeGb: 20 }) },
+  container: {
+    image: "postgres:17.5",
+    args: ["-c", "config_file=/etc/postgresql/postgresql.conf"],
+    env: {
+      PGDATA: "/var/lib/postgresql/data/17", // initdb wants an empty folder, and the disk's top has lost+found
+      POSTGRES_PASSWORD_FILE: "/run/secrets/password",
+    },
+    files: {
+      "/etc/postgresql/postgresql.conf": ContainerFile.fromText("listen_addresses = '*'\nshared_buffers = 256MB\n"),
+      "/run/secrets/password": ContainerFile.fromSecret(password, { mode: "0400", owner: "999" }),
+    },
+    volumes: [Volume.disk("data", { mountPath: "/var/lib/postgresql/data" })],
+    healthCheck: HealthCheck.tcp(5432, { startupSeconds: 300 }),
+    stopGracePeriodSeconds: 60,
+    sidecars: [
+      {
+        name: "metrics",
+        image: "prometheuscommunity/postgres-exporter:v0.17.1",
+        env: { DATA_SOURCE_URI: "localhost:5432/postgres?sslmode=disable", DATA_SOURCE_USER: "postgres" },
+        secrets: { DATA_SOURCE_PASS: password },
+        healthCheck: HealthCheck.tcp(9187),
+      },
+    ],
+  },
+});
+
+new TerraformOutput(stack, "host", { value: database.internalIp });
+app.synth();

@@ -1,0 +1,52 @@
+# PostgreSQL with its data on a disk, its password in Secret Manager, a config file and a metrics sidecar.
+# Store the password first, so that it never passes through Terraform:
+#   openssl rand -hex 24 | tr -d '\n' | gcloud secrets create db-password --data-file=-
+
+provider "google" {} # takes the project from GOOGLE_PROJECT
+
+resource "google_service_account" "database" {
+  account_id = "database"
+}
+
+locals {
+  password = { secret = "db-password", version = "1" }
+}
+
+module "database" {
+  source = "../../../modules/container-vm"
+
+  name                = "database"
+  zone                = "us-central1-a"
+  external_ip         = true # a way to reach the registry
+  service_account     = google_service_account.database.email
+  grant_secret_access = true
+  disks               = { data = { size_gb = 20 } }
+
+  container = {
+    image = "postgres:17.5"
+    args  = ["-c", "config_file=/etc/postgresql/postgresql.conf"]
+    env = {
+      PGDATA                 = "/var/lib/postgresql/data/17" # initdb wants an empty folder, and the disk's top has lost+found
+      POSTGRES_PASSWORD_FILE = "/run/secrets/password"
+    }
+    files = {
+      "/etc/postgresql/postgresql.conf" = { content = "listen_addresses = '*'\nshared_buffers = 256MB\n" }
+      "/run/secrets/password"           = { secret = local.password, mode = "0400", owner = "999" }
+    }
+    volumes                   = [{ disk = { device_name = "data" }, mount_path = "/var/lib/postgresql/data" }]
+    health_check              = { tcp = { port = 5432 }, startup_seconds = 300 }
+    stop_grace_period_seconds = 60
+
+    sidecars = [{
+      name         = "metrics"
+      image        = "prometheuscommunity/postgres-exporter:v0.17.1"
+      env          = { DATA_SOURCE_URI = "localhost:5432/postgres?sslmode=disable", DATA_SOURCE_USER = "postgres" }
+      secrets      = { DATA_SOURCE_PASS = local.password }
+      health_check = { tcp = { port = 9187 } }
+    }]
+  }
+}
+
+output "host" {
+  value = module.database.internal_ip
+}
