@@ -32,6 +32,10 @@ class ScheduleTest(unittest.TestCase):
         states = [(at, status.state) for at, status in simulate(offers, 30)]
         self.assertEqual(states, [(0, "running"), (6, "running"), (12, "deploying"), (20, "running")])
 
+    def test_a_change_to_the_metadata_is_answered_at_once_even_if_nothing_else_is_new(self):
+        offers = [(0, Status("running", "a", reading=1)), (5, Status("running", "a", reading=2))]
+        self.assertEqual([at for at, _ in simulate(offers, 30)], [0, 5])
+
     def test_a_failure_is_written_even_if_the_next_attempt_has_begun(self):
         failed = Status("failed", "a", failure="missing")
         writes = simulate([(0, Status("deploying", "a")), (0.1, failed), (0.2, Status("deploying", "a", attempt=2))], 5)

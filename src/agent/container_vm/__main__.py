@@ -56,6 +56,7 @@ class Agent:
         self._is_exiting = False
         self._is_booted = self._services.boot.attempts > 0
         self._read: Wanted | None = None
+        self._readings = 0
         self._wanted = Wanted(problem=Failure("transient", "The metadata server does not answer."))
 
     def run(self) -> None:
@@ -101,6 +102,7 @@ class Agent:
         read = self._inbox.wanted
         if read and read is not self._read:
             self._read, self._wanted = read, self._vet(read)
+            self._readings += 1
             self._reporter.end_silence()
         goal = read and read.goal
         waiter = Waiter(
@@ -154,7 +156,7 @@ class Agent:
 
     def _publish(self, status: Status, options: Options) -> None:
         self._health_port.update(options.health_port, status.is_healthy)
-        self._reporter.offer(status if options.report_logs else replace(status, logs=""))
+        self._reporter.offer(replace(status, reading=self._readings, logs=status.logs if options.report_logs else ""))
 
     def _exit(self) -> None:
         self._controller.deployer.stand_down()

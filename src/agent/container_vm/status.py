@@ -40,6 +40,8 @@ class Status:
     message: str = ""
     logs: str = ""
     images: str = ""
+    # Counts changes to the metadata. Each gets a report, as the wait believes none from before the last change.
+    reading: int = 0
 
     @property
     def is_result(self) -> bool:
@@ -50,8 +52,8 @@ class Status:
         return self.state in ("running", "completed")
 
     @property
-    def gist(self) -> tuple[str, str, str, str]:
-        return self.state, self.wanted, self.running, self.failure
+    def gist(self) -> tuple[str, str, str, str, int]:
+        return self.state, self.wanted, self.running, self.failure, self.reading
 
 
 class Schedule:

@@ -5,6 +5,7 @@
 
 custom_endpoint=${CONTAINER_VM_ENDPOINT:-${GOOGLE_COMPUTE_CUSTOM_ENDPOINT-}}
 endpoint=${custom_endpoint:-https://compute.googleapis.com/compute/v1/}
+project_url=${endpoint%/}/projects/$project
 reply=$work/reply # The last reply, flattened.
 api_status=       # Its HTTP status; 000 if it did not arrive whole.
 api_trouble=      # Why the last call has to be tried again; empty if it does not.
@@ -12,7 +13,7 @@ api_trouble=      # Why the last call has to be tried again; empty if it does no
 # api METHOD PATH PERMISSION: PATH is below the project. Returns 0 for a 200. Returns 1 for a 404 and for trouble
 # that may pass, which $api_status tells apart. Anything else ends the script.
 api() {
-  send_request "$1" "${endpoint%/}/projects/$project/$2"
+  send_request "$1" "$project_url/$2"
   api_trouble=
   [ "$api_status" != 200 ] || return 0
 

@@ -12,6 +12,11 @@ unix_time() {
   awk -f "$work/unix-time.awk"
 }
 
+# Filter: the same, of the latest one.
+latest_unix_time() {
+  awk -v keep=latest -f "$work/unix-time.awk"
+}
+
 # set_clock UNIX_SECONDS
 set_clock() {
   : "${began:=$(($1 - waited))}"

@@ -61,6 +61,15 @@ require_metadata() {
       "If something else changed it during this apply, plan and apply again."
 }
 
+# metadata_unchanged_since UNIX_SECONDS: true only if Google's list of operations shows that.
+metadata_unchanged_since() {
+  changes="%28targetId%20%3D%20$instance_id%29%20%28operationType%20%3D%20%22setMetadata%22%29"
+  send_request GET "$project_url/zones/$zone/operations?filter=$changes&fields=nextPageToken,items/insertTime"
+  [ "$api_status" = 200 ] && [ -z "$(json_value "$reply" nextPageToken)" ] || return
+  changed=$(awk '$1 ~ /\.insertTime$/ { print $2 }' <"$reply" | latest_unix_time)
+  [ "${changed:-0}" -le "$1" ]
+}
+
 # fail_timed_out LINE...
 fail_timed_out() {
   fail_if_api_is_down

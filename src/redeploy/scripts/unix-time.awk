@@ -20,4 +20,6 @@ tolower($1) == "date:" {
   }
 }
 
-END { if (result > 0) printf "%.0f\n", result }
+result > latest { latest = result }
+
+END { if (keep == "latest") result = latest; if (result > 0) printf "%.0f\n", result }

@@ -25,6 +25,10 @@ poll_agent() {
       judge_report "$instance_id" "$started"
       ;;
   esac
+  # Since an older report, the VM may have gone to another revision without being able to say so.
+  if [ "$verdict" = ready ] && [ "$report_time" -lt "$began" ] && ! metadata_unchanged_since "$report_time"; then
+    conclude waiting "waiting for the agent to confirm revision $(short "$revision")"
+  fi
 
   [ "$verdict" != failed ] || fail "$(explain_failure "$instance")"
   progress "$instance: $summary"

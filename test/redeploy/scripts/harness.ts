@@ -146,9 +146,11 @@ export interface VmScript extends RunOptions {
   metadata?: Record<string, string | undefined>;
   report?: (request: Request) => object | string | undefined;
   userInfo?: object;
+  /** The list of the VM's setMetadata operations. */
+  operations?: object;
 }
 
-export function runVm({ instance, metadata, report = () => ({}), userInfo, ...options }: VmScript) {
+export function runVm({ instance, metadata, report = () => ({}), userInfo, operations = {}, ...options }: VmScript) {
   const items = Object.entries({
     "container-vm-agent": JSON.stringify({ files: { "main.py": 'print("\\\\")\n'.repeat(100) } }),
     "container-vm-agent-version": AGENT,
@@ -161,6 +163,7 @@ export function runVm({ instance, metadata, report = () => ({}), userInfo, ...op
       return reportReply(request.now, report(request));
     }
     if (request.path === "/openidconnect.googleapis.com/v1/userinfo") return userInfo ?? { email: "ci@example.com" };
+    if (request.path === "zones/us-central1-a/operations") return operations;
     if (request.path !== "zones/us-central1-a/instances/web") return apiError(400, "unknown route");
     const changes = instance?.(request);
     if (changes instanceof Reply) return changes;

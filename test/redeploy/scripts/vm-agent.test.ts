@@ -66,6 +66,26 @@ describe("a report that does not count", () => {
   });
 });
 
+describe("success from before the wait", () => {
+  const changedAt = (...ago: number[]) => ({ items: ago.map((each) => ({ insertTime: timestamp(START - each) })) });
+  const report = ({ poll }: any) => (poll < 2 ? { time: START - 30 } : {});
+
+  test("counts at once if the metadata has not changed since", async () => {
+    const run = await runVm({ operations: changedAt(50, 30, 40), report });
+    expect(run).toMatchObject({ code: 0, polls: 0 });
+    expect(run.requests.at(-1)?.query.get("filter")).toBe('(targetId = 42) (operationType = "setMetadata")');
+  });
+
+  test.each([
+    ["the metadata has changed since", changedAt(50, 29, 40)],
+    ["the list of changes is incomplete", { ...changedAt(50), nextPageToken: "more" }],
+    ["the deployer may not list operations", apiError(403, "Required 'compute.zoneOperations.list' permission")],
+  ])("needs a newer report if %s", async (_name, operations) => {
+    const run = await runVm({ operations, report });
+    expect(run).toMatchObject({ code: 0, polls: 2, output: expect.stringContaining("agent to confirm revision") });
+  });
+});
+
 describe("failure", () => {
   test("a final one ends the wait at once, however long ago it was tried, with the reason after the logs", async () => {
     const run = await runVm({ report: () => ({ ...failure, failure: "final", attemptTime: START - 50 }) });

@@ -21,6 +21,9 @@ export class Operations {
     const pattern = `/compute/v1/((?:${GLOBAL}|${REGIONAL}|${ZONAL})/operations/*)`;
     api.route("GET", pattern, "compute.operations.get", ({ path }) => this.poll(path));
     api.route("POST", `${pattern}/wait`, "compute.operations.get", ({ path }) => this.poll(path));
+    api.route("GET", `/compute/v1/(${ZONAL}/operations)`, "compute.zoneOperations.list", ({ path, query }) =>
+      this.list(path, query.get("filter") ?? ""),
+    );
   }
 
   start(operationType: string, target: Json, work: () => unknown): Json {
@@ -60,6 +63,16 @@ export class Operations {
 
   async settled(): Promise<void> {
     await Promise.all(this.queues.values());
+  }
+
+  /** Of Google's filters, it knows only a row of `(field = value)`. */
+  private list(collection: string, filter: string): Json {
+    const terms = [...filter.matchAll(/\((\w+) = "?(\w+)"?\)/g)];
+    const items = [...this.byPath]
+      .filter(([path]) => path.startsWith(`${collection}/`))
+      .map(([, { operation }]) => operation)
+      .filter((operation) => terms.every(([, field, value]) => operation[field] === value));
+    return { kind: "compute#operationList", ...(items.length > 0 && { items }) };
   }
 
   private async poll(path: string): Promise<Json> {
