@@ -146,6 +146,16 @@ class RollbackTest(VmTest):
         self.restart_agent()
         self.assertEqual((self.pursue(), self.status.state), ([], "running"))
 
+    def test_with_no_state_after_a_reboot_the_containers_show_the_way_back(self):
+        for bad in (app("app:2", CRASH), app("app:4")):
+            self.declare(bad, sidecar("side:1"))
+            for path in self.store.iterdir():
+                path.write_text("damaged")
+            for _ in range(2):
+                self.reboot()
+                self.pursue()
+                self.assertEqual((self.docker.running(), self.status.running), (["app1", "side1"], self.good))
+
 
 class CrashTest(VmTest):
     def test_converges_wherever_a_deploy_is_cut_short(self):

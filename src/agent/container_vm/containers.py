@@ -7,6 +7,7 @@ import json
 from dataclasses import dataclass
 
 from . import journal
+from .declaration import parse
 from .docker import Docker, DockerError
 from .errors import Failure
 from .model import Container, Declaration
@@ -29,6 +30,8 @@ class Record:
     pin: str = ""
     # The version that each secret file was made from, by path.
     versions: dict[str, str] | None = None
+    # The text of the declaration that it was made for, in case the agent's state is lost.
+    declaration: str = ""
 
 
 @dataclass(frozen=True)
@@ -74,6 +77,16 @@ class Containers:
             if any(record.role == "main" for record in records):
                 return records[0].revision
         return ""
+
+    def declarations(self) -> list[Declaration]:
+        """Those whose containers are all here and have all run. Newest first."""
+        records = [found.record for found in self.all() if found.record and found.status != "created"]
+        present = {record.fingerprint for record in records}
+        parsed = []
+        for record in records:
+            with contextlib.suppress(Failure):
+                parsed.append(parse(record.declaration))
+        return [each for each in parsed if all(container.fingerprint in present for container in each.containers)]
 
     def start(self, container: str) -> None:
         self._docker.start(container)

@@ -41,6 +41,8 @@ class Controller:
     def pursue(self, wanted: Wanted, waiter: Waiter) -> float:
         """Takes one step towards `wanted`. Returns the seconds until the next is due."""
         self._accept(wanted)
+        if self._state.is_blank:
+            self.deployer.recover_state(wanted.declaration)
         if wanted.is_for_konlet:
             self._hand_over()
             return IDLE_SECONDS

@@ -76,6 +76,15 @@ class Deployer:
         containers.remove_all(others)
         self._state.displaced = []
 
+    def recover_state(self, wanted: Declaration | None) -> None:
+        """With no state to go by, the revision that ran before `wanted` is taken to be the good one."""
+        if not wanted or wanted.options.rollback:
+            earlier = [
+                each for each in self._services.containers.declarations() if not wanted or each.key != wanted.key
+            ]
+            self._state.good = next(iter(earlier), None)
+        self._state.is_blank = False
+
     def tidy(self, release: Release) -> None:
         """Removes what `release` does not need. It is safe to leave undone."""
         services = self._services

@@ -170,8 +170,8 @@ class Preparation:
     def _create(self, container: Container, image: dict[str, Any], network: str) -> str:
         env = {**container.env, **{name: self._secret_text(secret) for name, secret in container.secrets.items()}}
         versions = {target: self._payload(secret).version for target, secret in _secret_files(container).items()}
-        revision, pin = self._declaration.revision, self._pin(container)
-        record = Record(container.name, container.role, revision, container.fingerprint, pin, versions)
+        revision, text, pin = self._declaration.revision, self._declaration.text, self._pin(container)
+        record = Record(container.name, container.role, revision, container.fingerprint, pin, versions, text)
         binds = [(mount.volume.path, mount.target, mount.read_only) for mount in container.mounts]
         binds += [(str(self._services.volumes.file_path(container, path)), path, True) for path in container.files]
         name = str(Reference.parse(container.image))

@@ -1,4 +1,4 @@
-"""What the agent remembers. Docker knows the rest, so losing this costs only the way back to an older revision."""
+"""What the agent remembers. Docker knows the rest, and enough to make up for losing this."""
 
 from __future__ import annotations
 
@@ -45,9 +45,12 @@ class State:
         self._paths = (run / "state.json", store / "state.json", store / "state.spare.json")
         self._written: dict[Path, bytes] = {}
         self._has_warned = False
+        # Whether no copy could be read, as on a new VM.
+        self.is_blank = True
         for path in filter(Path.exists, self._paths):
             try:
                 self._load(read_json(path))
+                self.is_blank = False
                 break
             except (Failure, ValueError, KeyError, TypeError):
                 journal.warning(f"Ignoring {path}, which is damaged or from a later agent.")
@@ -67,6 +70,8 @@ class State:
 
     def save(self, durably: bool = True) -> None:
         """Writes what has changed. What cannot be written now is written by a later call."""
+        if self.is_blank:  # Or the next agent would take it that there is nothing to recover.
+            return
         body = {
             "good": self.good and self.good.text,
             "failed": self.failed and asdict(self.failed),
