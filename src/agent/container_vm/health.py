@@ -13,11 +13,13 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
-from .docker import Docker, DockerError, Live
+from . import listeners
+from .docker import DockerError, Live
 from .errors import Failure
 from .model import HealthCheck
-from .release import Member
-from .waiting import Bell, spawn
+from .release import Member, Release
+from .services import Services
+from .waiting import spawn
 
 CLONE_NEWNET = 0x40000000
 NANOSECOND = 1e-9
@@ -49,12 +51,13 @@ def of_image(image: dict[str, Any]) -> HealthCheck | None:
 class Monitor:
     """Follows one run of a container without ever blocking. Call `update` when the bell rings, and by `due`."""
 
-    def __init__(self, docker: Docker, bell: Bell, member: Member, live: Live, settle_seconds: float) -> None:
+    def __init__(self, services: Services, release: Release, member: Member, live: Live, settle_seconds: float) -> None:
         self.started_at = live.started_at
         self.has_passed = False
         self.problem: Problem | None = None
-        self._docker = docker
-        self._bell = bell
+        self._docker = services.docker
+        self._bell = services.bell
+        self._release = release
         self._member = member
         self._pid = live.pid
         self._began = time.monotonic()
@@ -92,7 +95,8 @@ class Monitor:
 
     def _probe(self, check: HealthCheck) -> None:
         try:
-            self._results.append(self._run_command(check) if check.command else self._connect(check))
+            problem = self._run_command(check) if check.command else self._connect(check) or self._impostor(check.port)
+            self._results.append(problem)
         except DockerError as error:
             self._results.append(Problem(error.reason))
         except Failure:  # Docker is down, which is not the container's fault.
@@ -104,6 +108,12 @@ class Monitor:
         if status is None:
             return Problem(f"the command took longer than {check.timeout_seconds:g} s", output)
         return Problem(f"the command exited with status {status}", output) if status else None
+
+    def _impostor(self, port: int) -> Problem | None:
+        if self.has_passed or not self._member.shares_host_network:
+            return None
+        stranger = listeners.stranger(port, self._release.ids)
+        return Problem(f"port {port} is taken by another process on the VM ({stranger})") if stranger else None
 
     def _connect(self, check: HealthCheck) -> Problem | None:
         what = f"GET {check.http_path} on port {check.port}" if check.http_path else f"TCP port {check.port}"

@@ -128,7 +128,7 @@ class Supervisor:
         ward.is_up, ward.is_done = True, False
         if ward.monitor is None or ward.monitor.started_at != live.started_at:
             settle = container.settle_seconds if ward.trouble else 0
-            ward.monitor = Monitor(services.docker, services.bell, ward.member, live, settle)
+            ward.monitor = Monitor(services, self.release, ward.member, live, settle)
             ward.monitor.has_passed = not ward.trouble
             ward.needs_restart = False
         if ward.needs_restart:

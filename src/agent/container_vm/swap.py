@@ -128,7 +128,7 @@ class Swap:
             return self._judge_exit(member, live)
         if member.id not in self._monitors:
             settle = member.container.settle_seconds if self._strictness.settles else 0
-            self._monitors[member.id] = Monitor(docker, self._services.bell, member, live, settle)
+            self._monitors[member.id] = Monitor(self._services, self._release, member, live, settle)
         monitor = self._monitors[member.id]
         monitor.update()
         if monitor.problem:
