@@ -23,5 +23,5 @@ const api = new ContainerGroup(stack, "api", {
   },
 });
 
-new TerraformOutput(stack, "backend", { value: api.instanceGroup, description: "For a load balancer." });
+new TerraformOutput(stack, "instance_group", { value: api.instanceGroup, description: "For a load balancer." });
 app.synth();

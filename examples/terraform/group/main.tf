@@ -19,7 +19,7 @@ module "api" {
   }
 }
 
-output "backend" {
+output "instance_group" {
   description = "For a load balancer."
   value       = module.api.instance_group
 }
