@@ -6,7 +6,7 @@ import { call, code, Expression, hcl, isList, snakeCase, type Value } from "./ex
 import { oneLine } from "./layout";
 import { equals, not, revealed, when } from "./logic";
 import { ModuleStack } from "./module-stack";
-import { concatenate, join } from "./text";
+import { concatenate, join, text } from "./text";
 
 /** Something that is wrong if `when` holds. The message says where, what and how to mend it. */
 export interface Finding {
@@ -152,7 +152,9 @@ export class Checks {
       "What is wrong by each rule. They are kept apart, so that a value that is unknown at plan puts off only its own.",
     );
     const texts = mapToList(problems, "found", (found) => revealed(join("\n", flatten([found]))));
-    const refusal = call("tobool", call("replace", code("problem"), '"', "'"));
+    // Terraform's error says which module it is in, but knows no construct.
+    const message = this.module ? code("problem") : text`${this.scope?.node.path ?? ""}: ${code("problem")}`;
+    const refusal = call("tobool", call("replace", message, '"', "'"));
     const verdicts = mapToList(texts, "problem", (problem) => when(equals(problem, ""), true, refusal));
     return this.local(
       `${name}_checked`,
