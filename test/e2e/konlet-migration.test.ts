@@ -6,7 +6,6 @@ import { Workspace } from "../support/workspace";
 
 const ROOT = join(__dirname, "..", "..");
 const [INTRODUCTION, ...STEPS] = readFileSync(join(ROOT, "docs", "migrating-from-konlet.md"), "utf8").split(/^## /m);
-const INSTANCE = "google_compute_instance.web";
 const HOST_PATH = "/mnt/disks/gce-containers-mounts/gce-persistent-disks/data";
 
 /** Stands in for Google's module, as far as the page's configuration uses it. */
