@@ -36,6 +36,11 @@ export class Vm {
     return this.machine.address;
   }
 
+  /** Where this process reaches the VM's Docker, until the next boot. */
+  get dockerSocket(): string {
+    return `/proc/${this.machine.pid}/root/run/docker.sock`;
+  }
+
   /** One HTTP request from outside the VM. It fails if the port is closed, or the VM's firewall drops it. */
   async get(port = appPort, path = "/", timeoutMs = 2000): Promise<HttpResponse> {
     return httpGet({ host: this.address, port, path }, timeoutMs);
@@ -82,8 +87,7 @@ export class Vm {
 
   /** A GET from the Docker Engine API, as JSON. */
   async docker(path: string): Promise<any> {
-    const socketPath = `/proc/${this.machine.pid}/root/run/docker.sock`;
-    const { status, body } = await httpGet({ socketPath, path }, 30_000);
+    const { status, body } = await httpGet({ socketPath: this.dockerSocket, path }, 30_000);
     if (status === 404) return undefined;
     if (status !== 200) throw new Error(`Docker on ${this.name} answered ${status} for ${path}: ${body}`);
     return JSON.parse(body);

@@ -1,0 +1,217 @@
+// Everything that goes wrong. Each fault deploys a revision, and is over when it resolves.
+import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
+import { until } from "../sandbox";
+import type { RegistryFaults } from "../sandbox/registry";
+import type { RunResult } from "../sandbox/tools";
+import { MOMENTS, PULL } from "./moments";
+import { ALL_KINDS, type Kind, type Revision } from "./revisions";
+import type { Rig } from "./rig";
+
+export interface Fault {
+  readonly family: string;
+  readonly name: string;
+  /** The broken revisions that suit it, and "good" if that does. */
+  readonly kinds: Kind[];
+  /** Gives the last apply. */
+  run(rig: Rig, revision: Revision, random: () => number): Promise<RunResult>;
+}
+
+const WITH_IMAGE = ALL_KINDS.filter((kind) => kind !== "missing image");
+const OUTAGE_MS = 3000;
+const STATE_FILES = ["/var/lib/container-vm/state.json", "/run/container-vm/state.json"];
+const SPARE_STATE_FILE = "/var/lib/container-vm/state.spare.json";
+
+const fault = (family: string, detail: string, run: Fault["run"], kinds = ALL_KINDS): Fault => ({
+  ...{ family, kinds, run },
+  name: `${family} ${detail}`.trim(),
+});
+
+async function killAgent({ vm, invariants }: Rig): Promise<void> {
+  invariants.expectNewAgent();
+  await vm.sh("systemctl kill --signal=KILL container-vm");
+}
+
+async function restartVm({ vm, invariants }: Rig, how: "reboot" | "powerCut"): Promise<void> {
+  invariants.expectForeignRestart();
+  await vm[how]();
+  invariants.expectNewAgent();
+}
+
+async function fillDisk({ vm }: Rig): Promise<void> {
+  await vm.fillDisk();
+  await sleep(OUTAGE_MS);
+  await vm.freeDisk();
+}
+
+const STRIKES: Record<string, (rig: Rig) => Promise<void>> = {
+  "agent killed": killAgent,
+  reboot: (rig) => restartVm(rig, "reboot"),
+  "power cut": (rig) => restartVm(rig, "powerCut"),
+  "Docker restart": async ({ vm }) => void (await vm.sh("systemctl restart docker")),
+  "Docker and its containers restart": async ({ vm, invariants }) => {
+    invariants.expectForeignRestart();
+    await vm.restartDocker({ liveRestore: false });
+    await vm.sh(`sed -i '/live-restore/s/false/true/' /etc/docker/daemon.json && systemctl reload docker`);
+    await until("Docker to reload", async () => (await vm.docker("/info")).LiveRestoreEnabled);
+  },
+  "full disk": fillDisk,
+};
+
+/** Lets both end, even if one fails. */
+async function alongside(apply: Promise<RunResult>, trouble: Promise<unknown>): Promise<RunResult> {
+  await Promise.allSettled([apply, trouble]);
+  await trouble;
+  return apply;
+}
+
+const aimed = Object.entries(STRIKES).flatMap(([family, strike]) =>
+  MOMENTS.map(({ name, kinds = WITH_IMAGE, watch }) => {
+    const run: Fault["run"] = async (rig, revision) => {
+      const { reached } = await watch(rig, revision);
+      const struck = reached.then(() => strike(rig));
+      return alongside(rig.apply(revision), struck);
+    };
+    return fault(family, `at ${name}`, run, kinds);
+  }),
+);
+
+const REGISTRY_FAULTS: Record<string, RegistryFaults> = {
+  down: { down: true },
+  "giving 503": { status: 503 },
+  slow: { delayMs: 1500 },
+  "cutting a pull short": { cutBlobs: true },
+};
+
+const registry = Object.entries(REGISTRY_FAULTS).map(([name, faults]) =>
+  fault("registry", name, (rig, revision) => {
+    const { registry } = rig.sandbox;
+    const seen = registry.requests.length;
+    registry.faults = faults;
+    const outage = until("a request to the registry", () => registry.requests.length > seen)
+      .then(() => sleep(OUTAGE_MS))
+      .finally(() => (registry.faults = {}));
+    return alongside(rig.apply(revision), outage);
+  }),
+);
+
+const metadataServer = ([503, 429, "silence", "garbage"] as const).flatMap((answer) => {
+  async function outage(rig: Rig, meanwhile?: (rig: Rig) => Promise<void>): Promise<void> {
+    rig.sandbox.google.failMetadata(answer);
+    await meanwhile?.(rig);
+    await sleep(OUTAGE_MS);
+    rig.sandbox.google.clearFaults();
+  }
+  return [
+    fault("metadata server", `giving ${answer}`, (rig, revision) => alongside(rig.apply(revision), outage(rig))),
+    fault(
+      "metadata server",
+      `giving ${answer} to an agent that was killed in a deploy`,
+      async (rig, revision) => {
+        const { reached } = await PULL.watch(rig, revision);
+        const struck = reached.then(() => outage(rig, killAgent));
+        return alongside(rig.apply(revision), struck);
+      },
+      WITH_IMAGE,
+    ),
+  ];
+});
+
+const corruptState = Object.entries({ "one copy": STATE_FILES, "every copy": [...STATE_FILES, SPARE_STATE_FILE] })
+  .flatMap(([which, files]) => ["agent killed", "power cut"].map((strike) => ({ which, files, strike })))
+  .map(({ which, files, strike }) =>
+    fault("corrupt state", `in ${which}, then ${strike}`, async (rig, revision) => {
+      const result = await rig.apply(revision);
+      await rig.invariants.checkRecovery();
+      await rig.vm.sh(`truncate --size=100 ${files.join(" ")}`);
+      await STRIKES[strike](rig);
+      return result;
+    }),
+  );
+
+const burst: Fault["run"] = async (rig, revision, random) => {
+  const earlier = [];
+  for (let left = 2 + Math.floor(random() * 4); left > 0; left--) {
+    earlier.push(await rig.build(random() < 0.5 ? "good" : ALL_KINDS[Math.floor(random() * ALL_KINDS.length)]));
+  }
+  for (const each of earlier) {
+    await rig.setMetadata(each);
+    await sleep(random() * 1500);
+  }
+  return rig.apply(revision);
+};
+
+/** The last report says that the revision being reverted to runs, and it is wrong. */
+const unreportedRevert: Fault["run"] = async (rig, revision) => {
+  const { google } = rig.sandbox;
+  await rig.apply(revision);
+  google.failMetadata(503, { matching: /^PUT/ });
+  const unreported = await rig.build("good");
+  await rig.setMetadata(unreported);
+  await until("the unreported revision", async () => (await rig.vm.read()) === unreported.version, 150);
+  // Reports and operations are dated to the second.
+  await sleep(1000);
+  google.failMetadata(503);
+  const mended = untilWaitPolls(rig, 2).finally(() => google.clearFaults());
+  return alongside(rig.apply(revision), mended);
+};
+
+function untilWaitPolls({ sandbox: { google } }: Rig, times: number): Promise<unknown> {
+  const seen = google.requests.length;
+  const polls = () => google.requests.slice(seen).filter((request) => request.includes("/getGuestAttributes"));
+  return until("the wait to ask for the report", () => polls().length >= times, 150);
+}
+
+/** An outage of the registry keeps the deploy from ending before `trouble` has had its chance. */
+async function duringTheWait(rig: Rig, apply: (waiting: Promise<unknown>) => Promise<RunResult>): Promise<RunResult> {
+  rig.sandbox.registry.faults = { down: true };
+  try {
+    return await apply(untilWaitPolls(rig, 1));
+  } finally {
+    rig.sandbox.registry.faults = {};
+    rig.sandbox.google.clearFaults();
+  }
+}
+
+const terraform = [
+  fault("Terraform", "interrupted", async (rig, revision) => {
+    const { output } = await duringTheWait(rig, (waiting) => rig.terraformApply(revision, waiting));
+    assert.match(output, /Interrupt received/);
+    return rig.terraformApply(revision);
+  }),
+  fault("Terraform", "with a token that expires", async (rig, revision) => {
+    const { output } = await duringTheWait(rig, (waiting) => {
+      const expired = waiting.then(() => rig.sandbox.google.expireToken());
+      return alongside(rig.terraformApply(revision), expired);
+    });
+    assert.match(output, /plan and apply again/);
+    return rig.terraformApply(revision);
+  }),
+  fault("Terraform", "getting 5xx replies", async (rig, revision) => {
+    const result = await duringTheWait(rig, (waiting) => {
+      const failing = waiting.then(() => {
+        for (const status of [500, 502, 503]) rig.sandbox.google.failApi(status, { times: 1 });
+        rig.sandbox.registry.faults = {};
+      });
+      return alongside(rig.terraformApply(revision), failing);
+    });
+    assert.match(result.output, /HTTP 503.*trying again/);
+    assert.equal(result.status === 0, revision.isGood, result.output);
+    return result;
+  }),
+];
+
+export const FAULTS: Fault[] = [
+  fault("no fault", "", (rig, revision) => rig.apply(revision)),
+  ...aimed,
+  ...registry,
+  ...metadataServer,
+  ...corruptState,
+  fault("full disk", "before the deploy", async (rig, revision) => {
+    await rig.vm.fillDisk();
+    return alongside(rig.apply(revision), fillDisk(rig));
+  }),
+  fault("burst of revisions", "", burst),
+  fault("revert after an unreported deploy", "", unreportedRevert, ["good"]),
+  ...terraform,
+];

@@ -1,0 +1,59 @@
+// The steps of a swap, as they can be seen from outside the agent.
+import { once } from "node:events";
+import { get } from "node:http";
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+import { until } from "../sandbox";
+import type { Kind, Revision } from "./revisions";
+import type { Rig } from "./rig";
+
+const PATIENCE_SECONDS = 150;
+
+export interface Moment {
+  readonly name: string;
+  /** The revisions whose deploy gets this far, if not all that have an image. */
+  readonly kinds?: Kind[];
+  /** Resolves once it is watching. */
+  watch(rig: Rig, revision: Revision): Promise<{ reached: Promise<unknown> }>;
+}
+
+export const PULL: Moment = {
+  name: "the pull",
+  watch: async ({ sandbox: { registry } }, { version }) => {
+    const seen = registry.requests.length;
+    const isAsked = () => registry.requests.slice(seen).some(({ path }) => path.endsWith(`/manifests/${version}`));
+    return { reached: until("the pull", isAsked, PATIENCE_SECONDS) };
+  },
+};
+
+export const MOMENTS: Moment[] = [
+  PULL,
+  { name: "the new container's creation", watch: dockerEvent("create", "new") },
+  { name: "the old container's SIGTERM", watch: dockerEvent("kill", "old") },
+  { name: "the old container's exit", watch: dockerEvent("die", "old") },
+  { name: "the new container's start", watch: dockerEvent("start", "new") },
+  { name: "the check", watch: dockerEvent("start", "new", 400) },
+  { name: "the clean-up", kinds: ["good"], watch: dockerEvent("destroy", "old") },
+  { name: "the failure", kinds: ["crashing", "unhealthy"], watch: dockerEvent("die", "new") },
+  { name: "the rollback", kinds: ["crashing", "unhealthy"], watch: dockerEvent("start", "old") },
+];
+
+function dockerEvent(action: string, whose: "old" | "new", delayMs = 0): Moment["watch"] {
+  return async ({ vm }, revision) => {
+    const signal = AbortSignal.timeout(PATIENCE_SECONDS * 1000);
+    const request = get({ socketPath: vm.dockerSocket, path: "/events", agent: false }).on("error", () => {});
+    signal.addEventListener("abort", () => request.destroy());
+    const [events] = await once(request, "response");
+
+    async function follow(): Promise<void> {
+      for await (const line of createInterface(events).on("error", () => {})) {
+        const { Action, Actor } = JSON.parse(line);
+        const { name = "", image } = Actor.Attributes;
+        const isWhose = (image === revision.image) === (whose === "new");
+        if (Action === action && name.startsWith("container-vm-app-") && isWhose) return sleep(delayMs);
+      }
+      throw new Error(`Docker never told of "${action}" for the ${whose} container`);
+    }
+    return { reached: follow().finally(() => request.destroy()) };
+  };
+}

@@ -1,0 +1,132 @@
+// One VM in a sandbox of its own, the two ways of applying to it, and what it ought to be running.
+import { spawn } from "node:child_process";
+import { exitStatus } from "../../scripts/process";
+import { DataDisk } from "../../src";
+import { readScript, sourcePath } from "../../src/terraform/package-files";
+import { Sandbox, until, type Vm } from "../sandbox";
+import { type RunResult, tools } from "../sandbox/tools";
+import { Workspace } from "../support/workspace";
+import { Invariants } from "./invariants";
+import { type Kind, REPOSITORY, Revision } from "./revisions";
+
+const NAME = "web";
+const ZONE = "us-central1-a";
+const WAIT_SECONDS = 240;
+
+export class Rig {
+  static async start(): Promise<Rig> {
+    const rig = new Rig(await Sandbox.start());
+    try {
+      await rig.sandbox.registry.push(`${REPOSITORY}:side`, { version: "side" });
+      const first = await rig.build("good");
+      await rig.configure(first).apply();
+      await rig.invariants.setTheScene();
+      return rig;
+    } catch (error) {
+      await rig.sandbox.stop();
+      throw error;
+    }
+  }
+
+  readonly vm: Vm;
+  readonly invariants = new Invariants(this);
+  applies = { green: 0, red: 0 };
+  wanted!: Revision;
+  /** The good revisions that may be in service: one, unless a later one was superseded while it deployed. */
+  candidates: Revision[] = [];
+  private readonly workspace: Workspace;
+  private built = 0;
+
+  private constructor(readonly sandbox: Sandbox) {
+    this.vm = sandbox.vm(NAME);
+    this.workspace = new Workspace(sandbox);
+  }
+
+  get status(): Record<string, any> {
+    return JSON.parse(this.sandbox.google.guestAttributes(NAME)["container-vm/status"] ?? "{}");
+  }
+
+  get metadata(): Record<string, string> {
+    return this.sandbox.google.metadata(NAME);
+  }
+
+  /** A revision with an image of its own. Every third changes the sidecar too. */
+  async build(kind: Kind): Promise<Revision> {
+    const number = this.built++;
+    const revision = new Revision(`v${number}`, kind, `${Math.floor(number / 3)}`);
+    if (kind !== "missing image") await this.sandbox.registry.push(revision.image, { version: revision.version });
+    return revision;
+  }
+
+  /** An apply without Terraform's overhead: its call to the API, then its wait. */
+  async apply(revision: Revision): Promise<RunResult> {
+    await this.setMetadata(revision);
+    return this.wait();
+  }
+
+  async setMetadata(revision: Revision): Promise<void> {
+    const { apiUrl, project, google } = this.sandbox;
+    this.want(revision);
+    const items = Object.entries({ ...this.metadata, ...revision.metadata }).map(([key, value]) => ({ key, value }));
+    const response = await fetch(
+      `${apiUrl}/compute/v1/projects/${project}/zones/${ZONE}/instances/${NAME}/setMetadata`,
+      {
+        method: "POST",
+        headers: { authorization: `Bearer ${google.accessToken}`, connection: "close" },
+        body: JSON.stringify({ items, fingerprint: google.instance(NAME)?.metadata.fingerprint }),
+      },
+    );
+    if (!response.ok) throw new Error(await response.text());
+    const key = "container-vm-revision";
+    await until("the metadata to change", () => this.metadata[key] === revision.metadata[key]);
+  }
+
+  /** The real script, with the environment that Terraform gives it. */
+  async wait(): Promise<RunResult> {
+    const { google, project } = this.sandbox;
+    const inputs = {
+      SCRIPT: readScript(sourcePath("redeploy", "scripts", "vm.sh")),
+      TOKEN: google.accessToken,
+      TIMEOUT_SECONDS: WAIT_SECONDS,
+      PROJECT: project,
+      ZONE,
+      INSTANCE: NAME,
+      INSTANCE_ID: google.instance(NAME)?.id,
+      REVISION: this.metadata["container-vm-revision"],
+      RUNTIME: "agent",
+      AGENT_VERSION: this.metadata["container-vm-agent-version"],
+    };
+    const env = Object.fromEntries(Object.entries(inputs).map(([name, value]) => [`CONTAINER_VM_${name}`, `${value}`]));
+    return this.judge(await this.sandbox.run("sh", ["-c", 'eval "$CONTAINER_VM_SCRIPT"'], { env }));
+  }
+
+  /** A real `terraform apply`, which gets a Ctrl-C if `interrupt` resolves. */
+  async terraformApply(revision: Revision, interrupt?: Promise<unknown>): Promise<RunResult> {
+    const options = { cwd: this.configure(revision).directory, env: this.sandbox.env, detached: true };
+    const child = spawn(tools.terraform, ["apply", "-auto-approve", "-input=false", "-no-color"], options);
+    let output = "";
+    for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (output += chunk));
+    const [status] = await Promise.all([exitStatus(child), interrupt?.then(() => process.kill(-child.pid!, "SIGINT"))]);
+    return this.judge({ status, stdout: "", stderr: "", output: output.replace(/\s+/g, " ") });
+  }
+
+  private configure(revision: Revision): Workspace {
+    this.want(revision);
+    return this.workspace.useVm("constructs", {
+      ...{ name: NAME, zone: ZONE, externalIp: true, waitTimeoutSeconds: WAIT_SECONDS },
+      disks: { data: DataDisk.create({ sizeGb: 1 }) },
+      container: revision.container,
+    });
+  }
+
+  private want(revision: Revision): void {
+    this.wanted = revision;
+    if (revision.isGood) this.candidates.push(revision);
+  }
+
+  private async judge(result: RunResult): Promise<RunResult> {
+    this.applies[result.status === 0 ? "green" : "red"]++;
+    if (result.status === 0) await this.invariants.checkGreenApply();
+    return result;
+  }
+}
