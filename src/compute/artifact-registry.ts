@@ -1,5 +1,4 @@
 // Resolves Artifact Registry tags to digests at plan.
-import { DataGoogleArtifactRegistryDockerImage } from "@cdktf/provider-google/lib/data-google-artifact-registry-docker-image";
 import type { TerraformProvider } from "cdktf";
 import { Construct } from "constructs";
 import type { Subjects } from "../terraform/checks";
@@ -9,6 +8,7 @@ import { call, code, Expression, hcl, isList, type Value } from "../terraform/ex
 import { oneLine } from "../terraform/layout";
 import { revealed, when } from "../terraform/logic";
 import { matches, re2, text } from "../terraform/text";
+import { google } from "./bindings";
 
 const TAGGED_IMAGE = /^([a-z0-9-]+)-docker\.pkg\.dev\/([^/]+)\/([^/]+)\/([^:@]+)(?::([^@]+))?$/;
 
@@ -54,7 +54,7 @@ function lookUp(scope: Construct, enabled: Value, images: Value, provider?: Terr
   const found = define(
     scope,
     "tagged",
-    DataGoogleArtifactRegistryDockerImage,
+    google.DataGoogleArtifactRegistryDockerImage,
     {
       location: part(0),
       project: part(1),

@@ -1,6 +1,5 @@
 // The health check that gates a group's rollouts and heals its VMs.
-import { ComputeFirewall } from "@cdktf/provider-google/lib/compute-firewall";
-import { ComputeHealthCheck } from "@cdktf/provider-google/lib/compute-health-check";
+import type { ComputeHealthCheck } from "@cdktf/provider-google/lib/compute-health-check";
 import type { ITerraformDependable, TerraformProvider } from "cdktf";
 import type { Construct } from "constructs";
 import { HTTP_PROBE, TCP_PROBE } from "../container/health-check";
@@ -14,6 +13,7 @@ import { setting } from "../terraform/normalise";
 import type { Reading } from "../terraform/props";
 import { convert, type Shape } from "../terraform/schema";
 import { sha1, substring, text } from "../terraform/text";
+import { google } from "./bindings";
 import { isKonlet } from "./declare";
 import type { ContainerGroupProps } from "./group-options";
 
@@ -66,7 +66,7 @@ export function defineGroupHealth(
     creates,
     scope,
     "health",
-    ComputeHealthCheck,
+    google.ComputeHealthCheck,
     {
       project: input.project,
       name,
@@ -87,7 +87,7 @@ export function defineGroupHealth(
     opensFirewall,
     scope,
     "probes",
-    ComputeFirewall,
+    google.ComputeFirewall,
     {
       project: orElse(input.subnetworkProject, input.project),
       name,

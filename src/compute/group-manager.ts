@@ -1,8 +1,6 @@
 // Zonal and regional groups are different resources with nearly the same arguments. A module holds both.
-import { ComputeAutoscaler } from "@cdktf/provider-google/lib/compute-autoscaler";
-import { ComputeInstanceGroupManager } from "@cdktf/provider-google/lib/compute-instance-group-manager";
-import { ComputeRegionAutoscaler } from "@cdktf/provider-google/lib/compute-region-autoscaler";
-import { ComputeRegionInstanceGroupManager } from "@cdktf/provider-google/lib/compute-region-instance-group-manager";
+import type { ComputeInstanceGroupManager } from "@cdktf/provider-google/lib/compute-instance-group-manager";
+import type { ComputeRegionInstanceGroupManager } from "@cdktf/provider-google/lib/compute-region-instance-group-manager";
 import type { ITerraformDependable } from "cdktf";
 import type { Construct } from "constructs";
 import { get, hasAny, sort } from "../terraform/collections";
@@ -13,6 +11,7 @@ import type { Described } from "../terraform/meta-props";
 import { setting } from "../terraform/normalise";
 import type { Input } from "../terraform/props";
 import { join, sha1, substring, text } from "../terraform/text";
+import { google } from "./bindings";
 import type { GroupHealth } from "./group-health";
 import { AUTOSCALING, type ContainerGroupProps } from "./group-options";
 import type { Rollout } from "./rollout";
@@ -44,7 +43,7 @@ export function defineManager(scope: Construct, input: GroupInput, parts: Manage
     not(isRegional),
     scope,
     "zonal",
-    ComputeInstanceGroupManager,
+    google.ComputeInstanceGroupManager,
     { zone: input.zone, ...shared, updatePolicy: rollout.updatePolicy },
     { ...meta, comment },
   );
@@ -52,7 +51,7 @@ export function defineManager(scope: Construct, input: GroupInput, parts: Manage
     isRegional,
     scope,
     "regional",
-    ComputeRegionInstanceGroupManager,
+    google.ComputeRegionInstanceGroupManager,
     {
       region: input.region,
       distributionPolicyZones: when(hasAny(input.zones), input.zones),
@@ -75,7 +74,7 @@ export function defineManager(scope: Construct, input: GroupInput, parts: Manage
     and(scales, not(isRegional)),
     scope,
     "zonal_autoscaler",
-    ComputeAutoscaler,
+    google.ComputeAutoscaler,
     { zone: input.zone, target: zonal?.attribute("id"), ...scaler },
     { provider },
   );
@@ -83,7 +82,7 @@ export function defineManager(scope: Construct, input: GroupInput, parts: Manage
     and(scales, isRegional),
     scope,
     "regional_autoscaler",
-    ComputeRegionAutoscaler,
+    google.ComputeRegionAutoscaler,
     { region: input.region, target: regional?.attribute("id"), ...scaler },
     { provider },
   );

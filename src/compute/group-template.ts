@@ -1,4 +1,4 @@
-import { ComputeInstanceTemplate } from "@cdktf/provider-google/lib/compute-instance-template";
+import type { ComputeInstanceTemplate } from "@cdktf/provider-google/lib/compute-instance-template";
 import type { Construct } from "constructs";
 import { flatten, get } from "../terraform/collections";
 import { blockIf, blocks, define, type Defined, type MetaArguments } from "../terraform/elements";
@@ -7,6 +7,7 @@ import { isGiven, isNull, or, orElse, when } from "../terraform/logic";
 import type { Described } from "../terraform/meta-props";
 import type { Input } from "../terraform/props";
 import { replace, substring, text } from "../terraform/text";
+import { google } from "./bindings";
 import type { ContainerGroupProps } from "./group-options";
 import { type Machine, takesOnlyHyperdisk } from "./machine";
 
@@ -40,7 +41,7 @@ export function defineTemplate(
   return define(
     scope,
     "template",
-    ComputeInstanceTemplate,
+    google.ComputeInstanceTemplate,
     {
       namePrefix: text`${substring(input.name, 0, 23)}-${machine.shortRevision}-`,
       region: when(isGiven(input.zone), replace(input.zone, /-[a-z0-9]+$/, ""), input.region),

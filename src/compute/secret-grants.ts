@@ -1,4 +1,3 @@
-import { SecretManagerSecretIamMember } from "@cdktf/provider-google/lib/secret-manager-secret-iam-member";
 import type { ITerraformDependable, TerraformProvider } from "cdktf";
 import type { Construct } from "constructs";
 import type { Subjects } from "../terraform/checks";
@@ -8,6 +7,7 @@ import { call, code, type Value } from "../terraform/expression";
 import { isNull, or, revealed, when } from "../terraform/logic";
 import type { Input } from "../terraform/props";
 import { matches, text } from "../terraform/text";
+import { google } from "./bindings";
 import type { MachineOptions } from "./machine-options";
 
 /** One grant for each secret, however many containers and files use it. */
@@ -22,7 +22,7 @@ export function grantSecretAccess(
   return define(
     scope,
     "secret_access",
-    SecretManagerSecretIamMember,
+    google.SecretManagerSecretIamMember,
     {
       project: input.project === null ? undefined : when(isFullName(code("each.key")), null, input.project),
       secretId: code("each.key"),
