@@ -13,7 +13,7 @@ import { local, named, oncePerStack, shippedFile } from "../terraform/elements";
 import { call, type Value } from "../terraform/expression";
 import { after, and, equals, not, revealed, when } from "../terraform/logic";
 import type { Reading } from "../terraform/props";
-import { matches, quoted, substring } from "../terraform/text";
+import { byteLength, matches, quoted, substring } from "../terraform/text";
 import { agentBundle, agentVersion } from "./agent-files";
 import type { DeclarationOptions } from "./declaration-options";
 import { checkMetadataSize, checkOwnMetadata } from "./metadata-checks";
@@ -78,7 +78,7 @@ export function declare(
     "metadata_entries",
     merge(options.defaultMetadata ?? {}, input.metadata, { [KEYS.revision]: revision }, ours),
   );
-  checkMetadataSize(checks, entries);
+  checkMetadataSize(checks, entries, when(konlet, {}, agent?.size));
   const metadata = local(scope, "metadata", after(checks.conclude("size"), entries));
   return { revision, shortRevision, metadata, agentVersion: when(konlet, "", agent?.version) };
 }
@@ -88,9 +88,15 @@ function agentMetadata(
   { input }: Reading<DeclarationOptions>,
   { spec, revision }: { spec: Value; revision: Value },
   healthPort: Value = null,
-): { metadata: Value; version: Value } {
-  const code = shippedFile(scope, "agent.json", agentBundle);
-  const version = oncePerStack(scope, "agent version", () => agentVersion(agentBundle()));
+): { metadata: Value; version: Value; size: Value } {
+  const { code, version, size } = oncePerStack(scope, "agent", () => {
+    const bundle = agentBundle();
+    return {
+      code: shippedFile(scope, "agent.json", () => bundle),
+      version: agentVersion(bundle),
+      size: { [KEYS.agent]: byteLength(bundle) },
+    };
+  });
   const options = compact({ rollback: input.rollback, reportLogs: input.reportLogs, healthPort });
   const metadata = {
     [KEYS.declaration]: call("jsonencode", { format: DECLARATION_FORMAT, revision, spec, options }),
@@ -103,7 +109,7 @@ function agentMetadata(
     ),
     "enable-guest-attributes": "TRUE",
   };
-  return { metadata: local(scope, "agent_metadata", metadata), version };
+  return { metadata: local(scope, "agent_metadata", metadata), version, size };
 }
 
 function warn(

@@ -1,6 +1,6 @@
 import { KEYS } from "../container/metadata-keys";
 import { type Checks, eachEntry } from "../terraform/checks";
-import { keys, lookup, mapToList, mapToObject } from "../terraform/collections";
+import { keys, lookup, mapToList, mapToObject, merge } from "../terraform/collections";
 import type { Value } from "../terraform/expression";
 import { and, contains, equals, exceeds, isSet, not, plus } from "../terraform/logic";
 import { byteLength, matches, quoted, sum } from "../terraform/text";
@@ -26,12 +26,19 @@ export function checkOwnMetadata(checks: Checks, metadata: Value, isKonlet: Valu
   );
 }
 
-/** Google would refuse these too, but only in mid-apply, when a VM that is being replaced is already gone. */
-export function checkMetadataSize(checks: Checks, metadata: Value): void {
-  const sizes = checks.local(
-    "metadata_bytes",
-    mapToObject(metadata, "name, value", (value, name) => [name, byteLength(value)], isSet),
+/**
+ * Google would refuse these too, but only in mid-apply, when a VM that is being replaced is already gone.
+ *
+ * @param agentSize the bytes of the agent's code by its key, if it is there. Terraform is slow to measure so much text.
+ */
+export function checkMetadataSize(checks: Checks, metadata: Value, agentSize: Value): void {
+  const measured = mapToObject(
+    metadata,
+    "name, value",
+    (value, name) => [name, byteLength(value)],
+    (value, name) => and(isSet(value), not(equals(name, KEYS.agent))),
   );
+  const sizes = checks.local("metadata_bytes", merge(measured, agentSize));
   const advice = "move large files and values into the image, a disk or Secret Manager";
   checks.refuseAll(
     eachEntry(sizes, "name, bytes", (bytes, name) => ({

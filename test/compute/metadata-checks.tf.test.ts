@@ -1,0 +1,22 @@
+import { Workspace } from "../support/workspace";
+
+const workspace = new Workspace();
+afterAll(() => workspace.remove());
+
+/** Two values that fit Google's limit for all metadata only without the agent. */
+const plan = (runtime: string) =>
+  workspace
+    .useHcl(
+      `module "spec" {
+        source    = "${workspace.source("container-declaration")}"
+        runtime   = "${runtime}"
+        container = { image = "app:1" }
+        metadata  = { a = format("%0250000d", 0), b = format("%0250000d", 0) }
+      }`,
+    )
+    .tryPlan();
+
+test("the agent's code counts towards the size of all metadata, where it is there", async () => {
+  expect((await plan("agent")).output).toMatch(/all metadata together would be [67]\d{5} bytes/);
+  expect((await plan("konlet")).status).toBe(0);
+});
