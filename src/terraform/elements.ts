@@ -150,7 +150,8 @@ export function oncePerStack<Shared>(scope: Construct, key: string, create: (sco
 /** A file of ours: inline and once per stack, or in a module beside the `.tf` files. */
 export function shippedFile(scope: Construct, fileName: string, content: () => string): Value {
   return oncePerStack(scope, fileName, (shared) => {
-    const inline = (): Value => call("base64decode", Buffer.from(content()).toString("base64"));
+    // Base64 holds nothing to escape.
+    const inline = (): Value => call("base64decode", code(`"${Buffer.from(content()).toString("base64")}"`));
     return ModuleStack.around(scope)?.recordFile(fileName, content()) ?? local(shared, fileName, inline());
   });
 }

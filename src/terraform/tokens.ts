@@ -1,5 +1,5 @@
 // The border between cdktf's tokens and our values.
-import { type IResolvable, type IResolveContext, ref, Token, Tokenization } from "cdktf";
+import { type IResolvable, type IResolveContext, Token, Tokenization } from "cdktf";
 import { code, Expression, hcl, operand, type Value } from "./expression";
 import { oneLine } from "./layout";
 import { concatenate } from "./text";
@@ -88,7 +88,8 @@ class ExpressionToken implements IResolvable {
       printResolved(context.resolve(token)),
     );
     context.suppressBraces = suppressBraces;
-    return ref(source).resolve(context);
+    // As cdktf's `ref` would, but that takes a stack trace each time, and so slows a large synth by a third.
+    return suppressBraces ? source : `\${${source}}`;
   }
 
   /** cdktf's functions call this for a token inside text. */
