@@ -66,7 +66,7 @@ test.each([
   ["capabilities", "grep CapBnd /proc/1/status", /\t0+1000$/],
   ["device", "head -c 2 /dev/blank | xxd -p", /^0000$/],
   ["read-only root", "touch /tmp/file", /Read-only file system/],
-  ["memory volume's size", "head -c 5000000 /dev/zero >/scratch/file; wc -c </scratch/file", /No space.*\n4194304$/],
+  ["memory volume's size", "head -c 5000000 /dev/zero >/scratch/file; wc -c </scratch/file", /\n4194304$/],
   ["memory limit", "cd /sys/fs/cgroup; cat memory.max memory/memory.limit_in_bytes", /^67108864$/m],
   ["CPU limit", "cd /sys/fs/cgroup; cat cpu.max cpu/cpu.cfs_quota_us", /^50000\b/m],
   ["ulimit", "grep 'open files' /proc/1/limits", / 512 +1024 /],

@@ -113,7 +113,7 @@ test("a failed fetch keeps the old container, names the secret and the role, and
   expect(output).toContain("roles/secretmanager.secretAccessor");
   expect(await vm.app()).toMatchObject({ containerId });
 
-  sandbox.google.grant(serviceAccount, "roles/secretmanager.secretAccessor", "secrets/not-granted");
+  sandbox.google.grant(serviceAccount, "roles/secretmanager.secretAccessor");
   await until("the new revision", async () => (await seen()).password === password);
 });
 
