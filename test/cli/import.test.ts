@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { fixture, saved } from "../import/files";
+import { fixture, saved } from "../support/saved-files";
 import { containerVm } from "./harness";
 
 test("prints TypeScript by default, and warnings apart from it", async () => {

@@ -3,7 +3,7 @@ import { existsSync, lstatSync, readFileSync, readdirSync, symlinkSync, writeFil
 import path from "node:path";
 import { findCredentials } from "../../src/cli/lock/docker-credentials";
 import { areRelated, secureUrl } from "../../src/cli/lock/registry-auth";
-import { WAYS_TO_SAVE, newFolder } from "../import/files";
+import { WAYS_TO_SAVE, newFolder } from "../support/saved-files";
 import { containerVm, serve, type Reply, type Request } from "./harness";
 
 const [ONE, TWO] = ["1", "2"].map((digit) => `sha256:${digit.repeat(64)}`);

@@ -3,7 +3,7 @@ import { spawn, type ChildProcess } from "node:child_process";
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import path from "node:path";
-import { newFolder, saved } from "../import/files";
+import { newFolder, saved } from "../support/saved-files";
 import { hasGuest, tools } from "../sandbox/tools";
 import { containerVm } from "./harness";
 

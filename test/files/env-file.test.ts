@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { EnvFile } from "../../src/files/env-file";
-import { WAYS_TO_SAVE, fixture, saved } from "./files";
+import { WAYS_TO_SAVE, fixture, saved } from "../support/saved-files";
 
 test.each(WAYS_TO_SAVE)("reads a file saved as %s", (_way, save) => {
   expect(EnvFile.read(saved(".env", save(readFileSync(fixture("app.env"), "utf8"))))).toEqual({

@@ -1,5 +1,5 @@
 import { MAX_BYTES, cleanText, readTextFile } from "../../src/files/text";
-import { WAYS_TO_SAVE, newFolder, saved } from "./files";
+import { WAYS_TO_SAVE, newFolder, saved } from "../support/saved-files";
 
 const TEXT = "greeting: grüß dich 👋\nsecond: line\n";
 

@@ -3,7 +3,7 @@ import { RestartPolicy } from "../../src/container/container";
 import { Volume } from "../../src/container/volume";
 import { Container } from "../../src/import/container";
 import { importDeclaration } from "../../src/import/declaration";
-import { WAYS_TO_SAVE, fixture, saved } from "./files";
+import { WAYS_TO_SAVE, fixture, saved } from "../support/saved-files";
 
 const image = "nginx:1.27";
 const read = (text: string) => importDeclaration(text, "a.yaml");

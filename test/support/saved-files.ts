@@ -7,7 +7,7 @@ afterAll(() => rmSync(root, { recursive: true, force: true }));
 
 export const newFolder = () => mkdtempSync(path.join(root, "case-"));
 
-export const fixture = (name: string) => path.join(__dirname, "fixtures", name);
+export const fixture = (name: string) => path.join(__dirname, "..", "import", "fixtures", name);
 
 /** Writes a file into a folder of its own. */
 export function saved(name: string, content: string | Buffer) {
