@@ -99,7 +99,7 @@ test("a failed revision does not take away the grant that the running one needs"
 
 test("a failed fetch keeps the old container, names the secret and the role, and mends once granted", async () => {
   const { containerId } = await vm.app();
-  sandbox.google.addSecret("not-granted", password);
+  sandbox.google.addSecret("not-granted", "third-password");
   const secrets = { DB: Secret.fromSecretManager("not-granted") };
   // The wait would give a new grant 90 s to take effect.
   const tryBriefly = () => deploy({ secrets }, { grantSecretAccess: false, waitTimeoutSeconds: 1 });
@@ -114,13 +114,13 @@ test("a failed fetch keeps the old container, names the secret and the role, and
   expect(await vm.app()).toMatchObject({ containerId });
 
   sandbox.google.grant(serviceAccount, "roles/secretmanager.secretAccessor");
-  await until("the new revision", async () => (await seen()).password === password);
+  await until("the new revision", async () => (await seen()).password === "third-password");
 });
 
 test("no value was in an apply's output, a plan, a status, the state, the metadata or the journal", async () => {
   const state = readFileSync(join(workspace.directory, "terraform.tfstate"), "utf8");
   const everything = [...shown, state, JSON.stringify(sandbox.google.instance("web")), await vm.journal()].join("\n");
   expect(everything).toContain("db-password");
-  const values = ["$(pass)", nextPassword, "-key-line", sandbox.registry.privateCredentials.password];
+  const values = ["$(pass)", nextPassword, "third-password", "-key-line", sandbox.registry.privateCredentials.password];
   expect(values.filter((value) => everything.includes(value))).toEqual([]);
 });
