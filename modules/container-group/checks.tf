@@ -261,8 +261,13 @@ locals {
   unpinned_images_warning = nonsensitive(sensitive(
     join("\n", flatten([
       for path, container in local.each_container :
-      "${path}.image ${jsonencode(container.image)} has no digest, so members may differ if the tag moves; add one, or use image_lock_file or resolve_image_digests"
-      if !can(regex("@", container.image)) && var.image_lock_file == null && !var.resolve_image_digests
+      "${path}.image ${jsonencode(container.image)} has no digest, so members may differ if the tag moves; add one, or use image_lock_file, or resolve_image_digests for Artifact Registry"
+      if !can(regex("@", container.image))
+      && var.image_lock_file == null
+      && (
+        !var.resolve_image_digests
+        || !can(regex("^([a-z0-9-]+)-docker\\.pkg\\.dev/([^/]+)/([^/]+)/([^:@]+)(?::([^@]+))?$", container.image))
+      )
     ])),
   ))
 
@@ -1404,11 +1409,14 @@ locals {
     ])),
   ))
 
-  metadata_bytes = {
-    for name, value in local.metadata_entries :
-    name => floor(length(trimsuffix(trimsuffix(base64encode(value), "="), "=")) * 3 / 4)
-    if value != null
-  }
+  metadata_bytes = merge(
+    {
+      for name, value in local.metadata_entries :
+      name => floor(length(trimsuffix(trimsuffix(base64encode(value), "="), "=")) * 3 / 4)
+      if value != null && name != "container-vm-agent"
+    },
+    var.runtime == "konlet" ? {} : { "container-vm-agent" = 159099 },
+  )
 
   # What is wrong by each rule. They are kept apart, so that a value that is unknown at plan puts off only its own.
   size_problems = [

@@ -1209,11 +1209,14 @@ locals {
     ])),
   ))
 
-  metadata_bytes = {
-    for name, value in local.metadata_entries :
-    name => floor(length(trimsuffix(trimsuffix(base64encode(value), "="), "=")) * 3 / 4)
-    if value != null
-  }
+  metadata_bytes = merge(
+    {
+      for name, value in local.metadata_entries :
+      name => floor(length(trimsuffix(trimsuffix(base64encode(value), "="), "=")) * 3 / 4)
+      if value != null && name != "container-vm-agent"
+    },
+    var.runtime == "konlet" ? {} : { "container-vm-agent" = 159099 },
+  )
 
   # What is wrong by each rule. They are kept apart, so that a value that is unknown at plan puts off only its own.
   size_problems = [

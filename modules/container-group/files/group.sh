@@ -263,7 +263,9 @@ tolower($1) == "date:" {
   }
 }
 
-END { if (result > 0) printf "%.0f\n", result }
+result > latest { latest = result }
+
+END { if (keep == "latest") result = latest; if (result > 0) printf "%.0f\n", result }
 AWK
 
 began=   # When the wait began, in Unix seconds. Known from the first reply on.
@@ -272,6 +274,11 @@ waited=0 # Seconds since then. While no reply comes, the pauses and the requests
 # Filter: the last Date header or RFC 3339 timestamp, as Unix seconds. Empty if there is none.
 unix_time() {
   awk -f "$work/unix-time.awk"
+}
+
+# Filter: the same, of the latest one.
+latest_unix_time() {
+  awk -v keep=latest -f "$work/unix-time.awk"
 }
 
 # set_clock UNIX_SECONDS
@@ -300,6 +307,7 @@ has_lasted() {
 
 custom_endpoint=${CONTAINER_VM_ENDPOINT:-${GOOGLE_COMPUTE_CUSTOM_ENDPOINT-}}
 endpoint=${custom_endpoint:-https://compute.googleapis.com/compute/v1/}
+project_url=${endpoint%/}/projects/$project
 reply=$work/reply # The last reply, flattened.
 api_status=       # Its HTTP status; 000 if it did not arrive whole.
 api_trouble=      # Why the last call has to be tried again; empty if it does not.
@@ -307,7 +315,7 @@ api_trouble=      # Why the last call has to be tried again; empty if it does no
 # api METHOD PATH PERMISSION: PATH is below the project. Returns 0 for a 200. Returns 1 for a 404 and for trouble
 # that may pass, which $api_status tells apart. Anything else ends the script.
 api() {
-  send_request "$1" "${endpoint%/}/projects/$project/$2"
+  send_request "$1" "$project_url/$2"
   api_trouble=
   [ "$api_status" != 200 ] || return 0
 

@@ -263,7 +263,9 @@ tolower($1) == "date:" {
   }
 }
 
-END { if (result > 0) printf "%.0f\n", result }
+result > latest { latest = result }
+
+END { if (keep == "latest") result = latest; if (result > 0) printf "%.0f\n", result }
 AWK
 
 began=   # When the wait began, in Unix seconds. Known from the first reply on.
@@ -272,6 +274,11 @@ waited=0 # Seconds since then. While no reply comes, the pauses and the requests
 # Filter: the last Date header or RFC 3339 timestamp, as Unix seconds. Empty if there is none.
 unix_time() {
   awk -f "$work/unix-time.awk"
+}
+
+# Filter: the same, of the latest one.
+latest_unix_time() {
+  awk -v keep=latest -f "$work/unix-time.awk"
 }
 
 # set_clock UNIX_SECONDS
@@ -300,6 +307,7 @@ has_lasted() {
 
 custom_endpoint=${CONTAINER_VM_ENDPOINT:-${GOOGLE_COMPUTE_CUSTOM_ENDPOINT-}}
 endpoint=${custom_endpoint:-https://compute.googleapis.com/compute/v1/}
+project_url=${endpoint%/}/projects/$project
 reply=$work/reply # The last reply, flattened.
 api_status=       # Its HTTP status; 000 if it did not arrive whole.
 api_trouble=      # Why the last call has to be tried again; empty if it does not.
@@ -307,7 +315,7 @@ api_trouble=      # Why the last call has to be tried again; empty if it does no
 # api METHOD PATH PERMISSION: PATH is below the project. Returns 0 for a 200. Returns 1 for a 404 and for trouble
 # that may pass, which $api_status tells apart. Anything else ends the script.
 api() {
-  send_request "$1" "${endpoint%/}/projects/$project/$2"
+  send_request "$1" "$project_url/$2"
   api_trouble=
   [ "$api_status" != 200 ] || return 0
 
@@ -435,6 +443,15 @@ require_metadata() {
     fail "The metadata of $instance does not hold this deployment: $1 is \"$(short "$held")\", not \"$(short "$2")\"." \
       "Give the instance all of the declaration's metadata, with no ignore_changes on it." \
       "If something else changed it during this apply, plan and apply again."
+}
+
+# metadata_unchanged_since UNIX_SECONDS: true only if Google's list of operations shows that.
+metadata_unchanged_since() {
+  changes="%28targetId%20%3D%20$instance_id%29%20%28operationType%20%3D%20%22setMetadata%22%29"
+  send_request GET "$project_url/zones/$zone/operations?filter=$changes&fields=nextPageToken,items/insertTime"
+  [ "$api_status" = 200 ] && [ -z "$(json_value "$reply" nextPageToken)" ] || return
+  changed=$(awk '$1 ~ /\.insertTime$/ { print $2 }' <"$reply" | latest_unix_time)
+  [ "${changed:-0}" -le "$1" ]
 }
 
 # fail_timed_out LINE...
@@ -607,6 +624,10 @@ poll_agent() {
       judge_report "$instance_id" "$started"
       ;;
   esac
+  # Since an older report, the VM may have gone to another revision without being able to say so.
+  if [ "$verdict" = ready ] && [ "$report_time" -lt "$began" ] && ! metadata_unchanged_since "$report_time"; then
+    conclude waiting "waiting for the agent to confirm revision $(short "$revision")"
+  fi
 
   [ "$verdict" != failed ] || fail "$(explain_failure "$instance")"
   progress "$instance: $summary"
