@@ -16,7 +16,7 @@ export function describeStep({ number, fault, kind, reboots }: Step): string {
 }
 
 /** Each VM gets the same steps in every run. One on which a step has failed is replaced. */
-export async function runSteps(steps: Step[], vms: number, tell = (_outcome: Outcome) => {}): Promise<Outcome[]> {
+export async function runSteps(steps: Step[], vms: number, tell?: (outcome: Outcome) => void): Promise<Outcome[]> {
   const outcomes: Outcome[] = [];
   async function lane(index: number): Promise<void> {
     let rig: Rig | undefined;
@@ -24,7 +24,7 @@ export async function runSteps(steps: Step[], vms: number, tell = (_outcome: Out
       rig ??= await Rig.start();
       const outcome = await attempt(rig, step);
       outcomes.push(outcome);
-      tell(outcome);
+      tell?.(outcome);
       if (outcome.problem) {
         await rig.sandbox.stop();
         rig = undefined;

@@ -1,0 +1,26 @@
+// A short fault run. docs/faults.md has the long one.
+import { plan } from "../faults/plan";
+import { runSteps } from "../faults/run";
+
+// One of each family, and none that mostly waits out a timeout.
+const only = new RegExp(
+  [
+    "agent killed at the old container's exit",
+    "reboot at the check",
+    "power cut at the rollback",
+    "Docker and its containers restart at the new container's start",
+    "full disk at the new container's creation",
+    "registry cutting",
+    "metadata server giving garbage to",
+    "corrupt state in every copy, then power cut",
+    "burst",
+    "revert",
+    "Terraform",
+  ].join("|"),
+);
+
+test("the invariants hold through a seeded run of faults", async () => {
+  const outcomes = await runSteps(plan({ seed: 1, steps: 13, rebootEvery: 5, only }), 3);
+  expect(outcomes.flatMap(({ problem }) => problem ?? [])).toEqual([]);
+  expect(outcomes).toHaveLength(13);
+}, 600_000);
