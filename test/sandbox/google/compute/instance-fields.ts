@@ -43,7 +43,8 @@ export function tagsField(tags: Json | undefined): Json {
 }
 
 export function schedulingField(given: Json = {}): Json {
-  const scheduling = mergePatch({}, given);
+  // The provider sends "" for an enum that is unset. Google leaves it out, and gcloud crashes on it.
+  const scheduling = mergePatch({}, { ...given, instanceTerminationAction: given.instanceTerminationAction || null });
   const preemptible = scheduling.preemptible || scheduling.provisioningModel === "SPOT";
   if (scheduling.provisioningModel === "SPOT" && scheduling.preemptible === false) {
     const why = "Specifying preemptible=false and provisioningModel=SPOT is contradicting.";
