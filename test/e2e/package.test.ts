@@ -1,0 +1,66 @@
+// The README's example, from the packed package, in a folder outside the checkout. Tests have no route to a registry,
+// so the dependencies that the package declares are linked from the checkout in place of `npm install`.
+import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import ts from "typescript";
+import { Sandbox } from "../sandbox";
+import { output } from "../sandbox/tools";
+import { root, snippets } from "../support/snippets";
+
+const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+const [, example] = snippets("ts")[0];
+
+let sandbox: Sandbox;
+let installed: string;
+
+beforeAll(async () => {
+  sandbox = await Sandbox.start();
+  const cwd = sandbox.directory;
+  const source = join(cwd, "source");
+  for (const name of ["package.json", "README.md", "src", "modules"]) {
+    cpSync(join(root, name), join(source, name), { recursive: true });
+  }
+  const compiler = [require.resolve("typescript/bin/tsc"), "--project", "tsconfig.build.json", "--noCheck"];
+  await output(process.execPath, [...compiler, "--outDir", join(source, "lib")], { cwd: root });
+  writeFileSync(join(source, "package.json"), JSON.stringify({ ...manifest, scripts: {} }));
+  const tarball = (await output("npm", ["pack", "--silent", "--offline"], { cwd: source })).trim();
+
+  installed = join(cwd, "node_modules", manifest.name);
+  mkdirSync(installed, { recursive: true });
+  await output("tar", ["-xzf", join(source, tarball), "--strip-components=1", "-C", installed]);
+  for (const name of Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies })) {
+    mkdirSync(dirname(join(cwd, "node_modules", name)), { recursive: true });
+    symlinkSync(join(root, "node_modules", name), join(cwd, "node_modules", name));
+  }
+});
+afterAll(() => sandbox.stop());
+
+async function deploy(file: string, code: string) {
+  writeFileSync(join(sandbox.directory, file), code);
+  writeFileSync(
+    join(sandbox.directory, "cdktf.json"),
+    JSON.stringify({ language: "typescript", app: `node ${file}`, projectId: "test" }),
+  );
+  expect((await sandbox.run("cdktf", ["deploy", "--auto-approve", "--no-color"])).output).toContain("Apply complete!");
+}
+
+test("it deploys from CommonJS with the real cdktf", async () => {
+  await deploy("main.cjs", ts.transpile(example, { module: ts.ModuleKind.CommonJS, target: ts.ScriptTarget.ES2022 }));
+  expect(await sandbox.vm("web").app()).toMatchObject({ version: "2.0", env: { GREETING: "hello" } });
+});
+
+test("it redeploys from an ES module", async () => {
+  // Node's own loader wants the file's full name.
+  const asModule = example.replaceAll('/lib/provider"', '/lib/provider/index.js"');
+  await deploy("main.mjs", asModule.replace('"hello"', '"hi"'));
+  expect(await sandbox.vm("web").app()).toMatchObject({ version: "2.0", env: { GREETING: "hi" } });
+});
+
+test("its command runs", async () => {
+  const command = join(installed, manifest.bin["container-vm"]);
+  const status = await sandbox.run(process.execPath, [command, "status", "web", "--zone", "us-central1-a"]);
+  expect(status).toMatchObject({ status: 0, stdout: expect.stringContaining("running") });
+  const input = "spec: { containers: [{ image: app:1 }] }";
+  const imported = await sandbox.run(process.execPath, [command, "import", "-", "--format", "json"], { input });
+  expect(JSON.parse(imported.stdout)).toEqual({ spec: { containers: [{ image: "app:1" }] } });
+});
