@@ -86,7 +86,7 @@ class FakeDocker:
             {
                 "Id": key,
                 "Names": [f"/{item['name']}"],
-                "State": item["status"],
+                "State": item.get("listed as", item["status"]),
                 "ImageID": item["image"],
                 "Labels": item["body"].get("Labels"),
                 "Mounts": [],

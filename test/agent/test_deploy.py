@@ -64,6 +64,11 @@ class SwapTest(VmTest):
         self.declare(app("app:3", CRASH))
         self.assertEqual(self.docker.running(), ["app1"])
 
+    def test_stops_a_running_container_that_docker_does_not_list_as_running(self):
+        self.declare(app("app:1"))
+        next(iter(self.docker.items.values()))["listed as"] = "created"
+        self.assertEqual(self.declare(app("app:2"))[2:4], ["stop app1", "start app2"])
+
     def test_prunes_only_its_own_images_and_keeps_the_previous_one(self):
         self.docker.images.add("sha256:foreign")
         for version in (1, 2, 3):

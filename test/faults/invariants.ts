@@ -91,10 +91,10 @@ export class Invariants {
     assert(revision, `${version} runs, not ${allowed.map((each) => each.version).join(" or ")}`);
     assert.equal(await this.sidecarGeneration(), revision.sidecar, "another revision's sidecar runs");
 
+    const ours = (await vm.containers({ all: true })).filter(({ id }) => !this.foreignIds.includes(id));
     // While a pull is being retried, the agent keeps the stopped containers that it may yet need.
-    const listed: any[] = await vm.docker(`/containers/json?all=${wanted.kind !== "missing image"}`);
-    const ours = listed.filter(({ Id }) => !this.foreignIds.includes(Id));
-    const states = ours.map(({ Names, State }) => `${Names[0].split("-")[2]} ${State}`);
+    const counted = ours.filter(({ running }) => running || wanted.kind !== "missing image");
+    const states = counted.map(({ name, details }) => `${name.split("-")[2]} ${details.State.Status}`);
     assert.equal(states.sort().join(", "), "app running, side running");
     // Docker can lose track of a process, so count those too: one for each container, and one foreign.
     const groups = await vm.sh("cat /proc/[0-9]*/cgroup 2>/dev/null; true");

@@ -62,9 +62,11 @@ class Containers:
             name = min(item["Names"] or [""], key=len).lstrip("/")
             # The name counts too, since an image committed from one of ours passes the label on.
             record = _record((item["Labels"] or {}).get(LABEL, "")) if name.startswith(PREFIX) else None
-            if record or name.startswith(KONLET_PREFIX):
+            # The list's own word on the state goes stale when a full disk keeps Docker from saving it.
+            live = self._docker.inspect(item["Id"]) if record or name.startswith(KONLET_PREFIX) else None
+            if live:
                 binds = {mount["Source"]: not mount["RW"] for mount in item["Mounts"] or [] if mount["Type"] == "bind"}
-                found.append(Found(item["Id"], name, item["State"], item["ImageID"], binds, record))
+                found.append(Found(item["Id"], name, live.status, item["ImageID"], binds, record))
         return found
 
     def ours(self) -> list[Found]:
