@@ -7,7 +7,6 @@ import {
   hcl,
   holdsToken,
   isKnown,
-  isList,
   operand,
   Precedence,
   type Value,
@@ -112,10 +111,6 @@ export function orElse(value: Value, fallback: Value): Value {
 }
 
 export const contains = computable("contains", (list: Value[], item: Value) => list.includes(item));
-
-export function anyTrue(conditions: Value): Value {
-  return isList(conditions) ? or(...conditions) : call("anytrue", conditions);
-}
 
 /** Shows a value in plans and in a provisioner's output even if it derives from a sensitive one. */
 export function revealed(value: Value): Value {
