@@ -1033,10 +1033,18 @@ locals {
         name,
       )
     ],
-    var.runtime != "konlet" && !can(regex("(?i)^true$", lookup(var.metadata, "enable-guest-attributes", "TRUE")))
+    (
+      var.runtime != "konlet"
+      && !can(regex("(?i)^true$", coalesce(lookup(var.metadata, "enable-guest-attributes", null), "TRUE")))
+    )
     ? "metadata turns \"enable-guest-attributes\" off, but the agent reports through them; remove it"
     : "",
-    var.runtime != "konlet" && lookup(var.metadata, "user-data-encoding", "") != ""
+    (
+      var.runtime != "konlet"
+      && (
+        lookup(var.metadata, "user-data-encoding", null) == null ? "" : lookup(var.metadata, "user-data-encoding", null)
+      ) != ""
+    )
     ? "metadata sets \"user-data-encoding\", but \"user-data\" is combined with the agent's; give it as plain text"
     : "",
     [

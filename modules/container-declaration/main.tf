@@ -321,7 +321,7 @@ locals {
 
   revision = nonsensitive(sensitive(sha256(jsonencode({ spec = local.spec }))))
 
-  own_user_data = lookup(var.metadata, "user-data", "")
+  own_user_data = lookup(var.metadata, "user-data", null) == null ? "" : lookup(var.metadata, "user-data", null)
 
   agent_metadata = {
     "container-vm-declaration" = jsonencode({

@@ -69,7 +69,7 @@ data "google_artifact_registry_docker_image" "tagged" {
   image_name    = "${each.value[3]}:${coalesce(each.value[4], "latest")}"
 }
 
-# A grant that is no longer needed goes last, when the container that used it has been replaced.
+# No create_before_destroy: it would spread to all that the container refers to, such as another VM.
 resource "google_secret_manager_secret_iam_member" "secret_access" {
   for_each = nonsensitive(sensitive(toset([
     for secret in local.each_secret :
@@ -83,10 +83,6 @@ resource "google_secret_manager_secret_iam_member" "secret_access" {
   secret_id = each.key
   role      = "roles/secretmanager.secretAccessor"
   member    = "serviceAccount:${var.service_account}"
-
-  lifecycle {
-    create_before_destroy = true
-  }
 }
 
 # Up to 37 characters of prefix get a full timestamp. A longer one gets a counter that can collide.

@@ -144,6 +144,11 @@ variable "project" {
   description = "The project. By default, the provider's."
   type        = string
   default     = null
+
+  validation {
+    condition     = var.project == null || can(regex(".", var.project))
+    error_message = "project ${jsonencode(var.project)} is not valid; give a value, or leave it out"
+  }
 }
 
 variable "machine_type" {
@@ -151,24 +156,44 @@ variable "machine_type" {
   type        = string
   default     = "e2-small"
   nullable    = false
+
+  validation {
+    condition     = var.machine_type == null || can(regex(".", var.machine_type))
+    error_message = "machine_type ${jsonencode(var.machine_type)} is not valid; give a value, or leave it out"
+  }
 }
 
 variable "network" {
   description = "The network's name or self link. By default the subnetwork's, or else \"default\"."
   type        = string
   default     = null
+
+  validation {
+    condition     = var.network == null || can(regex(".", var.network))
+    error_message = "network ${jsonencode(var.network)} is not valid; give a value, or leave it out"
+  }
 }
 
 variable "subnetwork" {
   description = "The subnetwork's name or self link."
   type        = string
   default     = null
+
+  validation {
+    condition     = var.subnetwork == null || can(regex(".", var.subnetwork))
+    error_message = "subnetwork ${jsonencode(var.subnetwork)} is not valid; give a value, or leave it out"
+  }
 }
 
 variable "subnetwork_project" {
   description = "The host project of a Shared VPC."
   type        = string
   default     = null
+
+  validation {
+    condition     = var.subnetwork_project == null || can(regex(".", var.subnetwork_project))
+    error_message = "subnetwork_project ${jsonencode(var.subnetwork_project)} is not valid; give a value, or leave it out"
+  }
 }
 
 variable "external_ip" {
@@ -214,6 +239,11 @@ variable "boot_image" {
   description = "An image or family. By default cos-stable, or cos-arm64-stable on Arm."
   type        = string
   default     = null
+
+  validation {
+    condition     = var.boot_image == null || can(regex(".", var.boot_image))
+    error_message = "boot_image ${jsonencode(var.boot_image)} is not valid; give a value, or leave it out"
+  }
 }
 
 variable "boot_disk_size_gb" {
@@ -234,6 +264,11 @@ variable "boot_disk_type" {
   description = "The boot disk's type. By default, one that suits the machine type."
   type        = string
   default     = null
+
+  validation {
+    condition     = var.boot_disk_type == null || can(regex(".", var.boot_disk_type))
+    error_message = "boot_disk_type ${jsonencode(var.boot_disk_type)} is not valid; give a value, or leave it out"
+  }
 }
 
 variable "disks" {

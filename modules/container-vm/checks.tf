@@ -262,6 +262,11 @@ locals {
       if item == null || !can(regex("^[a-z]([a-z0-9-]{0,61}[a-z0-9])?$", item))
     ],
     [
+      for key, item in var.scopes :
+      "scopes[${key}] ${jsonencode(item)} is not valid; give a value, or leave it out"
+      if item == null || !can(regex(".", item))
+    ],
+    [
       for key, item in var.disks :
       "disks[${jsonencode(key)}] is not valid; use an object"
       if item != null && !can(keys(item))
@@ -1146,10 +1151,18 @@ locals {
         name,
       )
     ],
-    var.runtime != "konlet" && !can(regex("(?i)^true$", lookup(var.metadata, "enable-guest-attributes", "TRUE")))
+    (
+      var.runtime != "konlet"
+      && !can(regex("(?i)^true$", coalesce(lookup(var.metadata, "enable-guest-attributes", null), "TRUE")))
+    )
     ? "metadata turns \"enable-guest-attributes\" off, but the agent reports through them; remove it"
     : "",
-    var.runtime != "konlet" && lookup(var.metadata, "user-data-encoding", "") != ""
+    (
+      var.runtime != "konlet"
+      && (
+        lookup(var.metadata, "user-data-encoding", null) == null ? "" : lookup(var.metadata, "user-data-encoding", null)
+      ) != ""
+    )
     ? "metadata sets \"user-data-encoding\", but \"user-data\" is combined with the agent's; give it as plain text"
     : "",
     [

@@ -1,12 +1,10 @@
-import { Token } from "cdktf";
 import { Construct } from "constructs";
 import { PORT } from "../container/rules";
 import { Checks } from "../terraform/checks";
-import { publishOutputs } from "../terraform/elements";
+import { exposed, publishOutputs } from "../terraform/elements";
 import { and, isSet } from "../terraform/logic";
 import { readProps } from "../terraform/props";
 import type { Fields } from "../terraform/schema";
-import { toResolvable, toToken } from "../terraform/tokens";
 import { DECLARATION_FIELDS, type DeclarationOptions } from "./declaration-options";
 import { declare, isKonlet } from "./declare";
 
@@ -41,8 +39,8 @@ export class ContainerDeclaration extends Construct {
     );
     const { metadata, revision } = declare(this, checks, reading, { healthPort });
 
-    this.metadata = Token.asStringMap(toResolvable(metadata));
-    this.revision = toToken(revision);
+    this.metadata = exposed(this, "metadata", metadata).asStringMap;
+    this.revision = exposed(this, "revision", revision).asString;
     publishOutputs(this, {
       metadata: [metadata, "The whole metadata of your instance or template, your own entries included."],
       revision: [revision, "The SHA-256 of what runs."],

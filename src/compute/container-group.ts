@@ -9,14 +9,13 @@ import { hasDigest } from "../container/image-lock";
 import { defineWait } from "../redeploy/wait";
 import { Checks } from "../terraform/checks";
 import { distinct, get, hasAny, length } from "../terraform/collections";
-import { named, publishOutputs } from "../terraform/elements";
+import { exposed, named, publishOutputs } from "../terraform/elements";
 import type { Value } from "../terraform/expression";
 import { and, attempt, equals, exceeds, isGiven, isNull, isSet, not, or, orElse, when } from "../terraform/logic";
 import type { Described } from "../terraform/meta-props";
 import { setting } from "../terraform/normalise";
 import { type Reading, readProps } from "../terraform/props";
 import { quoted } from "../terraform/text";
-import { toToken } from "../terraform/tokens";
 import { isResolvable } from "./artifact-registry";
 import { DATA_DISK, diskSettings, newDisks } from "./data-disk";
 import { defineGroupHealth } from "./group-health";
@@ -105,9 +104,9 @@ export class ContainerGroup extends Construct {
     this.zonalManager = manager.zonal;
     this.regionalManager = manager.regional;
     this.healthCheck = health.check;
-    this.instanceGroup = toToken(manager.attribute("instance_group"));
-    this.healthTag = toToken(health.tag);
-    this.revision = toToken(machine.revision);
+    this.instanceGroup = exposed(this, "instanceGroup", manager.attribute("instance_group")).asString;
+    this.healthTag = exposed(this, "healthTag", health.tag).asString;
+    this.revision = exposed(this, "revision", machine.revision).asString;
     publishOutputs(this, {
       instanceGroup: [manager.attribute("instance_group"), "The instance group, for a load balancer's backend."],
       namedPorts: [input.namedPorts, "The ports by name, for a backend service's port_name."],

@@ -6,7 +6,7 @@ import { VOLUME } from "../container/volume";
 import { defineVmWait, VM_WAIT_FIELDS, type VmWaitOptions } from "../redeploy/vm-wait";
 import { Checks } from "../terraform/checks";
 import { get } from "../terraform/collections";
-import { blockIf, define, publishOutputs } from "../terraform/elements";
+import { blockIf, define, exposed, publishOutputs } from "../terraform/elements";
 import type { Value } from "../terraform/expression";
 import { and, attempt, equals, isGiven, isSet, not, or, orElse, when } from "../terraform/logic";
 import type { Described, TerraformOptions } from "../terraform/meta-props";
@@ -14,11 +14,10 @@ import { setting } from "../terraform/normalise";
 import { type Reading, readProps } from "../terraform/props";
 import { choice, type Fields } from "../terraform/schema";
 import { quoted, sha1, substring, text } from "../terraform/text";
-import { toToken } from "../terraform/tokens";
 import { diskSettings } from "./data-disk";
 import { isKonlet } from "./declare";
 import { defineMachine, type Machine } from "./machine";
-import { MACHINE_FIELDS, type MachineOptions } from "./machine-options";
+import { MACHINE_FIELDS, type MachineOptions, TEXT } from "./machine-options";
 import { RESOURCE_NAME, ZONE } from "./names";
 import { defineVmDisks } from "./vm-disks";
 
@@ -38,7 +37,7 @@ export interface ContainerVmProps extends MachineOptions, VmWaitOptions, Terrafo
   /** @default Redeploy.IN_PLACE */
   readonly redeploy?: Redeploy;
   /**
-   * A reserved external IP. It implies `externalIp`.
+   * A reserved external IP. It implies `externalIp`, and so does a token that turns out null.
    * @default - none
    */
   readonly externalIpAddress?: string;
@@ -67,10 +66,10 @@ export const CONTAINER_VM_FIELDS: Fields<Described<ContainerVmProps>> = {
     rule: choice(Object.values(Redeploy)),
     description: 'What a changed revision does: "in-place" swaps the container, and "replace" replaces the VM.',
   },
-  externalIpAddress: { kind: "string", description: "A reserved external IP. It implies external_ip." },
-  internalIpAddress: { kind: "string", description: "The internal IP. By default, Google picks one." },
+  externalIpAddress: { ...TEXT, description: "A reserved external IP. It implies external_ip." },
+  internalIpAddress: { ...TEXT, description: "The internal IP. By default, Google picks one." },
   bootDeviceName: {
-    kind: "string",
+    ...TEXT,
     description:
       "To adopt an existing VM without replacing it, its boot disk's device name: usually persistent-disk-0.",
   },
@@ -115,7 +114,7 @@ export class ContainerVm extends Construct {
           deviceName: orElse(input.bootDeviceName, replacementKey(machine, replaces)),
           initializeParams: { image: machine.bootImage, size: input.bootDiskSizeGb, type: input.bootDiskType },
         },
-        attachedDisk: defineVmDisks(this, input, diskSettings(this, input.disks), provider),
+        attachedDisk: defineVmDisks(this, input, diskSettings(this, input.disks), { provider, dependsOn }),
         networkInterface: [
           {
             ...machine.networkInterface,
@@ -139,9 +138,9 @@ export class ContainerVm extends Construct {
 
     this.instance = instance.element;
     this.deployed = defineVmWait(this, instance.attribute, machine.revision, input, waitsFor);
-    this.revision = toToken(machine.revision);
-    this.internalIp = toToken(internalIp);
-    this.externalIp = toToken(externalIp);
+    this.revision = exposed(this, "revision", machine.revision).asString;
+    this.internalIp = exposed(this, "internalIp", internalIp).asString;
+    this.externalIp = exposed(this, "externalIp", externalIp).asString;
     publishOutputs(this, {
       name: [instance.attribute("name"), "The VM's name."],
       zone: [instance.attribute("zone"), "The VM's zone."],

@@ -8,7 +8,7 @@ import { checkKonletSupport, konletDeclaration, konletRestartSettings, warnOfDep
 import { DECLARATION_FORMAT, KEYS } from "../container/metadata-keys";
 import { Runtime } from "../container/runtime";
 import type { Checks } from "../terraform/checks";
-import { compact, get, lookup, merge } from "../terraform/collections";
+import { compact, get, merge } from "../terraform/collections";
 import { local, named, oncePerStack, shippedFile } from "../terraform/elements";
 import { call, type Value } from "../terraform/expression";
 import { after, and, equals, not, revealed, when } from "../terraform/logic";
@@ -16,7 +16,7 @@ import type { Reading } from "../terraform/props";
 import { byteLength, matches, quoted, substring } from "../terraform/text";
 import { agentBundle, agentVersion } from "./agent-files";
 import type { DeclarationOptions } from "./declaration-options";
-import { checkMetadataSize, checkOwnMetadata } from "./metadata-checks";
+import { checkMetadataSize, checkOwnMetadata, ownEntry } from "./metadata-checks";
 import { userDataWithAgent } from "./user-data";
 
 export interface Declared {
@@ -105,7 +105,7 @@ function agentMetadata(
     [KEYS.agentVersion]: version,
     "user-data": call(
       "sensitive",
-      userDataWithAgent(scope, named(scope, "own_user_data", lookup(input.metadata, "user-data", ""))),
+      userDataWithAgent(scope, named(scope, "own_user_data", ownEntry(input.metadata, "user-data", ""))),
     ),
     "enable-guest-attributes": "TRUE",
   };

@@ -84,7 +84,8 @@ export interface MachineOptions extends DeclarationOptions {
   readonly resolveImageDigests?: boolean;
 }
 
-const TEXT = { kind: "string" } as const;
+/** Terraform users often pass "" for "unset", which here would mean a public IP or another network. */
+export const TEXT = { kind: "string", rule: pattern(/./, "give a value, or leave it out") } as const;
 
 export const MACHINE_FIELDS: Fields<MachineOptions> = {
   ...DECLARATION_FIELDS,
@@ -102,7 +103,7 @@ export const MACHINE_FIELDS: Fields<MachineOptions> = {
     description: "Gives the VM an ephemeral external IP. Without one, pulls need Private Google Access or Cloud NAT.",
   },
   tags: { kind: "list", item: { ...TEXT, rule: RESOURCE_NAME }, description: "Network tags." },
-  labels: { kind: "map", item: TEXT, description: "Labels." },
+  labels: { kind: "map", item: { kind: "string" }, description: "Labels." },
   serviceAccount: {
     ...TEXT,
     rule: pattern(/^[^@:\s]+@[^@\s]+$/, "use the account's email"),

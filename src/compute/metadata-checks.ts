@@ -2,11 +2,16 @@ import { KEYS } from "../container/metadata-keys";
 import { type Checks, eachEntry } from "../terraform/checks";
 import { keys, lookup, mapToList, mapToObject, merge } from "../terraform/collections";
 import type { Value } from "../terraform/expression";
-import { and, contains, equals, exceeds, isSet, not, plus } from "../terraform/logic";
+import { and, contains, equals, exceeds, isSet, not, orElse, plus } from "../terraform/logic";
 import { byteLength, matches, quoted, sum } from "../terraform/text";
 
 const VALUE_LIMIT = 256 * 1024;
 const TOTAL_LIMIT = 512 * 1024;
+
+/** An entry of the user's metadata, where null means that there is none. */
+export function ownEntry(metadata: Value, key: string, fallback: string): Value {
+  return orElse(lookup(metadata, key, null), fallback);
+}
 
 export function checkOwnMetadata(checks: Checks, metadata: Value, isKonlet: Value): void {
   const { say } = checks;
@@ -17,11 +22,11 @@ export function checkOwnMetadata(checks: Checks, metadata: Value, isKonlet: Valu
     })),
   );
   checks.refuse(
-    and(not(isKonlet), not(matches(lookup(metadata, "enable-guest-attributes", "TRUE"), /^true$/i))),
+    and(not(isKonlet), not(matches(ownEntry(metadata, "enable-guest-attributes", "TRUE"), /^true$/i))),
     say`<metadata> turns "enable-guest-attributes" off, but the agent reports through them; remove it`,
   );
   checks.refuse(
-    and(not(isKonlet), not(equals(lookup(metadata, "user-data-encoding", ""), ""))),
+    and(not(isKonlet), not(equals(ownEntry(metadata, "user-data-encoding", ""), ""))),
     say`<metadata> sets "user-data-encoding", but "user-data" is combined with the agent's; give it as plain text`,
   );
 }

@@ -3,7 +3,7 @@ import type { Construct } from "constructs";
 import type { Subjects } from "../terraform/checks";
 import { get, isEmpty, mapToList } from "../terraform/collections";
 import { define } from "../terraform/elements";
-import { call, code, type Value } from "../terraform/expression";
+import { call, code, isList, type Value } from "../terraform/expression";
 import { isNull, or, revealed, when } from "../terraform/logic";
 import type { Input } from "../terraform/props";
 import { matches, text } from "../terraform/text";
@@ -19,6 +19,8 @@ export function grantSecretAccess(
 ): ITerraformDependable | undefined {
   if (input.grantSecretAccess === false || isEmpty(secrets.byPath) === true) return undefined;
   const names = mapToList(secrets.byPath, "secret", nameOf, () => input.grantSecretAccess);
+  // `create_before_destroy` keeps an old grant until the new revision runs, but spreads to all that the grants refer
+  // to. That is harmless only if the secrets were picked out at synth, and not from the whole container.
   return define(
     scope,
     "secret_access",
@@ -30,15 +32,15 @@ export function grantSecretAccess(
       member: text`serviceAccount:${input.serviceAccount}`,
     },
     {
-      comment: "A grant that is no longer needed goes last, when the container that used it has been replaced.",
+      comment: "No create_before_destroy: it would spread to all that the container refers to, such as another VM.",
       forEach: revealed(call("toset", names)),
       provider,
-      lifecycle: { createBeforeDestroy: true },
+      lifecycle: isList(names) ? { createBeforeDestroy: true } : undefined,
     },
   ).element;
 }
 
-/** The VM's project is left out: a grant whose key changes is made again and then revoked, which leaves none. */
+/** The VM's project is left out: a grant whose key changes is both made and revoked, which can leave none. */
 function nameOf(secret: Value): Value {
   const [id, project] = [get(secret, "secret"), get(secret, "project")];
   return when(or(isFullName(id), isNull(project)), id, text`projects/${project}/secrets/${id}`);

@@ -1,10 +1,10 @@
 import { ComputeDisk } from "@cdktf/provider-google/lib/compute-disk";
-import type { TerraformProvider } from "cdktf";
 import type { Construct } from "constructs";
 import { get, merge } from "../terraform/collections";
 import { type Argument, blocks, define } from "../terraform/elements";
 import { code, expression, hcl, type Value } from "../terraform/expression";
 import { isGiven, orElse, revealed, when } from "../terraform/logic";
+import type { TerraformOptions } from "../terraform/meta-props";
 import { readScript, sourcePath } from "../terraform/package-files";
 import type { Input } from "../terraform/props";
 import { convert } from "../terraform/schema";
@@ -21,7 +21,7 @@ export function defineVmDisks(
   scope: Construct,
   input: Input<Pick<ContainerVmProps, "name" | "zone" | "project" | "labels">>,
   disks: Value,
-  provider?: TerraformProvider,
+  meta: TerraformOptions,
 ): Argument {
   const script = readScript(sourcePath("compute", "protect-disk.sh"));
   const each = (name: string): Value => get(code("each.value"), name);
@@ -45,7 +45,7 @@ export function defineVmDisks(
         "The provisioner refuses to delete a protected disk. Terraform skips it if this whole module is removed,\n" +
         "when only the state is left: that asks for a snapshot first, under a name that Google refuses.",
       forEach: revealed(newDisks(disks)),
-      provider,
+      ...meta,
       localExec: {
         when: "destroy",
         command: 'eval "$CONTAINER_VM_SCRIPT"',

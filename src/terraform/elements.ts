@@ -130,6 +130,11 @@ export function local(scope: Construct, name: string, value: Value, comment?: st
   return code(`local.${element.friendlyUniqueId}`);
 }
 
+/** A value for a construct's public member. Unlike our own references to locals, cdktf carries it to other stacks. */
+export function exposed(scope: Construct, name: string, value: Value): TerraformLocal {
+  return new TerraformLocal(scope, `exposed_${name}`, toToken(value));
+}
+
 /** Names a value that is used more than once, unless its structure is known and there is more to work out at synth. */
 export function named(scope: Construct, name: string, value: Value, comment?: string): Value {
   return value instanceof Expression ? local(scope, name, value, comment) : value;

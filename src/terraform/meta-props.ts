@@ -8,7 +8,8 @@ export interface TerraformOptions {
    */
   readonly provider?: TerraformProvider;
   /**
-   * What must exist first, such as a NAT gateway or an IAM grant.
+   * What must exist before any VM or disk, such as a NAT gateway. Grants, and a group's template, health check and
+   * firewall rule, do not wait: they would pass `create_before_destroy` on to it.
    * @default - none
    */
   readonly dependsOn?: ITerraformDependable[];

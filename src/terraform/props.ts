@@ -5,7 +5,7 @@ import { Expression, holdsToken, isMap, snakeCase, type Value } from "./expressi
 import { orElse } from "./logic";
 import { allFields, convert, type Field, type Fields, isScalar, type Shape, shapeIn } from "./schema";
 import { checkShapes, type Given, unknownFieldMessage } from "./shape-checks";
-import { fromString, wholeToken } from "./tokens";
+import { fromString, holdsTornToken, wholeToken } from "./tokens";
 
 /** A construct's props as values, with their defaults. Objects inside them have snake-case keys, as in a module. */
 export type Input<Props> = { readonly [Name in keyof Props]-?: Value };
@@ -36,6 +36,13 @@ export function readValue(checks: Checks, field: Field | undefined, raw: unknown
   if (raw === undefined || raw === null) return null;
   if (raw instanceof Expression) return raw;
 
+  if (typeof raw === "string" && holdsTornToken(raw)) {
+    checks.refuse(
+      true,
+      `${path} holds a piece of a list or map token; use Fn.concat, Fn.element, Fn.join or Fn.lookup`,
+    );
+    return null;
+  }
   const read = typeof raw === "string" ? fromString(raw) : wholeToken(raw);
   if (read instanceof Expression && field && (field.structural || shapeIn(field))) {
     checks.refuse(true, `${path} must be known at synth; give it as it is, not as a token`);
@@ -56,7 +63,8 @@ export function readValue(checks: Checks, field: Field | undefined, raw: unknown
     return null;
   }
   const entries = Object.entries(raw).map(([key, each]) => {
-    checks.refuse(Token.isUnresolved(key), `${path} has a token in a name; make the whole map a token instead`);
+    const isToken = Token.isUnresolved(key) || holdsTornToken(key);
+    checks.refuse(isToken, `${path} has a token in a name; make the whole map a token instead, as with Fn.merge`);
     return [key.normalize("NFC"), readValue(checks, item, each, `${path}[${JSON.stringify(key)}]`)];
   });
   return Object.fromEntries(entries);

@@ -18,6 +18,11 @@ export function wholeToken(value: unknown): Expression | undefined {
   return isToken ? tokenExpression(value) : undefined;
 }
 
+/** Whether a list or map token was taken apart like a real one, which leaves only its placeholder in the text. */
+export function holdsTornToken(value: string): boolean {
+  return /[#&]\{TfToken\[/.test(value) || value === Token.STRING_MAP_TOKEN_VALUE;
+}
+
 /** A user's string. Only the tokens in it are expressions: `${var.x}` typed as text stays text. */
 export function fromString(value: string): Value {
   const pieces = value.split(TOKEN_IN_TEXT).map((piece, index): Value => {
@@ -98,11 +103,7 @@ class ExpressionToken implements IResolvable {
   }
 }
 
-export function toResolvable(value: Value): IResolvable {
-  return new ExpressionToken(value);
-}
-
 /** A string that cdktf turns into `value`, whatever its type, in JSON and in HCL. */
 export function toToken(value: Value): string {
-  return Token.asString(toResolvable(value));
+  return Token.asString(new ExpressionToken(value));
 }

@@ -1,4 +1,4 @@
-import { TerraformVariable } from "cdktf";
+import { App, TerraformOutput, TerraformVariable, Token } from "cdktf";
 import { ContainerDeclaration, ContainerVm } from "../../src";
 import { BAD_CONTAINERS } from "../support/bad-containers";
 import { newStack, synthesize, warnings } from "../support/stack";
@@ -37,7 +37,7 @@ test("refuses a token where structure is decided", () => {
   expect(problems({ container, runtime: stringValue }, stack)).toEqual(
     expect.arrayContaining([
       "prod/web: container.volumes must be known at synth; give it as it is, not as a token",
-      "prod/web: container.env has a token in a name; make the whole map a token instead",
+      "prod/web: container.env has a token in a name; make the whole map a token instead, as with Fn.merge",
       "prod/web: runtime must be known at synth; give it as it is, not as a token",
     ]),
   );
@@ -84,4 +84,48 @@ test("a stack holds the agent's code once, however many VMs it has", () => {
   };
   expect(sizeWith(1)).toBeGreaterThan(100_000);
   expect(sizeWith(2) - sizeWith(1)).toBeLessThan(15_000);
+});
+
+test("refuses a list or map token that was taken apart like a real one", () => {
+  const stack = newStack();
+  const { listValue, value } = new TerraformVariable(stack, "later", {});
+  const container = { image: "app:1", args: ["serve", ...listValue] };
+  const found = problems({ container, metadata: { hosts: listValue.join(",") } }, stack).join("\n");
+  expect(found).toContain("container.args[1] holds a piece of a list or map token; use Fn.concat");
+  expect(found).toContain('metadata["hosts"] holds a piece of a list or map token');
+
+  // cdktf itself refuses a map token with entries added.
+  const env = { ...Token.asStringMap(value), B: "1" };
+  new ContainerDeclaration(stack, "spread", { container: { image: "app:1", env } });
+  expect(() => synthesize(stack)).toThrow(/Cannot add elements to map token/);
+});
+
+test("another stack gets this one's revision and metadata, even if it has a declaration of the same name", () => {
+  const app = new App();
+  const [first, second] = ["first", "second"].map((id) => newStack({ app, id }));
+  const { revision, metadata } = new ContainerDeclaration(first, "spec", { container: { image: "app:1" } });
+  new ContainerDeclaration(second, "spec", { container: { image: "app:2" } });
+  new TerraformOutput(second, "revision", { value: revision });
+  new TerraformOutput(second, "metadata", { value: metadata });
+
+  const { output } = JSON.parse(synthesize(second));
+  expect(output.revision.value).toMatch(/^\$\{data\.terraform_remote_state\.\S*first/);
+  expect(output.metadata.value).toMatch(/^\$\{data\.terraform_remote_state\.\S*first/);
+});
+
+test("an undefined metadata entry is no entry", () => {
+  const synthesized = (metadata: any) => {
+    const stack = newStack();
+    new ContainerDeclaration(stack, "web", { container: { image: "app:1" }, metadata });
+    return Object.entries(JSON.parse(synthesize(stack)).locals).find(([name]) => name.includes("agent_metadata"));
+  };
+  expect(synthesized({ "user-data": undefined, "user-data-encoding": undefined })).toEqual(synthesized({}));
+  expect(synthesized({ "user-data": "#!/bin/sh" })).not.toEqual(synthesized({}));
+});
+
+test("an empty address is an error, not a public IP", () => {
+  const props = { name: "web", externalIpAddress: "", container: { image: "app:1" } };
+  expect(() => new ContainerVm(newStack(), "web", props)).toThrow(
+    'prod/web: externalIpAddress "" is not valid; give a value, or leave it out',
+  );
 });

@@ -81,3 +81,20 @@ test.each([
     expect(plan.output).not.toContain("import subprocess");
   },
 );
+
+test("a VM that another's container refers to is still destroyed before it is made again", async () => {
+  const workspace = new Workspace(sandbox);
+  const vm = (name: string, env: string) => `
+    module "${name}" {
+      source          = "${workspace.source("container-vm")}"
+      name            = "${name}"
+      zone            = "us-central1-a"
+      wait_for_deploy = false
+      metadata        = { user-data = null }
+      container       = { image = "app:1", env = ${env} }
+    }`;
+  await workspace.useHcl(vm("db", "{}") + vm("app", "{ DB = module.db.internal_ip }")).apply();
+
+  const address = "module.db.google_compute_instance.this";
+  expect((await workspace.plan(`-replace=${address}`)).changes[address]).toEqual(["delete", "create"]);
+});
