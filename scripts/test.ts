@@ -14,14 +14,15 @@ interface Tier {
 }
 
 const cores = availableParallelism();
+// Tests that run Terraform spend much of their time waiting.
+const whileWaiting = Math.min(2 * cores, 8);
 const terraformTools: Tool[] = [...sandboxTools, "oldestTerraform", "tofu", "tflint", "google7", "python", "gcloud"];
 const tiers: Record<string, Tier> = {
   unit: { tools: [], workers: cores, lacks: false },
-  terraform: { tools: terraformTools, workers: cores, lacks: !canFetchCondaTools && "Linux or macOS" },
-  // Scenarios spend most of their time waiting.
+  terraform: { tools: terraformTools, workers: whileWaiting, lacks: !canFetchCondaTools && "Linux or macOS" },
   e2e: {
     tools: terraformTools,
-    workers: Math.min(2 * cores, 8),
+    workers: whileWaiting,
     lacks: !(isLinuxRoot && canFetchGuest) && isolationNeeds,
   },
 };

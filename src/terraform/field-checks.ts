@@ -64,7 +64,11 @@ interface FieldCheck {
 export function checkFields(checks: Checks, subjects: Subjects, fields: Readonly<Record<string, Field>>): void {
   const isLoose = subjects.byPath instanceof Expression;
   const shared = new Map<string, { check: FieldCheck; names: string[] }>();
+  // Most fields are not set, and passing over them speeds up synth.
+  const isUnused = (name: string): boolean =>
+    isMap(subjects.byPath) && Object.values(subjects.byPath).every((subject) => get(subject, name) === null);
   for (const [name, field] of Object.entries(fields)) {
+    if (!field.required && isUnused(name)) continue;
     for (const check of checksFor(checks, field, isLoose)) {
       const key = isLoose ? check.key : `${name} ${check.key}`;
       shared.set(key, { check, names: [...(shared.get(key)?.names ?? []), name] });

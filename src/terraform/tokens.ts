@@ -1,6 +1,6 @@
 // The border between cdktf's tokens and our values.
 import { type IResolvable, type IResolveContext, Token, Tokenization } from "cdktf";
-import { code, Expression, hcl, operand, type Value } from "./expression";
+import { code, Expression, expression, hcl, holdsToken, operand, type Value } from "./expression";
 import { oneLine } from "./layout";
 import { concatenate } from "./text";
 
@@ -84,9 +84,11 @@ export function printResolved(resolved: unknown): string {
 class ExpressionToken implements IResolvable {
   readonly creationStack: string[] = [];
 
-  constructor(private readonly value: Value) {}
+  constructor(private readonly value: Expression) {}
 
   resolve(context: IResolveContext): unknown {
+    // cdktf's first pass only looks for references to other stacks, and scanning the agent's code is slow.
+    if (context.preparing && !holdsToken(this.value)) return "";
     const { suppressBraces } = context;
     context.suppressBraces = false;
     const source = oneLine(suppressBraces ? operand(this.value) : this.value, (token) =>
@@ -105,5 +107,5 @@ class ExpressionToken implements IResolvable {
 
 /** A string that cdktf turns into `value`, whatever its type, in JSON and in HCL. */
 export function toToken(value: Value): string {
-  return Token.asString(new ExpressionToken(value));
+  return Token.asString(new ExpressionToken(expression(value)));
 }
