@@ -26,6 +26,10 @@ const tiers: Record<string, Tier> = {
     lacks: !(isLinuxRoot && canFetchGuest) && isolationNeeds,
   },
 };
+const pythonSuites = [
+  { name: "agent", source: "src/agent", tests: "test/agent" },
+  { name: "konlet restart", source: "src/redeploy/scripts", tests: "test/redeploy/scripts" },
+];
 const jest = [process.execPath, require.resolve("jest/bin/jest")] as const;
 const interrupted = 130;
 
@@ -37,8 +41,9 @@ runMain(async () => {
   if (wanted.length === 0) throw new Error(`No test matches ${args.join(" ")}`);
 
   const steps = wanted.filter((name) => !tiers[name].lacks).map((name) => ({ name, run: () => runTier(name, args) }));
-  if (wanted.includes("unit") && args.length === 0 && canFetchCondaTools)
-    steps.unshift({ name: "agent", run: runAgentTests });
+  if (wanted.includes("unit") && args.length === 0 && canFetchCondaTools) {
+    steps.unshift(...pythonSuites.map((suite) => ({ name: suite.name, run: () => runPythonTests(suite) })));
+  }
 
   const failed: string[] = [];
   for (const { name, run } of steps) {
@@ -74,10 +79,10 @@ async function runTier(name: string, args: string[]): Promise<number> {
   return (name === "unit" ? runAttached : runIsolated)(jest[0], [jest[1], ...options, cache, ...args]);
 }
 
-async function runAgentTests(): Promise<number> {
+async function runPythonTests({ source, tests }: (typeof pythonSuites)[number]): Promise<number> {
   await fetchTools(["python"]);
-  return runAttached(toolProgram("python", "python3"), ["-B", "-m", "unittest", "discover", "-s", "test/agent"], {
-    env: { ...process.env, PYTHONPATH: join(repositoryRoot, "src/agent") },
+  return runAttached(toolProgram("python", "python3"), ["-B", "-m", "unittest", "discover", "-s", tests], {
+    env: { ...process.env, PYTHONPATH: join(repositoryRoot, source) },
   });
 }
 
@@ -85,7 +90,7 @@ function gapsIn(wanted: string[]): string[] {
   const gaps = wanted.flatMap((name) =>
     tiers[name].lacks ? `the ${name} tests, which need ${tiers[name].lacks}` : [],
   );
-  if (wanted.includes("unit") && !canFetchCondaTools) gaps.push("the agent's tests, which need Linux or macOS");
+  if (wanted.includes("unit") && !canFetchCondaTools) gaps.push("the Python tests, which need Linux or macOS");
   if (wanted.includes("terraform") && !canFetchGuest) {
     gaps.push("the checks with cloud-init, systemd and the real registry, which need a Linux with apt");
   }

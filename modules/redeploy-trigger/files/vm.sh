@@ -695,7 +695,7 @@ reboot_advice() {
   gcloud_hint start
   echo "That changes an ephemeral external IP. Running \"sudo reboot\" on the VM does not."
 }
-# Has konlet on one VM run the declaration, by sending konlet_restart.py there over SSH.
+# Has konlet on one VM run the declaration, by sending konlet_restart there over SSH.
 
 # Reaches the VM with gcloud, as the account that Terraform uses, and leaves nothing lasting behind.
 
@@ -763,7 +763,7 @@ restore_ssh_keys() {
 }
 
 SSH_SECONDS=300     # How long SSH may take to come up.
-DEPLOYMENT_FAILED=3 # konlet_restart.py's exit status. gcloud's own are 1, 2 and, from ssh, 255.
+DEPLOYMENT_FAILED=3 # konlet_restart's exit status. gcloud's own are 1, 2 and, from ssh, 255.
 
 restart_konlet() {
   declaration_sha256=${CONTAINER_VM_KONLET_SHA256-}
@@ -773,36 +773,23 @@ restart_konlet() {
 """Has konlet run the VM's declaration, and confirms that it does. Runs on the VM, as root.
 
 Arguments: the declaration's SHA-256, and the seconds that this may take.
-`systemctl start` succeeds whatever konlet then does, so only the containers are believed.
 """
 
 from __future__ import annotations
 
-import base64
 import fcntl
-import hashlib
+import sys
+
+"""The VM's programs and servers, and the time that is left to wait for them."""
+
 import http.client
 import json
 import os
-import re
-import socket
 import subprocess
 import sys
-import tempfile
 import time
 from contextlib import closing, suppress
 from typing import Any, Iterator
-
-import yaml  # type: ignore[import-untyped,unused-ignore]
-
-UNIT = "konlet-startup"
-MOUNTS = "/mnt/disks/gce-containers-mounts"
-RESTART_POLICIES = {"Always": "always", "OnFailure": "on-failure", "Never": "no"}
-GOOGLE_REGISTRY = re.compile(r"(gcr\.io|[^/]+\.gcr\.io|[^/]+\.pkg\.dev)/", re.IGNORECASE)
-MISSING_IMAGE = re.compile(r"not found|(manifest|name) unknown|repository does not exist|invalid reference")
-PATIENCE_SECONDS = 90  # New IAM grants and NAT take about a minute.
-SHORTEST_SECRET = 8
-DEPLOYMENT_FAILED = 3
 
 
 class DeployError(Exception):
@@ -844,9 +831,57 @@ def inspect(kind: str, name: str) -> Any:
     return json.loads(output("docker", kind, "inspect", name))[0]
 
 
-def unit_state() -> dict[str, str]:
-    text = output("systemctl", "show", UNIT, "--property=LoadState,ActiveState,SubState,Result,Job,FragmentPath")
-    return dict(line.partition("=")[::2] for line in text.splitlines())
+class Deadline:
+    def __init__(self, seconds: float) -> None:
+        self._at = time.monotonic() + seconds
+
+    @property
+    def seconds_left(self) -> float:
+        return self._at - time.monotonic()
+
+    def polls(self, subject: str, interval: float = 0.2) -> Iterator[None]:
+        """A loop that says what it waits for once that takes a while, and fails at the deadline."""
+        announce_at = time.monotonic() + 2
+        while True:
+            yield
+            if self.seconds_left < 0:
+                raise DeployError(f"timed out waiting for {subject}")
+            if time.monotonic() > announce_at:
+                say(f"waiting for {subject}")
+                announce_at = float("inf")
+            time.sleep(interval)
+
+
+def metadata(path: str, deadline: Deadline) -> bytes:
+    """Empty if there is no such key."""
+    host = os.environ.get("GCE_METADATA_HOST", "metadata.google.internal")
+    for _ in deadline.polls("the metadata server", 1):
+        with suppress(OSError, http.client.HTTPException):
+            status, body = http_get(host, f"/computeMetadata/v1/instance/{path}", 10, {"Metadata-Flavor": "Google"})
+            if status in (200, 404):
+                break
+    return body if status == 200 else b""
+
+
+"""Drives konlet's unit. `systemctl start` succeeds whatever konlet then does, so only the containers are believed."""
+
+import hashlib
+import json
+import time
+from typing import Any
+
+"""A declaration as konlet reads it, and whether a container is what konlet would make of it."""
+
+import json
+import re
+from typing import Any
+
+import yaml  # type: ignore[import-untyped,unused-ignore]
+
+
+MOUNTS = "/mnt/disks/gce-containers-mounts"
+RESTART_POLICIES = {"Always": "always", "OnFailure": "on-failure", "Never": "no"}
+SHORTEST_SECRET = 8
 
 
 def read_yaml(text: bytes) -> Any:
@@ -941,43 +976,131 @@ class Declaration:
         return f"{title}:\n{lines}" if lines else ""
 
 
-class Restart:
-    def __init__(self, sha256: str, seconds: float) -> None:
-        self.deadline = time.monotonic() + seconds
-        self.declaration = Declaration(self.wait_for_declaration(sha256))
-        self.options: Any = json.loads(self.metadata("attributes/container-vm-konlet") or "{}")
+"""Confirms that konlet's container stays up, or passes its check."""
 
-    def polls(self, subject: str, interval: float = 0.2) -> Iterator[None]:
-        """A loop that says what it waits for once that takes a while, and fails at the deadline."""
-        announce_at = time.monotonic() + 2
+import http.client
+import socket
+import time
+from typing import Any
+
+
+
+def confirm(container: Any, declaration: Declaration, options: Any, deadline: Deadline) -> None:
+    name, check = container["Name"][1:], options.get("healthCheck")
+    first_seen = time.monotonic()
+    try:
+        for _ in deadline.polls(f"{name} to {'pass its health check' if check else 'settle'}", 0.5):
+            current = inspect("container", container["Id"])
+            if declaration.is_completed(current):
+                return say(f"{name} has completed")
+            state = current["State"]
+            if state["Status"] != "running":
+                raise DeployError(f"{name} exited with status {state['ExitCode']}")
+            if current["RestartCount"] != container["RestartCount"]:
+                raise DeployError(f"{name} exited, and Docker keeps restarting it")
+            if has_passed(current, options, time.monotonic() - first_seen):
+                return say(f"{name} is up")
+    except DeployError as error:
+        logs = declaration.quote("last log lines", run("docker", "logs", "--tail=20", container["Id"])[1])
+        shown = logs if options.get("reportLogs", True) else ""
+        raise DeployError(f"{shown}{error}. Konlet does not roll back: fix it or revert.") from error
+
+
+def has_passed(container: Any, options: Any, seconds_up: float) -> bool:
+    check = options.get("healthCheck")
+    if check:
+        problem = probe(container, check)
+        if problem and seconds_up > check.get("startupSeconds", 60):
+            raise DeployError(f"{container['Name'][1:]} failed its health check: {problem}")
+        return not problem
+    health = (container["State"].get("Health") or {}).get("Status")
+    if health == "unhealthy":
+        raise DeployError(f"{container['Name'][1:]} failed its image's health check")
+    return bool(health == "healthy" if health else seconds_up >= options.get("settleSeconds", 5))
+
+
+def probe(container: Any, check: Any) -> str | None:
+    """What is wrong, if anything. Konlet's containers are on the host's network."""
+    timeout = check.get("timeoutSeconds", 5)
+    try:
+        if "http" in check:
+            status, _ = http_get(f"127.0.0.1:{check['http']['port']}", check["http"].get("path", "/"), timeout, {})
+            return None if 200 <= status < 400 else f"HTTP {status}"
+        if "tcp" in check:
+            socket.create_connection(("127.0.0.1", check["tcp"]["port"]), timeout).close()
+            return None
+    except (OSError, http.client.HTTPException) as error:
+        return str(error) or "no answer"
+    passed, _ = run("docker", "exec", container["Id"], *check["command"], timeout=timeout)
+    return None if passed else "the command did not exit 0"
+
+
+"""Pulls the image as konlet would, but while the old container still serves."""
+
+import base64
+import json
+import re
+import tempfile
+import time
+
+
+GOOGLE_REGISTRY = re.compile(r"(gcr\.io|[^/]+\.gcr\.io|[^/]+\.pkg\.dev)/", re.IGNORECASE)
+MISSING_IMAGE = re.compile(r"not found|(manifest|name) unknown|repository does not exist|invalid reference")
+PATIENCE_SECONDS = 90  # New IAM grants and NAT take about a minute.
+
+
+def pull(image: str, deadline: Deadline) -> None:
+    say(f"pulling {image}")
+    patience = Deadline(min(PATIENCE_SECONDS, deadline.seconds_left))
+    with tempfile.TemporaryDirectory() as folder:
+        with open(f"{folder}/config.json", "w") as config:
+            json.dump({"auths": registry_logins(image, deadline)}, config)
         while True:
-            yield
-            if time.monotonic() > self.deadline:
-                raise DeployError(f"timed out waiting for {subject}")
-            if time.monotonic() > announce_at:
-                say(f"waiting for {subject}")
-                announce_at = float("inf")
-            time.sleep(interval)
+            timeout = max(deadline.seconds_left, 10)
+            pulled, text = run("docker", "--config", folder, "pull", "--quiet", "--", image, timeout=timeout)
+            if pulled:
+                return
+            if MISSING_IMAGE.search(text) or patience.seconds_left < 0:
+                raise DeployError(f"cannot pull {image}, so nothing was stopped: {text[-1000:]}")
+            say(f"trying again after: {text[-300:]}")
+            time.sleep(10)
 
-    def metadata(self, path: str) -> bytes:
-        """Empty if there is no such key."""
-        host = os.environ.get("GCE_METADATA_HOST", "metadata.google.internal")
-        for _ in self.polls("the metadata server", 1):
-            with suppress(OSError, http.client.HTTPException):
-                status, body = http_get(host, f"/computeMetadata/v1/instance/{path}", 10, {"Metadata-Flavor": "Google"})
-                if status in (200, 404):
-                    break
-        return body if status == 200 else b""
+
+def registry_logins(image: str, deadline: Deadline) -> dict[str, dict[str, str]]:
+    registry = GOOGLE_REGISTRY.match(image)
+    if not registry:
+        return {}
+    token = metadata("service-accounts/default/token", deadline)
+    if not token:
+        raise DeployError(f"konlet pulls from {registry[1]} only on a VM that has a service account; give it one")
+    login = f"oauth2accesstoken:{json.loads(token)['access_token']}"
+    return {registry[1]: {"auth": base64.b64encode(login.encode()).decode()}}
+
+
+
+UNIT = "konlet-startup"
+
+
+def unit_state() -> dict[str, str]:
+    text = output("systemctl", "show", UNIT, "--property=LoadState,ActiveState,SubState,Result,Job,FragmentPath")
+    return dict(line.partition("=")[::2] for line in text.splitlines())
+
+
+class Restart:
+    def __init__(self, sha256: str, deadline: Deadline) -> None:
+        self.deadline = deadline
+        self.declaration = Declaration(self.wait_for_declaration(sha256))
+        self.options: Any = json.loads(metadata("attributes/container-vm-konlet", deadline) or "{}")
 
     def wait_for_declaration(self, sha256: str) -> bytes:
-        for _ in self.polls("the VM to see the new gce-container-declaration", 0.5):
-            text = self.metadata("attributes/gce-container-declaration")
+        for _ in self.deadline.polls("the VM to see the new gce-container-declaration", 0.5):
+            text = metadata("attributes/gce-container-declaration", self.deadline)
             if hashlib.sha256(text).hexdigest() == sha256:
                 break
         return text
 
     def wait_for_konlet(self) -> dict[str, str]:
-        for _ in self.polls("konlet, which runs after the startup script"):
+        for _ in self.deadline.polls("konlet, which runs after the startup script"):
             unit = unit_state()
             # Older systemd calls no job "0". Between failed runs, 30 s apart, the unit is "activating".
             resting = unit.get("Job", "") in ("", "0") and unit["ActiveState"] in ("inactive", "failed")
@@ -1001,41 +1124,14 @@ class Restart:
     def deploy(self) -> None:
         container = self.deployed_container()
         if not container:
-            self.pull()
+            pull(self.declaration.image, self.deadline)
             # Konlet retries a failed run by itself, and may just have succeeded.
             container = self.deployed_container()
         # Calls off such a retry, which would kill the container or hold up a start.
         output("systemctl", "stop", UNIT)
         if container:
             say(f"{container['Name'][1:]} already runs this declaration")
-        self.confirm(container or self.swap())
-
-    def pull(self) -> None:
-        image = self.declaration.image
-        say(f"pulling {image}")
-        give_up_at = min(time.monotonic() + PATIENCE_SECONDS, self.deadline)
-        with tempfile.TemporaryDirectory() as folder:
-            with open(f"{folder}/config.json", "w") as config:
-                json.dump({"auths": self.registry_logins()}, config)
-            while True:
-                seconds_left = max(self.deadline - time.monotonic(), 10)
-                pulled, text = run("docker", "--config", folder, "pull", "--quiet", "--", image, timeout=seconds_left)
-                if pulled:
-                    return
-                if MISSING_IMAGE.search(text) or time.monotonic() > give_up_at:
-                    raise DeployError(f"cannot pull {image}, so nothing was stopped: {text[-1000:]}")
-                say(f"trying again after: {text[-300:]}")
-                time.sleep(10)
-
-    def registry_logins(self) -> dict[str, dict[str, str]]:
-        registry = GOOGLE_REGISTRY.match(self.declaration.image)
-        if not registry:
-            return {}
-        token = self.metadata("service-accounts/default/token")
-        if not token:
-            raise DeployError(f"konlet pulls from {registry[1]} only on a VM that has a service account; give it one")
-        login = f"oauth2accesstoken:{json.loads(token)['access_token']}"
-        return {registry[1]: {"auth": base64.b64encode(login.encode()).decode()}}
+        confirm(container or self.swap(), self.declaration, self.options, self.deadline)
 
     def swap(self) -> Any:
         old = self.containers()
@@ -1066,52 +1162,9 @@ class Restart:
             raise DeployError(f"konlet's container differs from the declaration in: {', '.join(differences)}")
         return new[0]
 
-    def confirm(self, container: Any) -> None:
-        name, check = container["Name"][1:], self.options.get("healthCheck")
-        first_seen = time.monotonic()
-        try:
-            for _ in self.polls(f"{name} to {'pass its health check' if check else 'settle'}", 0.5):
-                current = inspect("container", container["Id"])
-                if self.declaration.is_completed(current):
-                    return say(f"{name} has completed")
-                state = current["State"]
-                if state["Status"] != "running":
-                    raise DeployError(f"{name} exited with status {state['ExitCode']}")
-                if current["RestartCount"] != container["RestartCount"]:
-                    raise DeployError(f"{name} exited, and Docker keeps restarting it")
-                if self.has_passed(current, check, time.monotonic() - first_seen):
-                    return say(f"{name} is up")
-        except DeployError as error:
-            logs = self.declaration.quote("last log lines", run("docker", "logs", "--tail=20", container["Id"])[1])
-            shown = logs if self.options.get("reportLogs", True) else ""
-            raise DeployError(f"{shown}{error}. Konlet does not roll back: fix it or revert.") from error
-
-    def has_passed(self, container: Any, check: Any, seconds_up: float) -> bool:
-        if check:
-            problem = probe(container, check)
-            if problem and seconds_up > check.get("startupSeconds", 60):
-                raise DeployError(f"{container['Name'][1:]} failed its health check: {problem}")
-            return not problem
-        health = (container["State"].get("Health") or {}).get("Status")
-        if health == "unhealthy":
-            raise DeployError(f"{container['Name'][1:]} failed its image's health check")
-        return bool(health == "healthy" if health else seconds_up >= self.options.get("settleSeconds", 5))
 
 
-def probe(container: Any, check: Any) -> str | None:
-    """What is wrong, if anything. Konlet's containers are on the host's network."""
-    timeout = check.get("timeoutSeconds", 5)
-    try:
-        if "http" in check:
-            status, _ = http_get(f"127.0.0.1:{check['http']['port']}", check["http"].get("path", "/"), timeout, {})
-            return None if 200 <= status < 400 else f"HTTP {status}"
-        if "tcp" in check:
-            socket.create_connection(("127.0.0.1", check["tcp"]["port"]), timeout).close()
-            return None
-    except (OSError, http.client.HTTPException) as error:
-        return str(error) or "no answer"
-    passed, _ = run("docker", "exec", container["Id"], *check["command"], timeout=timeout)
-    return None if passed else "the command did not exit 0"
+DEPLOYMENT_FAILED = 3
 
 
 def main(sha256: str, seconds: str) -> int:
@@ -1125,7 +1178,7 @@ def main(sha256: str, seconds: str) -> int:
         with open(unit["FragmentPath"]) as lock:
             # After a dropped connection, the previous attempt may still be at work.
             fcntl.flock(lock, fcntl.LOCK_EX)
-            Restart(sha256, float(seconds)).deploy()
+            Restart(sha256, Deadline(float(seconds))).deploy()
     except DeployError as error:
         say(str(error))
         return DEPLOYMENT_FAILED

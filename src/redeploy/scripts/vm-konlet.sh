@@ -1,16 +1,16 @@
-# Has konlet on one VM run the declaration, by sending konlet_restart.py there over SSH.
+# Has konlet on one VM run the declaration, by sending konlet_restart there over SSH.
 
 . ./gcloud.sh
 
 SSH_SECONDS=300     # How long SSH may take to come up.
-DEPLOYMENT_FAILED=3 # konlet_restart.py's exit status. gcloud's own are 1, 2 and, from ssh, 255.
+DEPLOYMENT_FAILED=3 # konlet_restart's exit status. gcloud's own are 1, 2 and, from ssh, 255.
 
 restart_konlet() {
   declaration_sha256=${CONTAINER_VM_KONLET_SHA256-}
   require_name "declaration's SHA-256" "$declaration_sha256"
   prepare_gcloud
   cat >"$work/konlet_restart.py" <<'PYTHON'
-# @include konlet_restart.py
+# @include konlet_restart/__main__.py
 PYTHON
 
   until check_instance; do

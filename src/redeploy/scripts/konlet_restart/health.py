@@ -1,0 +1,61 @@
+"""Confirms that konlet's container stays up, or passes its check."""
+
+from __future__ import annotations
+
+import http.client
+import socket
+import time
+from typing import Any
+
+from .declaration import Declaration
+from .host import Deadline, DeployError, http_get, inspect, run, say
+
+
+def confirm(container: Any, declaration: Declaration, options: Any, deadline: Deadline) -> None:
+    name, check = container["Name"][1:], options.get("healthCheck")
+    first_seen = time.monotonic()
+    try:
+        for _ in deadline.polls(f"{name} to {'pass its health check' if check else 'settle'}", 0.5):
+            current = inspect("container", container["Id"])
+            if declaration.is_completed(current):
+                return say(f"{name} has completed")
+            state = current["State"]
+            if state["Status"] != "running":
+                raise DeployError(f"{name} exited with status {state['ExitCode']}")
+            if current["RestartCount"] != container["RestartCount"]:
+                raise DeployError(f"{name} exited, and Docker keeps restarting it")
+            if has_passed(current, options, time.monotonic() - first_seen):
+                return say(f"{name} is up")
+    except DeployError as error:
+        logs = declaration.quote("last log lines", run("docker", "logs", "--tail=20", container["Id"])[1])
+        shown = logs if options.get("reportLogs", True) else ""
+        raise DeployError(f"{shown}{error}. Konlet does not roll back: fix it or revert.") from error
+
+
+def has_passed(container: Any, options: Any, seconds_up: float) -> bool:
+    check = options.get("healthCheck")
+    if check:
+        problem = probe(container, check)
+        if problem and seconds_up > check.get("startupSeconds", 60):
+            raise DeployError(f"{container['Name'][1:]} failed its health check: {problem}")
+        return not problem
+    health = (container["State"].get("Health") or {}).get("Status")
+    if health == "unhealthy":
+        raise DeployError(f"{container['Name'][1:]} failed its image's health check")
+    return bool(health == "healthy" if health else seconds_up >= options.get("settleSeconds", 5))
+
+
+def probe(container: Any, check: Any) -> str | None:
+    """What is wrong, if anything. Konlet's containers are on the host's network."""
+    timeout = check.get("timeoutSeconds", 5)
+    try:
+        if "http" in check:
+            status, _ = http_get(f"127.0.0.1:{check['http']['port']}", check["http"].get("path", "/"), timeout, {})
+            return None if 200 <= status < 400 else f"HTTP {status}"
+        if "tcp" in check:
+            socket.create_connection(("127.0.0.1", check["tcp"]["port"]), timeout).close()
+            return None
+    except (OSError, http.client.HTTPException) as error:
+        return str(error) or "no answer"
+    passed, _ = run("docker", "exec", container["Id"], *check["command"], timeout=timeout)
+    return None if passed else "the command did not exit 0"

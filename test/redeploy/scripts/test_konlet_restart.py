@@ -1,0 +1,159 @@
+import ast
+import collections
+import copy
+import socket
+import unittest
+from pathlib import Path
+from unittest import mock
+
+import konlet_restart
+from konlet_restart import declaration, health, pull
+from konlet_restart.declaration import Declaration
+from konlet_restart.host import Deadline, DeployError
+
+TEXT = b"""
+spec:
+  restartPolicy: OnFailure
+  containers:
+    - name: web
+      image: gcr.io/shop/web:1
+      args: [--port, 010]
+      tty: yes
+      env: [{name: FLAG, value: no}, {name: EMPTY, value: ~}, {name: PASSWORD, value: 'correct "horse"'}]
+      volumeMounts: [{name: data, mountPath: /data, readOnly: true}]
+  volumes: [{name: data, gcePersistentDisk: {pdName: store}}]
+"""
+IMAGE = {"Config": {"Entrypoint": ["/serve"], "Cmd": ["--help"], "Env": ["PATH=/bin", "FLAG=yes"]}}
+CONTAINER = {
+    "Id": "c1",
+    "Name": "/klt-web-abcd",
+    "Image": "sha256:1",
+    "RestartCount": 0,
+    "State": {"Status": "running", "ExitCode": 0},
+    "Config": {
+        "Image": "gcr.io/shop/web:1",
+        "Entrypoint": ["/serve"],
+        "Cmd": ["--port", "010"],
+        "Env": ["FLAG=no", "EMPTY=", 'PASSWORD=correct "horse"', "PATH=/bin"],
+        "OpenStdin": False,
+        "Tty": True,
+    },
+    "HostConfig": {
+        "Binds": ["/mnt/disks/gce-containers-mounts/gce-persistent-disks/store:/data:ro"],
+        "Privileged": False,
+        "RestartPolicy": {"Name": "on-failure"},
+    },
+}
+
+
+def container_with(section, **changes):
+    container = copy.deepcopy(CONTAINER)
+    (container[section] if section else container).update(changes)
+    return container
+
+
+class DeclarationTest(unittest.TestCase):
+    def differences(self, container, text=TEXT):
+        with mock.patch.object(declaration, "inspect", return_value=IMAGE):
+            return Declaration(text).differences(container)
+
+    def test_matches_its_container_with_scalars_as_text_and_the_rest_from_the_image(self):
+        self.assertEqual(self.differences(CONTAINER), [])
+
+    def test_names_each_way_in_which_a_container_differs(self):
+        for field, container in [
+            ("name", container_with(None, Name="/klt-web2-abcd")),
+            ("image", container_with("Config", Image="gcr.io/shop/web:2")),
+            ("command", container_with("Config", Entrypoint=["/other"])),
+            ("args", container_with("Config", Cmd=["010", "--port"])),
+            ("env", container_with("Config", Env=[*CONTAINER["Config"]["Env"], "REMOVED=1"])),
+            ("mounts", container_with("HostConfig", Binds=None)),
+            ("flags", container_with("HostConfig", Privileged=True)),
+            ("restart policy", container_with("HostConfig", RestartPolicy={"Name": "always"})),
+        ]:
+            with self.subTest(field):
+                self.assertEqual(self.differences(container), [field])
+
+    def test_a_command_drops_the_args_of_the_image(self):
+        text = TEXT.replace(b"args: [--port, 010]", b"command: [/other]")
+        self.assertEqual(self.differences(container_with("Config", Entrypoint=["/other"], Cmd=None), text), [])
+
+    def test_refuses_what_konlet_would_without_quoting_it(self):
+        for old, new in [
+            (b"[--port, 010]", b"--port"),
+            (b"OnFailure", b"Sometimes"),
+            (b"name: data, gce", b"name: other, gce"),
+            (b"\"'}]", b'"}]'),
+        ]:
+            with self.subTest(new), self.assertRaisesRegex(DeployError, "nothing was touched") as caught:
+                Declaration(TEXT.replace(old, new))
+            self.assertNotIn("horse", str(caught.exception))
+
+    def test_keeps_env_values_out_of_the_lines_that_it_quotes(self):
+        log = 'as correct "horse"\n{"p":"correct \\"horse\\""}\ncontainer declaration \'a:\nb\': yaml: bad'
+        self.assertEqual(
+            Declaration(TEXT).quote("log", log).splitlines(),
+            [
+                "log:",
+                "  | as [redacted]",
+                '  | {"p":"[redacted]"}',
+                "  | container declaration '[redacted]': yaml: bad",
+            ],
+        )
+
+
+class HealthTest(unittest.TestCase):
+    def confirm(self, current, **options):
+        docker = {"inspect": mock.Mock(return_value=current), "run": mock.Mock(return_value=(False, "its log"))}
+        with mock.patch.multiple(health, **docker), mock.patch.object(health, "say") as say:
+            health.confirm(CONTAINER, Declaration(TEXT), options, Deadline(0))
+        return say.call_args.args[0]
+
+    def test_a_job_that_exits_0_has_completed(self):
+        self.assertEqual(self.confirm(container_with("State", Status="exited")), "klt-web-abcd has completed")
+
+    def test_fails_with_the_reason_and_the_log(self):
+        failing = {"command": ["/check"], "startupSeconds": -1}
+        for reason, current, options in [
+            ("exited with status 7", container_with("State", Status="exited", ExitCode=7), {}),
+            ("keeps restarting", container_with(None, RestartCount=1), {}),
+            ("its image's health check", container_with("State", Health={"Status": "unhealthy"}), {}),
+            ("did not exit 0", CONTAINER, {"healthCheck": failing}),
+            ("timed out", container_with("State", Health={"Status": "starting"}), {"settleSeconds": 0}),
+        ]:
+            with self.subTest(reason), self.assertRaisesRegex(DeployError, rf"\| its log\n.*{reason}"):
+                self.confirm(current, **options)
+
+    def test_a_tcp_check_passes_only_while_the_port_listens(self):
+        with socket.socket() as server:
+            server.bind(("127.0.0.1", 0))
+            check = {"tcp": {"port": server.getsockname()[1]}}
+            self.assertIn("refused", health.probe(CONTAINER, check))
+            server.listen()
+            self.assertIsNone(health.probe(CONTAINER, check))
+
+
+class PullTest(unittest.TestCase):
+    def test_only_googles_registries_get_the_token(self):
+        google = ["gcr.io", "eu.gcr.io", "us-docker.pkg.dev"]
+        others = ["gcr.io.example.com", "notgcr.io", "example.com/us.gcr.io", "docker.io"]
+        with mock.patch.object(pull, "metadata", return_value=b'{"access_token": "t"}'):
+            logins = [name for host in google + others for name in pull.registry_logins(f"{host}/a/b", Deadline(0))]
+        self.assertEqual(logins, google)
+
+    def test_tries_again_unless_the_image_is_missing(self):
+        answers = mock.Mock(side_effect=[(False, "i/o timeout"), (False, "manifest unknown"), (True, "")])
+        with mock.patch.multiple(pull, run=answers, say=mock.DEFAULT, time=mock.DEFAULT):
+            self.assertRaisesRegex(DeployError, "nothing was stopped: manifest unknown", pull.pull, "a", Deadline(600))
+
+
+class OneTextTest(unittest.TestCase):
+    def test_no_two_modules_define_one_name(self):
+        names = collections.Counter()
+        for file in Path(konlet_restart.__file__).parent.glob("*.py"):
+            for node in ast.parse(file.read_text()).body:
+                if isinstance(node, (ast.FunctionDef, ast.ClassDef)):
+                    names[node.name] += 1
+                elif isinstance(node, ast.Assign):
+                    names.update(target.id for target in node.targets)
+        self.assertEqual(set(names.values()), {1}, names.most_common(3))
