@@ -15,6 +15,7 @@ export default defineConfig(
   {
     languageOptions: { globals: globals.node },
     rules: {
+      curly: ["error", "multi-line"],
       "no-restricted-imports": ["error", { paths: barrels }],
       "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true }],
     },

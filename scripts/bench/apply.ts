@@ -116,6 +116,7 @@ function running({ reference }: Image): ContainerSpec {
 /** Unlike the workspace's own `apply`, this leaves the rate limit of guest attributes in force. */
 async function applyExpecting(outcome: "success" | "failure", workspace: Workspace): Promise<void> {
   const { status, output } = await workspace.terraform("apply", "-auto-approve", "-input=false");
-  if ((status === 0) !== (outcome === "success"))
+  if ((status === 0) !== (outcome === "success")) {
     throw new Error(`${output}\nThe apply should have ended in ${outcome}.`);
+  }
 }

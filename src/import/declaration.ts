@@ -69,8 +69,9 @@ function chooseName(
   const suffix = `-${revision?.slice(0, 12)}`;
   const name = revision && written.endsWith(suffix) ? written.slice(0, -suffix.length) : written;
   const valid = nearestValidName(name, index === 0 ? DEFAULT_NAME : "sidecar", taken);
-  if (name && valid !== name)
+  if (name && valid !== name) {
     findings.warn(container, `the name "${name}" cannot be used here, and becomes "${valid}"`);
+  }
   return valid;
 }
 

@@ -1,8 +1,7 @@
 // Finds the declaration in what `gcloud compute instances describe` and `instance-templates describe` print.
+import { KEYS } from "../container/metadata-keys";
 import { cleanText } from "../files/text";
 import { YamlFile, nodeAt, textOf, type YamlNode } from "./yaml";
-
-const KONLET_KEY = "gce-container-declaration";
 
 export interface FoundDeclaration {
   readonly file: YamlFile;
@@ -21,17 +20,17 @@ export function findDeclaration(file: YamlFile): FoundDeclaration {
   }
 
   const metadata = metadataOf(described[0]);
-  const declaration = metadata.get(KONLET_KEY);
+  const declaration = metadata.get(KEYS.konletDeclaration);
   if (declaration === undefined) {
-    const advice = metadata.has("container-vm-declaration")
+    const advice = metadata.has(KEYS.declaration)
       ? "it already uses the agent runtime, so there is nothing to import"
       : "describe a VM or template that runs a container with konlet";
-    throw new Error(`${file.source}: the metadata has no ${KONLET_KEY}; ${advice}`);
+    throw new Error(`${file.source}: the metadata has no ${KEYS.konletDeclaration}; ${advice}`);
   }
-  const source = `${file.source} (${KONLET_KEY})`;
+  const source = `${file.source} (${KEYS.konletDeclaration})`;
   return {
     file: new YamlFile(cleanText(declaration, source), source),
-    revision: metadata.get("container-vm-revision"),
+    revision: metadata.get(KEYS.revision),
   };
 }
 

@@ -59,8 +59,9 @@ class Decoder {
       const example = itemSchema === "text" ? '["one", "two"]' : `[{ ${Object.keys(itemSchema).join(": …, ")}: … }]`;
       return this.mismatch(node, path, `a list, as in ${example}`);
     }
-    if (node.children.length > MAX_LIST_LENGTH)
+    if (node.children.length > MAX_LIST_LENGTH) {
       return this.mismatch(node, path, `at most ${MAX_LIST_LENGTH} items long`);
+    }
     // A null item keeps its place in the list, as an empty value.
     return node.children.map(
       (item, index) =>

@@ -89,8 +89,9 @@ function arrow([key, value]: [Value, Value]): Expression {
 /** A map from each key that `transform` gives to the list of its values. */
 export function groupBy(collection: Value, names: string, transform: Step<[Value, Value]>): Value {
   const entries = knownEntries(collection)?.map(([key, item]) => transform(item, key));
-  if (entries === undefined)
+  if (entries === undefined) {
     return loop("{}", collection, names, (item, key) => hcl`${arrow(transform(item, key))}...`);
+  }
   if (!entries.every(([key]) => isKnown(key))) return loop("{}", entries, "pair", () => code("pair[0] => pair[1]..."));
   const groups = new Map<string, Value[]>();
   for (const [key, value] of entries) groups.set(String(key), [...(groups.get(String(key)) ?? []), value]);

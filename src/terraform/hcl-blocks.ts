@@ -25,9 +25,9 @@ export function bodyParagraphs(body: Body): Paragraph[] {
   for (const [prop, argument] of Object.entries(body)) {
     const name = snakeCase(prop);
     const items = (isList(argument) ? argument : [argument]) as Argument[];
-    if (items.some(isMap))
+    if (items.some(isMap)) {
       nested.push(...items.filter((item) => item !== undefined).map((item) => toBlock(name, item)));
-    else if (argument !== null) attributes.push([name, argument as Value | undefined]);
+    } else if (argument !== null) attributes.push([name, argument as Value | undefined]);
   }
   return [{ assignments: attributes }, ...nested];
 }

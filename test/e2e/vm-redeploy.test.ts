@@ -84,6 +84,7 @@ describe("the first apply", () => {
       Config: { OpenStdin: true, Tty: true },
       HostConfig: { NetworkMode: "host", LogConfig: { Config: { "max-size": "100m", "max-file": "3" } } },
     });
+    expect(await vm.sh(`docker exec ${details.Id} readlink /proc/1/fd/0`)).toMatch(/^\/dev\/pts\//);
     expect(await vm.read("/mounts")).toMatch(/ \/scratch .* - tmpfs /);
   });
 

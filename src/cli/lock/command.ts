@@ -66,8 +66,9 @@ async function lookUpAll(images: readonly string[], registries: Registries): Pro
 
 function parseTag(image: string): Tag {
   const reference = parseImageReference(image);
-  if (!reference)
+  if (!reference) {
     throw new Error(`${JSON.stringify(image)} is not an image; write [registry/]name[:tag], in lower case`);
+  }
   if (reference.digest) throw new Error(`${image}: already has a digest, so it needs no lock`);
   return { registry: reference.registry, repository: reference.repository, tag: reference.tag ?? "latest" };
 }

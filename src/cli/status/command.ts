@@ -1,9 +1,10 @@
+import { KEYS } from "../../container/metadata-keys";
 import { ExitCode } from "../exit-code";
 import { printLines, printableJson } from "../terminal";
 import { ComputeApi, chooseProject, metadataValue } from "./compute-api";
 import { groupStatus, type GroupStatus } from "./group";
 import { statusTable } from "./table";
-import { REVISION_KEY, observe, vmStatus, type Instance } from "./vm";
+import { observe, vmStatus, type Instance } from "./vm";
 
 export interface StatusOptions {
   readonly zone?: string;
@@ -30,9 +31,10 @@ export async function statusCommand(name: string, options: StatusOptions): Promi
 
 async function singleStatus(api: ComputeApi, path: string): Promise<GroupStatus> {
   const instance = await api.find<Instance>(path);
-  if (!instance)
+  if (!instance) {
     throw new Error(`${path} does not exist; check the name, zone and project, or add --group for a group`);
-  const wanted = metadataValue(instance.metadata, REVISION_KEY);
+  }
+  const wanted = metadataValue(instance.metadata, KEYS.revision);
   return { instances: [vmStatus(path, wanted, await observe(api, instance, wanted))] };
 }
 

@@ -56,8 +56,9 @@ export class ComputeApi {
 
   public async get<Resource>(link: string, method?: string): Promise<Resource> {
     const resource = await this.find<Resource>(link, method);
-    if (!resource)
+    if (!resource) {
       throw new Error(`${resourcePath(link)} does not exist; check the name, the location and the project`);
+    }
     return resource;
   }
 }

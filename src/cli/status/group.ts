@@ -1,7 +1,8 @@
+import { KEYS } from "../../container/metadata-keys";
 import { mapConcurrently, oncePerKey } from "../concurrency";
 import { messageOf, printable } from "../terminal";
 import { metadataValue, resourcePath, type ComputeApi, type Metadata } from "./compute-api";
-import { REVISION_KEY, cannotTell, observe, vmStatus, type Instance, type Observation, type VmStatus } from "./vm";
+import { cannotTell, observe, vmStatus, type Instance, type Observation, type VmStatus } from "./vm";
 
 interface Version {
   readonly instanceTemplate: string;
@@ -37,8 +38,8 @@ export async function groupStatus(api: ComputeApi, path: string): Promise<GroupS
   const members = await listMembers(api, path);
   const revisionOf = oncePerKey(async (link) => {
     const template = await api.get<{ properties?: { metadata?: Metadata } }>(link);
-    const override = group.allInstancesConfig?.properties?.metadata?.[REVISION_KEY];
-    return override ?? metadataValue(template.properties?.metadata, REVISION_KEY);
+    const override = group.allInstancesConfig?.properties?.metadata?.[KEYS.revision];
+    return override ?? metadataValue(template.properties?.metadata, KEYS.revision);
   });
 
   const instances = await mapConcurrently(members, async (member) => {

@@ -1,8 +1,7 @@
+import { KEYS } from "../../container/metadata-keys";
 import { messageOf, printable } from "../terminal";
 import { metadataValue, type ComputeApi, type Metadata } from "./compute-api";
 import { parseReport, type AgentState, type Report } from "./report";
-
-export const REVISION_KEY = "container-vm-revision";
 
 /** The agent reports once a minute, and Google may drop a few writes. */
 const STALE_AFTER_MS = 5 * 60_000;
@@ -54,13 +53,13 @@ export async function observe(api: ComputeApi, instance: Instance, wanted: strin
   }
   const observation = await observeRunning(api, instance, wanted);
   // Whatever it runs, a member that still has an older template's metadata is not up to date.
-  return metadataValue(instance.metadata, REVISION_KEY) === wanted ? observation : { ...observation, inSync: false };
+  return metadataValue(instance.metadata, KEYS.revision) === wanted ? observation : { ...observation, inSync: false };
 }
 
 async function observeRunning(api: ComputeApi, instance: Instance, wanted: string | undefined): Promise<Observation> {
   const has = (key: string): boolean => metadataValue(instance.metadata, key) !== undefined;
-  if (!has("container-vm-declaration")) {
-    return has("gce-container-declaration")
+  if (!has(KEYS.declaration)) {
+    return has(KEYS.konletDeclaration)
       ? cannotTell("konlet", 'konlet does not report; run "docker ps" on the VM, or move it to the agent runtime')
       : cannotTell("unmanaged", "its metadata declares no container");
   }

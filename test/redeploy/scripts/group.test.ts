@@ -30,8 +30,9 @@ function runGroup({ members, manager, report = () => ({}), errors, ...options }:
   const answer = (request: Request) => {
     const { method, path, poll, query, now } = request;
     const [, name, call] = /^zones\/us-central1-b\/instances\/([^/]+)(.*)/.exec(path) ?? [];
-    if (name)
+    if (name) {
       return call ? reportReply(now, report(name, request)) : { id: "42", lastStartTimestamp: timestamp(START - 9) };
+    }
     switch (`${method} ${path.replace(/^(regions\/us-central1|zones\/us-central1-b)\/instanceGroupManagers\//, "")}`) {
       case "GET api":
         return {

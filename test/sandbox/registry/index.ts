@@ -76,8 +76,9 @@ export class Registry {
     if (path.startsWith("/v2/token")) return reply(response, 200, { token: credentials?.password ?? anonymousToken });
 
     const login = challenge(host, origin, credentials);
-    if (login)
+    if (login) {
       return refuse(response.setHeader("www-authenticate", login), 401, "UNAUTHORIZED", "authentication required");
+    }
     if (path === "/v2/") return reply(response, 200, {});
 
     const repository = /^\/v2\/(.+)\/(manifests|blobs|tags)\/[^/]+$/.exec(path)?.[1];
@@ -116,8 +117,9 @@ export class Registry {
 function parse(reference: string): { host: string; repository: string; tag: string } {
   const match = /^(?:([^/]+\.[^/]+)\/)?([^:@]+)(?::([^:@]+))?$/.exec(reference);
   const [, host = "docker.io", name = "", tag = "latest"] = match ?? [];
-  if (match && host === "docker.io")
+  if (match && host === "docker.io") {
     return { host: dockerHub, repository: name.includes("/") ? name : `library/${name}`, tag };
+  }
   const hosts = [...googleRegistries, ...otherRegistries];
   if (!hosts.includes(host)) throw new Error(`Cannot push "${reference}"; use NAME:TAG on one of ${hosts.join(", ")}`);
   return { host, repository: name, tag };

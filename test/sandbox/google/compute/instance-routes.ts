@@ -29,8 +29,9 @@ export function serveInstances(cloud: Cloud, { instances, addresses, accounts, g
       (instance) => instances.start(instance),
     )
     .deletable((instance) => {
-      if (instance.deletionProtection)
+      if (instance.deletionProtection) {
         throw badRequest("Resource cannot be deleted if it's protected against deletion.");
+      }
       return () => instances.delete(instance);
     })
     .labelled()

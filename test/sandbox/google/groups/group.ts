@@ -64,8 +64,9 @@ export class Group {
     const steps = nextSteps(this.members, this.slots(), manager.updatePolicy);
     for (const member of steps.remove) void member.remove();
     for (const { member, version, action } of steps.update) void member.update(version, action);
-    for (const member of steps.refuse)
+    for (const member of steps.refuse) {
       member.fail(badRequest("The update needs a more disruptive action than allowed."));
+    }
     for (const version of steps.create) void this.addMember(version).create();
 
     const check = manager.autoHealingPolicies?.[0]?.healthCheck;

@@ -47,8 +47,9 @@ export class PreservedState {
     });
     const [nic] = fields.networkInterfaces;
     nic.networkIP = this.addresses.get("internalIPs")?.address ?? nic.networkIP;
-    for (const config of nic.accessConfigs ?? [])
+    for (const config of nic.accessConfigs ?? []) {
       config.natIP = this.addresses.get("externalIPs")?.address ?? config.natIP;
+    }
   }
 
   /** Follows each item's delete rule, once the member has gone for good. */
