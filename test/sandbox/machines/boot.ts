@@ -1,7 +1,7 @@
 import { ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { constants } from "node:os";
 import { join } from "node:path";
 import { isolationCgroups, startJanitor } from "../../../scripts/isolation";
@@ -32,6 +32,7 @@ export class Boot {
     const cgroups = childCgroups(isolationCgroups(), randomUUID());
     createCgroups(cgroups);
     const layers = [join(__dirname, "rootfs"), join(__dirname, "../konlet/rootfs"), join(directory, "layer")];
+    if (process.env.SANDBOX_OVERLAY) layers.push(realpathSync(process.env.SANDBOX_OVERLAY));
     this.child = spawn(
       "sh",
       [

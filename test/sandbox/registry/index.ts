@@ -73,7 +73,11 @@ export class Registry {
 
     if (this.faults.down) return void request.socket.destroy();
     if (this.faults.status) return refuse(response, this.faults.status, "UNAVAILABLE", "try again later");
-    if (path.startsWith("/v2/token")) return reply(response, 200, { token: credentials?.password ?? anonymousToken });
+    if (path.startsWith("/v2/token")) {
+      // containerd tries OAuth's POST first, and takes gcr.io's 404 as the sign to use GET.
+      if (method !== "GET") return refuse(response, 404, "UNSUPPORTED", "only GET");
+      return reply(response, 200, { token: credentials?.password ?? anonymousToken });
+    }
 
     const login = challenge(host, origin, credentials);
     if (login) {
