@@ -5,6 +5,7 @@ export interface Sizes {
   /** How often a quick measure is taken. */
   readonly runs: number;
   /** How often a measure is taken that lasts ten seconds or more. */
+  readonly synthRuns: number;
   readonly slowRuns: number;
   readonly applyIntervalSeconds: number;
   readonly idleSeconds: number;

@@ -19,10 +19,10 @@ interface Stack {
 
 const SCALE = 10;
 
-export async function synth({ runs }: Sizes): Promise<Measure[]> {
+export async function synth({ synthRuns }: Sizes): Promise<Measure[]> {
   const stacks = [stack("ours", "ours", 1), stack("bare stack", "bare", 1)];
   await inTurn(stacks, 1, synthesize);
-  const costs = await inTurn(stacks, runs, synthesize);
+  const costs = await inTurn(stacks, synthRuns, synthesize);
   const target = { of: "ratio", atMost: 1.3 } as const;
   return [
     { name: "Synth of one VM: time", unit: "ms", ...compared(stacks, costs, ({ ms }) => ms), target },

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
 
-/** The path of a file under `src`. Scripts and the agent ship as they are, so this holds from `lib` too. */
+/** The path of a file under `src`. Scripts and the agent ship as they are, so this holds from `lib/js` too. */
 export function sourcePath(...parts: string[]): string {
   return path.join(__dirname, "..", "..", "src", ...parts);
 }

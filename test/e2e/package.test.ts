@@ -3,6 +3,7 @@
 import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import ts from "typescript";
+import { buildPackage } from "../../scripts/package";
 import { Sandbox } from "../sandbox";
 import { output } from "../sandbox/tools";
 import { root, snippets } from "../support/snippets";
@@ -20,8 +21,7 @@ beforeAll(async () => {
   for (const name of ["package.json", "README.md", "src", "modules"]) {
     cpSync(join(root, name), join(source, name), { recursive: true });
   }
-  const compiler = [require.resolve("typescript/bin/tsc"), "--project", "tsconfig.build.json", "--noCheck"];
-  await output(process.execPath, [...compiler, "--outDir", join(source, "lib")], { cwd: root });
+  await buildPackage(join(source, "lib"));
   writeFileSync(join(source, "package.json"), JSON.stringify({ ...manifest, scripts: {} }));
   const tarball = (await output("npm", ["pack", "--silent", "--offline"], { cwd: source })).trim();
 
