@@ -85,7 +85,8 @@ test("with a lock file, it redeploys once the tag is locked again, and not befor
 });
 
 test("of all those images the running one and the one before are left, and one that was pulled by hand", async () => {
-  const versions = `for image in $(docker images -q | sort -u); do
+  // Without --all, Docker 29's command hides an image that was pulled by digest.
+  const versions = `for image in $(docker images --all --quiet | sort -u); do
     docker run --rm --network none --entrypoint cat $image /app/version
   done | sort | xargs`;
   await until("old images to go", async () => (await vm.docker("/images/json")).length <= 3);
