@@ -1,5 +1,5 @@
 import { ChildProcess, spawn } from "node:child_process";
-import { existsSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { exitStatus } from "../../../scripts/process";
 import { HttpResponse, httpRequest } from "../http";
@@ -27,7 +27,7 @@ export class Storage {
       env: { PATH: process.env.PATH },
     });
     const storage = new Storage(socketPath, server, exitStatus(server));
-    await until("the registry to listen", () => existsSync(socketPath));
+    await until("the registry to listen", () => storage.send("GET", "/v2/"));
     return storage;
   }
 
@@ -62,7 +62,8 @@ export class Storage {
   }
 
   private async send(method: string, path: string, blob?: Blob): Promise<HttpResponse> {
-    const headers = blob && { "content-type": blob.mediaType };
+    // Node follows a body with an empty write, which fails if the server has answered and closed by then.
+    const headers = { connection: "keep-alive", ...(blob && { "content-type": blob.mediaType }) };
     const response = await httpRequest({ socketPath: this.socketPath, method, path, headers }, blob?.data);
     if (response.status >= 300) throw new Error(`${method} ${path} gave ${response.status}: ${response.body}`);
     return response;
