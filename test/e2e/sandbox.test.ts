@@ -81,7 +81,8 @@ test("registries check the route and the credentials, and can fail", async () =>
   await sandbox.vm("offline").untilBooted();
   expect((await sandbox.vm("offline").exec(`docker pull ${helloApp}:1.0`)).output).toContain("connection reset");
   // With containerd's image store Docker asks by HEAD, which brings no reason.
-  expect(await pull(own)).toMatch(/downloadArtifacts|403 Forbidden/);
+  const usesContainerdStore = (await web.docker("/info")).Driver === "overlayfs";
+  expect(await pull(own)).toContain(usesContainerdStore ? "403 Forbidden" : "downloadArtifacts");
   expect(await pull(foreign)).toContain("no basic auth credentials");
 
   const { username, password } = registry.privateCredentials;
