@@ -4,8 +4,9 @@ import type { Measure } from "./report";
 export interface Sizes {
   /** How often a quick measure is taken. */
   readonly runs: number;
-  /** How often a measure is taken that lasts ten seconds or more. */
+  /** How often one VM is synthesized. */
   readonly synthRuns: number;
+  /** How often a measure is taken that lasts ten seconds or more. */
   readonly slowRuns: number;
   readonly applyIntervalSeconds: number;
   readonly idleSeconds: number;
