@@ -11,6 +11,8 @@ export interface ImageOptions {
   /** What the app answers at `/`. The same options always give the same digest. */
   readonly version: string;
   readonly user?: string;
+  /** What the image says it is built for, such as "arm64". Its programs stay this machine's. @default this machine's */
+  readonly architecture?: string;
   /** @default ["/app/main.sh"] */
   readonly entrypoint?: string[];
   readonly cmd?: string[];
@@ -43,14 +45,16 @@ export interface Image {
   readonly blobs: Blob[];
 }
 
-const platform = { os: "linux", architecture: process.arch === "x64" ? "amd64" : process.arch };
+/** This machine's, and so the VMs', in Docker's words. */
+export const hostArchitecture = process.arch === "x64" ? "amd64" : process.arch;
 let baseLayer: Promise<Layer> | undefined;
 
 /** Two layers: busybox with the app, which all images share, and the version. */
 export async function buildImage(options: ImageOptions): Promise<Image> {
   baseLayer ??= baseEntries().then(layerOf);
   const layers = [await baseLayer, await layerOf([{ name: "app/version", content: `${options.version}\n` }])];
-  const { healthcheck } = options;
+  const { healthcheck, architecture = hostArchitecture } = options;
+  const platform = { os: "linux", architecture };
   const config = jsonBlob("application/vnd.docker.container.image.v1+json", {
     ...platform,
     rootfs: { type: "layers", diff_ids: layers.map(({ diffId }) => diffId) },
