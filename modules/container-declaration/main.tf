@@ -335,7 +335,7 @@ locals {
       }
     })
     "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
-    "container-vm-agent-version" = "ee6b4f7a9936"
+    "container-vm-agent-version" = "fe3ca12e5fc0"
     "user-data" = sensitive(
       join("", [
         "Content-Type: multipart/mixed; boundary=\"container-vm-boundary\"\nMIME-Version: 1.0\n\n",

@@ -1,13 +1,13 @@
 import { createHash } from "node:crypto";
-import { readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { readScript, sourcePath } from "../terraform/package-files";
 
-/** The agent's code as it travels in metadata: JSON that maps each file name to its text. */
+/** Where `npm run generate` puts the packed agent. The constructs read a module's copy, so both carry the same bytes. */
+export const AGENT_BUNDLE_FILE = sourcePath("..", "modules", "container-declaration", "files", "agent.json");
+
+/** The agent's code as it travels in metadata. */
 export function agentBundle(): string {
-  const folder = sourcePath("agent", "container_vm");
-  const names = readdirSync(folder).filter((name) => name.endsWith(".py"));
-  const files = names.sort().map((name) => [name, readFileSync(`${folder}/${name}`, "utf8")]);
-  return `${JSON.stringify({ files: Object.fromEntries(files) }, null, 1)}\n`;
+  return readFileSync(AGENT_BUNDLE_FILE, "utf8");
 }
 
 /** The version that an agent started from `bundle` reports. */

@@ -1,5 +1,6 @@
 // What no apply can bring about: metadata that Terraform would never write, and a VM that lacks something.
-import { agentBundle, agentVersion } from "../../src/compute/agent-files";
+import { agentSources, packAgent } from "../../scripts/agent-bundle";
+import { agentVersion } from "../../src/compute/agent-files";
 import { AgentVm } from "../agent/agent-vm";
 import { helloApp, Sandbox, until } from "../sandbox";
 
@@ -10,8 +11,8 @@ const spec = (version: string) => ({
 
 /** Metadata for an agent with one more line of code. */
 function agentWith(line: string) {
-  const { files } = JSON.parse(agentBundle());
-  const bundle = JSON.stringify({ files: { ...files, "__init__.py": `${files["__init__.py"]}${line}\n` } });
+  const files = agentSources();
+  const bundle = packAgent({ ...files, "__init__.py": `${files["__init__.py"]}${line}\n` });
   const version = agentVersion(bundle);
   return { version, keys: { "container-vm-agent": bundle, "container-vm-agent-version": version } };
 }
@@ -34,7 +35,7 @@ async function serving(name: string) {
 
 test("the health port answers throughout an upgrade, and code that dies without a word is rejected", async () => {
   const { agent, revision, ids, before } = await serving("upgraded");
-  const next = agentWith("# A later release.");
+  const next = agentWith("LATER = True");
   agent.declare(spec("1.0"), { healthPort }, next.keys);
   const answers = new Set<number>();
   do answers.add((await agent.vm.get(healthPort, "/", 30_000)).status);

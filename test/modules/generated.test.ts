@@ -1,9 +1,15 @@
+import { packAgent } from "../../scripts/agent-bundle";
 import { generatedFiles, staleFiles } from "../../scripts/generated";
+import { agentBundle } from "../../src/compute/agent-files";
 
 const files = generatedFiles();
 
 test("the modules and the API reference are up to date; if not, run `npm run generate`", () => {
   expect(staleFiles(files)).toEqual([]);
+});
+
+test("the packed agent is up to date; if not, run `npm run generate`", () => {
+  expect(agentBundle()).toBe(packAgent());
 });
 
 test("a changed, missing or left-over file counts as stale", () => {

@@ -1,5 +1,6 @@
 import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { agentSources, packAgent } from "../../scripts/agent-bundle";
 import { agentVersion } from "../../src/compute/agent-files";
 import type { Field } from "../../src/terraform/schema";
 import type { Workspace } from "./workspace";
@@ -26,10 +27,9 @@ export function useRelease(
   cpSync(join(workspace.directory, workspace.source(module.name)), folder, { recursive: true });
 
   const before = agentVersion(read("files/agent.json"));
-  for (const [name, change] of Object.entries(agent)) {
-    const { files } = JSON.parse(read("files/agent.json"));
-    edit("files/agent.json", () => JSON.stringify({ files: { ...files, [name]: change(files[name]) } }));
-  }
+  const sources = agentSources();
+  for (const [name, change] of Object.entries(agent)) sources[name] = change(sources[name]);
+  edit("files/agent.json", () => packAgent(sources));
   const version = agentVersion(read("files/agent.json"));
   for (const file of readdirSync(folder).filter((name) => name.endsWith(".tf"))) {
     edit(file, (text) => text.replaceAll(before, version).replace(/(?<=\bformat += )1\b/, `${declarationFormat}`));
