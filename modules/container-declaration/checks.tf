@@ -32,6 +32,7 @@ locals {
         tty                       = null
         name                      = null
         restart_policy            = null
+        wait_for_exit             = null
         redeploy_token            = null
         ports                     = null
         sidecars                  = null
@@ -239,14 +240,14 @@ locals {
       for path, main in local.each_main :
       [
         for name in keys(main) :
-        "${path} has an unknown field ${jsonencode(name)}; use image, command, args, env, env_file, secrets, files, volumes, health_check, settle_seconds, stop_grace_period_seconds, registry_credentials, user, working_directory, privileged, add_capabilities, drop_capabilities, devices, read_only_root_filesystem, memory_limit_mib, cpu_limit, ulimits, logging, stdin, tty, name, restart_policy, redeploy_token, ports, sidecars"
+        "${path} has an unknown field ${jsonencode(name)}; use image, command, args, env, env_file, secrets, files, volumes, health_check, settle_seconds, stop_grace_period_seconds, registry_credentials, user, working_directory, privileged, add_capabilities, drop_capabilities, devices, read_only_root_filesystem, memory_limit_mib, cpu_limit, ulimits, logging, stdin, tty, name, restart_policy, wait_for_exit, redeploy_token, ports, sidecars"
         if !contains(
           [
             "image", "command", "args", "env", "env_file", "secrets", "files", "volumes", "health_check",
             "settle_seconds", "stop_grace_period_seconds", "registry_credentials", "user", "working_directory",
             "privileged", "add_capabilities", "drop_capabilities", "devices", "read_only_root_filesystem",
             "memory_limit_mib", "cpu_limit", "ulimits", "logging", "stdin", "tty", "name", "restart_policy",
-            "redeploy_token", "ports", "sidecars",
+            "wait_for_exit", "redeploy_token", "ports", "sidecars",
           ],
           name,
         )
@@ -261,6 +262,11 @@ locals {
       for path, main in local.each_main :
       "${path}.restart_policy ${jsonencode(main.restart_policy)} is not valid; use one of \"Always\", \"OnFailure\", \"Never\""
       if main.restart_policy != null && !try(contains(["Always", "OnFailure", "Never"], main.restart_policy), false)
+    ],
+    [
+      for path, main in local.each_main :
+      "${path}.wait_for_exit ${jsonencode(main.wait_for_exit)} is not valid; use true or false"
+      if main.wait_for_exit != null && !can(tobool(main.wait_for_exit))
     ],
     [
       for path, main in local.each_main :
@@ -932,6 +938,12 @@ locals {
       if sidecar.name == try(coalesce(tostring(var.container.name)), "app")
     ],
     [
+      for path, main in local.each_main :
+      "${path}.wait_for_exit waits for an end that never comes with restart_policy \"Always\", the default; set that to \"Never\" or \"OnFailure\""
+      if try(coalesce(tobool(main.wait_for_exit)), false)
+      && try(coalesce(tostring(main.restart_policy)), "Always") == "Always"
+    ],
+    [
       for path, health_check in local.each_health_check :
       "${path}.command is empty; give a program and its arguments"
       if health_check.command != null && try(length(health_check.command) == 0, false)
@@ -1053,7 +1065,7 @@ locals {
         for name in [
           "secrets", "files", "registry_credentials", "user", "working_directory", "add_capabilities",
           "drop_capabilities", "devices", "read_only_root_filesystem", "memory_limit_mib", "cpu_limit", "ulimits",
-          "logging", "ports", "sidecars",
+          "logging", "wait_for_exit", "ports", "sidecars",
         ] :
         "${path}.${name} is not something that konlet can do; remove it, or set runtime to \"agent\""
         if var.runtime == "konlet"

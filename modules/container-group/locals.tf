@@ -380,6 +380,7 @@ locals {
     {
       for name, value in {
         restartPolicy = try(one(setsubtract([tostring(var.container.restart_policy)], ["Always"])), null)
+        waitForExit   = try(one(setsubtract([tobool(var.container.wait_for_exit)], [false])), null)
         redeployToken = try(one(setsubtract([tostring(var.container.redeploy_token)], [""])), null)
         ports = try(
           [

@@ -46,3 +46,8 @@ output "revision" {
   description = "The SHA-256 of what runs."
   value       = local.revision
 }
+
+output "deployed_revision" {
+  description = "The revision, once it runs or, with wait_for_exit, has exited 0: use it to wait for that."
+  value       = [local.revision, null_resource.redeploy][0]
+}

@@ -35,6 +35,11 @@ output "revision" {
   value       = local.revision
 }
 
+output "deployed_revision" {
+  description = "The revision, once it runs or, with wait_for_exit, has exited 0: use it to wait for that."
+  value       = [local.revision, null_resource.redeploy][0]
+}
+
 output "instance" {
   description = "The whole google_compute_instance."
   value       = google_compute_instance.this

@@ -33,8 +33,8 @@ variable "container" {
         "image", "command", "args", "env", "env_file", "secrets", "files", "volumes", "health_check", "settle_seconds",
         "stop_grace_period_seconds", "registry_credentials", "user", "working_directory", "privileged",
         "add_capabilities", "drop_capabilities", "devices", "read_only_root_filesystem", "memory_limit_mib",
-        "cpu_limit", "ulimits", "logging", "stdin", "tty", "name", "restart_policy", "redeploy_token", "ports",
-        "sidecars",
+        "cpu_limit", "ulimits", "logging", "stdin", "tty", "name", "restart_policy", "wait_for_exit", "redeploy_token",
+        "ports", "sidecars",
       ]),
     ) == 0
     error_message = nonsensitive(sensitive(
@@ -44,9 +44,9 @@ variable "container" {
           "settle_seconds", "stop_grace_period_seconds", "registry_credentials", "user", "working_directory",
           "privileged", "add_capabilities", "drop_capabilities", "devices", "read_only_root_filesystem",
           "memory_limit_mib", "cpu_limit", "ulimits", "logging", "stdin", "tty", "name", "restart_policy",
-          "redeploy_token", "ports", "sidecars",
+          "wait_for_exit", "redeploy_token", "ports", "sidecars",
         ]) :
-        "container has an unknown field ${jsonencode(name)}; use image, command, args, env, env_file, secrets, files, volumes, health_check, settle_seconds, stop_grace_period_seconds, registry_credentials, user, working_directory, privileged, add_capabilities, drop_capabilities, devices, read_only_root_filesystem, memory_limit_mib, cpu_limit, ulimits, logging, stdin, tty, name, restart_policy, redeploy_token, ports, sidecars"
+        "container has an unknown field ${jsonencode(name)}; use image, command, args, env, env_file, secrets, files, volumes, health_check, settle_seconds, stop_grace_period_seconds, registry_credentials, user, working_directory, privileged, add_capabilities, drop_capabilities, devices, read_only_root_filesystem, memory_limit_mib, cpu_limit, ulimits, logging, stdin, tty, name, restart_policy, wait_for_exit, redeploy_token, ports, sidecars"
       ]),
     ))
   }
@@ -84,7 +84,7 @@ variable "rollback" {
 }
 
 variable "report_logs" {
-  description = "Whether a failed apply shows the container's last log lines, with secrets redacted."
+  description = "Whether apply shows a failed container's or a finished job's last log lines, less secrets and sensitive values."
   type        = bool
   default     = true
   nullable    = false

@@ -370,6 +370,7 @@ locals {
     {
       for name, value in {
         restartPolicy = try(one(setsubtract([tostring(local.converted.restart_policy)], ["Always"])), null)
+        waitForExit   = try(one(setsubtract([tobool(local.converted.wait_for_exit)], [false])), null)
         redeployToken = try(one(setsubtract([tostring(local.converted.redeploy_token)], [""])), null)
         ports = try(
           [

@@ -63,7 +63,7 @@ variable "rollback" {
 }
 
 variable "report_logs" {
-  description = "Whether a failed apply shows the container's last log lines, with secrets redacted."
+  description = "Whether apply shows a failed container's or a finished job's last log lines, less secrets and sensitive values."
   type        = bool
   default     = true
   nullable    = false

@@ -4,8 +4,10 @@ import type { ComputeInstanceTemplate } from "@cdktf/provider-google/lib/compute
 import type { ComputeRegionInstanceGroupManager } from "@cdktf/provider-google/lib/compute-region-instance-group-manager";
 import type { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
+import { warnOfUnawaitedExit } from "../container/container-checks";
 import { ANY_CONTAINER } from "../container/container-shape";
 import { hasDigest } from "../container/image-lock";
+import { deployedRevision } from "../redeploy/deployed-revision";
 import { defineWait } from "../redeploy/wait";
 import { Checks } from "../terraform/checks";
 import { distinct, get, hasAny, length } from "../terraform/collections";
@@ -115,6 +117,7 @@ export class ContainerGroup extends Construct {
       healthCheck: [health.checkId, "The health check's id, or null. A load balancer can use it too."],
       healthTag: [health.tag, "The network tag of the VMs, for a firewall rule of your own."],
       revision: [machine.revision, "The SHA-256 of what runs."],
+      deployedRevision: deployedRevision(this.deployed, machine.revision),
     });
   }
 }
@@ -151,6 +154,7 @@ function checkGroup(
     when: isSet(get(disk, "name")),
     message: say`${path}.name cannot be given in a group, which names each member's disk; remove it`,
   }));
+  warnOfUnawaitedExit(checks, input.container, input.waitForDeploy);
   checks.warnEach("unpinned_images", given(ANY_CONTAINER), (container, path) => {
     const image = get(container, "image");
     const isResolved = and(input.resolveImageDigests, isResolvable(image));

@@ -1,8 +1,10 @@
 import { ComputeInstance } from "@cdktf/provider-google/lib/compute-instance";
 import type { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
+import { warnOfUnawaitedExit } from "../container/container-checks";
 import { FLAG } from "../container/rules";
 import { VOLUME } from "../container/volume";
+import { deployedRevision } from "../redeploy/deployed-revision";
 import { defineVmWait, VM_WAIT_FIELDS, type VmWaitOptions } from "../redeploy/vm-wait";
 import { Checks } from "../terraform/checks";
 import { get } from "../terraform/collections";
@@ -85,7 +87,10 @@ export class ContainerVm extends Construct {
   readonly internalIp: string;
   /** Null in Terraform if the VM has none. */
   readonly externalIp: string;
-  /** The wait, for things that must come after the deploy to depend on. Absent without `waitForDeploy`. */
+  /**
+   * The wait, for things that must come after the deploy to depend on. With `waitForExit`, that is after the job's end.
+   * Absent without `waitForDeploy`.
+   */
   readonly deployed?: TerraformResource;
 
   constructor(scope: Construct, id: string, props: ContainerVmProps) {
@@ -149,6 +154,7 @@ export class ContainerVm extends Construct {
       internalIp: [internalIp, "The VM's internal IP."],
       externalIp: [externalIp, "The VM's external IP, or null."],
       revision: [machine.revision, "The SHA-256 of what runs."],
+      deployedRevision: deployedRevision(this.deployed, machine.revision),
       instance: [instance.self, "The whole google_compute_instance."],
     });
   }
@@ -174,6 +180,7 @@ function checkVm(checks: Checks, { input, given }: Reading<Described<ContainerVm
     and(isKonlet(input.runtime), not(replaces), not(input.waitForDeploy)),
     say`without <waitForDeploy> nothing restarts konlet, so a change takes effect only at the VM's next boot`,
   );
+  warnOfUnawaitedExit(checks, input.container, input.waitForDeploy);
   checks.warnEach("host_paths_erased", given(VOLUME), (volume, path) => ({
     when: and(replaces, isSet(get(volume, "hostPath")), not(setting(VOLUME, volume, "readOnly"))),
     message: say`${path} writes to ${quoted(get(volume, "hostPath"))} on the boot disk, which every redeploy erases; use a data disk, or set <readOnly>`,

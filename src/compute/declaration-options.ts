@@ -24,7 +24,9 @@ export interface DeclarationOptions {
    */
   readonly rollback?: boolean;
   /**
-   * Whether a failed apply shows the container's last log lines, with secrets and long env values redacted.
+   * Whether apply shows the last log lines of a failed container, and of a job with `waitForExit`. Secrets and values
+   * that Terraform marks sensitive are redacted. Where the marks cannot be read, as with konlet or Terraform 1.7, so is
+   * every value that could be a credential by its name or its form.
    * @default true
    */
   readonly reportLogs?: boolean;
@@ -58,7 +60,8 @@ export const DECLARATION_FIELDS: Fields<DeclarationOptions> = {
   reportLogs: {
     kind: "bool",
     default: true,
-    description: "Whether a failed apply shows the container's last log lines, with secrets redacted.",
+    description:
+      "Whether apply shows a failed container's or a finished job's last log lines, less secrets and sensitive values.",
   },
   imageLockFile: {
     kind: "string",

@@ -7,6 +7,7 @@ import { ifPresent, normaliseObject, setting } from "../terraform/normalise";
 import type { Shape } from "../terraform/schema";
 import type { Given } from "../terraform/shape-checks";
 import { quoted } from "../terraform/text";
+import { RestartPolicy } from "./container";
 import { ANY_CONTAINER, MAIN_CONTAINER, SIDECAR, ULIMIT } from "./container-shape";
 import { checkEnvFiles } from "./env-from-file";
 import { HEALTH_CHECK } from "./health-check";
@@ -18,6 +19,10 @@ export function checkContainer(checks: Checks, given: Given, container: Value): 
   checks.refuseEach(given(SIDECAR), (sidecar, path) => ({
     when: equals(get(sidecar, "name"), setting(MAIN_CONTAINER, container, "name")),
     message: say`${path}.name is also the main container's; give each its own`,
+  }));
+  checks.refuseEach(given(MAIN_CONTAINER), (main, path) => ({
+    when: and(waitsForExit(main), equals(setting(MAIN_CONTAINER, main, "restartPolicy"), RestartPolicy.ALWAYS)),
+    message: say`${path}.<waitForExit> waits for an end that never comes with <restartPolicy> "Always", the default; set that to "Never" or "OnFailure"`,
   }));
   checks.refuseEach(given(HEALTH_CHECK), (check, path) => ({
     when: and(isSet(get(check, "command")), attempt(isEmpty(get(check, "command")), false)),
@@ -41,6 +46,18 @@ export function checkContainer(checks: Checks, given: Given, container: Value): 
       when: namesPassword(name),
       message: say`${path}.env name ${quoted(name)} looks like a password, and env values can be read in the VM's metadata and in Terraform's state; move it to <secrets>`,
     })),
+  );
+}
+
+function waitsForExit(container: Value): Value {
+  return setting(MAIN_CONTAINER, container, "waitForExit");
+}
+
+export function warnOfUnawaitedExit(checks: Checks, container: Value, waitForDeploy: Value): void {
+  checks.warn(
+    "exit_not_awaited",
+    and(waitsForExit(container), not(waitForDeploy)),
+    checks.say`without <waitForDeploy> apply does not wait for the job, despite <container.waitForExit>; turn it on, or remove that`,
   );
 }
 

@@ -149,6 +149,7 @@ export const MAIN_CONTAINER: Shape = {
   fields: {
     name: CONTAINER_NAME,
     restartPolicy: { kind: "string", default: RestartPolicy.ALWAYS, rule: choice(Object.values(RestartPolicy)) },
+    waitForExit: FLAG,
     redeployToken: { kind: "string", default: "", confidential: true },
     ports: {
       kind: "list",

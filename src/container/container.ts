@@ -113,7 +113,8 @@ export interface ContainerOptions {
    */
   readonly healthCheck?: HealthCheck;
   /**
-   * How long a new container with no health check must stay up.
+   * How long a new container must stay well, from its health check's first pass, or from its start if it has none.
+   * An exit, a restart or one failed probe of any container in that time fails the revision.
    * @default 5
    */
   readonly settleSeconds?: number;
@@ -191,6 +192,12 @@ export interface ContainerSpec extends ContainerOptions {
   readonly name?: string;
   /** @default RestartPolicy.ALWAYS */
   readonly restartPolicy?: RestartPolicy;
+  /**
+   * For a job: apply waits for the main container's end, succeeds only if it exits 0, and shows its last lines.
+   * It needs a `restartPolicy` that lets the container end, and a `waitTimeoutSeconds` that covers the whole run.
+   * @default false
+   */
+  readonly waitForExit?: boolean;
   /**
    * Any text. Change it to redeploy although nothing else changed, to pull a tag again or to retry a failed revision.
    * @default - none

@@ -1,5 +1,5 @@
 import { App, TerraformOutput, TerraformVariable, Token } from "cdktf";
-import { ContainerDeclaration, ContainerVm } from "../../src";
+import { ContainerDeclaration, ContainerGroup, ContainerVm, RestartPolicy } from "../../src";
 import { BAD_CONTAINERS } from "../support/bad-containers";
 import { newStack, synthesize, warnings } from "../support/stack";
 
@@ -68,6 +68,17 @@ test("warns of passwords in env, by name, and of tags that move", () => {
     'container.image "app:latest" follows "latest"',
     'container.sidecars[0].image "registry:5000/a" follows "latest"',
   ]);
+});
+
+test.each([ContainerVm, ContainerGroup])("%p warns of a job that apply would not wait for", (Machines) => {
+  const warningsWith = (waitForDeploy: boolean) => {
+    const stack = newStack();
+    const container = { image: `app@sha256:${"0".repeat(64)}`, restartPolicy: RestartPolicy.NEVER, waitForExit: true };
+    new Machines(stack, "job", { name: "job", zone: "us-central1-a", container, waitForDeploy });
+    return warnings(stack);
+  };
+  expect(warningsWith(false)).toEqual([expect.stringContaining("apply does not wait for the job")]);
+  expect(warningsWith(true)).toEqual([]);
 });
 
 test("needs no provider, and creates no resource", () => {

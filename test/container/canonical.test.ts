@@ -54,10 +54,17 @@ test.each<[string, Partial<ContainerSpec>, Partial<ContainerSpec>]>([
   expect(canonical(one)).not.toBe(canonical(other));
 });
 
+test("has waitForExit beside the restart policy", () => {
+  expect(canonicalDeclaration({ image: "app:1", restartPolicy: RestartPolicy.NEVER, waitForExit: true })).toEqual({
+    spec: { containers: [{ image: "app:1" }], restartPolicy: "Never", waitForExit: true },
+  });
+});
+
 test("is the same with defaults spelt out", () => {
   const speltOut = {
     name: "app",
     restartPolicy: RestartPolicy.ALWAYS,
+    waitForExit: false,
     redeployToken: "",
     args: [],
     env: {},

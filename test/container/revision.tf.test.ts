@@ -17,7 +17,8 @@ const GOLDEN: [ContainerSpec, string][] = [
     { image: "app:1", args: AWKWARD_TEXT, env: { b: "<&>", A: "é" } },
     "d2b07f2bd0b7d4d8e1e7b544a422755dc3f978d433cba669666e6d68b16be655",
   ],
-  [FULL_CONTAINER, "6320e4ea8709ea43f273a9d8df30aed0af91aebd443a605c1f3eb9a66cb79115"],
+  [FULL_CONTAINER, "0bdbd74b80c0a2a7fa24f0b829aa20a29e8af881e9b6038db0708156eb470794"],
+  [{ ...FULL_CONTAINER, waitForExit: false }, "6320e4ea8709ea43f273a9d8df30aed0af91aebd443a605c1f3eb9a66cb79115"],
 ];
 const CONTAINERS = [...GOLDEN.map(([container]) => container), ...fc.sample(anyContainer, { seed: SEED, numRuns: 12 })];
 

@@ -98,3 +98,24 @@ test("a VM that another's container refers to is still destroyed before it is ma
   const address = "module.db.google_compute_instance.this";
   expect((await workspace.plan(`-replace=${address}`)).changes[address]).toEqual(["delete", "create"]);
 });
+
+test("what reads deployed_revision is not applied unless the wait succeeds", async () => {
+  const workspace = new Workspace(sandbox);
+  // No VM boots in this sandbox, so the job never ends.
+  workspace.useHcl(`
+    module "job" {
+      source               = "${workspace.source("container-vm")}"
+      name                 = "job"
+      zone                 = "us-central1-a"
+      wait_timeout_seconds = 1
+      container            = { image = "app:1", restart_policy = "Never", wait_for_exit = true }
+    }
+    resource "terraform_data" "beside" { input = module.job.revision }
+    resource "terraform_data" "after" { input = module.job.deployed_revision }`);
+
+  const { status, output } = await workspace.tryApply();
+  expect([status, output]).toEqual([1, expect.stringContaining("local-exec provisioner error")]);
+  expect(output).toContain("terraform_data.beside: Creation complete");
+  expect(output).not.toContain("terraform_data.after: Creating");
+  expect(JSON.parse(sandbox.google.metadata("job")["container-vm-declaration"]).spec.waitForExit).toBe(true);
+});

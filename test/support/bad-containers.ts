@@ -19,6 +19,10 @@ export const BAD_CONTAINERS: [container: object, message: string][] = [
     { restartPolicy: "always" },
     'container.restartPolicy "always" is not valid; use one of "Always", "OnFailure", "Never"',
   ],
+  [
+    { waitForExit: true },
+    'container.waitForExit waits for an end that never comes with restartPolicy "Always", the default; set that to "Never" or "OnFailure"',
+  ],
   [{ settleSeconds: 1.5 }, "container.settleSeconds 1.5 is not valid; use a whole number from 0 to 3600"],
   [{ cpuLimit: "half" }, 'container.cpuLimit "half" is not valid; use a number from 0.01 to 1024'],
   [{ healthCheck: {} }, "container.healthCheck needs exactly one of http, tcp, command"],

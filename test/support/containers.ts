@@ -71,6 +71,7 @@ export const FULL_CONTAINER: ContainerSpec = {
   stdin: true,
   tty: true,
   restartPolicy: RestartPolicy.ON_FAILURE,
+  waitForExit: true,
   redeployToken: "1",
   ports: [{ hostPort: 53, containerPort: 5353, protocol: Protocol.UDP }],
   sidecars: [
