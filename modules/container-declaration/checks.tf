@@ -1000,6 +1000,20 @@ locals {
       )
     ],
     [
+      for path, targets in {
+        for path, container in local.each_container :
+        path => flatten([
+          try([for volume in container.volumes : volume.mount_path], []),
+          try([for name, file in container.files : name if file != null], []),
+        ])
+      } :
+      [
+        for target in targets :
+        "${path} has two volumes or files at ${jsonencode(target)}, one with a \"/\" at its end; move one"
+        if try(contains(targets, "${target}/"), false)
+      ]
+    ],
+    [
       for path, memory in local.each_memory :
       "${path} differs from another volume on ${jsonencode(memory.name)}; give them the same settings"
       if length(distinct([
@@ -1029,6 +1043,29 @@ locals {
         })
         if other.device_name == disk_mount.device_name
       ])) > 1
+    ],
+    [
+      for name, same in try(
+        {
+          for path, volume in local.each_volume :
+          try(
+            try(volume.memory != null, false)
+            ? tostring(volume.memory.name)
+            : (
+              try(volume.disk != null, false)
+              ? "disk-${volume.disk.device_name}${try(coalesce(tonumber(volume.disk.partition)), 0) == 0 ? "" : "-part${try(coalesce(tonumber(volume.disk.partition)), 0)}"}"
+              : "host-${substr(sha1(volume.host_path), 0, 8)}"
+            ),
+            "",
+          ) => {
+            path   = path
+            source = jsonencode([try(tostring(volume.host_path), null), try(tostring(volume.disk.device_name), null)])
+          }...
+        },
+        {},
+      ) :
+      "${join(" and ", [for volume in same : volume.path])} are not one volume, but would share the name ${jsonencode(name)} on the VM; give one another memory name, device_name or host_path"
+      if name != "" && length(distinct([for volume in same : volume.source])) > 1
     ],
     [
       for name in keys(var.metadata) :

@@ -91,7 +91,7 @@ function sourceOf(volume: Value, kind: "hostPath" | "memory" | "disk"): { source
   return { source, isChosen: ifPresent(source, isGiven(source), false) };
 }
 
-function volumeName(volume: Value): Value {
+export function volumeName(volume: Value): Value {
   const [memory, disk] = [sourceOf(volume, "memory"), sourceOf(volume, "disk")];
   const partition = setting(DISK_MOUNT, disk.source, "partition");
   const partSuffix = when(equals(partition, 0), "", text`-part${partition}`);

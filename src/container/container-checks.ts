@@ -1,18 +1,17 @@
 // Rules that span several fields of a container.
-import { type Checks, eachEntry, type Finder } from "../terraform/checks";
-import { distinct, get, hasAny, isEmpty, keys, length, mapToList } from "../terraform/collections";
+import { type Checks, overKeys } from "../terraform/checks";
+import { get, isEmpty, keys } from "../terraform/collections";
 import type { Value } from "../terraform/expression";
 import { and, attempt, contains, equals, exceeds, isSet, not, or } from "../terraform/logic";
-import { ifPresent, normaliseObject, setting } from "../terraform/normalise";
-import type { Shape } from "../terraform/schema";
+import { setting } from "../terraform/normalise";
 import type { Given } from "../terraform/shape-checks";
 import { quoted } from "../terraform/text";
 import { RestartPolicy } from "./container";
 import { ANY_CONTAINER, MAIN_CONTAINER, SIDECAR, ULIMIT } from "./container-shape";
 import { checkEnvFiles } from "./env-from-file";
 import { HEALTH_CHECK } from "./health-check";
+import { checkMounts } from "./mount-checks";
 import { namesPassword } from "./rules";
-import { DISK_MOUNT, MEMORY } from "./volume";
 
 export function checkContainer(checks: Checks, given: Given, container: Value): void {
   const { say } = checks;
@@ -37,9 +36,7 @@ export function checkContainer(checks: Checks, given: Given, container: Value): 
   });
   checkEnvFiles(checks, given(ANY_CONTAINER));
   checkNamedOnce(checks, given);
-  checkSharedAlike(checks, given, MEMORY, "name");
-  // A disk is mounted by its device name alone, so two partitions of one disk would collide too.
-  checkSharedAlike(checks, given, DISK_MOUNT, "deviceName");
+  checkMounts(checks, given);
 
   checks.warnEach("passwords_in_env", given(ANY_CONTAINER), (each, path) =>
     overKeys(get(each, "env"), (name) => ({
@@ -61,10 +58,6 @@ export function warnOfUnawaitedExit(checks: Checks, container: Value, waitForDep
   );
 }
 
-function overKeys(map: Value, find: Finder): Value {
-  return ifPresent(map, eachEntry(keys(map), "name", find), []);
-}
-
 function checkNamedOnce(checks: Checks, given: Given): void {
   checks.refuseEach(given(ANY_CONTAINER), (container, path) =>
     overKeys(get(container, "secrets"), (name) => ({
@@ -72,30 +65,4 @@ function checkNamedOnce(checks: Checks, given: Given): void {
       message: checks.say`${path} has ${quoted(name)} in both <env> and <secrets>; remove one`,
     })),
   );
-  checks.refuseEach(given(ANY_CONTAINER), (container, path) => {
-    const mountPaths = mapToList(get(container, "volumes"), "volume", (volume) => get(volume, "mountPath"));
-    return overKeys(get(container, "files"), (name) => ({
-      when: attempt(contains(mountPaths, name), false),
-      message: checks.say`${path} has both a file and a volume at ${quoted(name)}; move one`,
-    }));
-  });
-}
-
-/** Volumes with one name are one volume on the VM. */
-function checkSharedAlike(checks: Checks, given: Given, shape: Shape, nameField: string): void {
-  const all = given(shape).byPath;
-  if (hasAny(all) === false || length(all) === 1) return;
-  checks.refuseEach(given(shape), (source, path) => {
-    const name = get(source, nameField);
-    const variants = mapToList(
-      all,
-      "other",
-      (other) => quoted(normaliseObject(shape, other)),
-      (other) => equals(get(other, nameField), name),
-    );
-    return {
-      when: exceeds(length(distinct(variants)), 1),
-      message: checks.say`${path} differs from another volume on ${quoted(name)}; give them the same settings`,
-    };
-  });
 }

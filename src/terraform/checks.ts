@@ -1,11 +1,12 @@
 import { Annotations } from "cdktf";
 import type { Construct } from "constructs";
-import { flatten, mapToList } from "./collections";
+import { flatten, keys, mapToList } from "./collections";
 import { local } from "./elements";
 import { call, code, Expression, hcl, isList, snakeCase, type Value } from "./expression";
 import { oneLine } from "./layout";
 import { equals, not, revealed, when } from "./logic";
 import { ModuleStack } from "./module-stack";
+import { ifPresent } from "./normalise";
 import { concatenate, join, text } from "./text";
 
 /** Something that is wrong if `when` holds. The message says where, what and how to mend it. */
@@ -42,6 +43,11 @@ export function eachEntry(collection: Value, names: string, find: Finder): Value
     return isFinding(found) ? found.when : true;
   };
   return mapToList(collection, names, message, isLoop ? applies : undefined);
+}
+
+/** `eachEntry` for the names in a map that may be absent. */
+export function overKeys(map: Value, find: Finder): Value {
+  return ifPresent(map, eachEntry(keys(map), "name", find), []);
 }
 
 function messagesAbout(subjects: Subjects, find: Finder): Value {

@@ -62,10 +62,14 @@ export function readValue(checks: Checks, field: Field | undefined, raw: unknown
     checks.refuse(true, `${path} is a ${raw.constructor.name}; use a plain object or array`);
     return null;
   }
+  const names = new Set<string>();
   const entries = Object.entries(raw).map(([key, each]) => {
     const isToken = Token.isUnresolved(key) || holdsTornToken(key);
     checks.refuse(isToken, `${path} has a token in a name; make the whole map a token instead, as with Fn.merge`);
-    return [key.normalize("NFC"), readValue(checks, item, each, `${path}[${JSON.stringify(key)}]`)];
+    const name = key.normalize("NFC");
+    checks.refuse(names.has(name), `${path} has ${JSON.stringify(name)} in two Unicode spellings; remove one`);
+    names.add(name);
+    return [name, readValue(checks, item, each, `${path}[${JSON.stringify(key)}]`)];
   });
   return Object.fromEntries(entries);
 }

@@ -30,6 +30,13 @@ test("reports all mistakes together, unknown fields among them", () => {
   ]);
 });
 
+test("refuses two paths that Terraform would normalise to one", () => {
+  const files = { "/caf\u00e9": { content: "a" }, "/cafe\u0301": { content: "b" } };
+  expect(problems({ container: { image: "app:1", files } })).toEqual([
+    'prod/web: container.files has "/café" in two Unicode spellings; remove one',
+  ]);
+});
+
 test("refuses a token where structure is decided", () => {
   const stack = newStack();
   const { stringValue, value } = new TerraformVariable(stack, "later", {});

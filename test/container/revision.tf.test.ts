@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { createHash } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { ContainerDeclaration, type ContainerSpec } from "../../src";
+import { ContainerDeclaration, type ContainerSpec, Volume } from "../../src";
 import { CONTAINER_DECLARATION_FIELDS } from "../../src/compute/container-declaration";
 import { canonicalDeclaration } from "../../src/container/canonical";
 import { tools } from "../sandbox/tools";
@@ -19,6 +19,14 @@ const GOLDEN: [ContainerSpec, string][] = [
   ],
   [FULL_CONTAINER, "0bdbd74b80c0a2a7fa24f0b829aa20a29e8af881e9b6038db0708156eb470794"],
   [{ ...FULL_CONTAINER, waitForExit: false }, "6320e4ea8709ea43f273a9d8df30aed0af91aebd443a605c1f3eb9a66cb79115"],
+  [
+    {
+      image: "app:1",
+      volumes: [Volume.hostPath("/x", { mountPath: "/x/" }), Volume.memory("disk-x", { mountPath: "/x/y" })],
+      sidecars: [{ name: "s", image: "s:1", volumes: [Volume.hostPath("/x", { mountPath: "/x" })] }],
+    },
+    "ba70dcfcd5d490c9c342b68be00903ab29e8fa1b6878a13929ee8ddf5c4fd0c6",
+  ],
 ];
 const CONTAINERS = [...GOLDEN.map(([container]) => container), ...fc.sample(anyContainer, { seed: SEED, numRuns: 12 })];
 

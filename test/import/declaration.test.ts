@@ -205,6 +205,19 @@ describe("refuses", () => {
     ["an unknown policy", declare("", "restartPolicy: UnlessStopped"), "use one of Always, OnFailure, Never"],
     ["an undeclared volume", declare("volumeMounts: [{ name: v, mountPath: /v }]"), 'volume "v" is not declared'],
     ["an unused volume", declare("", "volumes: [{ name: v, hostPath: { path: /v } }]"), 'volume "v" is not mounted'],
+    [
+      "two spellings of a path",
+      mounting("hostPath: { path: /v }", "mountPath: /v }, { name: v, mountPath: /v/"),
+      'has two volumes or files at "/v"',
+    ],
+    [
+      "two volumes that would get one name",
+      declare(
+        "volumeMounts: [{ name: d, mountPath: /d }, { name: disk-d, mountPath: /m }]",
+        "volumes: [{ name: d, gcePersistentDisk: { pdName: d } }, { name: disk-d, emptyDir: { medium: Memory } }]",
+      ),
+      'would share the name "disk-d"',
+    ],
     ["a volume of no kind", mounting("configMap: {}"), "needs exactly one of"],
     ["a volume of two kinds", mounting("hostPath: { path: /v }, emptyDir: {}"), "needs exactly one of"],
     ["an emptyDir on disk", mounting("emptyDir: {}"), "needs emptyDir.medium: Memory"],

@@ -73,6 +73,11 @@ const REFUSED = {
   "volume 'd' needs emptyDir.medium": mounting({ name: "d", emptyDir: {} }),
   "volume 'e' has an fsType": mounting({ name: "e", gcePersistentDisk: { pdName: "e", fsType: "xfs" } }),
   "two emptyDir volumes have names that differ only": mounting(inMemory("f g"), inMemory("f-g")),
+  "would share the name 'disk-h'": mounting(inMemory("disk-h"), { name: "h", gcePersistentDisk: { pdName: "h" } }),
+  "has two volumes or files at '/i'": {
+    container: { image, volumeMounts: ["/i", "/i/:ro"].map((mountPath) => ({ name: "i", mountPath })) },
+    volumes: [inMemory("i")],
+  },
 };
 
 let sandbox: Sandbox, workspace: Workspace;

@@ -1,3 +1,8 @@
+const mounted = (...sources: object[]) => sources.map((source, index) => ({ ...source, mountPath: `/${index}` }));
+const shareName = (name: string, paths = "container.volumes[0] and container.volumes[1]") =>
+  `${paths} are not one volume, but would share the name "${name}" on the VM; give one another memory name, deviceName or hostPath`;
+const spelt = (path: string) => `has two volumes or files at "${path}", one with a "/" at its end; move one`;
+
 /**
  * Mistakes, each with the message that both faces give for it. Props are written as in TypeScript: for modules, names
  * and messages are turned into snake case.
@@ -44,6 +49,34 @@ export const BAD_CONTAINERS: [container: object, message: string][] = [
   [
     { volumes: [1, 2].map((partition) => ({ mountPath: `/${partition}`, disk: { deviceName: "d", partition } })) },
     'container.volumes[0].disk differs from another volume on "d"; give them the same settings',
+  ],
+  [
+    { volumes: mounted({ disk: { deviceName: "cache" } }, { memory: { name: "disk-cache" } }) },
+    shareName("disk-cache"),
+  ],
+  [
+    { volumes: mounted({ disk: { deviceName: "a", partition: 1 } }, { disk: { deviceName: "a-part1" } }) },
+    shareName("disk-a-part1"),
+  ],
+  // The hashes of these two paths begin alike.
+  [{ volumes: mounted({ hostPath: "/srv/66173" }, { hostPath: "/srv/80339" }) }, shareName("host-c20cccb4")],
+  [
+    {
+      volumes: mounted({ hostPath: "/x" }),
+      sidecars: [{ name: "s", image: "a:1", volumes: mounted({ memory: { name: "host-629e2b1d" } }) }],
+    },
+    shareName("host-629e2b1d", "container.sidecars[0].volumes[0] and container.volumes[0]"),
+  ],
+  [{ volumes: ["/v", "/v/"].map((mountPath) => ({ mountPath, hostPath: "/x" })) }, `container ${spelt("/v")}`],
+  [{ files: { "/f": { content: "" }, "/f/": { content: "" } } }, `container ${spelt("/f")}`],
+  [{ files: { "/0/": { content: "" } }, volumes: mounted({ hostPath: "/x" }) }, `container ${spelt("/0")}`],
+  [
+    {
+      sidecars: [
+        { name: "s", image: "a:1", files: { "/s": { content: "" } }, volumes: [{ mountPath: "/s/", hostPath: "/x" }] },
+      ],
+    },
+    `container.sidecars[0] ${spelt("/s")}`,
   ],
   [
     { secrets: { A: { secret: "hunter2!" } } },

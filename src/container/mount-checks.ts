@@ -1,0 +1,84 @@
+// Rules that keep volumes and files from taking each other's place.
+import { type Checks, eachEntry, overKeys } from "../terraform/checks";
+import { distinct, flatten, get, groupBy, hasAny, length, mapToList, mapToObject } from "../terraform/collections";
+import type { Value } from "../terraform/expression";
+import { and, attempt, contains, equals, exceeds, isSet, not } from "../terraform/logic";
+import { ifPresent, normaliseObject, setting } from "../terraform/normalise";
+import type { Shape } from "../terraform/schema";
+import type { Given } from "../terraform/shape-checks";
+import { join, quoted, text } from "../terraform/text";
+import { volumeName } from "./canonical";
+import { ANY_CONTAINER } from "./container-shape";
+import { DISK_MOUNT, MEMORY, VOLUME } from "./volume";
+
+export function checkMounts(checks: Checks, given: Given): void {
+  checks.refuseEach(given(ANY_CONTAINER), (container, path) =>
+    overKeys(get(container, "files"), (name) => ({
+      when: attempt(contains(volumePaths(container), name), false),
+      message: checks.say`${path} has both a file and a volume at ${quoted(name)}; move one`,
+    })),
+  );
+  checkSpeltOnce(checks, given);
+  checkSharedAlike(checks, given, MEMORY, "name");
+  // A disk is mounted by its device name alone, so two partitions of one disk would collide too.
+  checkSharedAlike(checks, given, DISK_MOUNT, "deviceName");
+  checkNamedApart(checks, given);
+}
+
+function volumePaths(container: Value): Value {
+  return mapToList(get(container, "volumes"), "volume", (volume) => get(volume, "mountPath"));
+}
+
+/** A "/" at the end is the only other spelling that `MOUNT_PATH` lets through. Dropping it would change revisions. */
+function checkSpeltOnce(checks: Checks, given: Given): void {
+  const byPath = mapToObject(given(ANY_CONTAINER).byPath, "path, container", (container, path) => {
+    const files = get(container, "files");
+    const filePaths = mapToList(files, "name, file", (_file, name) => name, isSet);
+    const inVolumes = ifPresent(get(container, "volumes"), volumePaths(container), []);
+    return [path, flatten([inVolumes, ifPresent(files, filePaths, [])])];
+  });
+  checks.refuseEach({ name: "targets", byPath }, (targets, path) =>
+    eachEntry(length(targets) === 1 ? [] : targets, "target", (target) => ({
+      when: attempt(contains(targets, text`${target}/`), false),
+      message: checks.say`${path} has two volumes or files at ${quoted(target)}, one with a "/" at its end; move one`,
+    })),
+  );
+}
+
+/** Volumes with one name are one volume on the VM. */
+function checkSharedAlike(checks: Checks, given: Given, shape: Shape, nameField: string): void {
+  const all = given(shape).byPath;
+  if (hasAny(all) === false || length(all) === 1) return;
+  checks.refuseEach(given(shape), (source, path) => {
+    const name = get(source, nameField);
+    const variants = mapToList(
+      all,
+      "other",
+      (other) => quoted(normaliseObject(shape, other)),
+      (other) => equals(get(other, nameField), name),
+    );
+    return {
+      when: exceeds(length(distinct(variants)), 1),
+      message: checks.say`${path} differs from another volume on ${quoted(name)}; give them the same settings`,
+    };
+  });
+}
+
+/** The declaration keeps one volume of each name, so the other's data would go to the wrong place. */
+function checkNamedApart(checks: Checks, given: Given): void {
+  const all = given(VOLUME).byPath;
+  if (hasAny(all) === false || length(all) === 1) return;
+  const byName = groupBy(all, "path, volume", (volume, path) => {
+    const source = [setting(VOLUME, volume, "hostPath"), setting(DISK_MOUNT, get(volume, "disk"), "deviceName")];
+    return [volumeName(volume), { path, source: quoted(source) }];
+  });
+  const messages = eachEntry(attempt(byName, {}), "name, same", (same, name) => {
+    const each = (field: string): Value => mapToList(same, "volume", (volume) => get(volume, field));
+    return {
+      // Only a volume that another rule refuses has no name.
+      when: and(not(equals(name, "")), exceeds(length(distinct(each("source"))), 1)),
+      message: checks.say`${join(" and ", each("path"))} are not one volume, but would share the name ${quoted(name)} on the VM; give one another memory name, <deviceName> or <hostPath>`,
+    };
+  });
+  checks.refuseAll(messages);
+}
