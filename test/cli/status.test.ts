@@ -86,6 +86,7 @@ describe("a VM", () => {
           reportedAt: "2020-06-01T11:59:30.000Z",
           message: "app exited with 3",
           agentError: null,
+          warnings: [],
           logs: ["starting", "panic"],
         },
       ],
@@ -117,6 +118,20 @@ describe("a VM", () => {
   ])("that %s", async (_what, report, instance, state, code) => {
     addVm("web", report, instance);
     expect(await json(...WEB)).toMatchObject({ code, instances: [{ state }] });
+  });
+
+  test("shows warnings as harmless lines, and is in sync all the same", async () => {
+    addVm("web", { warnings: "/data is lost\n\napp was killed\x1b[2J\n" });
+    expect(await containerVm(...WEB)).toMatchObject({
+      code: 0,
+      stdout: expect.stringMatching(/\n\nWarning: web: \/data is lost\nWarning: web: app was killed\uFFFD\[2J\n$/),
+    });
+    expect((await json(...WEB)).instances[0].warnings).toEqual(["/data is lost", "app was killed\uFFFD[2J"]);
+  });
+
+  test("says whose lines a completed job's are", async () => {
+    addVm("web", { state: "completed", logs: "done\n" });
+    expect((await containerVm(...WEB)).stdout).toContain("\n\nweb: last log lines:\n  | done\n");
   });
 
   test("shows an agent upgrade that failed", async () => {
@@ -175,6 +190,15 @@ describe("a group", () => {
     const status = await json("status", "api", "--zone", "us-central1-a", "--group");
     expect(status).toMatchObject({ code: 0, inSync: true, instances: [{ name: "api-1" }, { name: "api-2" }] });
     expect(google.requests.filter(({ url }) => url.pathname.includes("instanceTemplates"))).toHaveLength(1);
+  });
+
+  test("shows a warning once, however many members give it", async () => {
+    addGroup([member("api-1"), member("api-2")]);
+    addVm("api-1", { warnings: "/data is lost" });
+    addVm("api-2", { warnings: "/data is lost\napp was killed" });
+    expect((await containerVm(...API)).stdout).toMatch(
+      /\n\nWarning: api-1 and 1 more: \/data is lost\nWarning: api-2: app was killed\n$/,
+    );
   });
 
   test("wants the target template's revision of a member that is content with an older one", async () => {

@@ -305,6 +305,32 @@ has_lasted() {
   [ $((waited - first_seen)) -ge "$2" ]
 }
 
+cat >"$work/rows.awk" <<'AWK'
+# Prints the `fields` of each item of `list`, from the flat form, with "-" for one that is absent.
+# Only the last field may hold spaces. After a field that is a URL, ":name" or ":zone" picks that part of it.
+
+index($1, list ".") == 1 {
+  value[$1] = substr($0, length($1) + 2)
+  count = substr($1, length(list) + 2, index(substr($1, length(list) + 2), ".") - 1) + 1
+}
+
+END {
+  width = split(fields, field, " ")
+  for (item = 0; item < count; item++) {
+    for (i = 1; i <= width; i++) {
+      split(field[i], parts, ":")
+      text = value[list "." item "." parts[1]]
+      if (parts[2] == "zone") sub(/\/instances\/[^\/]*$/, "", text)
+      if (parts[2] != "") {
+        sub(/\?.*/, "", text)
+        sub(/.*\//, "", text)
+      }
+      printf "%s%s", (text == "" ? "-" : text), (i < width ? " " : "\n")
+    }
+  }
+}
+AWK
+
 custom_endpoint=${CONTAINER_VM_ENDPOINT:-${GOOGLE_COMPUTE_CUSTOM_ENDPOINT-}}
 endpoint=${custom_endpoint:-https://compute.googleapis.com/compute/v1/}
 project_url=${endpoint%/}/projects/$project
@@ -371,6 +397,13 @@ call_with_token() {
   printf 'header = "Authorization: Bearer %s"\n' "$token" | curl -q --config - --silent --show-error --globoff "$@"
 }
 
+# rows LIST FIELD...: one line for each item of a list in the last reply.
+rows() {
+  rows_list=$1
+  shift
+  awk -v list="$rows_list" -v fields="$*" -f "$work/rows.awk" <"$reply"
+}
+
 fail_guest_attributes_disabled() {
   fail "Guest attributes are disabled on the VM, so the agent cannot report." \
     "Keep enable-guest-attributes = TRUE in its metadata, or turn the wait off."
@@ -383,32 +416,6 @@ fail_if_api_is_down() {
       "The deployment itself goes on. To confirm it, apply again."
 }
 # The group's manager: its target, its list of members and its errors.
-
-cat >"$work/rows.awk" <<'AWK'
-# Prints the `fields` of each item of `list`, from the flat form, with "-" for one that is absent.
-# Only the last field may hold spaces. After a field that is a URL, ":name" or ":zone" picks that part of it.
-
-index($1, list ".") == 1 {
-  value[$1] = substr($0, length($1) + 2)
-  count = substr($1, length(list) + 2, index(substr($1, length(list) + 2), ".") - 1) + 1
-}
-
-END {
-  width = split(fields, field, " ")
-  for (item = 0; item < count; item++) {
-    for (i = 1; i <= width; i++) {
-      split(field[i], parts, ":")
-      text = value[list "." item "." parts[1]]
-      if (parts[2] == "zone") sub(/\/instances\/[^\/]*$/, "", text)
-      if (parts[2] != "") {
-        sub(/\?.*/, "", text)
-        sub(/.*\//, "", text)
-      }
-      printf "%s%s", (text == "" ? "-" : text), (i < width ? " " : "\n")
-    }
-  }
-}
-AWK
 
 group=${CONTAINER_VM_GROUP-}
 template=${CONTAINER_VM_TEMPLATE-}
@@ -427,13 +434,6 @@ is_number "$min_size" || fail "The least size \"$min_size\" is not valid; use a 
 
 size=$min_size
 : >"$work/members"
-
-# rows LIST FIELD...: one line for each item of a list in the last reply.
-rows() {
-  rows_list=$1
-  shift
-  awk -v list="$rows_list" -v fields="$*" -f "$work/rows.awk" <"$reply"
-}
 
 read_manager() {
   if ! api GET "$manager" compute.instanceGroupManagers.get; then
@@ -507,6 +507,7 @@ report=$work/report
 FRESH_SECONDS=180   # The agent writes once a minute.
 BOOT_SECONDS=300    # A VM that has the agent reports well within this time of starting.
 PATIENCE_SECONDS=90 # For trouble that may pass: new IAM grants and NAT take about a minute.
+: >"$work/warned"
 
 # read_report ZONE INSTANCE: leaves the flat report in $report, which is absent if the VM has none.
 # Returns 1 if the API has to be asked again.
@@ -527,7 +528,9 @@ read_report() {
 #   failed    a failure that will not
 #   absent    no report since the VM started
 #   silent    the report is too old to count
+# $is_current says whether the report is this agent's recent word on this revision.
 judge_report() {
+  is_current=false
   if [ ! -f "$report" ]; then
     conclude absent "no report from the agent yet"
     return
@@ -564,6 +567,7 @@ judge_deployment() {
   elif [ "$report_wanted" != "$revision" ]; then
     conclude waiting "waiting for the agent to see revision $(short "$revision")"
   else
+    is_current=true
     case $report_state in
       running | completed)
         if [ "$report_running" = "$revision" ]; then
@@ -601,7 +605,7 @@ conclude() {
 
 load_report() {
   report_format='' report_instance='' report_time='' report_agent='' report_rejected=''
-  report_wanted='' report_running='' report_state='' report_failure='' report_attempt_time=''
+  report_wanted='' report_running='' report_state='' report_failure='' report_attempt_time='' report_crash_time=''
   cut -b 1-200 "$report" | head -n 100 >"$work/report-fields"
   while read -r field value; do
     case $field in
@@ -615,6 +619,7 @@ load_report() {
       state) report_state=$value ;;
       failure) report_failure=$value ;;
       attemptTime) report_attempt_time=${value%%.*} ;;
+      crashTime) report_crash_time=${value%%.*} ;;
     esac
   done <"$work/report-fields"
 }
@@ -624,10 +629,37 @@ report_text() {
   json_value "$report" "$1" | one_line
 }
 
-# explain_failure INSTANCE: the logs, then the reason, which has to come last to be in Terraform's error.
-explain_failure() {
+# Whether a container of this revision has crashed since the wait began, even if it runs again.
+has_crashed() {
+  [ "$is_current" = true ] && [ "$report_running" = "$revision" ] &&
+    is_number "$report_crash_time" && [ "$report_crash_time" -ge "$began" ]
+}
+
+# say_news INSTANCE: the warnings that no VM has given yet, and the last lines of the first job to complete.
+say_news() {
+  [ "$is_current" = true ] || return 0
+  json_value "$report" warnings | head -n 50 | cut -b 1-1500 >"$work/warnings"
+  while read -r warning; do
+    if [ -n "$warning" ] && ! grep -Fqx -e "$warning" "$work/warned"; then
+      printf '%s\n' "$warning" >>"$work/warned"
+      say "Warning: $1: $warning"
+    fi
+  done <"$work/warnings"
+  if [ "$verdict $report_state" = "ready completed" ] && [ ! -s "$work/job-logs" ]; then
+    last_log_lines "$1" >"$work/job-logs"
+    [ ! -s "$work/job-logs" ] || say "$(cat "$work/job-logs")"
+  fi
+}
+
+# last_log_lines INSTANCE
+last_log_lines() {
   report_logs=$(json_value "$report" logs)
   [ -z "$report_logs" ] || printf '%s\n' "Last log lines on $1:" "$(printf '%s\n' "$report_logs" | quoted_lines)"
+}
+
+# explain_failure INSTANCE: the logs, then the reason, which has to come last to be in Terraform's error.
+explain_failure() {
+  last_log_lines "$1"
   printf '%s\n' "$1: $summary"
   if is_name "$report_running" && [ "$report_running" != "$revision" ]; then
     echo "Revision $(short "$report_running") runs there instead."
@@ -640,10 +672,12 @@ start_time() {
 }
 
 REPORTS_PER_POLL=10
+POLLS_PER_REREAD=8       # At most four times a minute: Google allows a VM about ten such requests.
 HEALTH_MARGIN_SECONDS=30 # On top of the group's initial delay, after which autohealing gives up on a VM.
 
 members=0
 updated=0
+last_round= # The poll since which the group has looked done. Empty while it does not.
 : >"$work/laggards"
 
 # Reads one line of $work/members.
@@ -666,23 +700,36 @@ is_healthy() {
   [ -z "$health_check" ] || [ "$member_health" = HEALTHY ]
 }
 
+# is_confirmed POLL: whether the last word from the VM, read in that poll or later, is that it runs the revision.
 is_confirmed() {
-  [ "$runtime" = konlet ] || [ -f "$work/confirmed-$member-$member_id" ]
+  [ "$runtime" = agent ] || return 0
+  confirmation=$work/confirmed-$member-$member_id
+  [ -f "$confirmation" ] && read -r confirmed_in <"$confirmation" && [ "$confirmed_in" -ge "$1" ]
 }
 
-# Reads a few of the reports that are still needed: unhealthy VMs first, then those not read for longest.
+# are_all_confirmed POLL
+are_all_confirmed() {
+  while read_member; do
+    is_confirmed "$1" || return
+  done <"$work/members"
+}
+
+# Reads a few reports: of unhealthy VMs, then of unconfirmed ones, then of the rest, which may have crashed since.
+# Of each kind, those not read for longest come first.
 check_reports() {
+  [ "$runtime" = agent ] || return 0
   while read_member; do
     is_new_and_up || continue
-    if is_healthy; then
-      ! is_confirmed || continue
-      rank=1
-    else
-      [ "$runtime" = agent ] || continue
-      rank=0
-    fi
     last_read=-1
     [ ! -f "$work/read-$member" ] || read -r last_read <"$work/read-$member"
+    if ! is_healthy; then
+      rank=0
+    elif ! is_confirmed "${last_round:-0}"; then
+      rank=1
+    else
+      [ $((polls - last_read)) -ge "$POLLS_PER_REREAD" ] || continue
+      rank=2
+    fi
     echo "$rank $last_read $member $member_zone $member_id"
   done <"$work/members" | sort -k 1,1n -k 2,2n | head -n "$REPORTS_PER_POLL" >"$work/due"
   while read -r _ _ member member_zone member_id; do
@@ -698,10 +745,12 @@ check_report() {
   started=$(start_time "$reply")
   is_number "$started" || return
   judge_report "$(json_value "$reply" id)" "$started"
+  ! has_crashed || conclude failed "revision $(short "$revision") crashed after it had settled: $(report_text crash)"
+  say_news "$member"
 
   echo "$member: $summary" >"$work/summary-$member"
   if [ "$verdict" = ready ]; then
-    : >"$work/confirmed-$member-$member_id"
+    echo "$polls" >"$work/confirmed-$member-$member_id"
     rm -f "$work/since-report-$member"
     return
   fi
@@ -734,7 +783,7 @@ survey_members() {
     members=$((members + 1))
     if is_new_and_up && is_healthy; then
       [ ! -f "$work/since-health-$member" ] || rm "$work/since-health-$member"
-      if [ "$member_action" = NONE ] && is_confirmed; then
+      if [ "$member_action" = NONE ] && is_confirmed 0; then
         updated=$((updated + 1))
         continue
       fi
@@ -770,7 +819,11 @@ poll_group() {
   survey_members
   progress "$group: $updated of $size on $(short "$revision")"
   if [ "$manager_is_done" = true ] && [ "$updated" -eq "$members" ] && [ "$updated" -ge "$size" ]; then
-    exit 0
+    # A VM that was confirmed early may have crashed since, so all are read once more.
+    : "${last_round:=$polls}"
+    ! are_all_confirmed "$last_round" || exit 0
+  else
+    last_round=
   fi
   [ $((polls % 3)) -ne 0 ] || check_manager_errors
 }

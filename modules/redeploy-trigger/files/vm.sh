@@ -305,6 +305,32 @@ has_lasted() {
   [ $((waited - first_seen)) -ge "$2" ]
 }
 
+cat >"$work/rows.awk" <<'AWK'
+# Prints the `fields` of each item of `list`, from the flat form, with "-" for one that is absent.
+# Only the last field may hold spaces. After a field that is a URL, ":name" or ":zone" picks that part of it.
+
+index($1, list ".") == 1 {
+  value[$1] = substr($0, length($1) + 2)
+  count = substr($1, length(list) + 2, index(substr($1, length(list) + 2), ".") - 1) + 1
+}
+
+END {
+  width = split(fields, field, " ")
+  for (item = 0; item < count; item++) {
+    for (i = 1; i <= width; i++) {
+      split(field[i], parts, ":")
+      text = value[list "." item "." parts[1]]
+      if (parts[2] == "zone") sub(/\/instances\/[^\/]*$/, "", text)
+      if (parts[2] != "") {
+        sub(/\?.*/, "", text)
+        sub(/.*\//, "", text)
+      }
+      printf "%s%s", (text == "" ? "-" : text), (i < width ? " " : "\n")
+    }
+  }
+}
+AWK
+
 custom_endpoint=${CONTAINER_VM_ENDPOINT:-${GOOGLE_COMPUTE_CUSTOM_ENDPOINT-}}
 endpoint=${custom_endpoint:-https://compute.googleapis.com/compute/v1/}
 project_url=${endpoint%/}/projects/$project
@@ -369,6 +395,13 @@ send_request() {
 call_with_token() {
   # The token goes by stdin, as anyone can list a process's arguments. -q keeps a .curlrc from turning on tracing.
   printf 'header = "Authorization: Bearer %s"\n' "$token" | curl -q --config - --silent --show-error --globoff "$@"
+}
+
+# rows LIST FIELD...: one line for each item of a list in the last reply.
+rows() {
+  rows_list=$1
+  shift
+  awk -v list="$rows_list" -v fields="$*" -f "$work/rows.awk" <"$reply"
 }
 
 fail_guest_attributes_disabled() {
@@ -445,13 +478,17 @@ require_metadata() {
       "If something else changed it during this apply, plan and apply again."
 }
 
-# metadata_unchanged_since UNIX_SECONDS: true only if Google's list of operations shows that.
-metadata_unchanged_since() {
-  changes="%28targetId%20%3D%20$instance_id%29%20%28operationType%20%3D%20%22setMetadata%22%29"
-  send_request GET "$project_url/zones/$zone/operations?filter=$changes&fields=nextPageToken,items/insertTime"
+# unchanged_since UNIX_SECONDS: true only if Google's list of operations shows that of the VM's metadata and disks.
+unchanged_since() {
+  changes="filter=%28targetId%20%3D%20$instance_id%29&fields=nextPageToken,items%28operationType,insertTime,endTime%29"
+  send_request GET "$project_url/zones/$zone/operations?$changes"
   [ "$api_status" = 200 ] && [ -z "$(json_value "$reply" nextPageToken)" ] || return
-  changed=$(awk '$1 ~ /\.insertTime$/ { print $2 }' <"$reply" | latest_unix_time)
-  [ "${changed:-0}" -le "$1" ]
+  rows items operationType insertTime endTime >"$work/operations"
+  ! grep -Eq '^(at|de)tachDisk .* -$' "$work/operations" || return
+  metadata_changed=$(awk '$1 == "setMetadata" { print $2 }' <"$work/operations" | latest_unix_time)
+  # A report names the revision that it speaks of, but not the disks, so it has to follow the very end of that change.
+  disks_changed=$(awk '$1 ~ /^(at|de)tachDisk$/ { print $3 }' <"$work/operations" | latest_unix_time)
+  [ "${metadata_changed:-0}" -le "$1" ] && [ "${disks_changed:-0}" -lt "$1" ]
 }
 
 # fail_timed_out LINE...
@@ -469,6 +506,7 @@ report=$work/report
 FRESH_SECONDS=180   # The agent writes once a minute.
 BOOT_SECONDS=300    # A VM that has the agent reports well within this time of starting.
 PATIENCE_SECONDS=90 # For trouble that may pass: new IAM grants and NAT take about a minute.
+: >"$work/warned"
 
 # read_report ZONE INSTANCE: leaves the flat report in $report, which is absent if the VM has none.
 # Returns 1 if the API has to be asked again.
@@ -489,7 +527,9 @@ read_report() {
 #   failed    a failure that will not
 #   absent    no report since the VM started
 #   silent    the report is too old to count
+# $is_current says whether the report is this agent's recent word on this revision.
 judge_report() {
+  is_current=false
   if [ ! -f "$report" ]; then
     conclude absent "no report from the agent yet"
     return
@@ -526,6 +566,7 @@ judge_deployment() {
   elif [ "$report_wanted" != "$revision" ]; then
     conclude waiting "waiting for the agent to see revision $(short "$revision")"
   else
+    is_current=true
     case $report_state in
       running | completed)
         if [ "$report_running" = "$revision" ]; then
@@ -563,7 +604,7 @@ conclude() {
 
 load_report() {
   report_format='' report_instance='' report_time='' report_agent='' report_rejected=''
-  report_wanted='' report_running='' report_state='' report_failure='' report_attempt_time=''
+  report_wanted='' report_running='' report_state='' report_failure='' report_attempt_time='' report_crash_time=''
   cut -b 1-200 "$report" | head -n 100 >"$work/report-fields"
   while read -r field value; do
     case $field in
@@ -577,6 +618,7 @@ load_report() {
       state) report_state=$value ;;
       failure) report_failure=$value ;;
       attemptTime) report_attempt_time=${value%%.*} ;;
+      crashTime) report_crash_time=${value%%.*} ;;
     esac
   done <"$work/report-fields"
 }
@@ -586,10 +628,37 @@ report_text() {
   json_value "$report" "$1" | one_line
 }
 
-# explain_failure INSTANCE: the logs, then the reason, which has to come last to be in Terraform's error.
-explain_failure() {
+# Whether a container of this revision has crashed since the wait began, even if it runs again.
+has_crashed() {
+  [ "$is_current" = true ] && [ "$report_running" = "$revision" ] &&
+    is_number "$report_crash_time" && [ "$report_crash_time" -ge "$began" ]
+}
+
+# say_news INSTANCE: the warnings that no VM has given yet, and the last lines of the first job to complete.
+say_news() {
+  [ "$is_current" = true ] || return 0
+  json_value "$report" warnings | head -n 50 | cut -b 1-1500 >"$work/warnings"
+  while read -r warning; do
+    if [ -n "$warning" ] && ! grep -Fqx -e "$warning" "$work/warned"; then
+      printf '%s\n' "$warning" >>"$work/warned"
+      say "Warning: $1: $warning"
+    fi
+  done <"$work/warnings"
+  if [ "$verdict $report_state" = "ready completed" ] && [ ! -s "$work/job-logs" ]; then
+    last_log_lines "$1" >"$work/job-logs"
+    [ ! -s "$work/job-logs" ] || say "$(cat "$work/job-logs")"
+  fi
+}
+
+# last_log_lines INSTANCE
+last_log_lines() {
   report_logs=$(json_value "$report" logs)
   [ -z "$report_logs" ] || printf '%s\n' "Last log lines on $1:" "$(printf '%s\n' "$report_logs" | quoted_lines)"
+}
+
+# explain_failure INSTANCE: the logs, then the reason, which has to come last to be in Terraform's error.
+explain_failure() {
+  last_log_lines "$1"
   printf '%s\n' "$1: $summary"
   if is_name "$report_running" && [ "$report_running" != "$revision" ]; then
     echo "Revision $(short "$report_running") runs there instead."
@@ -624,11 +693,12 @@ poll_agent() {
       judge_report "$instance_id" "$started"
       ;;
   esac
-  # Since an older report, the VM may have gone to another revision without being able to say so.
-  if [ "$verdict" = ready ] && [ "$report_time" -lt "$began" ] && ! metadata_unchanged_since "$report_time"; then
+  # Since an older report, the VM may have gone to another revision or disk without being able to say so.
+  if [ "$verdict" = ready ] && [ "$report_time" -le "$began" ] && ! unchanged_since "$report_time"; then
     conclude waiting "waiting for the agent to confirm revision $(short "$revision")"
   fi
 
+  say_news "$instance"
   [ "$verdict" != failed ] || fail "$(explain_failure "$instance")"
   progress "$instance: $summary"
   case $verdict in

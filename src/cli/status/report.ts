@@ -5,6 +5,7 @@ import { printable } from "../terminal";
 const AGENT_STATES = ["waiting", "deploying", "running", "completed", "degraded", "failed", "stopped"] as const;
 const MAX_TEXT = 2000;
 const MAX_LOG_LINES = 50;
+const MAX_WARNINGS = 50;
 const MAX_IMAGES = 50;
 
 export type AgentState = (typeof AGENT_STATES)[number];
@@ -17,6 +18,7 @@ export interface Report {
   readonly running?: string;
   readonly message?: string;
   readonly agentError?: string;
+  readonly warnings: string[];
   readonly logs: string[];
   /** Container name → digest. */
   readonly images: Record<string, string>;
@@ -42,7 +44,8 @@ export function parseReport(text: string): Report | string {
     running: revisionField(fields, "running"),
     message: lineField(fields, "message"),
     agentError: lineField(fields, "agentError"),
-    logs: textField(fields, "logs")?.trimEnd().split(/\r?\n/).slice(-MAX_LOG_LINES).map(toLine) ?? [],
+    warnings: linesField(fields, "warnings").filter(Boolean).slice(0, MAX_WARNINGS).map(toLine),
+    logs: linesField(fields, "logs").slice(-MAX_LOG_LINES).map(toLine),
     images: parseImages(textField(fields, "images") ?? ""),
   };
 }
@@ -54,6 +57,10 @@ function revisionField(fields: JsonObject, name: string): string | undefined {
 function lineField(fields: JsonObject, name: string): string | undefined {
   const text = textField(fields, name);
   return text && toLine(text);
+}
+
+function linesField(fields: JsonObject, name: string): string[] {
+  return textField(fields, name)?.trimEnd().split(/\r?\n/) ?? [];
 }
 
 function toLine(text: string): string {

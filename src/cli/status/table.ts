@@ -12,7 +12,7 @@ export function statusTable(instances: readonly VmStatus[]): string[] {
       .join("  ")
       .trimEnd(),
   );
-  const notes = instances.flatMap(notesOn);
+  const notes = [...instances.flatMap(notesOn), ...warningsOf(instances)];
   return notes.length > 0 ? [...table, "", ...notes] : table;
 }
 
@@ -32,6 +32,15 @@ function notesOn({ name, inSync, message, agentError, logs }: VmStatus): string[
   return [
     ...(message && !inSync ? [`${name}: ${message}`] : []),
     ...(agentError ? [`${name}: a newer agent could not start: ${agentError}`] : []),
+    ...(logs.length > 0 && !(message && !inSync) ? [`${name}: last log lines:`] : []),
     ...logs.map((line) => `  | ${line}`),
   ];
+}
+
+/** A group's members mostly have the same warnings, so each is shown once. */
+function warningsOf(instances: readonly VmStatus[]): string[] {
+  return [...new Set(instances.flatMap(({ warnings }) => warnings))].map((warning) => {
+    const [first, ...others] = instances.filter(({ warnings }) => warnings.includes(warning));
+    return `Warning: ${first.name}${others.length > 0 ? ` and ${others.length} more` : ""}: ${warning}`;
+  });
 }

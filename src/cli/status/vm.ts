@@ -33,6 +33,7 @@ export interface VmStatus {
   readonly reportedAt: string | null;
   readonly message: string | null;
   readonly agentError: string | null;
+  readonly warnings: string[];
   readonly logs: string[];
 }
 
@@ -41,8 +42,8 @@ export type Observation = Pick<VmStatus, "state" | "inSync"> & Partial<VmStatus>
 export function vmStatus(link: string, wanted: string | undefined, observation: Observation): VmStatus {
   const [zone, , name] = link.split("/").slice(-3);
   const { state, inSync, ...details } = observation;
-  const nothing = { running: null, images: {}, reportedAt: null, message: null, agentError: null, logs: [] };
-  return { name, zone, state, inSync, wanted: wanted ?? null, ...nothing, ...details };
+  const nothing = { running: null, images: {}, reportedAt: null, message: null, agentError: null };
+  return { name, zone, state, inSync, wanted: wanted ?? null, ...nothing, warnings: [], logs: [], ...details };
 }
 
 /** What runs on a VM. `wanted` comes from metadata: a report's own idea of it may be old, or forged. */
@@ -77,8 +78,9 @@ async function observeRunning(api: ComputeApi, instance: Instance, wanted: strin
     const lastWord = [report.state, report.message].filter(Boolean).join(": ");
     return { ...cannotTell("stale", `its last report ${staleness}, and said ${lastWord}`), reportedAt };
   }
-  const { state, running = null, images, message = null, agentError = null, logs } = report;
-  return { state, inSync: runsWanted(report, wanted), running, images, reportedAt, message, agentError, logs };
+  const { state, running = null, images, message = null, agentError = null, warnings, logs } = report;
+  const inSync = runsWanted(report, wanted);
+  return { state, inSync, running, images, reportedAt, message, agentError, warnings, logs };
 }
 
 /** The report, or why it cannot be read, or undefined if there is none. */

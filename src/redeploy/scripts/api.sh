@@ -3,6 +3,10 @@
 . ./json.sh
 . ./clock.sh
 
+cat >"$work/rows.awk" <<'AWK'
+# @include rows.awk
+AWK
+
 custom_endpoint=${CONTAINER_VM_ENDPOINT:-${GOOGLE_COMPUTE_CUSTOM_ENDPOINT-}}
 endpoint=${custom_endpoint:-https://compute.googleapis.com/compute/v1/}
 project_url=${endpoint%/}/projects/$project
@@ -67,6 +71,13 @@ send_request() {
 call_with_token() {
   # The token goes by stdin, as anyone can list a process's arguments. -q keeps a .curlrc from turning on tracing.
   printf 'header = "Authorization: Bearer %s"\n' "$token" | curl -q --config - --silent --show-error --globoff "$@"
+}
+
+# rows LIST FIELD...: one line for each item of a list in the last reply.
+rows() {
+  rows_list=$1
+  shift
+  awk -v list="$rows_list" -v fields="$*" -f "$work/rows.awk" <"$reply"
 }
 
 fail_guest_attributes_disabled() {

@@ -13,7 +13,11 @@ poll_group() {
   survey_members
   progress "$group: $updated of $size on $(short "$revision")"
   if [ "$manager_is_done" = true ] && [ "$updated" -eq "$members" ] && [ "$updated" -ge "$size" ]; then
-    exit 0
+    # A VM that was confirmed early may have crashed since, so all are read once more.
+    : "${last_round:=$polls}"
+    ! are_all_confirmed "$last_round" || exit 0
+  else
+    last_round=
   fi
   [ $((polls % 3)) -ne 0 ] || check_manager_errors
 }

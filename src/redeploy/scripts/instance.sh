@@ -61,13 +61,17 @@ require_metadata() {
       "If something else changed it during this apply, plan and apply again."
 }
 
-# metadata_unchanged_since UNIX_SECONDS: true only if Google's list of operations shows that.
-metadata_unchanged_since() {
-  changes="%28targetId%20%3D%20$instance_id%29%20%28operationType%20%3D%20%22setMetadata%22%29"
-  send_request GET "$project_url/zones/$zone/operations?filter=$changes&fields=nextPageToken,items/insertTime"
+# unchanged_since UNIX_SECONDS: true only if Google's list of operations shows that of the VM's metadata and disks.
+unchanged_since() {
+  changes="filter=%28targetId%20%3D%20$instance_id%29&fields=nextPageToken,items%28operationType,insertTime,endTime%29"
+  send_request GET "$project_url/zones/$zone/operations?$changes"
   [ "$api_status" = 200 ] && [ -z "$(json_value "$reply" nextPageToken)" ] || return
-  changed=$(awk '$1 ~ /\.insertTime$/ { print $2 }' <"$reply" | latest_unix_time)
-  [ "${changed:-0}" -le "$1" ]
+  rows items operationType insertTime endTime >"$work/operations"
+  ! grep -Eq '^(at|de)tachDisk .* -$' "$work/operations" || return
+  metadata_changed=$(awk '$1 == "setMetadata" { print $2 }' <"$work/operations" | latest_unix_time)
+  # A report names the revision that it speaks of, but not the disks, so it has to follow the very end of that change.
+  disks_changed=$(awk '$1 ~ /^(at|de)tachDisk$/ { print $3 }' <"$work/operations" | latest_unix_time)
+  [ "${metadata_changed:-0}" -le "$1" ] && [ "${disks_changed:-0}" -lt "$1" ]
 }
 
 # fail_timed_out LINE...

@@ -1,9 +1,5 @@
 # The group's manager: its target, its list of members and its errors.
 
-cat >"$work/rows.awk" <<'AWK'
-# @include rows.awk
-AWK
-
 group=${CONTAINER_VM_GROUP-}
 template=${CONTAINER_VM_TEMPLATE-}
 require_name "group name" "$group"
@@ -21,13 +17,6 @@ is_number "$min_size" || fail "The least size \"$min_size\" is not valid; use a 
 
 size=$min_size
 : >"$work/members"
-
-# rows LIST FIELD...: one line for each item of a list in the last reply.
-rows() {
-  rows_list=$1
-  shift
-  awk -v list="$rows_list" -v fields="$*" -f "$work/rows.awk" <"$reply"
-}
 
 read_manager() {
   if ! api GET "$manager" compute.instanceGroupManagers.get; then

@@ -4,10 +4,12 @@
 . ./report.sh
 
 REPORTS_PER_POLL=10
+POLLS_PER_REREAD=8       # At most four times a minute: Google allows a VM about ten such requests.
 HEALTH_MARGIN_SECONDS=30 # On top of the group's initial delay, after which autohealing gives up on a VM.
 
 members=0
 updated=0
+last_round= # The poll since which the group has looked done. Empty while it does not.
 : >"$work/laggards"
 
 # Reads one line of $work/members.
@@ -30,23 +32,36 @@ is_healthy() {
   [ -z "$health_check" ] || [ "$member_health" = HEALTHY ]
 }
 
+# is_confirmed POLL: whether the last word from the VM, read in that poll or later, is that it runs the revision.
 is_confirmed() {
-  [ "$runtime" = konlet ] || [ -f "$work/confirmed-$member-$member_id" ]
+  [ "$runtime" = agent ] || return 0
+  confirmation=$work/confirmed-$member-$member_id
+  [ -f "$confirmation" ] && read -r confirmed_in <"$confirmation" && [ "$confirmed_in" -ge "$1" ]
 }
 
-# Reads a few of the reports that are still needed: unhealthy VMs first, then those not read for longest.
+# are_all_confirmed POLL
+are_all_confirmed() {
+  while read_member; do
+    is_confirmed "$1" || return
+  done <"$work/members"
+}
+
+# Reads a few reports: of unhealthy VMs, then of unconfirmed ones, then of the rest, which may have crashed since.
+# Of each kind, those not read for longest come first.
 check_reports() {
+  [ "$runtime" = agent ] || return 0
   while read_member; do
     is_new_and_up || continue
-    if is_healthy; then
-      ! is_confirmed || continue
-      rank=1
-    else
-      [ "$runtime" = agent ] || continue
-      rank=0
-    fi
     last_read=-1
     [ ! -f "$work/read-$member" ] || read -r last_read <"$work/read-$member"
+    if ! is_healthy; then
+      rank=0
+    elif ! is_confirmed "${last_round:-0}"; then
+      rank=1
+    else
+      [ $((polls - last_read)) -ge "$POLLS_PER_REREAD" ] || continue
+      rank=2
+    fi
     echo "$rank $last_read $member $member_zone $member_id"
   done <"$work/members" | sort -k 1,1n -k 2,2n | head -n "$REPORTS_PER_POLL" >"$work/due"
   while read -r _ _ member member_zone member_id; do
@@ -62,10 +77,12 @@ check_report() {
   started=$(start_time "$reply")
   is_number "$started" || return
   judge_report "$(json_value "$reply" id)" "$started"
+  ! has_crashed || conclude failed "revision $(short "$revision") crashed after it had settled: $(report_text crash)"
+  say_news "$member"
 
   echo "$member: $summary" >"$work/summary-$member"
   if [ "$verdict" = ready ]; then
-    : >"$work/confirmed-$member-$member_id"
+    echo "$polls" >"$work/confirmed-$member-$member_id"
     rm -f "$work/since-report-$member"
     return
   fi
@@ -98,7 +115,7 @@ survey_members() {
     members=$((members + 1))
     if is_new_and_up && is_healthy; then
       [ ! -f "$work/since-health-$member" ] || rm "$work/since-health-$member"
-      if [ "$member_action" = NONE ] && is_confirmed; then
+      if [ "$member_action" = NONE ] && is_confirmed 0; then
         updated=$((updated + 1))
         continue
       fi

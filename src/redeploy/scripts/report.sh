@@ -5,6 +5,7 @@ report=$work/report
 FRESH_SECONDS=180   # The agent writes once a minute.
 BOOT_SECONDS=300    # A VM that has the agent reports well within this time of starting.
 PATIENCE_SECONDS=90 # For trouble that may pass: new IAM grants and NAT take about a minute.
+: >"$work/warned"
 
 # read_report ZONE INSTANCE: leaves the flat report in $report, which is absent if the VM has none.
 # Returns 1 if the API has to be asked again.
@@ -25,7 +26,9 @@ read_report() {
 #   failed    a failure that will not
 #   absent    no report since the VM started
 #   silent    the report is too old to count
+# $is_current says whether the report is this agent's recent word on this revision.
 judge_report() {
+  is_current=false
   if [ ! -f "$report" ]; then
     conclude absent "no report from the agent yet"
     return
@@ -62,6 +65,7 @@ judge_deployment() {
   elif [ "$report_wanted" != "$revision" ]; then
     conclude waiting "waiting for the agent to see revision $(short "$revision")"
   else
+    is_current=true
     case $report_state in
       running | completed)
         if [ "$report_running" = "$revision" ]; then
@@ -99,7 +103,7 @@ conclude() {
 
 load_report() {
   report_format='' report_instance='' report_time='' report_agent='' report_rejected=''
-  report_wanted='' report_running='' report_state='' report_failure='' report_attempt_time=''
+  report_wanted='' report_running='' report_state='' report_failure='' report_attempt_time='' report_crash_time=''
   cut -b 1-200 "$report" | head -n 100 >"$work/report-fields"
   while read -r field value; do
     case $field in
@@ -113,6 +117,7 @@ load_report() {
       state) report_state=$value ;;
       failure) report_failure=$value ;;
       attemptTime) report_attempt_time=${value%%.*} ;;
+      crashTime) report_crash_time=${value%%.*} ;;
     esac
   done <"$work/report-fields"
 }
@@ -122,10 +127,37 @@ report_text() {
   json_value "$report" "$1" | one_line
 }
 
-# explain_failure INSTANCE: the logs, then the reason, which has to come last to be in Terraform's error.
-explain_failure() {
+# Whether a container of this revision has crashed since the wait began, even if it runs again.
+has_crashed() {
+  [ "$is_current" = true ] && [ "$report_running" = "$revision" ] &&
+    is_number "$report_crash_time" && [ "$report_crash_time" -ge "$began" ]
+}
+
+# say_news INSTANCE: the warnings that no VM has given yet, and the last lines of the first job to complete.
+say_news() {
+  [ "$is_current" = true ] || return 0
+  json_value "$report" warnings | head -n 50 | cut -b 1-1500 >"$work/warnings"
+  while read -r warning; do
+    if [ -n "$warning" ] && ! grep -Fqx -e "$warning" "$work/warned"; then
+      printf '%s\n' "$warning" >>"$work/warned"
+      say "Warning: $1: $warning"
+    fi
+  done <"$work/warnings"
+  if [ "$verdict $report_state" = "ready completed" ] && [ ! -s "$work/job-logs" ]; then
+    last_log_lines "$1" >"$work/job-logs"
+    [ ! -s "$work/job-logs" ] || say "$(cat "$work/job-logs")"
+  fi
+}
+
+# last_log_lines INSTANCE
+last_log_lines() {
   report_logs=$(json_value "$report" logs)
   [ -z "$report_logs" ] || printf '%s\n' "Last log lines on $1:" "$(printf '%s\n' "$report_logs" | quoted_lines)"
+}
+
+# explain_failure INSTANCE: the logs, then the reason, which has to come last to be in Terraform's error.
+explain_failure() {
+  last_log_lines "$1"
   printf '%s\n' "$1: $summary"
   if is_name "$report_running" && [ "$report_running" != "$revision" ]; then
     echo "Revision $(short "$report_running") runs there instead."

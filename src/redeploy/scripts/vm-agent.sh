@@ -25,11 +25,12 @@ poll_agent() {
       judge_report "$instance_id" "$started"
       ;;
   esac
-  # Since an older report, the VM may have gone to another revision without being able to say so.
-  if [ "$verdict" = ready ] && [ "$report_time" -lt "$began" ] && ! metadata_unchanged_since "$report_time"; then
+  # Since an older report, the VM may have gone to another revision or disk without being able to say so.
+  if [ "$verdict" = ready ] && [ "$report_time" -le "$began" ] && ! unchanged_since "$report_time"; then
     conclude waiting "waiting for the agent to confirm revision $(short "$revision")"
   fi
 
+  say_news "$instance"
   [ "$verdict" != failed ] || fail "$(explain_failure "$instance")"
   progress "$instance: $summary"
   case $verdict in

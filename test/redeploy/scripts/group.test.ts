@@ -69,9 +69,9 @@ describe("success", () => {
       [old("b", { currentAction: "DELETING" }), member("c"), member("d")],
       [member("c"), member("d")],
     ];
-    const run = await runGroup({ members: (poll) => steps[poll], manager: () => ({ targetSize: 2 }) });
+    const run = await runGroup({ members: (poll) => steps[Math.min(poll, 4)], manager: () => ({ targetSize: 2 }) });
     expect(run.lines).toEqual([0, 1, 2].map((count) => `api: ${count} of 2 on 4f2a9c1b07de`));
-    expect(run).toMatchObject({ code: 0, polls: 4, litter: [] });
+    expect(run).toMatchObject({ code: 0, polls: 5, litter: [] });
   });
 
   test("a zonal group of size 0", async () => {
@@ -87,11 +87,12 @@ describe("success", () => {
     expect(run).toMatchObject({ code: 0, lines: ["api: 0 of 2 on 4f2a9c1b07de", "api: 3 of 3 on 4f2a9c1b07de"] });
   });
 
-  test("a large group is paged, and each report is read once", async () => {
+  test("a large group is paged, and each report is read once more after the last VM is confirmed", async () => {
     const names = Array.from({ length: 21 }, (_, index) => `vm-${index}`);
     const run = await runGroup({ members: () => names.map((name) => member(name)) });
     expect(run.lines).toEqual([10, 20, 21].map((count) => `api: ${count} of 21 on 4f2a9c1b07de`));
-    expect(reportsRead(run.requests).sort()).toEqual(names.sort());
+    expect(reportsRead(run.requests.filter(({ poll }) => poll <= 2)).sort()).toEqual(names.sort());
+    expect(reportsRead(run.requests.filter(({ poll }) => poll >= 2)).sort()).toEqual(names.sort());
   });
 
   test("konlet needs no report, and no health check", async () => {
@@ -123,7 +124,68 @@ describe("success", () => {
       manager: (poll) => (poll === 0 && first.manager?.(poll)) || {},
       report: (name, request) => (request.poll === 0 && first.report?.(name, request)) || {},
     });
-    expect(run).toMatchObject({ code: 0, polls: 1 });
+    expect(run.code).toBe(0);
+    // One more if the VM was confirmed in the first, and so is read again.
+    expect([1, 2]).toContain(run.polls);
+  });
+});
+
+describe("what the members have to say", () => {
+  const members = () => [member("a"), member("b")];
+
+  test("a warning that many give is printed once", async () => {
+    const run = await runGroup({ members, report: (name) => ({ warnings: `/data is lost\n${name} was killed` }) });
+    expect(run.lines).toEqual([
+      "Warning: a: /data is lost",
+      "Warning: a: a was killed",
+      "Warning: b: b was killed",
+      "api: 2 of 2 on 4f2a9c1b07de",
+    ]);
+  });
+
+  test("a warning comes before the reason for a failure", async () => {
+    const run = await runGroup({ members, report: () => ({ ...broken, warnings: "only loopback" }) });
+    expect(run.output).toMatch(/^Warning: a: only loopback\nLast log lines on a:\n.*\na: .* failed: app exited 1\n/);
+  });
+
+  test("a job's last lines are shown for one member", async () => {
+    const run = await runGroup({ members, report: () => ({ state: "completed", logs: "done" }) });
+    expect(run.lines).toEqual(["Last log lines on a:", "  | done", "api: 2 of 2 on 4f2a9c1b07de"]);
+  });
+});
+
+describe("a crash after settling", () => {
+  const crashed = { restarts: 1, crashTime: START + 1, crash: "app exited 3", logs: "panic" };
+  const REASON =
+    "Last log lines on a:\n  | panic\na: revision 4f2a9c1b07de crashed after it had settled: app exited 3\n";
+  /** Member b is ready from that poll on, and a from the start. */
+  const rolling = (until: number) => (poll: number) => [member("a"), poll < until ? old("b") : member("b")];
+  const crashingA =
+    (fields: object) =>
+    (name: string, { poll }: Request) =>
+      name === "a" && poll > 0 ? { ...crashed, ...fields } : {};
+
+  test.each(["running", "degraded"])("of a confirmed VM that is %s fails while others still roll", async (state) => {
+    const run = await runGroup({ members: rolling(99), report: crashingA({ state }) });
+    expect(run.output).toContain(REASON);
+    expect(run).toMatchObject({ code: 1, polls: 8, output: expect.stringMatching(STAYS) });
+  });
+
+  test("is found by the last reading of all, even if Google refuses that at first", async () => {
+    const report = (name: string, request: Request) =>
+      request.poll === 2 ? apiError(429, "Too many requests.") : crashingA({})(name, request);
+    const run = await runGroup({ members: rolling(1), report });
+    expect(run).toMatchObject({ code: 1, polls: 3, output: expect.stringContaining(REASON) });
+  });
+
+  test.each([
+    ["from before the wait", { crashTime: START - 1 }],
+    ["with a time that is no number", { crashTime: "now[$(echo ran >~/a)]" }],
+  ])("%s does not count, and a confirmed VM is read at most four times a minute", async (_name, fields) => {
+    const run = await runGroup({ secondsPerPoll: 2, members: rolling(18), report: crashingA(fields) });
+    const readsOfA = run.requests.filter(({ path }) => path.endsWith("/a/getGuestAttributes"));
+    expect(readsOfA.map(({ now }) => now - START)).toEqual([0, 16, 32, 38]);
+    expect(run).toMatchObject({ code: 0, litter: [] });
   });
 });
 
@@ -178,7 +240,7 @@ describe("failure", () => {
   test("but not an older one, another template's, or one that has passed", async () => {
     const errors = [error(START), error(START + 1, "api-old"), error(START + 1, "api-new", "a")];
     const run = await runGroup({ members: (poll) => [poll ? member("a") : verifying("a")], errors });
-    expect(run).toMatchObject({ code: 0, polls: 1 });
+    expect(run).toMatchObject({ code: 0, polls: 2 });
   });
 
   test("an error from before the wait that does not clear", async () => {

@@ -146,7 +146,7 @@ export interface VmScript extends RunOptions {
   metadata?: Record<string, string | undefined>;
   report?: (request: Request) => object | string | undefined;
   userInfo?: object;
-  /** The list of the VM's setMetadata operations. */
+  /** The list of the VM's operations. */
   operations?: object;
 }
 

@@ -8,8 +8,12 @@ const HIDDEN = /(?!\n)[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/u;
 test.each(["sh", "bash"])("under %s, shell syntax is printed and never run", async (shell) => {
   const text = "$(echo ran >~/a) `echo ran >~/b`; * %s%n \\c \\\" 'x' ${PATH}";
   const number = "now[$(echo ran >~/c)]";
-  const printed = await failWith({ message: text, logs: text, running: text, [text]: text }, shell);
+  const printed = await failWith(
+    { message: text, logs: text, warnings: `-f${text}`, running: text, [text]: text },
+    shell,
+  );
   expect(printed.lines).toEqual([
+    `Warning: web: -f${text}`,
     "Last log lines on web:",
     `  | ${text}`,
     `web: revision 4f2a9c1b07de failed: ${text}`,
@@ -45,11 +49,23 @@ test("the largest report still leaves its reason in what Terraform repeats", asy
   expect(run.output).toContain("  | last words\nweb: revision 4f2a9c1b07de failed: the reason");
 });
 
+test("warnings and a job's lines are capped, and none of them can pass for a line of ours", async () => {
+  const flood = Array.from({ length: 99 }, (_, index) => `web: ${index}\x1b[2J${"x".repeat(index ? 0 : 9000)}`).join(
+    "\n",
+  );
+  const { lines } = await runVm({ report: () => ({ state: "completed", warnings: flood, logs: flood }) });
+  expect(lines.filter((line) => !/^(Warning: web:| {2}\|) web: \d+\?\[2Jx{0,1500}$/.test(line))).toEqual([
+    "Last log lines on web:",
+    "web: revision 4f2a9c1b07de is completed",
+  ]);
+  expect(lines).toHaveLength(102);
+});
+
 test("no text brings a control character to the terminal", async () => {
   const character = fc.oneof(fc.nat(0xff), fc.integer({ min: 0x2000, max: 0x206f }), fc.nat(0x10ffff));
   const text = fc.array(character, { minLength: 100, maxLength: 100 }).map((codes) => String.fromCodePoint(...codes));
   const property = fc.asyncProperty(text, text, async (message, logs) => {
-    const run = await failWith({ message, logs });
+    const run = await failWith({ message, logs, warnings: logs });
     expect(run.output).toContain("4f2a9c1b07de failed");
     expect(run.output).not.toMatch(HIDDEN);
   });

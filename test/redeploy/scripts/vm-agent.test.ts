@@ -22,6 +22,22 @@ describe("success", () => {
     expect(run).toMatchObject({ code: 0, lines: ["web: revision 4f2a9c1b07de is completed"] });
   });
 
+  test("a job is waited for until it has completed, and its last lines are shown", async () => {
+    const reports = [
+      { state: "deploying", phase: "running", message: "the job runs" },
+      { state: "completed", logs: "migrating\ndone\n" },
+    ];
+    const run = await runVm({ report: ({ poll }) => reports[poll] });
+    expect(run.lines).toEqual([
+      "web: deploying 4f2a9c1b07de: the job runs",
+      "Last log lines on web:",
+      "  | migrating",
+      "  | done",
+      "web: revision 4f2a9c1b07de is completed",
+    ]);
+    expect(run.code).toBe(0);
+  });
+
   test.each([
     ["written as the VM started", { time: START - 60 }, undefined],
     ["three minutes old", { time: START - 180 }, startedLongAgo],
@@ -32,6 +48,36 @@ describe("success", () => {
   test("waits for a VM that is still starting", async () => {
     const run = await runVm({ instance: ({ poll }) => (poll < 2 ? { status: "STAGING" } : {}) });
     expect(run).toMatchObject({ code: 0, polls: 2, output: expect.stringContaining("web: the VM is STAGING") });
+  });
+});
+
+describe("warnings", () => {
+  test("are printed once each, and only this revision's", async () => {
+    const reports = [
+      { wanted: OLD_REVISION, running: OLD_REVISION, warnings: "mended since" },
+      { instanceId: "41", warnings: "another VM's" },
+      { state: "deploying", warnings: "app was killed" },
+      { warnings: "app was killed\n\n/data is lost\napp was killed\n" },
+    ];
+    const run = await runVm({ report: ({ poll }) => reports[poll] });
+    expect(run.lines.slice(2)).toEqual([
+      "Warning: web: app was killed",
+      "web: deploying 4f2a9c1b07de",
+      "Warning: web: /data is lost",
+      "web: revision 4f2a9c1b07de is running",
+    ]);
+    expect(run).toMatchObject({ code: 0, litter: [] });
+  });
+
+  test("come before the reason for a failure", async () => {
+    const run = await runVm({
+      report: () => ({ ...failure, failure: "final", running: "", warnings: "only loopback" }),
+    });
+    expect([run.code, run.lines[0], run.lines.at(-1)]).toEqual([
+      1,
+      "Warning: web: only loopback",
+      "web: revision 4f2a9c1b07de failed: it broke",
+    ]);
   });
 });
 
@@ -67,17 +113,37 @@ describe("a report that does not count", () => {
 });
 
 describe("success from before the wait", () => {
-  const changedAt = (...ago: number[]) => ({ items: ago.map((each) => ({ insertTime: timestamp(START - each) })) });
+  const operation = (operationType: string, began: number, ended?: number) => ({
+    ...{ operationType, insertTime: timestamp(START - began) },
+    endTime: ended === undefined ? undefined : timestamp(START - ended),
+  });
+  const changedAt = (...ago: number[]) => ({ items: ago.map((each) => operation("setMetadata", each, each - 5)) });
   const report = ({ poll }: any) => (poll < 2 ? { time: START - 30 } : {});
 
   test("counts at once if the metadata has not changed since", async () => {
     const run = await runVm({ operations: changedAt(50, 30, 40), report });
     expect(run).toMatchObject({ code: 0, polls: 0 });
-    expect(run.requests.at(-1)?.query.get("filter")).toBe('(targetId = 42) (operationType = "setMetadata")');
+    expect(run.requests.at(-1)?.query.get("filter")).toBe("(targetId = 42)");
+  });
+
+  test("counts at once after earlier changes of disks, and after later changes of anything else", async () => {
+    const items = [operation("detachDisk", 50, 45), operation("attachDisk", 40, 31), operation("setLabels", 9, 8)];
+    expect(await runVm({ operations: { items }, report })).toMatchObject({ code: 0, polls: 0 });
+  });
+
+  test("does not count from the very second in which a disk was attached and the wait began", async () => {
+    expect(await runVm({ operations: { items: [operation("attachDisk", 0, 0)] } })).toMatchObject({
+      code: 0,
+      polls: 1,
+    });
   });
 
   test.each([
     ["the metadata has changed since", changedAt(50, 29, 40)],
+    ["a disk was attached since", { items: [operation("attachDisk", 20, 10)] }],
+    ["a disk was detached in the same second", { items: [operation("detachDisk", 30, 30)] }],
+    ["a disk was being attached as it was written", { items: [operation("attachDisk", 40, 25)] }],
+    ["a disk is still being detached", { items: [operation("detachDisk", 40)] }],
     ["the list of changes is incomplete", { ...changedAt(50), nextPageToken: "more" }],
     ["the deployer may not list operations", apiError(403, "Required 'compute.zoneOperations.list' permission")],
   ])("needs a newer report if %s", async (_name, operations) => {
