@@ -16,6 +16,7 @@ export interface MachineSpec {
   readonly externalIp?: string;
   /** The boot disk's id. What the guest stores there outlives a shutdown. */
   readonly bootDiskId: string;
+  readonly bootDiskSizeGb: number;
   readonly disks: readonly AttachedDisk[];
 }
 

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { IncomingHttpHeaders, IncomingMessage, request, RequestOptions, Server } from "node:http";
 import { AddressInfo } from "node:net";
+import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 
 export interface HttpResponse {
@@ -10,11 +11,11 @@ export interface HttpResponse {
 }
 
 /** One request on a connection of its own, so that nothing is kept open to a container that a test replaces. */
-export async function httpRequest(options: RequestOptions, body?: Buffer): Promise<HttpResponse> {
+export async function httpRequest(options: RequestOptions, body?: Buffer | Readable): Promise<HttpResponse> {
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    request({ agent: false, ...options }, resolve)
-      .on("error", reject)
-      .end(body);
+    const sent = request({ agent: false, ...options }, resolve).on("error", reject);
+    if (body instanceof Readable) body.on("error", (error) => sent.destroy(error)).pipe(sent);
+    else sent.end(body);
   });
   return { status: response.statusCode ?? 0, headers: response.headers, body: await text(response) };
 }

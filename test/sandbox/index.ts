@@ -8,6 +8,8 @@ import { Listeners } from "./http";
 import { Machines } from "./machines";
 import { idleHypervisor } from "./machines/idle";
 import { helloApp, Registry } from "./registry";
+import { usualRegistries } from "./registry/hosts";
+import { parseReference } from "./registry/reference";
 import { run, RunOptions, RunResult } from "./tools";
 import { Vm } from "./vm";
 
@@ -24,6 +26,8 @@ export interface SandboxOptions {
   readonly googleProvider?: 6 | 7;
   /** Multiplies Google's own delays, such as the time between health probes. @default 1 */
   readonly timeScale?: number;
+  /** Images to serve: archives from `docker save` or of an OCI layout, by reference. Any host will do. */
+  readonly images?: Readonly<Record<string, string>>;
   /** Make VMs reachable at their internal and external IPs. Only one sandbox at a time can. @default false */
   readonly routeInstanceAddresses?: boolean;
 }
@@ -32,20 +36,23 @@ export interface SandboxOptions {
 export class Sandbox {
   static async start(options: SandboxOptions = {}): Promise<Sandbox> {
     const { project = "sandbox-project", googleProvider, timeScale, routeInstanceAddresses = false } = options;
+    const images = Object.entries(options.images ?? {});
+    const registries = [...new Set([...usualRegistries, ...images.map(([image]) => parseReference(image).host)])];
     const cleanUps: (() => unknown)[] = [];
     try {
       const directory = mkdtempSync(join(tmpdir(), "sandbox-"));
       cleanUps.push(() => rmSync(directory, { recursive: true, force: true }));
 
       const machines =
-        options.machines === false ? undefined : await Machines.create(directory, routeInstanceAddresses);
+        options.machines === false ? undefined : await Machines.create(directory, registries, routeInstanceAddresses);
       const google = new Google({ project, timeScale, hypervisor: machines?.hypervisor ?? idleHypervisor });
       // Together, or Google's side would wait for a VM that is slow to shut down.
       cleanUps.push(() => Promise.all([google.close(), machines?.close()]));
-      const registry = await Registry.start(directory, google);
+      const registry = await Registry.start(directory, google, registries);
       cleanUps.push(() => registry.stop());
       await machines?.serve(google, (request, response) => registry.handle(request, response));
       for (const version of ["1.0", "2.0"]) await registry.push(`${helloApp}:${version}`, { version });
+      for (const [reference, archive] of images) await registry.load(reference, archive);
 
       const listeners = new Listeners();
       cleanUps.push(() => listeners.close());

@@ -134,8 +134,9 @@ export class Vm {
 
   /** Leaves no room on the boot disk, until `freeDisk`. */
   async fillDisk(): Promise<void> {
-    // fallocate keeps what it got before it failed, and dd takes the crumbs.
-    await this.exec(`sync -f /var; fallocate --length 1T ${filler}; dd if=/dev/zero of=${filler}.end bs=4k`);
+    // fallocate writes nothing, so it is quick and takes no memory. It keeps what it got, and dd takes the crumbs.
+    const allocate = `fallocate --length $(df --output=size -B1 /var | tail -n 1) ${filler}`;
+    await this.exec(`sync -f /var; ${allocate}; dd if=/dev/zero of=${filler}.end bs=4k`);
   }
 
   async freeDisk(): Promise<void> {

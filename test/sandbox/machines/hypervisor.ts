@@ -6,8 +6,6 @@ import { httpGet } from "../http";
 import { Disk } from "./disk";
 import { Machine, Site } from "./machine";
 
-// Small, so that a test can fill it.
-const bootDiskSizeGb = 1;
 const probeTimeoutMs = 1000;
 
 /** Runs each VM in namespaces of its own. */
@@ -32,7 +30,7 @@ export class NamespaceHypervisor implements Hypervisor {
     const machine = new Machine(this.site, spec, address);
     this.machines.set(spec.id, machine);
     const attachments = spec.disks.map((disk) => machine.attach(disk, this.disk(disk.diskId)));
-    await Promise.all([...attachments, machine.powerOn(this.bootDisk(spec.bootDiskId))]);
+    await Promise.all([...attachments, machine.powerOn(this.bootDisk(spec))]);
   }
 
   async powerOff(machineId: string, graceSeconds: number): Promise<void> {
@@ -83,12 +81,12 @@ export class NamespaceHypervisor implements Hypervisor {
     return disk;
   }
 
-  private bootDisk(diskId: string): Promise<Disk> {
-    let formatted = this.bootDisks.get(diskId);
+  private bootDisk({ bootDiskId, bootDiskSizeGb }: MachineSpec): Promise<Disk> {
+    let formatted = this.bootDisks.get(bootDiskId);
     if (!formatted) {
       const disk = this.newDisk(bootDiskSizeGb);
       formatted = disk.format().then(() => disk);
-      this.bootDisks.set(diskId, formatted);
+      this.bootDisks.set(bootDiskId, formatted);
     }
     return formatted;
   }

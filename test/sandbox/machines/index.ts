@@ -4,25 +4,28 @@ import { Socket } from "node:net";
 import { isIsolated, isolationNeeds } from "../../../scripts/isolation";
 import { Egress, GoogleSide } from "../contract";
 import { Listeners } from "../http";
-import { googleRegistries, otherRegistries } from "../registry/hosts";
+import { isGoogleRegistry } from "../registry/hosts";
 import { Certificates, issueCertificates } from "./certificates";
 import { NamespaceHypervisor } from "./hypervisor";
 import { Network } from "./network";
 
 const googleApis = ["secretmanager", "compute", "artifactregistry", "www"].map((name) => `${name}.googleapis.com`);
-const googleHosts = [...googleApis, ...googleRegistries];
 
 /** The VMs of one sandbox, and the servers that they can reach. */
 export class Machines {
-  static async create(directory: string, routeInstanceAddresses: boolean): Promise<Machines> {
+  static async create(
+    directory: string,
+    registries: readonly string[],
+    routeInstanceAddresses: boolean,
+  ): Promise<Machines> {
     if (!isIsolated()) {
       throw new Error(
         `VMs run only inside the sandbox's isolation, which needs ${isolationNeeds}. ` +
           "Use `npm test -- e2e PATH`, or start the sandbox with `machines: false`.",
       );
     }
-    const certificates = await issueCertificates(directory, [...googleHosts, ...otherRegistries]);
-    return new Machines(directory, await Network.claim(routeInstanceAddresses), certificates);
+    const certificates = await issueCertificates(directory, [...googleApis, ...registries]);
+    return new Machines(directory, registries, await Network.claim(routeInstanceAddresses), certificates);
   }
 
   readonly hypervisor: NamespaceHypervisor;
@@ -31,13 +34,14 @@ export class Machines {
 
   private constructor(
     directory: string,
+    registries: readonly string[],
     private readonly network: Network,
     private readonly certificates: Certificates,
   ) {
     const hosts = [
       `${network.metadata} metadata.google.internal metadata`,
-      ...googleHosts.map((host) => `${network.google} ${host}`),
-      ...otherRegistries.map((host) => `${network.internet} ${host}`),
+      ...googleApis.map((host) => `${network.google} ${host}`),
+      ...registries.map((host) => `${isGoogleRegistry(host) ? network.google : network.internet} ${host}`),
     ];
     const certificateAuthority = certificates.authority;
     this.hypervisor = new NamespaceHypervisor({ directory, network, hosts, certificateAuthority, errors: this.errors });

@@ -1,6 +1,6 @@
 import { IncomingMessage } from "node:http";
 import { GoogleSide } from "../contract";
-import { googleRegistries, privateRegistry } from "./hosts";
+import { isGoogleRegistry, privateRegistry } from "./hosts";
 
 /** A user name and password, or a bearer token as a password without a name. */
 export interface Credentials {
@@ -31,6 +31,6 @@ export function challenge(host: string, origin: string, credentials?: Credential
 }
 
 export function mayPull(google: GoogleSide, host: string, repository: string, credentials?: Credentials): boolean {
-  if (!googleRegistries.includes(host) || publicGoogleProjects.includes(repository.split("/")[0])) return true;
+  if (!isGoogleRegistry(host) || publicGoogleProjects.includes(repository.split("/")[0])) return true;
   return credentials !== undefined && google.mayPull(credentials.password, `${host}/${repository}`);
 }

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
@@ -6,6 +5,7 @@ import { Header, pack } from "tar-stream";
 import { buffer } from "node:stream/consumers";
 import { isFetched } from "../../../scripts/tools/catalog";
 import { guestRoot, output } from "../tools";
+import { Blob, descriptor, digestOf, hostArchitecture, Image, jsonBlob, manifestBlob, memoryBlob } from "./blob";
 
 export interface ImageOptions {
   /** What the app answers at `/`. The same options always give the same digest. */
@@ -17,6 +17,7 @@ export interface ImageOptions {
   readonly entrypoint?: string[];
   readonly cmd?: string[];
   readonly env?: Record<string, string>;
+  readonly workingDirectory?: string;
   readonly volumes?: string[];
   readonly stopSignal?: string;
   /** Put the image in an index, as multi-platform builds do. The digest is then the index's. */
@@ -25,34 +26,23 @@ export interface ImageOptions {
   readonly healthcheck?: { command: string[]; intervalSeconds?: number; retries?: number };
 }
 
-export interface Blob {
-  readonly mediaType: string;
-  readonly digest: string;
-  readonly data: Buffer;
-}
+export type Layer = Blob & { readonly diffId: string };
 
-interface Layer extends Blob {
-  readonly diffId: string;
-}
+export type Entry = Partial<Header> & { name: string; content?: Buffer | string };
 
-type Entry = Partial<Header> & { name: string; content?: Buffer | string };
-
-export interface Image {
-  /** What a tag points to. */
-  readonly manifest: Blob;
-  /** The manifests that an index lists. */
-  readonly children: Blob[];
-  readonly blobs: Blob[];
-}
-
-/** This machine's, and so the VMs', in Docker's words. */
-export const hostArchitecture = process.arch === "x64" ? "amd64" : process.arch;
+const manifestType = "application/vnd.docker.distribution.manifest.v2+json";
+const indexType = "application/vnd.docker.distribution.manifest.list.v2+json";
+const appDirectories = ["app", "bin"].map((name): Entry => ({ name, type: "directory" }));
 let baseLayer: Promise<Layer> | undefined;
 
 /** Two layers: busybox with the app, which all images share, and the version. */
 export async function buildImage(options: ImageOptions): Promise<Image> {
   baseLayer ??= baseEntries().then(layerOf);
-  const layers = [await baseLayer, await layerOf([{ name: "app/version", content: `${options.version}\n` }])];
+  const version = await layerOf([...appDirectories, { name: "app/version", content: `${options.version}\n` }]);
+  return assembleImage([await baseLayer, version], options);
+}
+
+export function assembleImage(layers: readonly Layer[], options: Omit<ImageOptions, "version">): Image {
   const { healthcheck, architecture = hostArchitecture } = options;
   const platform = { os: "linux", architecture };
   const config = jsonBlob("application/vnd.docker.container.image.v1+json", {
@@ -62,6 +52,7 @@ export async function buildImage(options: ImageOptions): Promise<Image> {
       User: options.user,
       Entrypoint: options.entrypoint ?? ["/app/main.sh"],
       Cmd: options.cmd,
+      WorkingDir: options.workingDirectory,
       Env: Object.entries({ PATH: "/bin", ...options.env }).map(([name, value]) => `${name}=${value}`),
       Volumes: options.volumes && Object.fromEntries(options.volumes.map((path) => [path, {}])),
       StopSignal: options.stopSignal,
@@ -73,19 +64,15 @@ export async function buildImage(options: ImageOptions): Promise<Image> {
     },
   });
   const blobs = [config, ...layers];
-  const manifest = manifestBlob("manifest.v2", { config: descriptor(config), layers: layers.map(descriptor) });
+  const manifest = manifestBlob(manifestType, { config: descriptor(config), layers: layers.map(descriptor) });
   if (!options.index) return { manifest, children: [], blobs };
-  const index = manifestBlob("manifest.list.v2", { manifests: [{ ...descriptor(manifest), platform }] });
+  const index = manifestBlob(indexType, { manifests: [{ ...descriptor(manifest), platform }] });
   return { manifest: index, children: [manifest], blobs };
-}
-
-function manifestBlob(kind: string, fields: object): Blob {
-  const mediaType = `application/vnd.docker.distribution.${kind}+json`;
-  return jsonBlob(mediaType, { schemaVersion: 2, mediaType, ...fields });
 }
 
 async function baseEntries(): Promise<Entry[]> {
   const entries: Entry[] = [
+    ...appDirectories,
     { name: "tmp", type: "directory", mode: 0o1777 },
     { name: "app/main.sh", mode: 0o755, content: readFileSync(join(__dirname, "app/main.sh")) },
   ];
@@ -100,28 +87,13 @@ async function baseEntries(): Promise<Entry[]> {
   ];
 }
 
-async function layerOf(entries: Entry[]): Promise<Layer> {
+export async function layerOf(entries: Entry[]): Promise<Layer> {
   const archive = pack();
-  const directories = ["app", "bin"].map((name): Entry => ({ name, type: "directory" }));
-  for (const { content, ...header } of [...directories, ...entries]) {
+  for (const { content, ...header } of entries) {
     archive.entry({ ...header, mtime: new Date(0) }, content ?? "");
   }
   archive.finalize();
   const tar = await buffer(archive);
-  const data = gzipSync(tar, { level: 1 });
-  const mediaType = "application/vnd.docker.image.rootfs.diff.tar.gzip";
-  return { mediaType, data, digest: digestOf(data), diffId: digestOf(tar) };
-}
-
-function jsonBlob(mediaType: string, value: object): Blob {
-  const data = Buffer.from(JSON.stringify(value));
-  return { mediaType, data, digest: digestOf(data) };
-}
-
-function descriptor({ mediaType, digest, data }: Blob): object {
-  return { mediaType, digest, size: data.length };
-}
-
-function digestOf(data: Buffer): string {
-  return `sha256:${createHash("sha256").update(data).digest("hex")}`;
+  const blob = memoryBlob("application/vnd.docker.image.rootfs.diff.tar.gzip", gzipSync(tar, { level: 1 }));
+  return { ...blob, diffId: digestOf(tar) };
 }

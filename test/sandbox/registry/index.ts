@@ -1,10 +1,15 @@
+import { mkdtempSync, rmSync } from "node:fs";
 import { createServer, IncomingMessage, request as forward, ServerResponse } from "node:http";
+import { join, resolve } from "node:path";
 import { isFetched } from "../../../scripts/tools/catalog";
 import { GoogleSide } from "../contract";
 import { Listeners } from "../http";
 import { anonymousToken, challenge, Credentials, credentialsOf, mayPull, privateCredentials } from "./access";
-import { dockerHub, googleRegistries, otherRegistries, publicRegistry } from "./hosts";
+import { readArchive } from "./archive";
+import { Image } from "./blob";
+import { isGoogleRegistry, publicRegistry } from "./hosts";
 import { buildImage, ImageOptions } from "./image";
+import { parseReference, Reference } from "./reference";
 import { Storage } from "./storage";
 
 export const helloApp = "us-docker.pkg.dev/google-samples/containers/gke/hello-app";
@@ -29,8 +34,8 @@ export interface RegistryRequest {
 
 /** Every registry that a VM knows: each host's way of logging in, in front of one real registry. */
 export class Registry {
-  static async start(directory: string, google: GoogleSide): Promise<Registry> {
-    return new Registry(google, isFetched("guest") ? await Storage.start(directory) : undefined);
+  static async start(directory: string, google: GoogleSide, hosts: readonly string[]): Promise<Registry> {
+    return new Registry(directory, google, hosts, isFetched("guest") ? await Storage.start(directory) : undefined);
   }
 
   /** What `private.example.com` accepts. */
@@ -40,17 +45,39 @@ export class Registry {
   private readonly listeners = new Listeners();
 
   private constructor(
+    private readonly directory: string,
     private readonly google: GoogleSide,
+    private readonly hosts: readonly string[],
     private readonly storage?: Storage,
   ) {}
 
   /** Builds an image of the test app, stores it under a reference, and gives its digest. */
   async push(reference: string, options: ImageOptions): Promise<string> {
-    const { host, repository, tag } = parse(reference);
-    const image = await buildImage(options);
-    await this.storage?.push(`${host}/${repository}`, tag, image);
-    if (googleRegistries.includes(host)) this.google.recordPush(`${host}/${repository}:${tag}`, image.manifest.digest);
-    return image.manifest.digest;
+    return this.store(reference, await buildImage(options));
+  }
+
+  /** Stores the image in a `docker save` or OCI archive under a reference, and gives its digest. */
+  async load(reference: string, archive: string): Promise<string> {
+    const wanted = this.parse(reference);
+    const unpacked = mkdtempSync(join(this.directory, "archive-"));
+    try {
+      return await this.store(reference, await readArchive(archive, wanted, unpacked));
+    } catch (cause) {
+      throw new Error(`Cannot load ${reference} from ${resolve(archive)}: ${(cause as Error).message}`, { cause });
+    } finally {
+      rmSync(unpacked, { recursive: true, force: true });
+    }
+  }
+
+  /** Stores an image under a reference, and gives its digest. */
+  async store(reference: string, image: Image): Promise<string> {
+    const { digest } = image.manifest;
+    const { host, repository, tag, digest: named = digest } = this.parse(reference);
+    if (named !== digest) throw new Error(`the image's digest here is ${digest}; use that one, or only a tag`);
+    const name = `${host}/${repository}`;
+    await this.storage?.push(name, tag ?? digest, image);
+    if (isGoogleRegistry(host)) this.google.recordPush(tag ? `${name}:${tag}` : name, digest);
+    return digest;
   }
 
   /** The passwords and tokens that clients have shown to a host. */
@@ -99,6 +126,15 @@ export class Registry {
     await this.storage?.stop();
   }
 
+  private parse(text: string): Reference {
+    const reference = parseReference(text);
+    if (this.hosts.includes(reference.host)) return reference;
+    throw new Error(
+      `"${text}": this sandbox has no registry ${reference.host}; ` +
+        `give the image in \`images\` of Sandbox.start, or use one of ${this.hosts.join(", ")}`,
+    );
+  }
+
   private relay({ method, headers }: IncomingMessage, response: ServerResponse, path: string): void {
     if (!this.storage) return refuse(response, 501, "UNSUPPORTED", "the registry needs a machine with apt");
     forward({ socketPath: this.storage.socketPath, agent: false, method, path, headers }, (stored) => {
@@ -116,17 +152,6 @@ export class Registry {
       .on("error", () => response.destroy())
       .end();
   }
-}
-
-function parse(reference: string): { host: string; repository: string; tag: string } {
-  const match = /^(?:([^/]+\.[^/]+)\/)?([^:@]+)(?::([^:@]+))?$/.exec(reference);
-  const [, host = "docker.io", name = "", tag = "latest"] = match ?? [];
-  if (match && host === "docker.io") {
-    return { host: dockerHub, repository: name.includes("/") ? name : `library/${name}`, tag };
-  }
-  const hosts = [...googleRegistries, ...otherRegistries];
-  if (!hosts.includes(host)) throw new Error(`Cannot push "${reference}"; use NAME:TAG on one of ${hosts.join(", ")}`);
-  return { host, repository: name, tag };
 }
 
 function reply(response: ServerResponse, status: number, body: object): void {

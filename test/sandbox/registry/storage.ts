@@ -1,11 +1,11 @@
 import { ChildProcess, spawn } from "node:child_process";
-import { writeFileSync } from "node:fs";
+import { createReadStream, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { exitStatus } from "../../../scripts/process";
 import { HttpResponse, httpRequest } from "../http";
 import { tools } from "../tools";
 import { until } from "../until";
-import { Blob, Image } from "./image";
+import { Blob, Image } from "./blob";
 
 /** The real registry, without authentication, on a socket. A repository's name there starts with its host. */
 export class Storage {
@@ -40,10 +40,11 @@ export class Storage {
     private readonly exited: Promise<number>,
   ) {}
 
-  async push(repository: string, tag: string, { manifest, children, blobs }: Image): Promise<void> {
-    await Promise.all(blobs.map((blob) => this.upload(repository, blob)));
+  async push(repository: string, tagOrDigest: string, { manifest, children, blobs }: Image): Promise<void> {
+    const distinct = new Map(blobs.map((blob) => [blob.digest, blob]));
+    await Promise.all([...distinct.values()].map((blob) => this.upload(repository, blob)));
     for (const child of children) await this.send("PUT", `/v2/${repository}/manifests/${child.digest}`, child);
-    await this.send("PUT", `/v2/${repository}/manifests/${tag}`, manifest);
+    await this.send("PUT", `/v2/${repository}/manifests/${tagOrDigest}`, manifest);
   }
 
   async stop(): Promise<void> {
@@ -63,8 +64,12 @@ export class Storage {
 
   private async send(method: string, path: string, blob?: Blob): Promise<HttpResponse> {
     // Node follows a body with an empty write, which fails if the server has answered and closed by then.
-    const headers = { connection: "keep-alive", ...(blob && { "content-type": blob.mediaType }) };
-    const response = await httpRequest({ socketPath: this.socketPath, method, path, headers }, blob?.data);
+    const headers = {
+      connection: "keep-alive",
+      ...(blob && { "content-type": blob.mediaType, "content-length": blob.size }),
+    };
+    const body = blob && ("file" in blob ? createReadStream(blob.file, { highWaterMark: 2 ** 20 }) : blob.data);
+    const response = await httpRequest({ socketPath: this.socketPath, method, path, headers }, body);
     if (response.status >= 300) throw new Error(`${method} ${path} gave ${response.status}: ${response.body}`);
     return response;
   }

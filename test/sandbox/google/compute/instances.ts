@@ -185,6 +185,7 @@ export class Instances {
       internalIp: nic.networkIP,
       externalIp: nic.accessConfigs[0]?.natIP,
       bootDiskId: this.hardware(boot).diskId,
+      bootDiskSizeGb: Number(boot.diskSizeGb),
       disks: others.map((entry: Json) => this.hardware(entry)),
     };
   }
