@@ -1,6 +1,6 @@
 // Every outside program that the checks use, its pinned version, and where it lands.
 import { createHash } from "node:crypto";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 
 export const repositoryRoot = resolve(__dirname, "../..");
@@ -28,15 +28,24 @@ export const guestPackages = [
   ...["docker.io", "docker-registry", "busybox-static"],
 ];
 
+/** The tests' PostgreSQL, Redis and nginx images are made from these. */
+export const softwarePackages = ["postgresql", "redis-server", "nginx", "busybox-static", "util-linux", "libc-bin"];
+
 export type CondaTool = keyof typeof condaPackages;
-export type Tool = CondaTool | "guest";
+export type Tool = CondaTool | "guest" | "software";
 
 export const providers = ["google6", "google7", "null"] as const satisfies Tool[];
 
 /** A changed pin gives a new folder, so an old download is never mistaken for the wanted one. */
 export function toolDirectory(tool: Tool): string {
-  const recipe = tool === "guest" ? [...guestPackages, isLinuxRoot] : condaPackages[tool];
-  return join(toolsDirectory, `${tool}-${createHash("sha256").update(recipe.join()).digest("hex").slice(0, 8)}`);
+  const hash = createHash("sha256").update(recipeOf(tool).join()).digest("hex");
+  return join(toolsDirectory, `${tool}-${hash.slice(0, 8)}`);
+}
+
+function recipeOf(tool: Tool): readonly unknown[] {
+  if (tool === "guest") return [...guestPackages, isLinuxRoot];
+  if (tool === "software") return [...softwarePackages, readFileSync(join(__dirname, "software.sh"), "utf8")];
+  return condaPackages[tool];
 }
 
 export function toolProgram(tool: Tool, name: string): string {

@@ -35,14 +35,15 @@ export async function fetchTools(tools: readonly Tool[]): Promise<void> {
 
 async function fetchTool(tool: Tool): Promise<void> {
   await rm(toolDirectory(tool), { recursive: true, force: true });
-  await (tool === "guest" ? fetchGuest() : fetchCondaTool(tool));
+  await (tool === "guest" || tool === "software" ? fetchDebianTool(tool) : fetchCondaTool(tool));
   await writeFile(catalog.completionMarker(tool), "");
 }
 
-async function fetchGuest(): Promise<void> {
+async function fetchDebianTool(tool: "guest" | "software"): Promise<void> {
+  const packages = tool === "guest" ? catalog.guestPackages : catalog.softwarePackages;
   console.error(`Unpacking into .tools/, with their dependencies and without installing them:`);
-  console.error(`  ${catalog.guestPackages.join(" ")}`);
-  await output("sh", [join(__dirname, "guest.sh"), toolDirectory("guest"), ...catalog.guestPackages]);
+  console.error(`  ${packages.join(" ")}`);
+  await output("sh", [join(__dirname, `${tool}.sh`), toolDirectory(tool), ...packages]);
 }
 
 async function configureMirrors(): Promise<void> {
