@@ -1192,6 +1192,7 @@ locals {
         [
           "container-vm-revision",
           "container-vm-declaration",
+          "container-vm-sensitive",
           "container-vm-agent",
           "container-vm-agent-version",
           "gce-container-declaration",

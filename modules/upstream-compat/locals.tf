@@ -401,6 +401,68 @@ locals {
 
   revision = nonsensitive(sensitive(sha256(jsonencode({ spec = local.spec }))))
 
+  sidecars = try([for item in local.converted.sidecars : item], [])
+
+  marked_containers = flatten([
+    [local.converted],
+    [for index, item in nonsensitive(sensitive(local.sidecars)) : local.sidecars[index]],
+  ])
+
+  canonical_names = {
+    name                 = "name"
+    image                = "image"
+    command              = "command"
+    args                 = "args"
+    env                  = "env"
+    env_file             = "env"
+    secrets              = "secrets"
+    files                = "files"
+    volumes              = "volumeMounts"
+    health_check         = "healthCheck"
+    registry_credentials = "registryCredentials"
+    user                 = "user"
+    working_directory    = "workingDirectory"
+    add_capabilities     = "addCapabilities"
+    drop_capabilities    = "dropCapabilities"
+    devices              = "devices"
+    ulimits              = "ulimits"
+    logging              = "logging"
+  }
+
+  # Where the sensitive values are, for the agent to redact. Empty on Terraform 1.7, which has no `issensitive`.
+  sensitive_fields = nonsensitive(sensitive(tostring(
+    try(
+      jsonencode({
+        revision = local.revision
+        fields = distinct(compact(flatten([
+          for index, each in local.marked_containers :
+          issensitive(local.marked_containers[index])
+          ? [tostring(index)]
+          : compact(flatten([
+            for name in keys(local.marked_containers[index]) :
+            (
+              contains(["env", "files", "command", "args"], name)
+              && local.marked_containers[index][name] != null
+              && !issensitive(local.marked_containers[index][name])
+            )
+            ? [
+              for key, item in local.marked_containers[index][name] :
+              "${index}.${lookup(local.canonical_names, name, "")}.${key}"
+              if issensitive(jsonencode(item))
+            ]
+            : [
+              issensitive(jsonencode(local.marked_containers[index][name]))
+              ? "${index}.${lookup(local.canonical_names, name, "")}"
+              : "",
+            ]
+            if contains(keys(local.canonical_names), name)
+          ]))
+        ])))
+      }),
+      "",
+    ),
+  )))
+
   own_user_data = lookup(var.metadata, "user-data", null) == null ? "" : lookup(var.metadata, "user-data", null)
 
   agent_metadata = {
@@ -414,6 +476,7 @@ locals {
         if !contains(["null", "[]", "{}"], jsonencode(value))
       }
     })
+    "container-vm-sensitive"     = local.sensitive_fields
     "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
     "container-vm-agent-version" = "fe3ca12e5fc0"
     "user-data" = sensitive(

@@ -7,6 +7,7 @@ import { lockedImages, pinWith } from "../container/image-lock";
 import { checkKonletSupport, konletDeclaration, konletRestartSettings, warnOfDeprecation } from "../container/konlet";
 import { DECLARATION_FORMAT, KEYS } from "../container/metadata-keys";
 import { Runtime } from "../container/runtime";
+import { sensitiveFields } from "../container/sensitive-fields";
 import type { Checks } from "../terraform/checks";
 import { compact, get, merge } from "../terraform/collections";
 import { local, named, oncePerStack, shippedFile } from "../terraform/elements";
@@ -100,6 +101,7 @@ function agentMetadata(
   const options = compact({ rollback: input.rollback, reportLogs: input.reportLogs, healthPort });
   const metadata = {
     [KEYS.declaration]: call("jsonencode", { format: DECLARATION_FORMAT, revision, spec, options }),
+    [KEYS.sensitive]: sensitiveFields(scope, input.container, revision),
     // Sensitive only to keep pages of code out of every plan.
     [KEYS.agent]: call("sensitive", code),
     [KEYS.agentVersion]: version,

@@ -56,7 +56,7 @@ export function canonicalSpec(container: Value, { scope, pin = (image) => image 
   });
 }
 
-function listIn(object: Value, name: string): Value {
+export function listIn(object: Value, name: string): Value {
   const list = get(object, name);
   return ifPresent(
     list,

@@ -2,6 +2,7 @@
 export const KEYS = {
   revision: "container-vm-revision",
   declaration: "container-vm-declaration",
+  sensitive: "container-vm-sensitive",
   agent: "container-vm-agent",
   agentVersion: "container-vm-agent-version",
   konletDeclaration: "gce-container-declaration",

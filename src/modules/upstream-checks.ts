@@ -1,6 +1,6 @@
 // What stops the drop-in from handing a container to the agent: konlet refused it, so there is none to carry over.
 import { isList, type Schema, VOLUME, CONTAINER } from "../import/konlet-schema";
-import { type Checks, eachEntry } from "../terraform/checks";
+import { type Checks, eachEntry, withoutBlanks } from "../terraform/checks";
 import { attribute, hasRepeats, keys, mapToList } from "../terraform/collections";
 import { call, hcl, type Value } from "../terraform/expression";
 import { and, attempt, contains, equals, isSet, not, revealed, when } from "../terraform/logic";
@@ -27,10 +27,6 @@ export function checkUpstreamInputs(checks: Checks, inputs: UpstreamInputs, isKo
   const remarks = withoutBlanks([...everywhere(ignoredFields), lostEntrypoint]);
   const said = checks.local("left_behind_warning", when(isKonlet, "", revealed(join("\n", remarks))));
   checks.warn("left_behind", not(equals(said, "")), said);
-}
-
-function withoutBlanks(messages: Value[]): Value {
-  return call("compact", call("flatten", messages));
 }
 
 function itemsOf(list: Value): Value {

@@ -2,7 +2,7 @@ import { Annotations } from "cdktf";
 import type { Construct } from "constructs";
 import { flatten, keys, mapToList } from "./collections";
 import { local } from "./elements";
-import { call, code, Expression, hcl, isList, snakeCase, type Value } from "./expression";
+import { call, code, Expression, hcl, isKnown, isList, snakeCase, type Value } from "./expression";
 import { oneLine } from "./layout";
 import { equals, not, revealed, when } from "./logic";
 import { ModuleStack } from "./module-stack";
@@ -43,6 +43,13 @@ export function eachEntry(collection: Value, names: string, find: Finder): Value
     return isFinding(found) ? found.when : true;
   };
   return mapToList(collection, names, message, isLoop ? applies : undefined);
+}
+
+/** The result of `eachEntry` as one list, with no empty text. */
+export function withoutBlanks(messages: Value): Value {
+  const leaves = (value: Value): Value[] => (isList(value) ? value.flatMap(leaves) : [value]);
+  const filled = leaves(messages).filter((message) => message !== "");
+  return filled.every(isKnown) ? filled : call("compact", call("flatten", isList(messages) ? filled : messages));
 }
 
 /** `eachEntry` for the names in a map that may be absent. */

@@ -105,8 +105,10 @@ export function sortedByKey(collection: Value, names: string, transform: Step<[V
   );
 }
 
-export function itemAt(list: Value, index: Value): Value {
-  return isList(list) && typeof index === "number" ? list[index] : hcl`${operand(list)}[${index}]`;
+/** The item at an index of a list, or at a key of a map. It must be there. */
+export function itemAt(collection: Value, key: Value): Value {
+  if (isList(collection) && typeof key === "number") return collection[key];
+  return isMap(collection) && typeof key === "string" ? collection[key] : hcl`${operand(collection)}[${key}]`;
 }
 
 export function merge(...maps: Value[]): Value {

@@ -71,6 +71,14 @@ export function holdsToken(value: Value): boolean {
   return value instanceof Expression && value.parts.some(isToken);
 }
 
+/** Each cdktf token in a value, without what surrounds it. */
+export function tokensIn(value: Value): Expression[] {
+  return expression(value).parts.flatMap((part) => {
+    if (typeof part === "string") return [];
+    return "token" in part ? [new Expression([part])] : part.items.flatMap(tokensIn);
+  });
+}
+
 const SHORT_ESCAPES: Record<string, string> = { "\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t" };
 
 /**

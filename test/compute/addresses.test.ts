@@ -101,6 +101,7 @@ test("the metadata keys", () => {
   expect(Object.values(KEYS)).toEqual([
     "container-vm-revision",
     "container-vm-declaration",
+    "container-vm-sensitive",
     "container-vm-agent",
     "container-vm-agent-version",
     "gce-container-declaration",

@@ -1,0 +1,68 @@
+// Tells the agent which declared values Terraform marks sensitive, so that it keeps them out of the logs that it reports.
+import type { Construct } from "constructs";
+import { eachEntry, withoutBlanks } from "../terraform/checks";
+import { distinct, flatten, itemAt, keys, lookup, mapToList } from "../terraform/collections";
+import { local, named } from "../terraform/elements";
+import { call, Expression, isKnown, snakeCase, type Value } from "../terraform/expression";
+import { and, attempt, contains, isSet, not, revealed, when } from "../terraform/logic";
+import { convert } from "../terraform/schema";
+import { holdsSensitive, isSensitive, markedItems } from "../terraform/sensitivity";
+import { text } from "../terraform/text";
+import { listIn } from "./canonical";
+import { ANY_CONTAINER, CONTAINER_NAME } from "./container-shape";
+
+/** The fields in which one sensitive item leaves the others as they are. */
+const ITEMISED = ["env", "files", "command", "args"];
+
+const RENAMED: Record<string, string> = { envFile: "env", volumes: "volumeMounts" };
+
+/** Each input that may hold text, and the field of a canonical container that it ends up in. */
+const CANONICAL_NAMES = Object.fromEntries(
+  Object.entries({ name: CONTAINER_NAME, ...ANY_CONTAINER.fields })
+    .filter(([, { kind }]) => kind !== "number" && kind !== "bool")
+    .map(([name]) => [snakeCase(name), RENAMED[name] ?? name]),
+);
+
+/**
+ * The value of the metadata key `container-vm-sensitive`. It reads the container as given: in the canonical one, a
+ * single sensitive value marks everything.
+ */
+export function sensitiveFields(scope: Construct, container: Value, revision: Value): Value {
+  const fields = isKnown(container) ? [] : distinct(withoutBlanks(pathsInAll(scope, container)));
+  // Some versions call an unknown value not sensitive. The revision is unknown then, and so the whole text is.
+  const json = call("jsonencode", { revision, fields });
+  if (isKnown(fields)) return json;
+  return local(
+    scope,
+    "sensitive_fields",
+    revealed(convert("string", attempt(json, ""))),
+    "Where the sensitive values are, for the agent to redact. Empty on Terraform 1.7, which has no `issensitive`.",
+  );
+}
+
+function pathsInAll(scope: Construct, main: Value): Value {
+  const sidecars = markedItems(named(scope, "sidecars", listIn(main, "sidecars")));
+  const containers = named(scope, "marked_containers", flatten([[main], sidecars]));
+  // A construct has no use for the table after synth.
+  const names = main instanceof Expression ? local(scope, "canonical_names", CANONICAL_NAMES) : CANONICAL_NAMES;
+  return mapToList(containers, "index, each", (_each, index) => {
+    const container = itemAt(containers, index);
+    const inFields = mapToList(
+      keys(container),
+      "name",
+      (name) => pathsInField(itemAt(container, name), text`${index}.${lookup(names, name, "")}`, name),
+      (name) => contains(keys(names), name),
+    );
+    return when(isSensitive(container), [convert("string", index)], withoutBlanks(inFields));
+  });
+}
+
+/** The names in a map that is sensitive as a whole are sensitive too, so they are never listed. */
+function pathsInField(value: Value, path: Value, name: Value): Value {
+  const items = eachEntry(value, "key, item", (item, key) => ({
+    when: holdsSensitive(item),
+    message: text`${path}.${key}`,
+  }));
+  const isItemised = and(contains(ITEMISED, name), isSet(value), not(isSensitive(value)));
+  return when(isItemised, items, [when(holdsSensitive(value), path, "")]);
+}
