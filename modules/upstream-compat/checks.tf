@@ -1281,20 +1281,24 @@ locals {
     [
       for name, same in try(
         {
-          for path, volume in local.each_volume :
-          try(
-            try(volume.memory != null, false)
-            ? tostring(volume.memory.name)
-            : (
-              try(volume.disk != null, false)
-              ? "disk-${volume.disk.device_name}${try(coalesce(tonumber(volume.disk.partition)), 0) == 0 ? "" : "-part${try(coalesce(tonumber(volume.disk.partition)), 0)}"}"
-              : "host-${substr(sha1(volume.host_path), 0, 8)}"
-            ),
-            "",
-          ) => {
-            path   = path
-            source = jsonencode([try(tostring(volume.host_path), null), try(tostring(volume.disk.device_name), null)])
-          }...
+          for volume in [
+            for path, volume in local.each_volume :
+            {
+              path   = path
+              source = jsonencode([try(tostring(volume.host_path), null), try(tostring(volume.disk.device_name), null)])
+              name = try(
+                try(volume.memory != null, false)
+                ? tostring(volume.memory.name)
+                : (
+                  try(volume.disk != null, false)
+                  ? "disk-${volume.disk.device_name}${try(coalesce(tonumber(volume.disk.partition)), 0) == 0 ? "" : "-part${try(coalesce(tonumber(volume.disk.partition)), 0)}"}"
+                  : "host-${substr(sha1(volume.host_path), 0, 8)}"
+                ),
+                "",
+              )
+            }
+          ] :
+          volume.name => volume...
         },
         {},
       ) :

@@ -68,10 +68,11 @@ function checkSharedAlike(checks: Checks, given: Given, shape: Shape, nameField:
 function checkNamedApart(checks: Checks, given: Given): void {
   const all = given(VOLUME).byPath;
   if (hasAny(all) === false || length(all) === 1) return;
-  const byName = groupBy(all, "path, volume", (volume, path) => {
+  const volumes = mapToList(all, "path, volume", (volume, path) => {
     const source = [setting(VOLUME, volume, "hostPath"), setting(DISK_MOUNT, get(volume, "disk"), "deviceName")];
-    return [volumeName(volume), { path, source: quoted(source) }];
+    return { path, source: quoted(source), name: volumeName(volume) };
   });
+  const byName = groupBy(volumes, "volume", (volume) => [get(volume, "name"), volume]);
   const messages = eachEntry(attempt(byName, {}), "name, same", (same, name) => {
     const each = (field: string): Value => mapToList(same, "volume", (volume) => get(volume, field));
     return {
