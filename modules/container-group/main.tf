@@ -415,7 +415,7 @@ resource "null_resource" "redeploy" {
         MIN_SIZE        = local.least_size
         REVISION        = local.revision
         RUNTIME         = var.runtime
-        AGENT_VERSION   = var.runtime == "konlet" ? "" : "fe3ca12e5fc0"
+        AGENT_VERSION   = var.runtime == "konlet" ? "" : "4f5cb8d57a3c"
         TOKEN           = data.google_client_config.caller.access_token
         ENDPOINT        = var.compute_endpoint
         TIMEOUT_SECONDS = var.wait_timeout_seconds

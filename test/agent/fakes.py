@@ -10,13 +10,14 @@ from pathlib import Path
 from unittest import mock
 
 from container_vm import declaration, inbox
+from container_vm.boot import Boot
 from container_vm.containers import Containers
 from container_vm.controller import Controller
 from container_vm.docker import DockerError, Live
 from container_vm.images import Images
 from container_vm.secret_manager import Payload, refusal
 from container_vm.services import Services
-from container_vm.state import Boot, State
+from container_vm.state import State
 from container_vm.volumes import Volumes
 from container_vm.waiting import Bell, Waiter
 
@@ -48,6 +49,8 @@ class FakeDocker:
         self.tags = {}
         self.images = set()
         self.items = {}
+        self.start_error = ""
+        self.failing_checks = set()
         self.calls = []
         self.calls_until_killed = None
         self.daemon = 1
@@ -96,7 +99,17 @@ class FakeDocker:
 
     def inspect(self, key):
         item = self.items.get(key)
-        return item and Live(item["status"], 1, item["exit"], False, item["started"], item["body"].get("Env", []))
+        if not item:
+            return None
+        return Live(item["status"], 1, item["exit"], False, item["started"], item["body"].get("Env", []), 10, {}, {})
+
+    def key(self, title):
+        return next(key for key in self.items if self.title(key) == title)
+
+    def prune(self):
+        """As `docker system prune --all` does."""
+        self.items = {key: item for key, item in self.items.items() if item["status"] == "running"}
+        self.images &= {item["image"] for item in self.items.values()}
 
     def create(self, name, body):
         image = self.image(body["Image"])["Id"]
@@ -107,6 +120,9 @@ class FakeDocker:
 
     def start(self, key):
         self._note(f"start {self.title(key)}")
+        if self.start_error:
+            raise DockerError(500, self.start_error)
+        self.failing_checks.discard(key)
         env = dict(entry.split("=", 1) for entry in self.items[key]["body"].get("Env", []))
         status = "exited" if "EXIT" in env else "running"
         self.items[key].update(status=status, exit=int(env.get("EXIT", 0)), started=time.time())
@@ -120,17 +136,18 @@ class FakeDocker:
         self._note(f"remove {self.title(key)}")
         del self.items[key]
 
-    def logs(self, key, lines):
+    def logs(self, key):
         return "\n".join(self.items[key]["body"]["Env"])
 
     def execute(self, key, command, timeout):
         self.calls.append(f"check {self.title(key)}")
-        return (0 if command == ["true"] else 1), ""
+        return (0 if command == ["true"] and key not in self.failing_checks else 1), ""
 
     def image(self, name):
         image = self.tags.get(name, name)
         tags = [tag for tag, tagged in self.tags.items() if tagged == image]
-        return {"Id": image, "RepoTags": tags} if image in self.images else None
+        digests = [f"{image[7:].rstrip('0123456789')}@{image}"]
+        return {"Id": image, "RepoTags": tags, "RepoDigests": digests} if image in self.images else None
 
     def remove_image(self, name):
         self.images.discard(self.tags.pop(name, name))
@@ -142,9 +159,11 @@ class FakeDocker:
     def pull(self, image, login, line, on_download):
         self.calls.append(f"pull {image}")
         self.last_login = login
-        if str(image) not in self.registry:
+        by_digest = {f"{name.partition(':')[0]}@sha256:{title}": title for name, title in self.registry.items()}
+        title = {**self.registry, **by_digest}.get(str(image))
+        if not title:
             raise DockerError(404, "manifest unknown")
-        self.tags[str(image)] = f"sha256:{self.registry[str(image)]}"
+        self.tags[str(image)] = f"sha256:{title}"
         self.images.add(self.tags[str(image)])
 
 
@@ -157,6 +176,8 @@ class FakeSecrets:
             raise refusal(secret.secret, 403, b"")
         versions = self.versions[secret.secret]
         number = len(versions) if secret.version == "latest" else int(secret.version)
+        if versions[number - 1] is None:
+            raise refusal(secret.secret, 400, b"")
         return Payload(str(number), versions[number - 1])
 
 
@@ -174,8 +195,12 @@ class VmTest(unittest.TestCase):
         patch = mock.patch("container_vm.host.is_shutting_down", return_value=False)
         self.is_shutting_down = patch.start()
         self.addCleanup(patch.stop)
-        self.controller = None
-        self.addCleanup(lambda: self.controller.deployer.stand_down())
+        for patch in (
+            mock.patch("container_vm.disks.attachments", return_value=""),
+            mock.patch("container_vm.serving.SIGNAL_HANDLER_SECONDS", 0),
+        ):
+            patch.start()
+            self.addCleanup(patch.stop)
         self._boots = itertools.count()
         self.new_vm()
 
@@ -186,22 +211,24 @@ class VmTest(unittest.TestCase):
         self.reboot()
 
     def reboot(self):
-        if self.controller:
-            self.controller.deployer.stand_down()
         self.docker.restart()
         self.run_folder = self.folder / f"run{next(self._boots)}"
         self.restart_agent()
 
     def restart_agent(self):
-        if self.controller:
-            self.controller.deployer.stand_down()
         state, boot = State(self.run_folder, self.store), Boot(self.run_folder)
         images = Images(self.docker, mock.Mock(access_token=lambda: "token"), state)
-        self.volumes = mock.create_autospec(Volumes, instance=True)
+        self.volumes = mock.Mock(spec=Volumes)
         self.volumes.file_path.return_value = self.run_folder / "file"
+        self.volumes.lost_disk.return_value, self.volumes.missing_paths.return_value = "", []
         containers = Containers(self.docker, boot)
         self.services = Services(Bell(), state, boot, self.docker, containers, images, self.secrets, self.volumes)
-        self.controller = Controller(self.services, lambda status, options: setattr(self, "status", status))
+        self.controller = Controller(self.services, lambda status, options: self.statuses.append(status))
+        self.statuses = []
+
+    @property
+    def status(self):
+        return self.statuses[-1]
 
     def declare(self, *containers, **spec):
         """Gives the calls to Docker that follow."""
@@ -209,13 +236,19 @@ class VmTest(unittest.TestCase):
         return self.pursue()
 
     def pursue(self, is_outdated=lambda: False):
+        """Goes on until there is a result."""
         self.docker.calls.clear()
-        self.controller.pursue(inbox.read(self.attributes, ""), Waiter(self.services.bell, is_outdated))
+        self.wanted = inbox.read(self.attributes, "")
+        seen = len(self.statuses)
+        self.until(lambda: self.statuses[seen:] and self.status.is_result, is_outdated)
         return list(self.docker.calls)
 
-    def until(self, condition):
-        deadline = time.monotonic() + 10
-        while not condition():
-            self.assertLess(time.monotonic(), deadline)
-            self.services.bell.ring()
+    def until(self, condition, is_outdated=lambda: False):
+        """Lets the agent take steps."""
+        deadline = time.monotonic() + 20
+        while True:
+            self.controller.pursue(self.wanted, Waiter(self.services.bell, is_outdated))
+            if condition():
+                return
+            self.assertLess(time.monotonic(), deadline, self.statuses[-1:])
             time.sleep(0.005)

@@ -90,7 +90,7 @@ class RollbackTest(VmTest):
     def test_rolls_all_changed_containers_back_with_a_plain_start(self):
         calls = self.declare(app("app:2", CRASH), sidecar("side:2"))
         swap = ["stop app1", "stop side1", "start side2", "start app2"]
-        self.assertEqual(calls[4:11], [*swap, "stop side2", "start side1", "start app1"])
+        self.assertEqual(calls[4:], [*swap, "stop side2", "start side1", "start app1"])
         self.assertEqual((self.status.failure, self.status.running), ("final", self.good))
         self.assertRegex(self.status.message, f"status 3. Rolled back to revision {self.good[:12]}.*redeployToken")
 
@@ -103,7 +103,7 @@ class RollbackTest(VmTest):
 
     def test_reverting_to_what_runs_restarts_nothing(self):
         self.declare(app("app:2", CRASH), sidecar("side:1"))
-        self.assertEqual(self.declare(app("app:1"), sidecar("side:1")), [])
+        self.assertEqual(self.declare(app("app:1"), sidecar("side:1")), ["remove app2"])
         self.assertEqual(self.status.state, "running")
 
     def test_a_failed_health_check_rolls_back(self):
@@ -154,7 +154,7 @@ class RollbackTest(VmTest):
     def test_with_no_state_after_a_reboot_the_containers_show_the_way_back(self):
         for bad in (app("app:2", CRASH), app("app:4")):
             self.declare(bad, sidecar("side:1"))
-            for path in self.store.iterdir():
+            for path in self.store.glob("state*"):
                 path.write_text("damaged")
             for _ in range(2):
                 self.reboot()
@@ -176,7 +176,7 @@ class CrashTest(VmTest):
                     recover()
                     self.pursue()
                     self.assertEqual((self.docker.running(), self.status.state), (running, state))
-                    self.assertEqual(len(self.docker.items), 2)
+                    self.assertEqual(len(self.docker.items), 4 if env else 2)
 
 
 class JobTest(VmTest):
@@ -192,7 +192,6 @@ class JobTest(VmTest):
     def test_a_server_that_docker_stopped_is_not_a_finished_job(self):
         self.declare(app("app:1"), restartPolicy="OnFailure")
         self.docker.restart()
-        self.until(lambda: self.controller.deployer.supervisor.is_lost)
         self.assertEqual(self.pursue(), ["start app1"])
 
     def test_a_clean_exit_under_always_suggests_another_policy(self):
@@ -204,18 +203,18 @@ class SupervisionTest(VmTest):
     def test_restarts_a_container_that_exited(self):
         self.declare(app("app:1"))
         self.docker.stop(next(iter(self.docker.items)), 0)
-        self.until(lambda: self.docker.running() == ["app1"])
+        self.until(lambda: self.docker.running() == ["app1"] and self.status.state == "running")
+        self.assertEqual((self.status.restarts, self.status.crash_time > 0), (1, True))
+        self.assertIn("exited with status 0", self.status.crash)
 
     def test_leaves_one_down_when_the_policy_is_never(self):
         self.declare(app("app:1"), restartPolicy="Never")
         next(iter(self.docker.items.values())).update(status="exited", exit=9)
-        self.until(lambda: self.controller.deployer.supervisor.condition.state == "degraded")
         self.assertEqual((self.pursue(), self.status.state, self.status.running), ([], "degraded", ""))
 
     def test_makes_a_removed_container_again_from_the_same_image(self):
         self.declare(app("app:1"))
         self.docker.items.clear()
-        self.until(lambda: self.controller.deployer.supervisor.is_lost)
         self.assertEqual(self.pursue(), ["create app1", "start app1"])
 
 
@@ -226,7 +225,7 @@ class SecretTest(VmTest):
 
     def test_values_never_reach_the_status_or_the_state(self):
         self.secrets.versions["key"] = [b"hunter2"]
-        self.declare(app("app:1", {**CRASH, "URL": "postgres://db"}, secrets={"KEY": {"secret": "key"}}))
+        self.declare(app("app:1", {**CRASH, "URL": "postgres://app:swordfish@db"}, secrets={"KEY": {"secret": "key"}}))
         self.assertEqual(self.status.logs, "EXIT=3\nURL=[redacted]\nKEY=[redacted]")
         self.assertNotIn("hunter2", (self.store / "state.json").read_text())
 
@@ -237,6 +236,26 @@ class SecretTest(VmTest):
         self.reboot()
         self.pursue()
         self.assertEqual(self.volumes.write_file.call_args.args[1:], ("/key", b"first"))
+
+    def test_a_pruned_container_comes_back_with_the_version_it_had_or_says_that_it_cannot(self):
+        for first, expected, warning in [(b"first", "KEY=first", "^$"), (None, "KEY=second", "Version 1 .* destroyed")]:
+            self.new_vm()
+            self.secrets.versions["key"] = [b"first"]
+            self.declare(app("app:1", secrets={"KEY": {"secret": "key"}}))
+            self.secrets.versions["key"] = [first, b"second"]
+            self.reboot()
+            self.docker.prune()
+            self.pursue()
+            self.assertEqual(self.docker.inspect(self.docker.key("app1")).env, [expected])
+            self.assertRegex(self.status.warnings, warning)
+
+    def test_labels_hold_no_declared_value(self):
+        self.secrets.versions["vault"] = [b"hunter2"]
+        files = {"/etc/private": {"secret": {"secret": "vault"}}, "/etc/inline": {"content": "written"}}
+        self.declare(app("app:1", {"COLOUR": "purple"}, args=["--loud"], files=files))
+        labels = str(self.docker.items[self.docker.key("app1")]["body"]["Labels"])
+        self.assertIn(self.status.running, labels)
+        self.assertNotRegex(labels, "vault|hunter2|private|inline|written|COLOUR|purple|loud|app:1")
 
 
 class KonletTest(VmTest):
@@ -258,7 +277,7 @@ class KonletTest(VmTest):
     def test_its_container_runs_after_a_reboot_if_ours_cannot_be_prepared(self):
         self.reboot()
         konlet.mend_after_boot(self.services, None, Waiter(self.services.bell, lambda: False))
-        self.assertEqual(self.declare(app("app:4")), ["pull app:4", "start konlet"])
+        self.assertEqual(self.declare(app("app:4")), ["start konlet", "pull app:4"])
 
     def test_ours_outlive_their_declaration_unless_konlet_has_one(self):
         self.declare(app("app:1"))

@@ -52,6 +52,11 @@ class DockerTest(unittest.TestCase):
             with self.assertRaisesRegex(DockerError, "unexpected EOF"):
                 self.pull(f'{{"status": "Downloading"}}\r\n{error}\r\n')
 
+    def test_logs_leave_out_a_first_line_that_may_have_lost_its_start(self):
+        self.serve("{}", "first\n" * 3, "half of a secret\n" + "line\n" * 99)
+        docker = Docker()
+        self.assertEqual([docker.logs("short"), docker.logs("long")], ["first\n" * 3, "line\n" * 99])
+
     def test_so_does_a_stream_that_breaks_off(self):
         with self.assertRaises(DockerDown):
             self.pull('{"status": "Downl')

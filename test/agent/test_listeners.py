@@ -12,7 +12,21 @@ TCP = """  sl  local_address rem_address   st tx_queue rx_queue tr tm->when retr
 """
 
 
+TCP6 = """header
+   0: 00000000000000000000000001000000:0050 0:0000 0A 0 0 0 0 0 444 1
+   1: 0000000000000000FFFF00000100007F:0050 0:0000 0A 0 0 0 0 0 555 1
+"""
+
+
 class ListenersTest(unittest.TestCase):
+    def test_gives_the_addresses_at_which_a_port_is_open(self):
+        with tempfile.TemporaryDirectory() as folder, mock.patch.object(listeners, "PROC", Path(folder)) as proc:
+            (proc / "7/net").mkdir(parents=True)
+            (proc / "7/net/tcp").write_text(TCP)
+            (proc / "7/net/tcp6").write_text(TCP6)
+            found = [[str(address) for address in listeners.addresses(7, port)] for port in (8080, 80, 81)]
+        self.assertEqual(found, [["0.0.0.0"], ["::1", "127.0.0.1"], []])
+
     def test_names_the_holder_of_a_port_only_if_it_is_in_none_of_our_containers(self):
         with tempfile.TemporaryDirectory() as folder, mock.patch.object(listeners, "PROC", Path(folder)) as proc:
             (proc / "net").mkdir()

@@ -2,28 +2,7 @@ import unittest
 
 from container_vm import health, images
 from container_vm.docker import DockerError, unframe
-from container_vm.errors import Failure
-from container_vm.redaction import Redactor
 from container_vm.reference import Reference
-
-
-class RedactionTest(unittest.TestCase):
-    def test_hides_long_env_values_and_any_secret(self):
-        redactor = Redactor(["short", "long enough"])
-        redactor.add_secret(b"pin\n")
-        self.assertEqual(redactor.text("short, long enough, pin"), "short, [redacted], [redacted]")
-
-    def test_hides_a_value_line_by_line_and_inside_json(self):
-        redactor = Redactor()
-        redactor.add_secret(b'{\n  first "line"\n  second\n}')
-        self.assertEqual(redactor.text('{ second } "first \\"line\\""'), '{ [redacted] } "[redacted]"')
-
-    def test_values_that_overlap_leave_nothing_showing(self):
-        self.assertEqual(Redactor(["abcdefgh", "efghijkl"]).text("<abcdefghijkl>"), "<[redacted]>")
-
-    def test_logs_are_redacted_before_they_are_cut(self):
-        logs = Redactor(["s" * 50]).failure(Failure("final", "", "s" * 50 + "." * 3995)).logs
-        self.assertEqual(logs, "cted]" + "." * 3995)
 
 
 class PullErrorTest(unittest.TestCase):
@@ -53,6 +32,10 @@ class DockerTest(unittest.TestCase):
     def test_output_with_and_without_a_tty(self):
         self.assertEqual(unframe(b"\1\0\0\0\0\0\0\4out\n\2\0\0\0\0\0\0\4err\n"), "out\nerr\n")
         self.assertEqual(unframe(b"out\r\nerr\r\n"), "out\nerr\n")
+
+    def test_a_line_stays_whole_when_the_other_stream_cuts_in(self):
+        frames = b"\1\0\0\0\0\0\0\3sec\2\0\0\0\0\0\0\4err\n\1\0\0\0\0\0\0\4ret\n"
+        self.assertEqual(unframe(frames), "err\nsecret\n")
 
     def test_an_images_health_check_gets_the_time_that_docker_would_give_it(self):
         check = health.of_image({"Config": {"Healthcheck": {"Test": ["CMD-SHELL", "ok"], "StartPeriod": 10**10}}})

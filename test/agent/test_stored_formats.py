@@ -36,6 +36,14 @@ class StoredFormatsTest(VmTest):
         self.assertRegex(self.status.message, "exited with status 3. Rolled back to revision")
         self.assertEqual(self.services.state.good_images, stored("state-1.json")["state"]["goodImages"])
 
+    def test_without_the_state_the_labels_of_an_earlier_agent_show_the_way_back(self):
+        self.take_over_a_vm_of_format_1()
+        (self.store / "state.json").unlink()
+        self.reboot()
+        self.declare(app("app:3", {"EXIT": "3"}), SIDECAR)
+        self.assertEqual(self.docker.running(), ["app1", "side1"])
+        self.assertIn("Rolled back to revision 4b255efadd6a", self.status.message)
+
     def test_a_status_is_written_as_earlier_releases_read_it(self):
         expected = stored("status-1.json")
         same = ("state", "wanted", "running", "attempt", "failure", "message", "logs", "images")

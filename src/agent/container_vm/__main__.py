@@ -56,7 +56,6 @@ class Agent:
         self._is_exiting = False
         self._is_booted = self._services.boot.attempts > 0
         self._read: Wanted | None = None
-        self._readings = 0
         self._wanted = Wanted(problem=Failure("transient", "The metadata server does not answer."))
 
     def run(self) -> None:
@@ -102,7 +101,6 @@ class Agent:
         read = self._inbox.wanted
         if read and read is not self._read:
             self._read, self._wanted = read, self._vet(read)
-            self._readings += 1
             self._reporter.end_silence()
         goal = read and read.goal
         waiter = Waiter(
@@ -131,7 +129,6 @@ class Agent:
 
     def _relaunch(self) -> NoReturn:
         journal.info("The metadata holds another agent. Making way for it.")
-        self._controller.deployer.stand_down()
         self._services.state.save()
         self._health_port.bequeath()
         self._launch.relaunch()
@@ -156,16 +153,16 @@ class Agent:
 
     def _publish(self, status: Status, options: Options) -> None:
         self._health_port.update(options.health_port, status.is_healthy)
-        self._reporter.offer(replace(status, reading=self._readings, logs=status.logs if options.report_logs else ""))
+        self._reporter.offer(replace(status, logs=status.logs if options.report_logs else ""))
 
     def _exit(self) -> None:
-        self._controller.deployer.stand_down()
         self._services.state.save()
         if host.is_shutting_down():
             journal.info("The VM is shutting down. Stopping the containers.")
             self._controller.announce(self._wanted, "stopped", "The VM is shutting down.")
             with contextlib.suppress(Failure):
-                self._controller.deployer.shut_down()
+                containers = self._services.containers
+                containers.stop_all(containers.ours(), self._services.state.good)
             self._reporter.await_state("stopped", 1)
 
 

@@ -4,33 +4,33 @@ from __future__ import annotations
 
 import contextlib
 import json
+import time
 from dataclasses import dataclass
 
 from . import journal
-from .declaration import parse
-from .docker import Docker, DockerError
+from .boot import Boot
+from .docker import Docker, DockerError, Live
 from .errors import Failure
 from .model import Container, Declaration
-from .state import Boot
 
 PREFIX = "container-vm-"
 KONLET_PREFIX = "klt-"
 LABEL = "container-vm"
-LOG_LINES = 20
+KILLED = 137
 
 
 @dataclass(frozen=True)
-class Record:
-    """What a container's label says about it."""
+class Label:
+    """What a container's label says about it. Labels reach Cloud Logging, so no declared value goes here."""
 
     name: str = ""
     role: str = ""
     revision: str = ""
     fingerprint: str = ""
     pin: str = ""
-    # The version that each secret file was made from, by path.
+    # A spare for the state: the version of each secret, by `Secret.key`. Earlier agents gave a file's path instead.
     versions: dict[str, str] | None = None
-    # The text of the declaration that it was made for, in case the agent's state is lost.
+    # Only earlier agents wrote this: the text of the declaration.
     declaration: str = ""
 
 
@@ -38,16 +38,22 @@ class Record:
 class Found:
     id: str
     docker_name: str
-    status: str
     image_id: str
-    # Host path to whether it is read-only.
-    binds: dict[str, bool]
+    live: Live
     # None for one of konlet's.
-    record: Record | None
+    label: Label | None
 
     @property
     def is_running(self) -> bool:
-        return self.status in ("running", "paused", "restarting")
+        return self.live.is_running or self.live.status == "restarting"
+
+    @property
+    def fingerprint(self) -> str:
+        return self.label.fingerprint if self.label else ""
+
+    @property
+    def name(self) -> str:
+        return self.label.name if self.label else self.docker_name
 
 
 class Containers:
@@ -61,60 +67,61 @@ class Containers:
         for item in self._docker.containers():
             name = min(item["Names"] or [""], key=len).lstrip("/")
             # The name counts too, since an image committed from one of ours passes the label on.
-            record = _record((item["Labels"] or {}).get(LABEL, "")) if name.startswith(PREFIX) else None
+            label = _label((item["Labels"] or {}).get(LABEL, "")) if name.startswith(PREFIX) else None
             # The list's own word on the state goes stale when a full disk keeps Docker from saving it.
-            live = self._docker.inspect(item["Id"]) if record or name.startswith(KONLET_PREFIX) else None
+            live = self._docker.inspect(item["Id"]) if label or name.startswith(KONLET_PREFIX) else None
             if live:
-                binds = {mount["Source"]: not mount["RW"] for mount in item["Mounts"] or [] if mount["Type"] == "bind"}
-                found.append(Found(item["Id"], name, live.status, item["ImageID"], binds, record))
+                found.append(Found(item["Id"], name, item["ImageID"], live, label))
         return found
 
     def ours(self) -> list[Found]:
-        return [found for found in self.all() if found.record]
+        return [found for found in self.all() if found.label]
 
     def running_revision(self) -> str:
         """The best guess when no release is in service: what the newest running container was made for."""
         with contextlib.suppress(Failure):
-            records = [found.record for found in self.all() if found.record and found.is_running]
-            if any(record.role == "main" for record in records):
-                return records[0].revision
+            labels = [found.label for found in self.all() if found.label and found.is_running]
+            if any(label.role == "main" for label in labels):
+                return labels[0].revision
         return ""
-
-    def declarations(self) -> list[Declaration]:
-        """Those whose containers are all here and have all run. Newest first."""
-        records = [found.record for found in self.all() if found.record and found.status != "created"]
-        present = {record.fingerprint for record in records}
-        parsed = []
-        for record in records:
-            with contextlib.suppress(Failure):
-                parsed.append(parse(record.declaration))
-        return [each for each in parsed if all(container.fingerprint in present for container in each.containers)]
 
     def start(self, container: str) -> None:
         self._docker.start(container)
         self._boot.note_running(container, self._docker.epoch())
 
-    def stop(self, container: str, grace_seconds: int | None) -> None:
+    def stop(self, container: str, name: str, grace_seconds: int) -> None:
         self._boot.note_stopping(container)
+        began = time.monotonic()
         self._docker.stop(container, grace_seconds)
+        live = self._docker.inspect(container) if 0 < grace_seconds <= time.monotonic() - began else None
+        if live and live.exit_code == KILLED:
+            self._boot.warn(
+                f"Container {name} did not stop within its grace period of {grace_seconds} s, and was killed. Make it "
+                "exit on SIGTERM, or raise stopGracePeriodSeconds (stop_grace_period_seconds in modules)."
+            )
 
     def stop_all(self, containers: list[Found], declaration: Declaration | None) -> None:
         """In the reverse of their starting order, with the grace periods that `declaration` now gives them."""
         declared = declaration.containers if declaration else []
         for found, container in stopping_order([found for found in containers if found.is_running], declared):
-            self.stop(found.id, container.grace_seconds if container else None)
+            self.stop(found.id, found.name, container.grace_seconds if container else found.live.grace_seconds)
 
-    def remove_all(self, containers: list[Found]) -> None:
+    def remove_all(self, containers: list[Found]) -> bool:
+        """Whether all of them are gone."""
+        are_gone = True
         for found in containers:
             self._boot.note_stopping(found.id)
             try:
                 self._docker.remove(found.id)
             except DockerError as error:
                 journal.warning(f"Cannot remove container {found.docker_name}. {error.message}")
+                are_gone = False
+        return are_gone
 
-    def last_lines(self, container: str) -> str:
+    def output(self, container: str) -> str:
+        """The end of its log, in whole lines, and not yet redacted."""
         try:
-            return self._docker.logs(container, LOG_LINES)
+            return self._docker.logs(container)
         except Failure:  # Not every log driver can be read.
             return ""
 
@@ -124,16 +131,14 @@ def stopping_order(containers: list[Found], declared: list[Container]) -> list[t
     by_fingerprint = {container.fingerprint: container for container in declared}
 
     def rank(found: Found) -> tuple[int, int]:
-        record = found.record or Record(role="main")
-        return {"main": 0, "holder": 2}.get(record.role, 1), -position.get(record.name, len(position))
+        label = found.label or Label(role="main")
+        return {"main": 0, "holder": 2}.get(label.role, 1), -position.get(label.name, len(position))
 
-    return [
-        (found, by_fingerprint.get((found.record or Record()).fingerprint)) for found in sorted(containers, key=rank)
-    ]
+    return [(found, by_fingerprint.get(found.fingerprint)) for found in sorted(containers, key=rank)]
 
 
-def _record(label: str) -> Record | None:
+def _label(text: str) -> Label | None:
     try:
-        return Record(**{key: value for key, value in json.loads(label).items() if key in Record.__annotations__})
+        return Label(**{key: value for key, value in json.loads(text).items() if key in Label.__annotations__})
     except (ValueError, AttributeError):
         return None

@@ -58,16 +58,15 @@ def digest(*values: object) -> str:
 
 def _declaration(fields: Fields, text: str) -> Declaration:
     revision = fields.text("revision", pattern="[0-9a-f]{64}")
-    containers, token = fields.child("spec", _spec)
-    key = digest(revision, fields.raw["spec"])
-    return Declaration(text, revision, key, containers, token, fields.child("options", _options))
+    spec = fields.child("spec", _spec)
+    return Declaration(text, revision, digest(revision, fields.raw["spec"]), *spec, fields.child("options", _options))
 
 
 def _options(fields: Fields) -> Options:
     return Options(fields.flag("rollback", True), fields.flag("reportLogs", True), fields.port("healthPort", 0))
 
 
-def _spec(fields: Fields) -> tuple[list[Container], str]:
+def _spec(fields: Fields) -> tuple[list[Container], str, list[tuple[int, str]], bool]:
     token = fields.text("redeployToken", "")
     ports = fields.each("ports", docker_settings.port)
     volumes = _apart(dict(fields.each("volumes", _volume)))
@@ -86,7 +85,11 @@ def _spec(fields: Fields) -> tuple[list[Container], str]:
         raise invalid(f"{fields.path}.containers", "must hold one container or more, each with its own name")
     policy = fields.text("restartPolicy", "Always", "Always|OnFailure|Never")
     first = [holder.container(ports, digest(ports))] if ports else []
-    return [*first, *containers[1:], replace(containers[0], role="main", restart_policy=policy)], token
+    waits_for_exit = fields.flag("waitForExit")
+    if waits_for_exit and policy == "Always":
+        raise invalid(f"{fields.path}.waitForExit", "needs the restartPolicy OnFailure or Never")
+    main = replace(containers[0], role="main", restart_policy=policy)
+    return [*first, *containers[1:], main], token, ports, waits_for_exit
 
 
 def _container(fields: Fields, mounts: list[Mount], fingerprint: str) -> Container:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import errno
+import glob
 import os
-import stat
 import time
 
 from . import host, journal
@@ -31,21 +32,65 @@ def is_mounted(disk: Disk) -> bool:
         return False
 
 
+def is_mounted_for(disk: Disk, pid: int) -> bool:
+    """A container keeps the mounts that it started with, whatever the host has mounted since."""
+    with contextlib.suppress(OSError), open(f"/proc/{pid}/mountinfo", errors="replace") as mounts:
+        device = os.stat(device_of(disk)).st_rdev
+        devices = {line.split()[2] for line in mounts}
+        return not devices or f"{os.major(device)}:{os.minor(device)}" in devices
+    return True  # The process has just ended.
+
+
+def attachments() -> str:
+    """Changes whenever a disk is attached, detached or swapped."""
+    found = []
+    for link in sorted(glob.glob("/dev/disk/by-id/google-*")):
+        with contextlib.suppress(OSError):
+            device = os.stat(link)
+            found.append(f"{link} {device.st_rdev} {device.st_ino}")
+    return "\n".join(found)
+
+
 class Disks:
     def __init__(self, metadata: Metadata) -> None:
         self._metadata = metadata
         self._sizes: dict[str, int] = {}
+        self._missing_since: dict[str, float] = {}
 
-    def mount(self, disk: Disk, writable: bool, waiter: Waiter) -> None:
-        if not is_mounted(disk):
-            _await_device(disk, waiter)
-            self._mount_afresh(disk, writable)
-        elif writable and _is_mounted_read_only(disk):
-            self._is_attached_read_only(disk, writable)
-            host.run("mount", "-o", "remount,rw", disk.path)
-        if not _is_mounted_read_only(disk):
-            _set_access(disk)
+    def prepare(self, disk: Disk, writable: bool, waiter: Waiter) -> None:
+        """Mounts it if its mount point is free. Otherwise only makes sure that it can be mounted."""
+        if is_mounted(disk):
+            if writable and _is_mounted_read_only(disk):
+                self._is_attached_read_only(disk, writable)
+                host.run("mount", "-o", "remount,rw", disk.path)
             self.grow(disk)
+            return
+        self._await_device(disk, waiter)
+        if host.is_mount_point(disk.path):
+            _ensure_filesystem(disk, may_format=not self._is_attached_read_only(disk, writable))
+        else:
+            self.mount(disk, writable)
+
+    def mount(self, disk: Disk, writable: bool) -> None:
+        device = device_of(disk)
+        read_only = self._is_attached_read_only(disk, writable)
+        if host.is_mount_point(disk.path):  # Another partition, or a disk that has since been detached.
+            host.run("umount", "--lazy", disk.path)
+        _ensure_filesystem(disk, may_format=not read_only)
+        is_ours_alone = not read_only and not _is_in_use(device)
+        if is_ours_alone:
+            _check(disk, "-p")
+        os.makedirs(disk.path, exist_ok=True)
+        options = "rw" if writable else "ro,noload" if read_only else "ro"
+        mount = ("mount", "-t", "ext4", "-o", options, device, disk.path)
+        host.run(*mount)
+        self._sizes.pop(device, None)
+        # Growing while mounted is safer and quicker, but the kernel refuses it for some filesystems.
+        if not self.grow(disk) and is_ours_alone:
+            host.run("umount", disk.path)
+            _check(disk, "-pf")
+            journal.warning(host.attempt("resize2fs", device)[1])
+            host.run(*mount)
 
     def grow(self, disk: Disk) -> bool:
         """Fills a mounted disk that has become larger. False if that was tried, and failed."""
@@ -68,38 +113,19 @@ class Disks:
             raise _unusable(disk, "is attached read-only", "Attach it read-write, or mount it read-only.")
         return read_only
 
-    def _mount_afresh(self, disk: Disk, writable: bool) -> None:
+    def _await_device(self, disk: Disk, waiter: Waiter) -> None:
+        """Only the first try waits, so that a disk that is gone for good holds nothing else up."""
         device = device_of(disk)
-        read_only = self._is_attached_read_only(disk, writable)
-        if os.path.ismount(disk.path):  # Another partition, or a disk that has since been detached.
-            host.run("umount", "--lazy", disk.path)
-        _ensure_filesystem(disk, may_format=not read_only)
-        is_ours_alone = not read_only and not _is_in_use(device)
-        if is_ours_alone:
-            _check(disk, "-p")
-        os.makedirs(disk.path, exist_ok=True)
-        options = "rw" if writable else "ro,noload" if read_only else "ro"
-        mount = ("mount", "-t", "ext4", "-o", options, device, disk.path)
-        host.run(*mount)
-        self._sizes.pop(device, None)
-        # Growing while mounted is safer and quicker, but the kernel refuses it for some filesystems.
-        if not self.grow(disk) and is_ours_alone:
-            host.run("umount", disk.path)
-            _check(disk, "-pf")
-            journal.warning(host.attempt("resize2fs", device)[1])
-            host.run(*mount)
+        deadline = self._missing_since.setdefault(device, time.monotonic()) + DEVICE_WAIT_SECONDS
+        waiter.until(lambda: os.path.exists(device) or time.monotonic() > deadline)
+        if not os.path.exists(device):
+            raise _unusable(disk, f"is not at {device}", "Attach it to the VM under that device name.")
+        self._missing_since.pop(device, None)
 
 
 def _unusable(disk: Disk, problem: str, advice: str) -> Failure:
     partition = f", partition {disk.partition}," if disk.partition else ""
     return Failure("missing", f"Disk {disk.device_name}{partition} {problem}. {advice}")
-
-
-def _await_device(disk: Disk, waiter: Waiter) -> None:
-    deadline = time.monotonic() + DEVICE_WAIT_SECONDS
-    waiter.until(lambda: os.path.exists(device_of(disk)) or time.monotonic() > deadline)
-    if not os.path.exists(device_of(disk)):
-        raise _unusable(disk, f"is not at {device_of(disk)}", "Attach it to the VM under that device name.")
 
 
 def _ensure_filesystem(disk: Disk, may_format: bool) -> None:
@@ -154,10 +180,3 @@ def _check(disk: Disk, options: str) -> None:
 
 def _is_mounted_read_only(disk: Disk) -> bool:
     return bool(os.statvfs(disk.path).f_flag & os.ST_RDONLY)
-
-
-def _set_access(disk: Disk) -> None:
-    if disk.owner:
-        os.chown(disk.path, *disk.owner)
-    if disk.mode is not None and stat.S_IMODE(os.stat(disk.path).st_mode) != disk.mode:
-        os.chmod(disk.path, disk.mode)

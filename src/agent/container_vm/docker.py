@@ -23,6 +23,9 @@ PID_FILE = "/var/run/docker.pid"
 API_VERSION = (1, 41)
 PULL_STALL_SECONDS = 120
 MAX_OUTPUT_BYTES = 512 * 1024
+# Docker keeps a long line in pieces of this size, and counts pieces, not lines.
+LOG_PIECE_BYTES = 16 * 1024
+LOG_PIECES = 100
 EMPTY_TAR = bytes(1024)
 
 
@@ -53,6 +56,11 @@ class Live:
     was_out_of_memory: bool
     started_at: float
     env: list[str]
+    # The one that it was created with.
+    grace_seconds: int
+    # By their paths in the container: the host path and whether it is read-only, and the name of a Docker volume.
+    binds: dict[str, tuple[str, bool]]
+    volumes: dict[str, str]
 
     @property
     def is_running(self) -> bool:
@@ -102,9 +110,19 @@ class Docker:
         found = self._unless_gone("GET", f"/containers/{container}/json")
         if found is None:
             return None
-        state, env = found["State"], found["Config"].get("Env") or []
-        started_at = _unix_time(state["StartedAt"])
-        return Live(state["Status"], state["Pid"], state["ExitCode"], state["OOMKilled"], started_at, env)
+        state, config = found["State"], found["Config"]
+        mounts = {mount["Destination"]: mount for mount in found.get("Mounts") or []}
+        return Live(
+            status=state["Status"],
+            pid=state["Pid"],
+            exit_code=state["ExitCode"],
+            was_out_of_memory=state["OOMKilled"],
+            started_at=_unix_time(state["StartedAt"]),
+            env=config.get("Env") or [],
+            grace_seconds=config.get("StopTimeout", 10),
+            binds={path: (each["Source"], not each["RW"]) for path, each in mounts.items() if each["Type"] == "bind"},
+            volumes={path: each["Name"] for path, each in mounts.items() if each["Type"] == "volume"},
+        )
 
     def create(self, name: str, body: dict[str, Any]) -> str:
         return str(self._json("POST", f"/containers/create?name={name}", body)["Id"])
@@ -112,10 +130,8 @@ class Docker:
     def start(self, container: str) -> None:
         self._json("POST", f"/containers/{container}/start")
 
-    def stop(self, container: str, grace_seconds: int | None) -> None:
-        """With no grace period given, the one that the container was created with holds."""
-        query = "" if grace_seconds is None else f"?t={grace_seconds}"
-        self._unless_gone("POST", f"/containers/{container}/stop{query}", timeout=(grace_seconds or 3600) + 60)
+    def stop(self, container: str, grace_seconds: int) -> None:
+        self._unless_gone("POST", f"/containers/{container}/stop?t={grace_seconds}", timeout=grace_seconds + 60)
 
     def remove(self, container: str) -> None:
         """Its anonymous volumes stay: they may hold the only copy of someone's data."""
@@ -124,9 +140,32 @@ class Docker:
         for pid in filter(str.isdigit, os.listdir("/proc")):
             _kill(int(pid), container)
 
-    def logs(self, container: str, lines: int) -> str:
-        with self._open("GET", f"/containers/{container}/logs?stdout=1&stderr=1&tail={lines}", Line(10)) as response:
-            return _output(response)
+    def logs(self, container: str) -> str:
+        """Its last lines, each of them whole: half a line could hold half a secret, which redaction would miss."""
+        with self._open("GET", f"/containers/{container}/logs?stdout=1&stderr=1&tail={LOG_PIECES}", Line(10)) as body:
+            data = body.read()
+        text = unframe(data)
+        is_cut = text.count("\n") + len(data) // LOG_PIECE_BYTES + 1 >= LOG_PIECES
+        return text.partition("\n")[2] if is_cut else text
+
+    def file_mode(self, container: str, path: str) -> int | None:
+        """A file's mode in Go's form, or None if the container has no such file."""
+        with _unless_missing(), self._open("HEAD", _archive(container, path), Line(30)) as response:
+            return int(json.loads(base64.b64decode(response.getheader("X-Docker-Container-Path-Stat", "")))["mode"])
+        return None
+
+    def archive(self, container: str, path: str) -> bytes:
+        """A file of the container as a tar archive. Empty if it has no such file."""
+        with _unless_missing(), self._open("GET", _archive(container, path), Line(30)) as response:
+            return response.read()
+        return b""
+
+    def volume_folder(self, name: str) -> str:
+        """Where its data is. Empty if there is no such volume."""
+        return str((self._unless_gone("GET", f"/volumes/{quote(name)}") or {}).get("Mountpoint", ""))
+
+    def remove_volume(self, name: str) -> None:
+        self._unless_gone("DELETE", f"/volumes/{quote(name)}")
 
     def execute(self, container: str, command: list[str], timeout: float) -> tuple[int | None, str]:
         """The command's exit status, or None if it ran out of time, and its output."""
@@ -200,12 +239,22 @@ class Docker:
             return json.loads(response.read() or "null")
 
     def _unless_gone(self, method: str, path: str, timeout: float = 120) -> Any:
-        try:
+        with _unless_missing():
             return self._json(method, path, timeout=timeout)
-        except DockerError as error:
-            if error.status != 404:
-                raise
-            return None
+        return None
+
+
+@contextlib.contextmanager
+def _unless_missing() -> Iterator[None]:
+    try:
+        yield
+    except DockerError as error:
+        if error.status != 404:
+            raise
+
+
+def _archive(container: str, path: str) -> str:
+    return f"/containers/{container}/archive?{urlencode({'path': path})}"
 
 
 @contextlib.contextmanager
@@ -243,7 +292,7 @@ def _messages(response: http.client.HTTPResponse) -> Iterator[dict[str, Any]]:
         yield message
 
 
-def _output(response: http.client.HTTPResponse, deadline: float = float("inf")) -> str:
+def _output(response: http.client.HTTPResponse, deadline: float) -> str:
     data = b""
     while len(data) < MAX_OUTPUT_BYTES and time.monotonic() < deadline:
         chunk = response.read1(65536)
@@ -255,14 +304,17 @@ def _output(response: http.client.HTTPResponse, deadline: float = float("inf")) 
 
 
 def unframe(data: bytes) -> str:
-    """Without a TTY, Docker puts eight bytes before each piece of output."""
-    pieces = []
+    """Without a TTY, Docker puts eight bytes before each piece. A line stays whole if the other stream cuts in."""
+    lines = []
+    unfinished: dict[int, bytes] = {}
     at = 0
     while data[at : at + 4] in (b"\0\0\0\0", b"\1\0\0\0", b"\2\0\0\0"):
-        end = at + 8 + int.from_bytes(data[at + 4 : at + 8], "big")
-        pieces.append(data[at + 8 : end])
+        stream, end = data[at], at + 8 + int.from_bytes(data[at + 4 : at + 8], "big")
+        whole, newline, unfinished[stream] = (unfinished.get(stream, b"") + data[at + 8 : end]).rpartition(b"\n")
+        lines.append(whole + newline)
         at = end
-    return b"".join([*pieces, data[at:]]).decode(errors="replace").replace("\r\n", "\n")
+    rest = b"\n".join(filter(None, [*unfinished.values(), data[at:]]))
+    return b"".join([*lines, rest]).decode(errors="replace").replace("\r\n", "\n")
 
 
 def _kill(pid: int, container: str) -> None:

@@ -57,6 +57,12 @@ def write_file(path: Path, content: bytes, mode: int = 0o600, owner: tuple[int, 
         os.close(folder)
 
 
+def is_mount_point(path: str) -> bool:
+    """Unlike `os.path.ismount`, this works for a disk that is gone, and answers every question with an error."""
+    with open("/proc/self/mountinfo", errors="replace") as mounts:
+        return any(line.split()[4] == path for line in mounts)
+
+
 def boot_id() -> str:
     return Path("/proc/sys/kernel/random/boot_id").read_text().strip()
 

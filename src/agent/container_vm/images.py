@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+import threading
+from dataclasses import replace
 from typing import Callable, Collection
 
 from . import holder, journal
@@ -36,9 +38,14 @@ class Images:
         before = self._id(str(image))
         if before and image.digest:
             return before
-        line = Line(PULL_STALL_SECONDS)
+        line, is_downloading = Line(PULL_STALL_SECONDS), threading.Event()
+
+        def tell() -> None:  # In the caller's thread, not the pull's.
+            if is_downloading.is_set():
+                on_download()
+
         try:
-            waiter.call(lambda: self._docker.pull(image, self._login(image, login), line, on_download))
+            waiter.call(lambda: self._docker.pull(image, self._login(image, login), line, is_downloading.set), tell)
         except DockerError as error:
             if error.is_disk_full:
                 self.prune(self._state.good_images.values())
@@ -52,6 +59,19 @@ class Images:
             raise Failure("transient", f"The pull of {image} was cut short.")
         if pulled != before:
             self._state.pulled[pulled] = sorted({*self._state.pulled.get(pulled, []), str(image)})
+        return pulled
+
+    def pull_again(self, image: Reference, image_id: str, login: tuple[str, str] | None, waiter: Waiter) -> str:
+        """Gets back an image that was removed from the VM, wherever its tag points now."""
+        digest = image.digest or self._state.digests.get(image_id, "")
+        problem = f"The image that {image} meant ({digest or image_id}) is gone from the VM, and cannot be had."
+        advice = "To take what the tag means now, change redeployToken (redeploy_token in modules)."
+        try:
+            pulled = self.pull(replace(image, digest=digest), login, waiter, lambda: None)
+        except Failure as failure:
+            raise Failure(failure.kind, f"{problem} {failure.message} {'' if image.digest else advice}") from None
+        if not digest and pulled != image_id:
+            raise Failure("missing", f"{problem} {advice}")
         return pulled
 
     def prune(self, keep: Collection[str]) -> None:

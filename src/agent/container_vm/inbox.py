@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import hashlib
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from . import declaration, journal
+from . import declaration, journal, sensitive
 from .errors import Failure
 from .metadata import Metadata, MetadataError
 from .model import Declaration
@@ -47,7 +47,8 @@ def read(attributes: dict[str, str], running_agent: str) -> Wanted:
         parsed = declaration.parse(text)
     except Failure as failure:
         return Wanted(revision, problem=failure, agent=agent)
-    return Wanted(parsed.revision, parsed, agent=agent)
+    marks = sensitive.marks_in(attributes.get("container-vm-sensitive", ""), parsed.revision)
+    return Wanted(parsed.revision, replace(parsed, sensitive_fields=marks), agent=agent)
 
 
 class Inbox:

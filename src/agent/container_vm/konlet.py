@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from . import host, journal
+from . import access, host, journal
 from .containers import Found
 from .errors import Failure
 from .model import Declaration, Disk, Mount
@@ -15,21 +15,44 @@ from .waiting import Waiter
 
 def mend_after_boot(services: Services, wanted: Declaration | None, waiter: Waiter) -> None:
     """Docker may start konlet's container at boot, but konlet no longer opens its firewall or mounts its disks."""
-    leftovers = [found for found in services.containers.all() if not found.record]
+    leftovers = [found for found in services.containers.all() if not found.label]
     if leftovers and not services.state.good:
         services.state.displaced = [leftovers[0].id]
         host.open_firewall()
     for found in leftovers:
         if found.is_running and _unmounted_disks(found, wanted):
             journal.warning(f"Restarting {found.docker_name}, which is writing to memory instead of its disks.")
-            services.containers.stop(found.id, None)
+            services.containers.stop_all([found], None)
             start(services, found, wanted, waiter)
+
+
+def restore_displaced(services: Services, wanted: Declaration | None, waiter: Waiter) -> None:
+    """The way back when there is no good revision."""
+    found, displaced = services.containers.all(), services.state.displaced
+    services.containers.stop_all([each for each in found if each.label and each.id not in displaced], wanted)
+    for each in sorted((each for each in found if each.id in displaced), key=lambda each: displaced.index(each.id)):
+        start(services, each, wanted, waiter)
+    services.state.displaced = []
+
+
+def hand_over(services: Services) -> None:
+    ours, state = services.containers.ours(), services.state
+    if ours:
+        journal.info("The metadata now declares a container for konlet. Removing the agent's.")
+    services.containers.stop_all(ours, state.good)
+    services.containers.remove_all(ours)
+    services.volumes.remove_files(keep=[])
+    services.boot.keep_job_ends(set())
+    services.secret_env.clear()
+    state.forget_good()
+    state.failed, state.good_images, state.origins = None, {}, {}
 
 
 def start(services: Services, found: Found, wanted: Declaration | None, waiter: Waiter) -> None:
     """Starts it with its disks, or not at all."""
     try:
-        services.volumes.mount(_unmounted_disks(found, wanted), waiter)
+        services.volumes.prepare(_unmounted_disks(found, wanted), waiter)
+        access.undo(services.state)
         services.containers.start(found.id)
     except Failure as failure:
         journal.error(f"Cannot start {found.docker_name} again. {failure.message}")
@@ -41,6 +64,6 @@ def _unmounted_disks(found: Found, wanted: Declaration | None) -> list[Mount]:
     partitions = {volume.path: volume.partition for volume in volumes if isinstance(volume, Disk)}
     return [
         Mount(Disk(path, os.path.basename(path), partitions.get(path, 0)), "", read_only)
-        for path, read_only in found.binds.items()
+        for path, read_only in found.live.binds.values()
         if os.path.dirname(path) == DISKS and not os.path.ismount(path)
     ]

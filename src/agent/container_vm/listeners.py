@@ -1,20 +1,32 @@
-"""Who listens on a port of the host's network, where any process could answer a container's health check."""
+"""Who listens on a port, and at which addresses."""
 
 from __future__ import annotations
 
 import contextlib
+import ipaddress
 import itertools
 import os
+import struct
 from pathlib import Path
-from typing import Collection
+from typing import Collection, Iterator, Union
 
 PROC = Path("/proc")
-LISTENING = "0A"
+# The kernel's word for the state of a socket that takes all comers.
+LISTENING = {"tcp": "0A", "udp": "07"}
+
+Address = Union[ipaddress.IPv4Address, ipaddress.IPv6Address]
+
+
+def addresses(pid: int, port: int, protocol: str = "tcp") -> list[Address]:
+    """Those at which something listens on the port, in the network of this process."""
+    return [_address(row[1]) for row in _listening(PROC / str(pid), port, protocol)]
 
 
 def stranger(port: int, containers: Collection[str]) -> str:
-    """The process that has the port, if that is known to be in none of `containers`. Empty otherwise."""
-    sockets = _listening_sockets(port)
+    """The process that has the host's port, if that is known to be in none of `containers`. Empty otherwise."""
+    sockets = {f"socket:[{row[9]}]" for row in _listening(PROC, port, "tcp")}
+    if not sockets:
+        return ""
     processes = [process for process in PROC.iterdir() if process.name.isdigit()]
     found = ""
     # Newest first, as a container that has just started is the likely holder.
@@ -27,16 +39,21 @@ def stranger(port: int, containers: Collection[str]) -> str:
     return found
 
 
-def _listening_sockets(port: int) -> set[str]:
-    sockets: set[str] = set()
-    for table in ("tcp", "tcp6"):
-        with contextlib.suppress(OSError), (PROC / "net" / table).open() as lines:
-            # Listeners come first, and a busy VM has very many other rows.
-            rows = itertools.takewhile(
-                lambda row: row[3] == LISTENING, map(str.split, itertools.islice(lines, 1, None))
-            )
-            sockets.update(f"socket:[{row[9]}]" for row in rows if row[1].endswith(f":{port:04X}"))
-    return sockets
+def _listening(process: Path, port: int, protocol: str) -> Iterator[list[str]]:
+    # TCP's listeners come first, and a busy VM has very many other rows.
+    select = itertools.takewhile if protocol == "tcp" else filter
+    for table in (protocol, f"{protocol}6"):
+        with contextlib.suppress(OSError), (process / "net" / table).open() as lines:
+            rows = select(lambda row: row[3] == LISTENING[protocol], map(str.split, itertools.islice(lines, 1, None)))
+            yield from (row for row in rows if row[1].endswith(f":{port:04X}"))
+
+
+def _address(field: str) -> Address:
+    """The kernel prints an address as 32-bit words in the machine's byte order."""
+    digits = field.partition(":")[0]
+    words = [int(digits[at : at + 8], 16) for at in range(0, len(digits), 8)]
+    address = ipaddress.ip_address(struct.pack(f"={len(words)}I", *words))
+    return getattr(address, "ipv4_mapped", None) or address
 
 
 def _holds(process: Path, sockets: set[str]) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+import posixpath
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -11,6 +13,11 @@ class Secret:
     secret: str
     version: str
     project: str
+
+    @property
+    def key(self) -> str:
+        """Tells it from other secrets without naming it."""
+        return hashlib.sha256(f"{self.project} {self.secret} {self.version}".encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True)
@@ -85,6 +92,19 @@ class Container:
     grace_seconds: int = 0
     settle_seconds: float = 0
 
+    @property
+    def title(self) -> str:
+        return "The holder of the ports" if self.role == "holder" else f"Container {self.name}"
+
+    @property
+    def secret_files(self) -> dict[str, Secret]:
+        return {target: file.content for target, file in self.files.items() if isinstance(file.content, Secret)}
+
+    @property
+    def targets(self) -> list[str]:
+        """The paths in the container at which something is mounted."""
+        return [posixpath.normpath(path) for path in [*(mount.target for mount in self.mounts), *self.files]]
+
 
 @dataclass(frozen=True)
 class Options:
@@ -102,12 +122,29 @@ class Declaration:
     # In starting order: the holder of the ports if any, the sidecars, the main container.
     containers: list[Container]
     redeploy_token: str
+    # The host's port, and the container's as in `53/udp`.
+    ports: list[tuple[int, str]]
+    waits_for_exit: bool
     options: Options
+    # The paths of the values that Terraform marks sensitive. None where it cannot tell.
+    sensitive_fields: list[str] | None = None
+
+    @property
+    def fingerprints(self) -> set[str]:
+        return {container.fingerprint for container in self.containers}
 
     @property
     def mounts(self) -> list[Mount]:
         return [mount for container in self.containers for mount in container.mounts]
 
     @property
-    def has_ports(self) -> bool:
-        return self.containers[0].role == "holder"
+    def disks(self) -> list[Disk]:
+        return list(dict.fromkeys(mount.volume for mount in self.mounts if isinstance(mount.volume, Disk)))
+
+    def disks_of(self, container: Container) -> list[Disk]:
+        """Those that it mounts, or on which one of its host paths lies."""
+        return [disk for disk in self.disks if any(lies_in(each.volume.path, disk.path) for each in container.mounts)]
+
+
+def lies_in(path: str, folder: str) -> bool:
+    return f"{posixpath.normpath(path)}/".startswith(f"{posixpath.normpath(folder).rstrip('/')}/")

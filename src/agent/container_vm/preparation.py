@@ -1,4 +1,4 @@
-"""The first half of a deploy: all that can be done while the old containers still serve.
+"""From a declaration to a release: all that can be done while other containers still serve.
 
 Each step skips what is already done, so the same code resumes after a crash, and brings a release back after a reboot.
 """
@@ -6,39 +6,41 @@ Each step skips what is already done, so the same code resumes after a crash, an
 from __future__ import annotations
 
 import json
-from dataclasses import asdict, replace
+import posixpath
+from dataclasses import asdict
 from typing import Any
 
-from . import health, host
-from .containers import LABEL, PREFIX, Found, Record
+from . import health, host, leftovers, preflight, runs, sensitive
+from .containers import LABEL, PREFIX, Found, Label
 from .declaration import digest
 from .docker import DockerError
 from .errors import Failure
-from .model import Container, Declaration, Secret
-from .redaction import Redactor
+from .model import Container, Declaration
 from .reference import Reference
-from .release import Member, Release, Say
-from .secret_manager import Payload
+from .release import Member, Progress, Release
+from .release_secrets import ReleaseSecrets
 from .services import Services
+from .state import Origin
+from .volumes import EMPTY_FOLDER
 from .waiting import Waiter
 
 
 class Preparation:
-    def __init__(self, services: Services, declaration: Declaration, waiter: Waiter, say: Say) -> None:
+    def __init__(self, services: Services, declaration: Declaration, waiter: Waiter, progress: Progress) -> None:
         self._services = services
         self._declaration = declaration
         self._waiter = waiter
-        self._say = say
-        self._redactor = Redactor(value for each in declaration.containers for value in each.env.values())
-        self._payloads: dict[Secret, Payload] = {}
-        self._existing: list[Found] = []
-        # By container name: those that can stay as they are, and the image ids of the others.
-        self._kept: dict[str, Found] = {}
-        self._image_ids: dict[str, str] = {}
+        self._progress = progress
+        self._redactor = sensitive.redactor_for(declaration)
+        self._secrets = ReleaseSecrets(services, self._redactor, waiter, progress)
+        # By container name.
+        self._existing: dict[str, Found] = {}
+        self._envs: dict[str, dict[str, str]] = {}
+        self._images: dict[str, dict[str, Any]] = {}
 
     def run(self) -> Release:
         try:
-            self._find_unchanged_containers()
+            self._find_existing_containers()
             self._fetch_secrets()
             self._pull_images()
             self._mount_volumes()
@@ -46,162 +48,191 @@ class Preparation:
             self._open_firewall()
             return Release(self._declaration, self._create_containers(), self._redactor)
         except OSError as error:
-            raise Failure("transient", f"Cannot prepare the VM: {error}.") from None
+            raise Failure("transient", self._redactor.text(f"Cannot prepare the VM: {error}.")) from None
         except Failure as failure:
-            raise self._redactor.failure(failure) from None
+            raise Failure(failure.kind, self._redactor.text(failure.message)) from None
 
-    def _find_unchanged_containers(self) -> None:
-        self._existing = self._services.containers.ours()
-        network = "bridge" if self._declaration.has_ports else "host"
+    def _find_existing_containers(self) -> None:
+        by_name = {found.docker_name: found for found in self._services.containers.ours()}
+        network = self._first_network()
+        self._existing = {}
         for container in self._declaration.containers:
-            name = _docker_name(container, network)
-            found = next((found for found in self._existing if found.docker_name == name), None)
-            if found and found.status in ("dead", "removing"):
+            found = by_name.get(_docker_name(container, network))
+            if found:
+                self._learn_from(container, found)
+            if found and found.live.status in ("dead", "removing"):
                 self._services.containers.remove_all([found])
             elif found:
-                self._kept[container.name] = found
+                self._existing[container.name] = found
             if container.role == "holder":
-                network = f"container:{found.id if found and container.name in self._kept else ''}"
-
-    def _changed(self) -> list[Container]:
-        return [container for container in self._declaration.containers if container.name not in self._kept]
+                network = f"container:{found.id if found and container.name in self._existing else ''}"
 
     def _fetch_secrets(self) -> None:
-        for container in self._changed():
-            for secret in [*container.secrets.values(), *_secret_files(container).values()]:
-                self._payload(secret)
+        for container in self._declaration.containers:
+            self._envs[container.name] = {**container.env, **self._secrets.env(container)}
+            for target, secret in container.secret_files.items():
+                if not self._has_file(container, target):
+                    self._secrets.value(container, secret)
 
     def _pull_images(self) -> None:
-        by_pin = {found.record.pin: found.image_id for found in self._existing if found.record}
-        by_pin.update(self._services.state.good_images)
-        for container in self._changed():
-            pin = self._pin(container)
-            if container.role == "holder":
-                by_pin[pin] = self._services.images.holder()
-            elif pin not in by_pin or not self._services.docker.image(by_pin[pin]):
-                by_pin[pin] = self._pull(container)
-            self._image_ids[container.name] = by_pin[pin]
+        services = self._services
+        by_pin = {found.label.pin: found.image_id for found in self._existing.values() if found.label}
+        by_pin.update(services.state.good_images)
+        for container in self._declaration.containers:
+            found, pin = self._existing.get(container.name), self._pin(container)
+            image_id = found.image_id if found else by_pin.get(pin, "")
+            image = services.docker.image(image_id) if image_id else None
+            if not image and not found:
+                image_id = by_pin[pin] = self._pull(container, image_id)
+                image = services.docker.image(image_id)
+            self._images[container.name] = image or {"Id": image_id}
+            if not found:
+                preflight.check_architecture(container, self._images[container.name])
 
     def _mount_volumes(self) -> None:
         if self._declaration.mounts:
-            self._say("Mounting volumes.")
-            self._services.volumes.mount(self._declaration.mounts, self._waiter)
+            self._progress("preparing", "Mounting volumes.", is_news=False)
+            self._services.volumes.prepare(self._declaration.mounts, self._waiter)
 
     def _write_files(self) -> None:
+        volumes = self._services.volumes
         for container in self._declaration.containers:
             for target, file in container.files.items():
-                path = self._services.volumes.file_path(container, target)
-                if container.name not in self._kept or not path.exists():
-                    self._services.volumes.write_file(container, target, self._content(container, target))
-                elif isinstance(file.content, Secret):
-                    self._redactor.add_secret(path.read_bytes())
+                if self._has_file(container, target):
+                    if target in container.secret_files:
+                        content = volumes.file_path(container, target).read_bytes()
+                        self._redactor.add_secret(content.decode(errors="replace"))
+                elif isinstance(file.content, bytes):
+                    volumes.write_file(container, target, file.content)
+                else:
+                    volumes.write_file(container, target, self._secrets.value(container, file.content))
 
     def _open_firewall(self) -> None:
         # Docker opens published ports itself.
-        if not self._declaration.has_ports:
+        if not self._declaration.ports:
             host.open_firewall()
 
     def _create_containers(self) -> list[Member]:
+        # The serving revision may have made one of them again while this was waiting.
+        self._find_existing_containers()
         members = []
-        network = "bridge" if self._declaration.has_ports else "host"
+        network = self._first_network()
         for container in self._declaration.containers:
             self._waiter.checkpoint()
-            kept = self._kept.get(container.name)
-            image_id = kept.image_id if kept else self._image_ids[container.name]
-            image = self._services.docker.image(image_id) or {"Id": image_id}
-            container_id = self._adopt(container, kept) if kept else self._create(container, image, network)
-            check = container.health_check or health.of_image(image)
-            pin, on_host = self._pin(container), network == "host"
-            members.append(
-                Member(container, container_id, pin, image_id, _digest(container, image), check, on_host, not kept)
-            )
+            members.append(self._member(container, network))
             if container.role == "holder":
-                network = f"container:{container_id}"
+                network = f"container:{members[-1].id}"
+        self._services.state.save(durably=False)
         return members
+
+    def _member(self, container: Container, network: str) -> Member:
+        services, image = self._services, self._images[container.name]
+        found, missing = self._existing.get(container.name), services.volumes.missing_paths(container)
+        if found and found.is_running:
+            missing = runs.paths_stood_in_for(container, found.live)
+        elif found and missing != runs.paths_stood_in_for(container, found.live):
+            services.containers.remove_all([found])  # Docker cannot change a container's mounts.
+            found = None
+        container_id = found.id if found else self._create(container, network, missing)
+        origin = services.state.origins.setdefault(container.fingerprint, Origin())
+        origin.secret_versions = self._secrets.versions(container)
+        image_digest = _digest(container, image)
+        if image_digest:
+            services.state.digests[image["Id"]] = image_digest
+        return Member(
+            container=container,
+            id=container_id,
+            pin=self._pin(container),
+            image_id=image["Id"],
+            digest=image_digest or image["Id"],
+            health_check=container.health_check or health.of_image(image),
+            is_new=not found,
+            undeclared_volumes=_undeclared_volumes(container, image),
+            missing_paths=missing,
+        )
+
+    def _has_file(self, container: Container, target: str) -> bool:
+        was_made_before = container.fingerprint in self._services.state.origins
+        return was_made_before and self._services.volumes.file_path(container, target).exists()
+
+    def _first_network(self) -> str:
+        return "bridge" if self._declaration.ports else "host"
 
     def _pin(self, container: Container) -> str:
         """An image id is kept for as long as this stays the same."""
         return digest(container.image, self._declaration.redeploy_token)[:16]
 
-    def _payload(self, secret: Secret) -> Payload:
-        if secret not in self._payloads:
-            self._say(f"Reading secret {secret.secret}.")
-            self._payloads[secret] = self._waiter.call(lambda: self._services.secrets.access(secret))
-            self._redactor.add_secret(self._payloads[secret].value)
-        return self._payloads[secret]
+    def _learn_from(self, container: Container, found: Found) -> None:
+        """Completes the record, which is empty for a container that an earlier agent made."""
+        self._secrets.learn_from(container, found)
+        leftovers.note_volumes_of(self._services.state, container, found.live)
 
-    def _secret_text(self, secret: Secret) -> str:
-        value = self._payload(secret).value
-        if b"\0" in value or value.decode(errors="ignore").encode() != value:
-            raise Failure("missing", f"Secret {secret.secret} is not text. Use it as a file, or add a version that is.")
-        return value.decode()
-
-    def _content(self, container: Container, target: str) -> bytes:
-        content = container.files[target].content
-        if isinstance(content, bytes):
-            return content
-        kept = self._kept.get(container.name)
-        version = ((kept and kept.record and kept.record.versions) or {}).get(target, content.version)
-        try:
-            return self._payload(replace(content, version=version)).value
-        except Failure as failure:
-            if failure.kind != "missing" or version == content.version:
-                raise
-        # The version that `latest` once meant has been rotated away.
-        return self._payload(content).value
-
-    def _pull(self, container: Container) -> str:
-        credentials = container.credentials
-        login = (credentials.username, self._secret_text(credentials.password).strip()) if credentials else None
+    def _pull(self, container: Container, known_id: str) -> str:
+        images = self._services.images
+        if container.role == "holder":
+            return images.holder()
+        image, login = Reference.parse(container.image), self._secrets.login(container)
         message = f"Pulling {container.image}."
-        self._say(message)
-        image = Reference.parse(container.image)
-        image_id = self._services.images.pull(image, login, self._waiter, lambda: self._say(message, headway=True))
+        self._progress("preparing", message, is_news=False)
+        if known_id:
+            image_id = images.pull_again(image, known_id, login, self._waiter)
+        else:
+            image_id = images.pull(image, login, self._waiter, lambda: self._progress("preparing", message))
         self._services.state.save(durably=False)
         return image_id
 
-    def _adopt(self, container: Container, kept: Found) -> str:
-        live = self._services.docker.inspect(kept.id) if container.secrets else None
-        for name, _, value in (entry.partition("=") for entry in (live.env if live else [])):
-            if name in container.secrets:
-                self._redactor.add_secret(value.encode())
-        return kept.id
-
-    def _create(self, container: Container, image: dict[str, Any], network: str) -> str:
-        env = {**container.env, **{name: self._secret_text(secret) for name, secret in container.secrets.items()}}
-        versions = {target: self._payload(secret).version for target, secret in _secret_files(container).items()}
-        revision, text, pin = self._declaration.revision, self._declaration.text, self._pin(container)
-        record = Record(container.name, container.role, revision, container.fingerprint, pin, versions, text)
-        binds = [(mount.volume.path, mount.target, mount.read_only) for mount in container.mounts]
-        binds += [(str(self._services.volumes.file_path(container, path)), path, True) for path in container.files]
+    def _create(self, container: Container, network: str, missing_paths: list[str]) -> str:
+        services, image, env = self._services, self._images[container.name], self._envs[container.name]
+        revision, versions = self._declaration.revision, self._secrets.versions(container)
+        label = Label(container.name, container.role, revision, container.fingerprint, self._pin(container), versions)
         name = str(Reference.parse(container.image))
         body = {
             **container.config,
             # By name where that is the same image, so that `docker ps` and the logs show it.
             "Image": name if name in _names(image) else image["Id"],
             "Env": [f"{key}={value}" for key, value in env.items()],
-            "Labels": {LABEL: json.dumps(asdict(record))},
+            "Labels": {LABEL: json.dumps({key: value for key, value in asdict(label).items() if value})},
             "StopTimeout": container.grace_seconds,
             "HostConfig": {
                 **container.host_config,
                 "NetworkMode": network,
                 "RestartPolicy": {"Name": "no"},
-                "Mounts": [{"Type": "bind", "Source": s, "Target": t, "ReadOnly": ro} for s, t, ro in binds],
+                "Mounts": self._mounts(container, missing_paths),
             },
         }
         try:
-            return self._services.docker.create(_docker_name(container, network), body)
+            container_id = services.docker.create(_docker_name(container, network), body)
         except DockerError as error:
             kind = "final" if error.status == 400 and not error.is_disk_full else error.kind
             raise Failure(kind, f"Cannot create container {container.name}. {error.message}") from None
+        services.secret_env[container.fingerprint] = {name: env[name] for name in container.secrets}
+        live = services.docker.inspect(container_id) if _undeclared_volumes(container, image) else None
+        if live:
+            leftovers.note_volumes_of(services.state, container, live)
+        return container_id
+
+    def _mounts(self, container: Container, missing_paths: list[str]) -> list[dict[str, Any]]:
+        def mount(kind: str, source: str, target: str, read_only: bool) -> dict[str, Any]:
+            source = EMPTY_FOLDER if source in missing_paths else source
+            return {"Type": kind, "Source": source, "Target": target, "ReadOnly": read_only}
+
+        file_path = self._services.volumes.file_path
+        origin = self._services.state.origins.get(container.fingerprint, Origin())
+        return [
+            *(mount("bind", each.volume.path, each.target, each.read_only) for each in container.mounts),
+            *(mount("bind", str(file_path(container, target)), target, True) for target in container.files),
+            # The same container made again keeps its data. A changed one has another fingerprint, and starts afresh.
+            *(mount("volume", name, target, False) for target, name in origin.volumes.items()),
+        ]
 
 
 def _docker_name(container: Container, network: str) -> str:
     return f"{PREFIX}{container.name}-{digest(container.fingerprint, network)[:12]}"
 
 
-def _secret_files(container: Container) -> dict[str, Secret]:
-    return {target: file.content for target, file in container.files.items() if isinstance(file.content, Secret)}
+def _undeclared_volumes(container: Container, image: dict[str, Any]) -> list[str]:
+    paths = {posixpath.normpath(posixpath.join("/", path)) for path in (image.get("Config") or {}).get("Volumes") or []}
+    return sorted(paths.difference(container.targets))
 
 
 def _names(image: dict[str, Any]) -> list[str]:
@@ -211,4 +242,4 @@ def _names(image: dict[str, Any]) -> list[str]:
 def _digest(container: Container, image: dict[str, Any]) -> str:
     declared = Reference.parse(container.image)
     known = {each.name: each.digest for each in map(Reference.parse, _names(image)) if each.digest}
-    return declared.digest or known.get(declared.name) or next(iter(known.values()), str(image["Id"]))
+    return declared.digest or known.get(declared.name) or next(iter(known.values()), "")

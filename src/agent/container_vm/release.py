@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Literal, Protocol
 
 from .docker import Live
+from .errors import Failure, Kind
 from .model import Container, Declaration, HealthCheck
 from .redaction import Redactor
 
+Phase = Literal["preparing", "starting", "settling", "running", "undoing"]
 
-class Say(Protocol):
-    """Tells what a deploy is doing. `headway` marks a step that shows that an earlier failure is past."""
 
-    def __call__(self, message: str, headway: bool = False) -> None: ...
+class Progress(Protocol):
+    """Tells what a deploy is doing. `is_news` marks a step that shows that an earlier failure is past."""
+
+    def __call__(self, phase: Phase, message: str, is_news: bool = True) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -25,17 +28,16 @@ class Member:
     digest: str
     # The declared one, else the image's.
     health_check: HealthCheck | None
-    shares_host_network: bool
     # Whether this attempt made it.
     is_new: bool
+    # The paths that the image names as VOLUME, and where nothing is mounted.
+    undeclared_volumes: list[str]
+    # The read-only host paths that were not there, for which it has an empty folder.
+    missing_paths: list[str]
 
     @property
     def title(self) -> str:
-        return "The holder of the ports" if self.container.role == "holder" else f"Container {self.container.name}"
-
-    def is_done(self, live: Live) -> bool:
-        """Whether this exit, if the container came to it by itself, is a job's success."""
-        return self.container.restart_policy != "Always" and live.status == "exited" and live.exit_code == 0
+        return self.container.title
 
     def describe_exit(self, live: Live) -> str:
         if live.was_out_of_memory:
@@ -51,10 +53,21 @@ class Release:
     redactor: Redactor
 
     @property
+    def main(self) -> Member:
+        return self.members[-1]
+
+    @property
     def ids(self) -> set[str]:
         return {member.id for member in self.members}
 
     @property
+    def image_ids(self) -> dict[str, str]:
+        return {member.pin: member.image_id for member in self.members}
+
+    @property
     def images(self) -> str:
-        declared = [member for member in self.members if member.container.role != "holder"]
-        return " ".join(f"{member.container.name}={member.digest}" for member in [declared[-1], *declared[:-1]])
+        sidecars = [member for member in self.members if member.container.role == "sidecar"]
+        return " ".join(f"{member.container.name}={member.digest}" for member in [self.main, *sidecars])
+
+    def failure(self, kind: Kind, message: str, logs: str = "") -> Failure:
+        return Failure(kind, self.redactor.text(message), self.redactor.logs(logs))

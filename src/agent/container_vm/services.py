@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from . import host
+from .boot import Boot
 from .containers import Containers
 from .docker import Docker
 from .images import Images
 from .metadata import Metadata
 from .secret_manager import SecretManager
-from .state import Boot, State
+from .state import State
 from .volumes import Volumes
 from .waiting import Bell
 
@@ -25,6 +26,8 @@ class Services:
     images: Images
     secrets: SecretManager
     volumes: Volumes
+    # Secret env values by fingerprint. They are in memory only, for making a removed container again as it was.
+    secret_env: dict[str, dict[str, str]] = field(default_factory=dict)
 
     @staticmethod
     def assemble(metadata: Metadata, docker: Docker) -> Services:

@@ -1,11 +1,10 @@
-"""What the agent remembers. Docker knows the rest, and enough to make up for losing this."""
+"""What the agent remembers across reboots. This, not Docker, is the record of the good revision."""
 
 from __future__ import annotations
 
 import contextlib
 import json
-import threading
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -29,20 +28,63 @@ class Failed:
     has_fallback: bool
 
 
+@dataclass
+class Origin:
+    """What a container was made from, besides its declaration and its image."""
+
+    # By `Secret.key`.
+    secret_versions: dict[str, str] = field(default_factory=dict)
+    # The volumes that Docker made for the image's VOLUMEs, by path.
+    volumes: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Access:
+    """A folder's owner and mode."""
+
+    filesystem: int
+    user: int
+    group: int
+    mode: int
+
+
+@dataclass(frozen=True)
+class Leftover:
+    """A volume that Docker made for an image's VOLUME."""
+
+    container: str
+    path: str
+    # Where its data is, once no container has it any more.
+    folder: str = ""
+
+
 class State:
-    """Outlives reboots. The first copy is in memory, for when the disk is full; the last is a spare."""
+    """The first copy is in memory, for when the disk is full; the last is a spare."""
 
     def __init__(self, run: Path, store: Path) -> None:
         self.good: Declaration | None = None
+        # Whether the good revision has turned out to be a job, which nobody is waiting to be served by.
+        self.good_is_job = False
         # Image ids of the good revision, by `pin`, and of the one before it.
         self.good_images: dict[str, str] = {}
         self.previous_images: list[str] = []
+        # Image id to the digest by which it can be pulled again.
+        self.digests: dict[str, str] = {}
+        # By fingerprint.
+        self.origins: dict[str, Origin] = {}
         self.failed: Failed | None = None
+        # The read-only host paths that the failed revision had to do without.
+        self.failed_without: list[str] = []
         # Image id to the names under which the agent pulled it.
         self.pulled: dict[str, list[str]] = {}
         # What to go back to while there is no good revision, such as konlet's container.
         self.displaced: list[str] = []
+        # By path, for as long as a deploy may have changed them.
+        self.access_before: dict[str, Access] = {}
+        # By the volume's name.
+        self.leftovers: dict[str, Leftover] = {}
         self._paths = (run / "state.json", store / "state.json", store / "state.spare.json")
+        self._declaration_path = store / "declaration.json"
         self._written: dict[Path, bytes] = {}
         self._has_warned = False
         # Whether no copy could be read, as on a new VM.
@@ -59,72 +101,68 @@ class State:
         body = document["state"]
         if document["format"] != FORMAT or document["checksum"] != declaration.digest(body):
             raise ValueError
-        self.good, self.failed, self.good_images, self.previous_images, self.pulled, self.displaced = (
-            body["good"] and declaration.parse(body["good"]),
-            body["failed"] and Failed(**body["failed"]),
-            body["goodImages"],
-            body["previousImages"],
-            body["pulled"],
-            body["displaced"],
-        )
 
-    def save(self, durably: bool = True) -> None:
-        """Writes what has changed. What cannot be written now is written by a later call."""
+        def records(key: str, kind: type) -> dict[str, Any]:
+            return {name: kind(**fields) for name, fields in body.get(key, {}).items()}
+
+        good = body["good"] and replace(declaration.parse(body["good"]), sensitive_fields=body.get("goodSensitive"))
+        self.good, self.failed = good, body["failed"] and Failed(**body["failed"])
+        self.good_images, self.previous_images = body["goodImages"], body["previousImages"]
+        self.pulled, self.displaced = body["pulled"], body["displaced"]
+        # Not every agent of this format writes these.
+        self.good_is_job, self.digests = body.get("goodIsJob", False), body.get("digests", {})
+        self.failed_without = body.get("failedWithout", [])
+        self.origins = records("origins", Origin)
+        self.access_before = records("accessBefore", Access)
+        self.leftovers = records("leftovers", Leftover)
+
+    def last_declaration(self) -> str:
+        """The good revision's text, which is kept apart in case every copy of the state is lost."""
+        with contextlib.suppress(OSError):
+            return self._declaration_path.read_text(errors="replace")
+        return ""
+
+    def forget_good(self) -> None:
+        self.good, self.good_is_job, self.displaced, self.access_before = None, False, [], {}
+
+    def save(self, durably: bool = True) -> bool:
+        """Writes what has changed, and tells whether it could. What it could not is written by a later call."""
         if self.is_blank:  # Or the next agent would take it that there is nothing to recover.
-            return
-        body = {
-            "good": self.good and self.good.text,
-            "failed": self.failed and asdict(self.failed),
-            "goodImages": self.good_images,
-            "previousImages": self.previous_images,
-            "pulled": self.pulled,
-            "displaced": self.displaced,
-        }
+            return False
+        body = self._body()
         content = json.dumps({"format": FORMAT, "checksum": declaration.digest(body), "state": body}).encode()
+        files = dict.fromkeys(self._paths if durably else self._paths[:1], content)
+        if durably:
+            files[self._declaration_path] = self.good.text.encode(errors="replace") if self.good else b""
         try:
-            for path in self._paths if durably else self._paths[:1]:
-                if self._written.get(path) != content:
-                    write_file(path, content)
-                    self._written[path] = content
-            self._has_warned = self._has_warned and not durably
+            for path, wanted in files.items():
+                if self._written.get(path) != wanted:
+                    write_file(path, wanted)
+                    self._written[path] = wanted
         except OSError as error:
             if not self._has_warned:
                 journal.warning(f"Cannot save the agent's state, and will keep trying: {error}")
             self._has_warned = True
+            return False
+        self._has_warned = self._has_warned and not durably
+        return True
 
+    def _body(self) -> dict[str, Any]:
+        def records(by_name: dict[str, Any]) -> dict[str, Any]:
+            return {name: asdict(record) for name, record in by_name.items()}
 
-class Boot:
-    """Outlives the agent, but not the boot."""
-
-    def __init__(self, run: Path) -> None:
-        self._path = run / "boot.json"
-        self._lock = threading.Lock()
-        self.attempts = 0
-        # Container id to the `Docker.epoch` in which it last ran, or "ended" once it has ended by itself.
-        self._runs: dict[str, str] = {}
-        with contextlib.suppress(ValueError, KeyError, TypeError):
-            saved = read_json(self._path)
-            self.attempts, self._runs = int(saved["attempts"]), dict(saved["runs"])
-
-    def count_attempt(self) -> None:
-        self.attempts += 1
-        self._update({})
-
-    def note_running(self, container: str, epoch: str) -> None:
-        if self._runs.get(container) != epoch:
-            self._update({container: epoch})
-
-    def note_stopping(self, container: str) -> None:
-        if container in self._runs:
-            self._update({container: ""})
-
-    def ended_by_itself(self, container: str, epoch: str) -> bool:
-        """Tells a finished job from one that was stopped by the agent, a restart of Docker or a reboot."""
-        if self._runs.get(container) == epoch:
-            self._update({container: "ended"})
-        return self._runs.get(container) == "ended"
-
-    def _update(self, runs: dict[str, str]) -> None:
-        with self._lock, contextlib.suppress(OSError):
-            self._runs = {container: run for container, run in {**self._runs, **runs}.items() if run}
-            write_file(self._path, json.dumps({"attempts": self.attempts, "runs": self._runs}).encode())
+        return {
+            "good": self.good and self.good.text,
+            "goodSensitive": self.good and self.good.sensitive_fields,
+            "goodIsJob": self.good_is_job,
+            "goodImages": self.good_images,
+            "previousImages": self.previous_images,
+            "digests": self.digests,
+            "origins": records(self.origins),
+            "failed": self.failed and asdict(self.failed),
+            "failedWithout": self.failed_without,
+            "pulled": self.pulled,
+            "displaced": self.displaced,
+            "accessBefore": records(self.access_before),
+            "leftovers": records(self.leftovers),
+        }

@@ -9,7 +9,7 @@ import threading
 import time
 from dataclasses import dataclass, replace
 
-from . import host, journal
+from . import disks, host, journal
 from .metadata import Metadata, MetadataError
 
 FORMAT = 1
@@ -42,18 +42,26 @@ class Status:
     images: str = ""
     # Counts changes to the metadata. Each gets a report, as the wait believes none from before the last change.
     reading: int = 0
+    phase: str = ""
+    warnings: str = ""
+    restarts: int = 0
+    crash_time: int = 0
+    crash: str = ""
+    # Not reported: the disks that were attached when this was found to be so, and the answer for the health port.
+    attachments: str = ""
+    is_healthy: bool = False
 
     @property
     def is_result(self) -> bool:
         return self.state not in ("waiting", "deploying")
 
     @property
-    def is_healthy(self) -> bool:
+    def is_success(self) -> bool:
         return self.state in ("running", "completed")
 
     @property
-    def gist(self) -> tuple[str, str, str, str, int]:
-        return self.state, self.wanted, self.running, self.failure, self.reading
+    def gist(self) -> tuple[str, str, str, str, int, int]:
+        return self.state, self.wanted, self.running, self.failure, self.reading, self.crash_time
 
 
 class Schedule:
@@ -155,7 +163,10 @@ class Reporter:
                 status, due = self._schedule.next(now)
                 due = max(due, self._silent_until)
                 if status and due <= now:
-                    return status
+                    # A success from before a disk was swapped must not be dated after it.
+                    if not status.is_success or status.attachments == disks.attachments():
+                        return status
+                    due = now + BURST_GAP_SECONDS
                 self._changed.wait(min(due - now, HEARTBEAT_SECONDS))
 
     def _write(self, status: Status) -> bool:
@@ -173,7 +184,15 @@ class Reporter:
         return True
 
     def _render(self, status: Status) -> str:
-        optional = {"failure": status.failure, "logs": status.logs}
+        optional = {
+            "failure": status.failure,
+            "logs": status.logs,
+            "phase": status.phase,
+            "warnings": status.warnings,
+            "restarts": status.restarts,
+            "crashTime": status.crash_time,
+            "crash": status.crash,
+        }
         document = {
             "format": FORMAT,
             "instanceId": self._metadata.instance_id(),

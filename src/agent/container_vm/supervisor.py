@@ -1,30 +1,36 @@
-"""Keeps a release running once it is in service: the restart policy, and health checks from then on."""
+"""Gets the good release's containers running, in order, and keeps them so. It never gives up on one."""
 
 from __future__ import annotations
 
 import math
-import threading
+import re
 import time
 from dataclasses import dataclass, field
+from typing import Callable
 
-from . import journal
+from . import journal, runs
+from .boot import JobEnd
 from .docker import DockerError, Live
 from .errors import Failure
 from .health import Monitor
-from .release import Member, Release
+from .release import Member, Phase, Release
 from .services import Services
-from .waiting import Backoff, spawn
+from .waiting import Backoff
 
-# Docker's events bring the news. This is only for one that got lost.
-POLL_SECONDS = 10
+# What Docker says of a container whose own files are broken, as after a power cut. No retry mends that.
+DAMAGED = re.compile(
+    r"RWLayer|overlay|snapshot|marked for removal|already exists|container with (given )?id exists", re.I
+)
 
 
 @dataclass(frozen=True)
 class Condition:
+    """How the good revision is doing, in the words of a status."""
+
     state: str
     message: str = ""
     logs: str = ""
-    is_up: bool = True
+    phase: Phase = "starting"
 
 
 class Lost(Exception):
@@ -32,143 +38,203 @@ class Lost(Exception):
 
 
 @dataclass
-class Ward:
+class Supervised:
     member: Member
-    trouble: Failure | None
+    # Set while it runs.
     monitor: Monitor | None = None
-    is_up: bool = True
-    is_done: bool = False
-    needs_restart: bool = False
+    pid: int = 0
+    has_settled: bool = False
+    # Whether it has run under this supervisor. Until then it waits for the containers before it.
+    has_run: bool = False
+    job_end: JobEnd | None = None
+    # What last went wrong. It stands until the container has settled again.
+    trouble: Failure | None = None
+    # Doubles whenever it runs out of time to start, so that a long recovery gets there in the end.
+    patience: float = 1
     backoff: Backoff = field(default_factory=Backoff)
 
     @property
+    def has_completed(self) -> bool:
+        return bool(self.job_end and self.job_end.succeeded)
+
+    @property
+    def is_passing(self) -> bool:
+        return self.has_completed or bool(self.monitor and self.monitor.has_passed and not self.monitor.verdict)
+
+    @property
     def pause(self) -> float:
-        if self.needs_restart:
-            return self.backoff.remaining
-        return self.monitor.due - time.monotonic() if self.monitor else math.inf
+        monitor, now = self.monitor, time.monotonic()
+        if not monitor:
+            return (self.backoff.remaining or math.inf) if not self.job_end else math.inf
+        restart = self.backoff.remaining if monitor.verdict else 0
+        return min(monitor.due - now, math.inf if self.has_settled else monitor.settles_at - now, restart or math.inf)
 
 
 class Supervisor:
-    """Runs in a thread of its own, so that a long pull of the next revision leaves nothing unattended."""
-
-    def __init__(self, services: Services, release: Release, trouble: Failure | None) -> None:
+    def __init__(
+        self, services: Services, release: Release, monitors: dict[str, Monitor], on_crash: Callable[[Failure], None]
+    ) -> None:
+        """`monitors` are those of the trial that the release has just passed, if it has."""
         self.release = release
-        self.is_lost = False
+        self.containers = [Supervised(member) for member in release.members]
+        self.last_start = -math.inf
         self._services = services
+        self._on_crash = on_crash
         self._epoch = services.docker.epoch()
-        self._wards = [Ward(member, trouble) for member in release.members]
-        self._lock = threading.Lock()
-        self._is_retired = False
-        self.condition = Condition("running")
-        self._look()
-        spawn(self._watch)
+        for each in self.containers:
+            if each.member.id in monitors:
+                each.monitor, each.has_run = monitors[each.member.id], True
+                self._note_settled(each)
 
-    def retire(self) -> None:
-        """From its return on, the containers are left alone."""
-        with self._lock:
-            self._is_retired = True
+    @property
+    def pause(self) -> float:
+        return min(each.pause for each in self.containers)
 
-    def _watch(self) -> None:
-        while not self.is_lost:
-            rings = self._services.bell.rings
-            with self._lock:
-                if self._is_retired:
-                    return
-                could_look = self._look()
-            pause = min(POLL_SECONDS, *(ward.pause for ward in self._wards)) if could_look else 1
-            self._services.bell.wait(rings, 0 if self.is_lost else pause)
+    @property
+    def main(self) -> Supervised:
+        return self.containers[-1]
 
-    def _look(self) -> bool:
-        try:
-            for ward in self._wards:
-                self._tend(ward)
-        except Lost as lost:
-            self.is_lost = True
-            self._announce(Condition("degraded", str(lost), is_up=False))
-        except Failure as failure:
-            self._announce(Condition("degraded", failure.message, is_up=False))
-            return False
-        else:
-            self._announce(self._summary())
-        return True
+    @property
+    def is_passing(self) -> bool:
+        return all(each.is_passing for each in self.containers)
 
-    def _summary(self) -> Condition:
-        main = self._wards[-1]
-        for ward in reversed(self._wards):
-            if ward.trouble:
-                return Condition("degraded", ward.trouble.message, ward.trouble.logs, main.is_up or main.is_done)
-        return Condition("completed" if main.is_done else "running")
+    @property
+    def has_settled(self) -> bool:
+        return self.is_passing and all(each.has_settled for each in self.containers)
 
-    def _announce(self, condition: Condition) -> None:
-        if condition != self.condition:
-            if condition.state == "degraded":
-                journal.warning(f"{condition.message}\n{condition.logs}")
-            self.condition = condition
-            self._services.bell.ring()
+    @property
+    def condition(self) -> Condition:
+        for each in reversed(self.containers):
+            if each.trouble:
+                return Condition("degraded", each.trouble.message, each.trouble.logs)
+        if not self.is_passing:
+            return Condition("deploying", "Starting containers.")
+        if not self.has_settled:
+            return Condition("deploying", "Waiting for the containers to settle.", phase="settling")
+        end, waits = self.main.job_end, self.release.declaration.waits_for_exit
+        if end:
+            return Condition("completed", logs=end.logs if waits else "")
+        if waits:
+            return Condition("deploying", f"Waiting for {self.main.member.container.name} to exit.", phase="running")
+        return Condition("running")
 
-    def _tend(self, ward: Ward) -> None:
-        member = ward.member
-        live = self._services.docker.inspect(member.id)
+    def tend(self) -> None:
+        """Does what is due, and waits for no check."""
+        epoch = self._services.docker.epoch()
+        for index, each in enumerate(self.containers):
+            live = self._services.docker.inspect(each.member.id)
+            each.job_end = runs.job_end(self._services, self.release, each.member, live)
+            self._require_mounts(each, live)
+            if live and live.is_running:
+                self._tend_running(each, live)
+            elif each.job_end:
+                self._note_job_end(each, each.job_end)
+            else:
+                self._note_down(each, live)
+                if each.has_run or self._have_passed(self.containers[:index]):
+                    self._start_when_due(each)
+        self._epoch = epoch
+
+    def _require_mounts(self, each: Supervised, live: Live | None) -> None:
+        if not each.job_end:
+            problem = runs.wrong_mount(self._services, self.release.declaration, each.member.container, live)
+            if problem:
+                raise Lost(problem)
+
+    def _tend_running(self, each: Supervised, live: Live) -> None:
+        member, boot = each.member, self._services.boot
+        boot.note_running(member.id, self._services.docker.epoch())
+        monitor = each.monitor
+        if monitor is None or monitor.started_at != live.started_at:
+            if each.has_run:  # By someone else.
+                boot.note_unsettled(member.id)
+            each.has_settled = not boot.is_unsettled(member.id)
+            patience = math.inf if each.has_settled else each.patience
+            monitor = each.monitor = Monitor(self._services, self.release, member, live, patience)
+        each.has_run, each.pid = True, live.pid
+        verdict_before = monitor.verdict
+        monitor.update()
+        if monitor.verdict:
+            if not verdict_before:
+                self._note_crash(each, monitor.verdict.reason, monitor.verdict.output)
+            if member.container.restart_policy != "Never" and not each.backoff.remaining:
+                each.patience *= 2 if monitor.is_starting else 1
+                self._services.containers.stop(member.id, member.container.name, member.container.grace_seconds)
+                each.monitor = None
+                self._start_when_due(each)
+        elif not each.has_settled and time.monotonic() >= monitor.settles_at:
+            self._note_settled(each)
+
+    def _note_settled(self, each: Supervised) -> None:
+        each.has_settled, each.trouble, each.patience = True, None, 1
+        self._services.boot.note_settled(each.member.id)
+
+    def _note_job_end(self, each: Supervised, end: JobEnd) -> None:
+        if end.succeeded:
+            each.trouble = None
+            self._services.state.good_is_job = True
+        elif each.monitor:
+            self._note_crash(each, end.message)
+        elif not each.trouble:
+            each.trouble = Failure("transient", f"{end.message} Its restartPolicy is Never.", end.logs)
+        each.monitor, each.has_settled = None, end.succeeded
+
+    def _note_down(self, each: Supervised, live: Live | None) -> None:
+        member = each.member
         if live is None:
             raise Lost(f"{member.title} was removed. Making it again.")
+        if not each.monitor:
+            return
         if self._services.docker.epoch() != self._epoch:
             raise Lost("Docker restarted. Starting the containers again.")
-        if live.is_running:
-            self._tend_running(ward, live)
-        elif member.container.role == "holder":
+        if member.container.role == "holder":
             raise Lost(f"{member.describe_exit(live)} Starting the containers again.")
-        elif ward.needs_restart and not ward.is_up:
-            self._restart_when_due(ward)
-        elif ward.is_up:
-            self._note_exit(ward, live)
+        each.monitor = None
+        self._note_crash(each, member.describe_exit(live))
 
-    def _tend_running(self, ward: Ward, live: Live) -> None:
-        services, container = self._services, ward.member.container
-        services.boot.note_running(ward.member.id, self._epoch)
-        ward.is_up, ward.is_done = True, False
-        if ward.monitor is None or ward.monitor.started_at != live.started_at:
-            settle = container.settle_seconds if ward.trouble else 0
-            ward.monitor = Monitor(services, self.release, ward.member, live, settle)
-            ward.monitor.has_passed = not ward.trouble
-            ward.needs_restart = False
-        if ward.needs_restart:
-            self._restart_when_due(ward)
+    def _note_crash(self, each: Supervised, reason: str, output: str = "") -> None:
+        member = each.member
+        outlook = "Its restartPolicy is Never." if member.container.restart_policy == "Never" else "Restarting it."
+        logs = self._services.containers.output(member.id) + output
+        self._on_crash(self._note_trouble(each, f"{reason} {outlook}", logs))
+
+    def _note_trouble(self, each: Supervised, message: str, logs: str = "") -> Failure:
+        trouble = self.release.failure("transient", message, logs)
+        if not each.trouble or (each.trouble.message, each.trouble.logs) != (trouble.message, trouble.logs):
+            journal.warning(f"{trouble.message}\n{trouble.logs}")
+        each.trouble, each.has_settled = trouble, False
+        return trouble
+
+    def _have_passed(self, earlier: list[Supervised]) -> bool:
+        awaited = [each for each in earlier if not (each.is_passing if each.member.health_check else each.has_run)]
+        for each in awaited:
+            if each.monitor:  # Service is down until it passes, so its usual interval is too long.
+                each.monitor.probe_by(time.monotonic() + 1)
+        return not awaited
+
+    def _start_when_due(self, each: Supervised) -> None:
+        if each.backoff.remaining:
             return
-        ward.monitor.update()
-        problem = ward.monitor.problem
-        if problem:
-            self._note_trouble(ward, problem.reason, problem.output)
-        elif ward.monitor.has_passed:
-            ward.trouble = None
-
-    def _note_exit(self, ward: Ward, live: Live) -> None:
-        member = ward.member
-        ward.is_up, ward.monitor = False, None
-        if member.container.restart_policy != "Always":
-            self._services.boot.ended_by_itself(member.id, self._epoch)
-        if member.is_done(live):
-            ward.is_done, ward.trouble, ward.needs_restart = True, None, False
-        else:
-            self._note_trouble(ward, member.describe_exit(live), "")
-
-    def _note_trouble(self, ward: Ward, reason: str, output: str) -> None:
-        ward.needs_restart = ward.member.container.restart_policy != "Never"
-        message = f"{reason} {'Restarting it.' if ward.needs_restart else 'Its restartPolicy is Never.'}"
-        if ward.needs_restart or not ward.trouble or ward.trouble.message != message:
-            logs = self._services.containers.last_lines(ward.member.id) + output
-            ward.trouble = self.release.redactor.failure(Failure("transient", message, logs))
-
-    def _restart_when_due(self, ward: Ward) -> None:
-        if ward.backoff.remaining:
-            return
-        member, containers = ward.member, self._services.containers
-        ward.backoff.note_try()
-        containers.stop(member.id, member.container.grace_seconds)
-        if not self._services.volumes.are_mounted(member.container.mounts):
-            raise Lost(f"{member.title} has a disk that is no longer mounted.")
+        services, member = self._services, each.member
+        each.backoff.note_try()
+        services.boot.note_unsettled(member.id)
         try:
-            containers.start(member.id)
+            runs.start(services, member)
         except DockerError as error:
-            raise Lost(self.release.redactor.text(f"{member.title} could not start. {error.message}")) from None
-        ward.is_up, ward.needs_restart, ward.monitor = True, False, None
-        self._services.bell.ring()
+            self._note_start_error(each, error)
+            return
+        self.last_start = time.monotonic()
+        live = services.docker.inspect(member.id)
+        each.has_run, each.has_settled = True, False
+        each.monitor = Monitor(services, self.release, member, live, each.patience) if live else None
+        services.bell.ring()
+
+    def _note_start_error(self, each: Supervised, error: DockerError) -> None:
+        """The container stays unless it is damaged: the cause is usually outside it, like a log collector."""
+        member = each.member
+        trouble = self._note_trouble(each, f"{member.title} could not start. {error.message}")
+        is_damaged = not error.is_disk_full and DAMAGED.search(error.reason)
+        if is_damaged:
+            self._services.docker.remove(member.id)
+        if is_damaged or self._services.volumes.missing_paths(member.container) != member.missing_paths:
+            raise Lost(trouble.message)

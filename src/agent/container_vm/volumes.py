@@ -8,13 +8,16 @@ import shutil
 from pathlib import Path
 
 from . import disks, host, journal
+from .docker_settings import MIB
 from .errors import Failure
 from .metadata import Metadata
-from .model import Container, Declaration, Disk, Memory, Mount
+from .model import Container, Declaration, Disk, HostPath, Memory, Mount, lies_in
 from .waiting import Waiter
 
 DISKS = "/mnt/disks/gce-containers-mounts/gce-persistent-disks"
 MEMORY = "/mnt/disks/gce-containers-mounts/tmpfss"
+# Stands in for a read-only host path that is missing. A folder made at the path would block a file that comes later.
+EMPTY_FOLDER = str(host.RUN / "empty")
 
 
 class Volumes:
@@ -23,24 +26,40 @@ class Volumes:
         self._memory_sizes: dict[str, int] = {}
         self._files = host.RUN / "files"
 
-    def mount(self, mounts: list[Mount], waiter: Waiter) -> None:
-        # Host paths come last, as one may lie on a disk.
+    def prepare(self, mounts: list[Mount], waiter: Waiter) -> None:
+        """All that cannot hurt a container that still runs."""
         for volume in dict.fromkeys(mount.volume for mount in mounts):
             if isinstance(volume, Disk):
-                writable = any(mount.volume.path == volume.path and not mount.read_only for mount in mounts)
-                self._disks.mount(volume, writable, waiter)
-            elif isinstance(volume, Memory):
-                self._mount_memory(volume)
-        for mount in mounts:
-            _ensure_path(mount.volume.path)
+                self._disks.prepare(volume, _is_written_to(volume.path, mounts), waiter)
+            elif isinstance(volume, Memory) and not os.path.ismount(volume.path):
+                os.makedirs(volume.path, exist_ok=True)
+                host.run("mount", "-t", "tmpfs", "-o", _size_option(volume), "tmpfs", volume.path)
+                self._memory_sizes[volume.path] = volume.size_mib
+        _make_host_paths(mounts)
 
-    def are_mounted(self, mounts: list[Mount]) -> bool:
-        return all(disks.is_mounted(mount.volume) for mount in mounts if isinstance(mount.volume, Disk))
+    def take_over(self, mounts: list[Mount]) -> None:
+        """The rest, once the containers that it could hurt have stopped."""
+        for volume in dict.fromkeys(mount.volume for mount in mounts):
+            if isinstance(volume, Disk) and not disks.is_mounted(volume):
+                self._disks.mount(volume, _is_written_to(volume.path, mounts))
+            elif isinstance(volume, Memory) and self._memory_sizes.get(volume.path) != volume.size_mib:
+                self._resize(volume)
+        _make_host_paths(mounts)
+
+    def missing_paths(self, container: Container) -> list[str]:
+        paths = [each.volume.path for each in container.mounts if isinstance(each.volume, HostPath)]
+        return [path for path in dict.fromkeys(paths) if not os.path.exists(path)]
+
+    def lost_disk(self, declaration: Declaration, container: Container, pid: int = 0) -> str:
+        """The name of a declared disk that is not the one under the container, if any. `pid` is its process."""
+        for disk in declaration.disks_of(container):
+            if not disks.is_mounted(disk) or (pid and not disks.is_mounted_for(disk, pid)):
+                return disk.device_name
+        return ""
 
     def grow(self, declaration: Declaration) -> None:
-        for mount in declaration.mounts:
-            if isinstance(mount.volume, Disk):
-                self._disks.grow(mount.volume)
+        for disk in declaration.disks:
+            self._disks.grow(disk)
 
     def file_path(self, container: Container, target: str) -> Path:
         return self._files / container.fingerprint / str(sorted(container.files).index(target))
@@ -60,30 +79,42 @@ class Volumes:
 
     def unmount(self, keep: list[Mount]) -> None:
         """Frees memory, and lets a disk be detached cleanly."""
-        for path in filter(os.path.ismount, glob.glob(f"{DISKS}/*") + glob.glob(f"{MEMORY}/*")):
-            if not any(f"{mount.volume.path}/".startswith(f"{path}/") for mount in keep):
+        for path in filter(host.is_mount_point, glob.glob(f"{DISKS}/*") + glob.glob(f"{MEMORY}/*")):
+            if not any(lies_in(mount.volume.path, path) for mount in keep):
                 self._memory_sizes.pop(path, None)
                 status, output = host.attempt("umount", path)
                 if status != 0:
                     journal.warning(f"Cannot unmount {path}, which is no longer declared: {output}")
 
-    def _mount_memory(self, volume: Memory) -> None:
-        size = f"size={volume.size_mib}m" if volume.size_mib else "size=50%"
-        if not os.path.ismount(volume.path):
-            os.makedirs(volume.path, exist_ok=True)
-            host.run("mount", "-t", "tmpfs", "-o", size, "tmpfs", volume.path)
-        elif self._memory_sizes.get(volume.path) != volume.size_mib:
-            host.run("mount", "-o", f"remount,{size}", volume.path)
+    def _resize(self, volume: Memory) -> None:
+        # The kernel refuses a size below what it holds, which is no reason to keep a container from starting.
+        status, output = host.attempt("mount", "-o", f"remount,{_size_option(volume)}", volume.path)
+        if status != 0:
+            journal.warning(f"Cannot resize {volume.path}: {output}")
         self._memory_sizes[volume.path] = volume.size_mib
 
 
-def _ensure_path(path: str) -> None:
-    """Like `docker run -v`, makes a folder where there is nothing."""
-    try:
-        if not os.path.exists(path):
-            os.makedirs(path)
-    except OSError as error:
-        advice = "Most of COS is read-only: use a path under /var, /home or /mnt/disks."
-        raise Failure(
-            "missing", f"Host path {path} does not exist and cannot be made ({error.strerror}). {advice}"
-        ) from None
+def overfills(volume: Memory) -> bool:
+    """Whether it now holds more than its declared size."""
+    return bool(volume.size_mib) and shutil.disk_usage(volume.path).used > volume.size_mib * MIB
+
+
+def _size_option(volume: Memory) -> str:
+    return f"size={volume.size_mib}m" if volume.size_mib else "size=50%"
+
+
+def _is_written_to(path: str, mounts: list[Mount]) -> bool:
+    return any(mount.volume.path == path and not mount.read_only for mount in mounts)
+
+
+def _make_host_paths(mounts: list[Mount]) -> None:
+    """Like `docker run -v`, makes a folder where there is nothing, if a container can write to it."""
+    for path in [mount.volume.path for mount in mounts if not os.path.exists(mount.volume.path)]:
+        is_writable = any(lies_in(path, mount.volume.path) and not mount.read_only for mount in mounts)
+        try:
+            os.makedirs(path if is_writable else EMPTY_FOLDER, exist_ok=True)
+        except OSError as error:
+            advice = "Most of COS is read-only: use a path under /var, /home or /mnt/disks."
+            raise Failure(
+                "missing", f"Host path {path} does not exist and cannot be made ({error.strerror}). {advice}"
+            ) from None

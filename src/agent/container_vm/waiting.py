@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import threading
 import time
@@ -47,9 +48,13 @@ class Bell:
 class Waiter:
     """Waits on behalf of one piece of work, and raises `Interrupted` once that work is outdated."""
 
-    def __init__(self, bell: Bell, is_outdated: Callable[[], bool]) -> None:
+    def __init__(
+        self, bell: Bell, is_outdated: Callable[[], bool], meanwhile: Callable[[], float] = lambda: math.inf
+    ) -> None:
+        """`meanwhile` is other work that goes on during every wait. It gives the seconds until it is due again."""
         self.bell = bell
         self.is_outdated = is_outdated
+        self._meanwhile = meanwhile
 
     def checkpoint(self) -> None:
         if self.is_outdated():
@@ -61,9 +66,9 @@ class Waiter:
             self.checkpoint()
             if is_done():
                 return
-            self.bell.wait(rings, pause())
+            self.bell.wait(rings, min(self._meanwhile(), pause()))
 
-    def call(self, work: Callable[[], T]) -> T:
+    def call(self, work: Callable[[], T], each_second: Callable[[], None] = lambda: None) -> T:
         """The result of slow `work` that is safe to walk away from."""
         results: list[T] = []
         errors: list[Exception] = []
@@ -75,8 +80,12 @@ class Waiter:
                 errors.append(error)
             self.bell.ring()
 
+        def has_ended() -> bool:
+            each_second()
+            return bool(results or errors)
+
         spawn(record)
-        self.until(lambda: bool(results or errors), lambda: 60)
+        self.until(has_ended, lambda: 1)
         if errors:
             raise errors.pop()
         return results[0]

@@ -1,0 +1,51 @@
+"""Warnings about a release that runs, but likely not as its author meant."""
+
+from __future__ import annotations
+
+import os
+
+from . import leftovers, listeners
+from .release import Release
+from .state import State
+
+MAX_VOLUMES_NAMED = 3
+
+
+def about_mounts(release: Release) -> list[str]:
+    warnings = []
+    for member in release.members:
+        name = member.container.name
+        warnings += [
+            f"Host path {path} does not exist, so container {name} has an empty folder in its place, and is started "
+            "again once it is there. If the startup script writes it, reboot the VM: that runs only at boot."
+            for path in member.missing_paths
+        ]
+        warnings += [
+            f"The image of container {name} has a VOLUME at {path}, and no volume is declared there, so each deploy "
+            f"starts it afresh. To keep its data, add a disk or a host path to volumes, mounted at {path}."
+            for path in member.undeclared_volumes
+        ]
+    return [release.redactor.text(warning) for warning in warnings]
+
+
+def about_ports(release: Release, pid: int) -> list[str]:
+    """`pid` is any process in the containers' network."""
+    warnings = []
+    for on_host, inside in release.declaration.ports:
+        port, _, protocol = inside.partition("/")
+        addresses = listeners.addresses(pid, int(port), protocol)
+        if addresses and all(address.is_loopback for address in addresses):
+            warnings.append(
+                f"Port {on_host} is mapped to {inside}, where the app listens only on loopback ({addresses[0]}), "
+                "so nothing can reach it. Make the app listen on 0.0.0.0."
+            )
+    return warnings
+
+
+def about_leftovers(state: State) -> list[str]:
+    kept = [(name, each) for name, each in state.leftovers.items() if each.folder and os.path.exists(each.folder)]
+    warnings = [leftovers.describe(name, leftover) for name, leftover in reversed(kept[-MAX_VOLUMES_NAMED:])]
+    if len(kept) > MAX_VOLUMES_NAMED:
+        older = len(kept) - MAX_VOLUMES_NAMED
+        warnings.append(f"Older volumes with data were kept too ({older}): see `docker volume ls -f dangling=true`.")
+    return warnings

@@ -1,0 +1,97 @@
+"""Puts where things stand into the words of a status."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from . import advice
+from .boot import Attempt
+from .errors import Failure
+from .inbox import Wanted
+from .model import Declaration
+from .redaction import Redactor
+from .release import Phase
+from .services import Services
+from .serving import Serving
+from .state import Failed
+from .status import Status
+
+MAX_WARNING_CHARACTERS = 3000
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """How the last try at the wanted revision is going, or why it failed."""
+
+    attempt: Attempt
+    phase: Phase = "preparing"
+    message: str = ""
+    failure: Failure | None = None
+
+
+def status_of(services: Services, serving: Serving, wanted: Wanted, candidate: Candidate | None) -> Status:
+    state, declaration = services.state, wanted.declaration
+    wants_good = bool(declaration and state.good and declaration.key == state.good.key)
+    failure, outcome = wanted.problem or (candidate and candidate.failure), ""
+    if declaration and state.failed:
+        failure = Failure("final", state.failed.message, state.failed.logs)
+        outcome = f" {_outcome(serving, state.failed, declaration)}"
+    elif wants_good and not failure and serving.condition.state != "degraded":
+        failure = serving.failure
+
+    status = in_service(services, serving, wanted, candidate.attempt if candidate else serving.attempt)
+    if failure and serving.is_coming_back:  # An apply that ends red finds the good revision serving.
+        return replace(status, phase="undoing", message=f"{failure.message} Bringing the last good revision back.")
+    if failure:
+        return replace(
+            status, state="failed", failure=failure.kind, message=failure.message + outcome, logs=failure.logs
+        )
+    if candidate:
+        return replace(status, phase=candidate.phase, message=candidate.message)
+    if not wants_good:
+        return replace(status, phase="preparing")
+    condition = serving.condition
+    phase = condition.phase if condition.state == "deploying" else ""
+    status = replace(status, state=condition.state, phase=phase, message=condition.message, logs=condition.logs)
+    return replace(status, is_healthy=serving.is_healthy)
+
+
+def in_service(services: Services, serving: Serving, wanted: Wanted, attempt: Attempt) -> Status:
+    """What holds whatever the state is."""
+    warnings = dict.fromkeys([*services.boot.warnings, *serving.warnings, *advice.about_leftovers(services.state)])
+    status = Status("deploying", wanted.revision, attempt=attempt.number, attempt_time=attempt.time)
+    status = replace(status, warnings="\n".join(warnings))
+    release, crashes = serving.release, serving.crashes
+    if not release:
+        return replace(status, running=services.containers.running_revision())
+    status = replace(status, restarts=crashes.count, crash_time=crashes.last_time, crash=crashes.last_message)
+    return replace(status, running=release.declaration.revision, images=release.images) if serving.is_up else status
+
+
+def redacted(status: Status, redactor: Redactor) -> Status:
+    """Once more, as a value may have been marked sensitive since a failure was recorded."""
+    return replace(
+        status,
+        message=redactor.text(status.message),
+        logs=redactor.logs(status.logs),
+        warnings=redactor.text(status.warnings)[:MAX_WARNING_CHARACTERS],
+    )
+
+
+def _outcome(serving: Serving, failed: Failed, declaration: Declaration) -> str:
+    if serving.failure:
+        outcome = f"Could not roll back. {serving.failure.message}"
+    elif serving.release:
+        good, condition = serving.release.declaration.revision[:12], serving.condition
+        outcome = f"Rolled back to revision {good}." if failed.swapped else f"Revision {good} was left running."
+        if condition.state == "degraded":
+            outcome += f" That is not healthy either: {condition.message}"
+    elif not failed.swapped:
+        outcome = "Nothing was stopped."
+    elif failed.has_fallback:
+        outcome = "Rolled back to what ran before."
+    else:
+        reason = "there is no earlier revision" if declaration.options.rollback else "rollback is turned off"
+        outcome = f"Not rolled back: {reason}."
+    retry = "To try this revision again as it is, change redeployToken (redeploy_token in modules)."
+    return f"{outcome} {retry}"

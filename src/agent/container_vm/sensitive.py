@@ -1,0 +1,64 @@
+"""Which of a declaration's values Terraform marks sensitive, and so what has to be redacted."""
+
+from __future__ import annotations
+
+import base64
+import contextlib
+import json
+from typing import Any, Iterator
+
+from .model import Declaration
+from .redaction import Redactor
+
+# The fields that hold text for the container itself, where a credential may sit though nobody marked it.
+FREE_TEXT = ("command", "args", "files", "healthCheck", "logging")
+
+
+def marks_in(text: str, revision: str) -> list[str] | None:
+    """Reads the metadata key container-vm-sensitive. None if it does not tell, or speaks of another revision."""
+    with contextlib.suppress(ValueError, KeyError, TypeError, RecursionError):
+        document = json.loads(text)
+        if document["revision"] == revision and isinstance(document["fields"], list):
+            return [str(field) for field in document["fields"]]
+    return None
+
+
+def redactor_for(declaration: Declaration) -> Redactor:
+    redactor = Redactor()
+    marks = declaration.sensitive_fields
+
+    def is_marked(path: str) -> bool:
+        return any(f"{path}.".startswith(f"{mark}.") for mark in marks or [])
+
+    for index, container in enumerate(json.loads(declaration.text)["spec"]["containers"]):
+        for entry in container.pop("env", None) or []:
+            name, value = entry["name"], entry.get("value") or ""
+            if is_marked(f"{index}.env.{name}"):
+                redactor.add_secret(value)
+            else:
+                redactor.add_env(name, value, may_be_sensitive=marks is None)
+        for field, content in container.items():
+            for path, value in _texts(f"{index}.{field}", content):
+                if is_marked(path) and not path.endswith(".name"):
+                    redactor.add_secret(value)
+                elif field in FREE_TEXT:
+                    redactor.add_credentials_in(value)
+        for option, value in _options(container.get("command") or [], container.get("args") or []):
+            redactor.add_env(option, value, may_be_sensitive=False)
+    return redactor
+
+
+def _texts(path: str, value: Any) -> Iterator[tuple[str, str]]:
+    if isinstance(value, (dict, list)):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _texts(f"{path}.{key}", item)
+    elif isinstance(value, str):
+        yield path, value
+        if ".files." in path and path.endswith(".contentBase64"):
+            yield path, base64.b64decode(value).decode(errors="replace")
+
+
+def _options(command: list[str], args: list[str]) -> list[tuple[str, str]]:
+    """Pairs such as `--requirepass hunter2`."""
+    words = [*command, *args]
+    return [(name, value) for name, value in zip(words, words[1:]) if name[:1] == "-" and value[:1] != "-"]
