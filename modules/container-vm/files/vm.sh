@@ -1046,7 +1046,7 @@ class Declaration:
         return f"{title}:\n{lines}" if lines else ""
 
 
-"""Confirms that konlet's container stays up, or passes its check."""
+"""Confirms that konlet's container passes its check, if it has one, and stays well for its settling time."""
 
 import http.client
 import socket
@@ -1057,9 +1057,10 @@ from typing import Any
 
 def confirm(container: Any, declaration: Declaration, options: Any, deadline: Deadline) -> None:
     name, check = container["Name"][1:], options.get("healthCheck")
-    first_seen = time.monotonic()
+    starting_until = time.monotonic() + (check or {}).get("startupSeconds", 60)
+    passed_at: float | None = None
     try:
-        for _ in deadline.polls(f"{name} to {'pass its health check' if check else 'settle'}", 0.5):
+        for _ in deadline.polls(f"{name} to {'pass its health check and ' if check else ''}settle", 0.5):
             current = inspect("container", container["Id"])
             if declaration.is_completed(current):
                 return say(f"{name} has completed")
@@ -1068,7 +1069,10 @@ def confirm(container: Any, declaration: Declaration, options: Any, deadline: De
                 raise DeployError(f"{name} exited with status {state['ExitCode']}")
             if current["RestartCount"] != container["RestartCount"]:
                 raise DeployError(f"{name} exited, and Docker keeps restarting it")
-            if has_passed(current, options, time.monotonic() - first_seen):
+            if not passes(current, check, may_be_starting=passed_at is None and time.monotonic() <= starting_until):
+                continue
+            passed_at = time.monotonic() if passed_at is None else passed_at
+            if time.monotonic() - passed_at >= options.get("settleSeconds", 5):
                 return say(f"{name} is up")
     except DeployError as error:
         logs = declaration.quote("last log lines", run("docker", "logs", "--tail=20", container["Id"])[1])
@@ -1076,17 +1080,16 @@ def confirm(container: Any, declaration: Declaration, options: Any, deadline: De
         raise DeployError(f"{shown}{error}. Konlet does not roll back: fix it or revert.") from error
 
 
-def has_passed(container: Any, options: Any, seconds_up: float) -> bool:
-    check = options.get("healthCheck")
+def passes(container: Any, check: Any, may_be_starting: bool) -> bool:
     if check:
         problem = probe(container, check)
-        if problem and seconds_up > check.get("startupSeconds", 60):
+        if problem and not may_be_starting:
             raise DeployError(f"{container['Name'][1:]} failed its health check: {problem}")
         return not problem
     health = (container["State"].get("Health") or {}).get("Status")
     if health == "unhealthy":
         raise DeployError(f"{container['Name'][1:]} failed its image's health check")
-    return bool(health == "healthy" if health else seconds_up >= options.get("settleSeconds", 5))
+    return health in (None, "healthy")
 
 
 def probe(container: Any, check: Any) -> str | None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from unittest import mock
 
 import konlet_restart
-from konlet_restart import declaration, health, pull
+from konlet_restart import declaration, health, host, pull
 from konlet_restart.declaration import Declaration
 from konlet_restart.host import Deadline, DeployError
 
@@ -123,6 +123,24 @@ class HealthTest(unittest.TestCase):
         ]:
             with self.subTest(reason), self.assertRaisesRegex(DeployError, rf"\| its log\n.*{reason}"):
                 self.confirm(current, **options)
+
+    def confirm_probed(self, problems):
+        """Confirms a container whose probes, half a second apart, find these. Returns the seconds that it took."""
+        now = [0.0]
+        clock = mock.Mock(monotonic=lambda: now[0], sleep=lambda seconds: now.__setitem__(0, now[0] + seconds))
+        fakes = {"inspect": lambda *_: CONTAINER, "run": lambda *_: (True, ""), "say": mock.Mock(), "time": clock}
+        options = {"healthCheck": {"command": ["/check"]}, "settleSeconds": 1}
+        probe = mock.Mock(side_effect=problems)
+        with mock.patch.multiple(health, probe=probe, **fakes), mock.patch.object(host, "time", clock):
+            health.confirm(CONTAINER, Declaration(TEXT), options, Deadline(60))
+        return now[0]
+
+    def test_settles_from_the_first_pass(self):
+        self.assertEqual(self.confirm_probed(["starting", None, None, None]), 1.5)
+
+    def test_one_failed_probe_while_it_settles_fails(self):
+        with self.assertRaisesRegex(DeployError, "failed its health check: HTTP 500"):
+            self.confirm_probed([None, "HTTP 500", None, None])
 
     def test_a_tcp_check_passes_only_while_the_port_listens(self):
         with socket.socket() as server:
