@@ -18,6 +18,9 @@ jobs:
       options: --privileged --cgroupns=host --volume /dev:/dev
     steps:
       - uses: actions/checkout@v4
+        with:
+          # The upgrade tests take earlier releases from the history.
+          fetch-depth: 0
       - uses: actions/cache@v4
         with:
           path: .tools

@@ -86,6 +86,7 @@ resource "google_secret_manager_secret_iam_member" "secret_access" {
 }
 
 # Up to 37 characters of prefix get a full timestamp. A longer one gets a counter that can collide.
+# New agent code alone makes no new template: it comes with the next one.
 resource "google_compute_instance_template" "template" {
   name_prefix  = "${substr(var.name, 0, 23)}-${substr(local.revision, 0, 12)}-"
   region       = var.zone != null ? replace(var.zone, "/-[a-z0-9]+$/", "") : var.region
@@ -161,6 +162,11 @@ resource "google_compute_instance_template" "template" {
 
   lifecycle {
     create_before_destroy = true
+    ignore_changes = [
+      metadata["container-vm-agent"],
+      metadata["container-vm-agent-version"],
+      metadata["container-vm-sensitive"],
+    ]
   }
 }
 
@@ -415,7 +421,7 @@ resource "null_resource" "redeploy" {
         MIN_SIZE        = local.least_size
         REVISION        = local.revision
         RUNTIME         = var.runtime
-        AGENT_VERSION   = var.runtime == "konlet" ? "" : "4f5cb8d57a3c"
+        AGENT_VERSION   = try(google_compute_instance_template.template.metadata["container-vm-agent-version"], "")
         TOKEN           = data.google_client_config.caller.access_token
         ENDPOINT        = var.compute_endpoint
         TIMEOUT_SECONDS = var.wait_timeout_seconds

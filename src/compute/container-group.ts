@@ -7,12 +7,13 @@ import { Construct } from "constructs";
 import { warnOfUnawaitedExit } from "../container/container-checks";
 import { ANY_CONTAINER } from "../container/container-shape";
 import { hasDigest } from "../container/image-lock";
+import { KEYS } from "../container/metadata-keys";
 import { deployedRevision } from "../redeploy/deployed-revision";
 import { defineWait } from "../redeploy/wait";
 import { Checks } from "../terraform/checks";
 import { distinct, get, hasAny, length } from "../terraform/collections";
 import { exposed, named, publishOutputs } from "../terraform/elements";
-import type { Value } from "../terraform/expression";
+import { hcl, type Value } from "../terraform/expression";
 import { and, attempt, equals, exceeds, isGiven, isNull, isSet, not, or, orElse, when } from "../terraform/logic";
 import type { Described } from "../terraform/meta-props";
 import { setting } from "../terraform/normalise";
@@ -98,7 +99,8 @@ export class ContainerGroup extends Construct {
         MIN_SIZE: leastSize,
         REVISION: machine.revision,
         RUNTIME: input.runtime,
-        AGENT_VERSION: machine.agentVersion,
+        // After an upgrade the template still holds the earlier agent, and so do its members.
+        AGENT_VERSION: attempt(hcl`${template.attribute("metadata")}[${KEYS.agentVersion}]`, ""),
       },
     });
 

@@ -24,8 +24,6 @@ export interface Declared {
   readonly revision: Value;
   readonly shortRevision: Value;
   readonly metadata: Value;
-  /** Empty for konlet. */
-  readonly agentVersion: Value;
 }
 
 export interface DeclareOptions {
@@ -81,7 +79,7 @@ export function declare(
   );
   checkMetadataSize(checks, entries, when(konlet, {}, agent?.size));
   const metadata = local(scope, "metadata", after(checks.conclude("size"), entries));
-  return { revision, shortRevision, metadata, agentVersion: when(konlet, "", agent?.version) };
+  return { revision, shortRevision, metadata };
 }
 
 function agentMetadata(
@@ -89,7 +87,7 @@ function agentMetadata(
   { input }: Reading<DeclarationOptions>,
   { spec, revision }: { spec: Value; revision: Value },
   healthPort: Value = null,
-): { metadata: Value; version: Value; size: Value } {
+): { metadata: Value; size: Value } {
   const { code, version, size } = oncePerStack(scope, "agent", () => {
     const bundle = agentBundle();
     return {
@@ -111,7 +109,7 @@ function agentMetadata(
     ),
     "enable-guest-attributes": "TRUE",
   };
-  return { metadata: local(scope, "agent_metadata", metadata), version, size };
+  return { metadata: local(scope, "agent_metadata", metadata), size };
 }
 
 function warn(

@@ -1,5 +1,6 @@
 import type { ComputeInstanceTemplate } from "@cdktf/provider-google/lib/compute-instance-template";
 import type { Construct } from "constructs";
+import { KEYS } from "../container/metadata-keys";
 import { flatten, get } from "../terraform/collections";
 import { blockIf, blocks, define, type Defined, type MetaArguments } from "../terraform/elements";
 import type { Value } from "../terraform/expression";
@@ -10,6 +11,9 @@ import { replace, substring, text } from "../terraform/text";
 import { google } from "./bindings";
 import type { ContainerGroupProps } from "./group-options";
 import { type Machine, takesOnlyHyperdisk } from "./machine";
+
+/** What an upgrade of this library changes, or adds. None of it is worth a rollout, and the next template has it all. */
+const AGENT_KEYS = [KEYS.agent, KEYS.agentVersion, KEYS.sensitive];
 
 export function defineTemplate(
   scope: Construct,
@@ -59,8 +63,10 @@ export function defineTemplate(
     },
     {
       ...meta,
-      comment: "Up to 37 characters of prefix get a full timestamp. A longer one gets a counter that can collide.",
-      lifecycle: { createBeforeDestroy: true },
+      comment:
+        "Up to 37 characters of prefix get a full timestamp. A longer one gets a counter that can collide.\n" +
+        "New agent code alone makes no new template: it comes with the next one.",
+      lifecycle: { createBeforeDestroy: true, ignoreChanges: AGENT_KEYS.map((key) => `metadata["${key}"]`) },
     },
   );
 }

@@ -84,7 +84,7 @@ describe.each<[Face, 6 | 7]>([
       expect(output).toMatch(`${LONG_NAME}: 0 of 0 on`);
     });
 
-    test("the plan shows the agent's version in the template, so an upgrade that rolls the group is seen", () => {
+    test("the plan shows the agent's version in a new template", () => {
       expect(output).toMatch(/"container-vm-agent-version" += "[0-9a-f]{12}"/);
     });
 

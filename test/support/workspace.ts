@@ -117,8 +117,14 @@ export class Workspace {
 
   useFile(file: string, content: string): this {
     for (const old of readdirSync(this.directory)) if (/\.tf(\.json)?$/.test(old)) rmSync(join(this.directory, old));
+    this.needs = "";
+    return this.addFile(file, content);
+  }
+
+  /** Adds to the configuration, and replaces nothing. */
+  addFile(file: string, content: string): this {
     writeFileSync(join(this.directory, file), content);
-    this.needs = [file, ...(content.match(/^ *(module ".*"|source +=.*)|\b(google|null)_resource\b/gm) ?? [])].join();
+    this.needs += [file, ...(content.match(/^ *(module ".*"|source +=.*)|\b(google|null)_resource\b/gm) ?? [])].join();
     return this;
   }
 

@@ -1,0 +1,149 @@
+// What Terraform makes of the current library over state that a release wrote. The tests of a run go in order.
+import { ComputeInstanceTemplate } from "@cdktf/provider-google/lib/compute-instance-template";
+import { Fn } from "cdktf";
+import { Runtime } from "../../src";
+import { agentBundle, agentVersion } from "../../src/compute/agent-files";
+import { helloApp, Sandbox } from "../sandbox";
+import { tools } from "../sandbox/tools";
+import { type Deployment, moduleSource, useBothFaces } from "../support/both-faces";
+import { checkOut, CURRENT, type Library, RELEASES } from "../support/history";
+import { snippets } from "../support/snippets";
+import { type Face, type Plan, Workspace } from "../support/workspace";
+
+const AGENT_KEYS = ["container-vm-agent", "container-vm-agent-version", "container-vm-sensitive"];
+const BOOT_IMAGE = "cos-cloud/cos-stable";
+
+const [FIRST, NEXT] = [`${helloApp}:1.0`, `${helloApp}:2.0`];
+
+/** With the next image, one face's second group goes from the agent to konlet, and the other's goes the other way. */
+function deployment(image: string, leaving: Face): Deployment {
+  return ({ face, library, sensitive }) => {
+    const zone = "us-central1-a";
+    const container = { image, env: { GREETING: "hello", TOKEN: sensitive("not for the plan") } };
+    // With no members, the real wait passes without a VM.
+    const group = { zone, size: 0 };
+    const runtime = (face === leaving) === (image === FIRST) ? Runtime.AGENT : Runtime.KONLET;
+    return {
+      vms: [{ name: `web-${face}`, zone, container, redeploy: library.Redeploy.REPLACE, waitForDeploy: false }],
+      groups: [
+        { name: `api-${face}`, ...group, container },
+        { name: face === leaving ? "leaving" : "joining", ...group, runtime, container: { image: FIRST } },
+      ],
+    };
+  };
+}
+
+/** The lines that docs/upgrades.md gives for a template of the user's own. */
+function documented(language: string, lines: RegExp): string[] {
+  const [, code] = snippets(`${language} fragment`).find(([place]) => place.startsWith("docs/upgrades.md"))!;
+  return code.match(lines)!;
+}
+
+function ownTemplate(name: string, source: string, inputs: string): string {
+  return `module "${name}" {
+  source = "${source}"
+  ${inputs}
+}
+resource "google_compute_instance_template" "${name}" {
+  name_prefix  = "${name}-"
+  machine_type = "e2-small"
+  metadata     = module.${name}.metadata
+  disk { source_image = "${BOOT_IMAGE}" }
+  network_interface { network = "default" }
+  ${documented("hcl", /lifecycle \{[^}]*\}/)[0]}
+}
+`;
+}
+
+const RUNS = [
+  { program: "terraform", format: "hcl", googleProvider: 6, leaving: "constructs" },
+  { program: "oldestTerraform", format: "json", googleProvider: 6, leaving: "modules" },
+  { program: "tofu", format: "json", googleProvider: 7, leaving: "constructs" },
+] as const;
+
+describe.each(RELEASES.flatMap((release) => RUNS.map((run) => ({ ...release, ...run }))))(
+  "from $version, with $program, provider $googleProvider and constructs as $format",
+  ({ commit, program, format, googleProvider, leaving }) => {
+    let sandbox: Sandbox;
+    let workspace: Workspace;
+    let upgrade: Plan;
+
+    function use(library: Library, image: string): Workspace {
+      useBothFaces(workspace, library, deployment(image, leaving), {
+        format,
+        more: (stack) => {
+          // CDKTF asks for the very version that its bindings were made from.
+          if (googleProvider === 7) stack.addOverride("terraform.required_providers.google.version", ">= 7");
+          const container = { image, env: { TOKEN: Fn.sensitive("not for the plan") } };
+          new ComputeInstanceTemplate(stack, "own-construct", {
+            ...{ namePrefix: "own-construct-", machineType: "e2-small" },
+            ...{ disk: [{ sourceImage: BOOT_IMAGE }], networkInterface: [{ network: "default" }] },
+            metadata: new library.constructs.ContainerDeclaration(stack, "declaration", { container }).metadata,
+            lifecycle: { createBeforeDestroy: true, ignoreChanges: documented("ts", /metadata\[.*\]/g) },
+          });
+        },
+      });
+      const source = (name: string) => moduleSource(workspace, library, name);
+      const container = `container = { image = "${image}" }`;
+      return workspace.addFile(
+        "own.tf",
+        ownTemplate("own-module", source("container-declaration"), container) +
+          ownTemplate("own-compat", source("upstream-compat"), `runtime = "agent"\n${container}`),
+      );
+    }
+
+    function templateMetadata(name: string): Record<string, string> {
+      const templates = sandbox.google.resources("instanceTemplate").filter((each) => each.name.startsWith(name));
+      expect(templates).toHaveLength(1);
+      return Object.fromEntries(templates[0].properties.metadata.items.map(({ key, value }: any) => [key, value]));
+    }
+
+    beforeAll(async () => {
+      sandbox = await Sandbox.start({ machines: false, timeScale: 0.01, googleProvider });
+      workspace = new Workspace(sandbox, tools[program]);
+      await use(await checkOut(commit, sandbox.directory), FIRST).apply();
+      upgrade = await use(CURRENT, FIRST).plan();
+    });
+    afterAll(() => sandbox.stop());
+
+    test("no group or template changes, and VMs are updated in place, even those that a revision replaces", () => {
+      expect(upgrade.changes).toEqual({
+        "google_compute_instance.web-constructs": ["update"],
+        "module.web-modules.data.google_client_config.caller": ["read"],
+        "module.web-modules.google_compute_instance.this": ["update"],
+      });
+      expect(upgrade.output).not.toContain("not for the plan");
+    });
+
+    test("of a VM only the agent changes, and not its revision, its declaration or its user data", () => {
+      const changes = upgrade.json.resource_changes.filter(({ type }: any) => type === "google_compute_instance");
+      const withoutAgent = (instance: any) => ({
+        ...instance,
+        metadata: Object.entries(instance.metadata).filter(([key]) => !AGENT_KEYS.includes(key)),
+      });
+      expect(changes).toHaveLength(2);
+      for (const { change } of changes) {
+        expect(withoutAgent(change.after)).toEqual(withoutAgent(change.before));
+        expect(change.after.metadata["container-vm-agent"]).toBe(agentBundle());
+      }
+    });
+
+    test("the next template has the new agent", async () => {
+      await use(CURRENT, NEXT).apply();
+      for (const name of ["api-constructs", "api-modules", "own-construct", "own-module", "own-compat"]) {
+        expect(templateMetadata(name)).toMatchObject({
+          "container-vm-agent": agentBundle(),
+          "container-vm-agent-version": agentVersion(agentBundle()),
+          "container-vm-declaration": expect.stringContaining(NEXT),
+        });
+      }
+    });
+
+    test("another runtime removes or adds the agent", () => {
+      const konlet = templateMetadata("leaving");
+      expect(konlet).toHaveProperty("gce-container-declaration");
+      expect(AGENT_KEYS.filter((key) => key in konlet)).toEqual([]);
+      expect(templateMetadata("joining")["container-vm-agent"]).toBe(agentBundle());
+    });
+  },
+);
