@@ -1,6 +1,6 @@
 // npm test [-- [unit|terraform|e2e]… [JEST ARGUMENTS]]: runs the tiers named, or all of them.
 import { availableParallelism } from "node:os";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import { isolationNeeds, runIsolated } from "./isolation";
 import { output, runAttached, runMain } from "./process";
 import { canFetchCondaTools, canFetchGuest, fetchTools, sandboxTools } from "./tools";
@@ -27,8 +27,8 @@ const tiers: Record<string, Tier> = {
   },
 };
 const pythonSuites = [
-  { name: "agent", source: "src/agent", tests: "test/agent" },
-  { name: "konlet restart", source: "src/redeploy/scripts", tests: "test/redeploy/scripts" },
+  { name: "agent", sources: ["src/agent"], tests: "test/agent" },
+  { name: "konlet restart", sources: ["src/redeploy/scripts", "src/agent"], tests: "test/redeploy/scripts" },
 ];
 const jest = [process.execPath, require.resolve("jest/bin/jest")] as const;
 const interrupted = 130;
@@ -79,10 +79,10 @@ async function runTier(name: string, args: string[]): Promise<number> {
   return (name === "unit" ? runAttached : runIsolated)(jest[0], [jest[1], ...options, cache, ...args]);
 }
 
-async function runPythonTests({ source, tests }: (typeof pythonSuites)[number]): Promise<number> {
+async function runPythonTests({ sources, tests }: (typeof pythonSuites)[number]): Promise<number> {
   await fetchTools(["python"]);
   return runAttached(toolProgram("python", "python3"), ["-B", "-m", "unittest", "discover", "-s", tests], {
-    env: { ...process.env, PYTHONPATH: join(repositoryRoot, source) },
+    env: { ...process.env, PYTHONPATH: sources.map((source) => join(repositoryRoot, source)).join(delimiter) },
   });
 }
 

@@ -26,7 +26,7 @@ export interface DeclarationOptions {
   /**
    * Whether apply shows the last log lines of a failed container, and of a job with `waitForExit`. Secrets and values
    * that Terraform marks sensitive are redacted. Where the marks cannot be read, as with konlet or Terraform 1.7, so is
-   * every value that could be a credential by its name or its form.
+   * every env value that could be a credential by its name or its form.
    * @default true
    */
   readonly reportLogs?: boolean;

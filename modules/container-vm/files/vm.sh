@@ -942,8 +942,6 @@ from typing import Any
 
 """A declaration as konlet reads it, and whether a container is what konlet would make of it."""
 
-import json
-import re
 from typing import Any
 
 import yaml  # type: ignore[import-untyped,unused-ignore]
@@ -951,7 +949,6 @@ import yaml  # type: ignore[import-untyped,unused-ignore]
 
 MOUNTS = "/mnt/disks/gce-containers-mounts"
 RESTART_POLICIES = {"Always": "always", "OnFailure": "on-failure", "Never": "no"}
-SHORTEST_SECRET = 8
 
 
 def read_yaml(text: bytes) -> Any:
@@ -1034,17 +1031,6 @@ class Declaration:
         state = container["State"]
         return self.restart_policy != "always" and (state["Status"], state["ExitCode"]) == ("exited", 0)
 
-    def quote(self, title: str, text: str) -> str:
-        """The last lines of a log, less env values. Konlet prints the whole of a declaration that it cannot parse."""
-        text = re.sub(r"(?s)(container declaration ').*(': yaml)", r"\1[redacted]\2", text)
-        values = {line.strip() for value in self.env.values() for line in value.splitlines()}
-        values |= {json.dumps(value)[1:-1] for value in values}
-        for value in sorted(values, key=len, reverse=True):
-            if len(value) >= SHORTEST_SECRET:
-                text = text.replace(value, "[redacted]")
-        lines = "".join(f"  | {line[:300]}\n" for line in text[-2500:].splitlines()[-20:])
-        return f"{title}:\n{lines}" if lines else ""
-
 
 """Confirms that konlet's container passes its check, if it has one, and stays well for its settling time."""
 
@@ -1052,6 +1038,253 @@ import http.client
 import socket
 import time
 from typing import Any
+
+"""Log lines for apply's output. Konlet's metadata does not say which values are sensitive, so any of them may be."""
+
+import re
+
+"""What looks like a credential, what plainly is none, and where one can sit inside a longer value."""
+
+import contextlib
+import json
+import re
+from typing import Iterator
+from urllib.parse import unquote
+
+CREDENTIAL_NAME = re.compile(
+    r"pass|pwd|secret|token|cred|auth(?!or($|[^i]))|private|salt|pepper|cookie|webhook|licen[cs]e|signature|mnemonic"
+    r"|(keys?|(^|_)(pw|pin|otp|seed|sig|jwt|dsn|code))($|_)"
+)
+# The last word of a name says what the value is: PASSWORD_FILE is a path.
+PLAIN_NAME = re.compile(
+    r"(^|_)(pg)?(user(name)?|host(name)?|port|db|database|schema|name|level|mode|method|env(ironment)?|stage|region"
+    r"|zone|project|bucket|queue|topic|domain|path|dir(ectory)?|folder|file(name)?|home|root|data|tz|timezone|lang"
+    r"|locale|encoding|format|version|driver|type|timeout|seconds|interval|size|count|workers|enabled|debug)$"
+)
+ADDRESS_NAME = re.compile(r"(^|_)(url|uri|addr(ess)?|endpoint)$")
+PLAIN_WORD = re.compile(r"([A-Z]?[a-z]{1,20}|[A-Z]{1,20})[0-9]{0,2}|[0-9]{0,5}[a-zA-Z]?")
+SWITCH = re.compile(r"true|false|null|none|yes|no|on|off|[0-9]{0,3}", re.IGNORECASE)
+LONG_WORD = re.compile(r"[A-Za-z0-9+]{16,}")
+
+LINE_SETTING = re.compile(r"""^[ \t]*(?:export |- )?["']?([\w.-]+)["']?(?:[ \t]*[=:][ \t]*|[ \t]+)(\S.*)""", re.M)
+INLINE_SETTING = re.compile(r"""(?<![\w.-])([\w.-]+)(?:=|["']: ?)(?=("[^"\n]*"|'[^'\n]*'|[^\s;&,]+))""")
+LOGIN = re.compile(r"(?:^|(?<=://))[^\s:/@]*:(?!//)(\S+)@", re.M)
+COLON_FIELDS = re.compile(r"^(?:[^\s:/]+:)+([^\s:/]+)$", re.M)
+
+
+def names_credential(name: str) -> bool:
+    words = _words(name)
+    return bool(CREDENTIAL_NAME.search(words)) and not PLAIN_NAME.search(words)
+
+
+def is_switch(value: str) -> bool:
+    return bool(SWITCH.fullmatch(value))
+
+
+def has_plain_form(value: str) -> bool:
+    """Ordinary words and small numbers, as in a name, a path or an address."""
+    return len(value) <= 200 and all(map(PLAIN_WORD.fullmatch, re.split(r"[-_./:, ]", value)))
+
+
+def is_plainly_no_credential(name: str, value: str) -> bool:
+    """By both its name and its form."""
+    words = _words(name)
+    if names_credential(name) or not has_plain_form(value):
+        return False
+    return bool(is_switch(value) or PLAIN_NAME.search(words) or ADDRESS_NAME.search(words))
+
+
+def parts_of(value: str) -> Iterator[tuple[str, str]]:
+    """The pieces that a program may take out of a value and print alone, each with the name that it has there."""
+    with contextlib.suppress(ValueError, RecursionError):
+        document = json.loads(value, parse_int=str, parse_float=str)
+        if document != value:
+            for name, field in _fields("", document):
+                yield from ((name, line) for line in {field, *field.splitlines()})
+                yield from parts_of(field)
+            return
+    for name, text in [*LINE_SETTING.findall(value), *INLINE_SETTING.findall(value)]:
+        yield from ((name, form) for form in _spellings(text))
+    for password in LOGIN.findall(value):
+        yield from (("password", form) for form in _spellings(password))
+    yield from (("", last) for last in COLON_FIELDS.findall(value))
+    yield from (("token", word) for word in LONG_WORD.findall(value) if _looks_random(word))
+
+
+def _words(name: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()).strip("_")
+
+
+def _looks_random(word: str) -> bool:
+    return len(re.findall(r"[0-9]+|[A-Z]+", word)) >= len(word) / 6
+
+
+def _fields(name: str, value: object) -> Iterator[tuple[str, str]]:
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from _fields(key, item)
+    elif isinstance(value, list):
+        for item in value:
+            yield from _fields(name, item)
+    elif isinstance(value, str):
+        yield name, value
+
+
+def _spellings(text: str) -> set[str]:
+    """As it is written, and as a program would read it: with no comment, quotes or escapes."""
+    bare = re.sub(r"\s+#.*|[,;]?\s*$", "", text)
+    quoted = re.match(r"""(["'`])((?:\\.|(?!\1).)*)\1""", text)
+    inner = quoted[2] if quoted else bare
+    return {text.strip(), inner, re.sub(r"\\(.)", r"\1", inner), unquote(inner)}
+
+
+"""Keeps secrets out of whatever leaves the VM."""
+
+import json
+import re
+from typing import Iterator
+from urllib.parse import unquote
+
+
+MASK = "[redacted]"
+# Anything shorter turns up by chance inside other words.
+SHORTEST_ANYWHERE = 4
+LOG_LINES = 20
+MAX_LOG_CHARACTERS = 4000
+BACKSLASH_ESCAPE = re.compile(r"\\ud[89ab]..\\ud[c-f]..|\\u[0-9a-f]{4}|\\x[0-9a-f]{2}|\\.", re.IGNORECASE)
+PERCENT_ESCAPE = re.compile(r"%[0-7][0-9a-fA-F]|(?:%[89a-fA-F][0-9a-fA-F])+")
+
+
+class Redactor:
+    def __init__(self) -> None:
+        self._anywhere: set[str] = set()
+        self._whole_words: set[str] = set()
+
+    def add_secret(self, value: str) -> None:
+        """Hides it whole, line by line, and part by part."""
+        self._hide(value)
+        for line in value.splitlines():
+            if len(line.strip()) >= SHORTEST_ANYWHERE:
+                self._hide(line)
+        self.add_credentials_in(value)
+        for _, part in parts_of(value):
+            if len(part) >= SHORTEST_ANYWHERE and not is_switch(part):
+                # The user "postgres" in a secret must not cost the log its "postgresql.conf".
+                (self._whole_words if has_plain_form(part) else self._anywhere).add(part)
+
+    def add_credentials_in(self, value: str) -> None:
+        """Hides only the parts that look like credentials, such as a URL's password."""
+        for name, part in parts_of(value):
+            if names_credential(name) and not is_switch(part):
+                self._hide(part)
+
+    def add_env(self, name: str, value: str, may_be_sensitive: bool) -> None:
+        """For a value that Terraform has not marked sensitive, or of which that is not known."""
+        is_suspect = names_credential(name) and not is_switch(value)
+        if is_suspect or (may_be_sensitive and not is_plainly_no_credential(name, value)):
+            self.add_secret(value)
+        else:
+            self.add_credentials_in(value)
+
+    def text(self, text: str) -> str:
+        """For our own sentences, where a value as short as "1" is there by chance."""
+        return self._masked(text, SHORTEST_ANYWHERE)
+
+    def logs(self, text: str) -> str:
+        """The last lines. They are cut last, as half of a secret would not be recognised."""
+        lines = self._masked(text, 1).strip().split("\n")
+        return "\n".join(lines[-LOG_LINES:])[-MAX_LOG_CHARACTERS:]
+
+    def _hide(self, value: str) -> None:
+        value = value.strip()
+        (self._anywhere if len(value) >= SHORTEST_ANYWHERE else self._whole_words).add(value)
+
+    def _masked(self, text: str, shortest: int) -> str:
+        # Every match is found first: replacing one value could cut another in two and leave half of it showing.
+        spans = [
+            (origins[start], origins[end])
+            for reading, origins in _readings(text)
+            for start, end in self._matches(reading, shortest)
+        ]
+        pieces = []
+        shown_from = 0
+        for start, end in sorted(spans):
+            if start >= shown_from:
+                pieces += [text[shown_from:start], MASK]
+            shown_from = max(shown_from, end)
+        return "".join(pieces) + text[shown_from:]
+
+    def _matches(self, text: str, shortest: int) -> Iterator[tuple[int, int]]:
+        for value in self._anywhere | self._whole_words:
+            start = text.find(value) if len(value) >= shortest else -1
+            while start >= 0:
+                end = start + len(value)
+                if value in self._anywhere or not (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()):
+                    yield start, end
+                start = text.find(value, start + 1)
+
+
+def _readings(text: str) -> Iterator[tuple[str, range | list[int]]]:
+    """The text as it is, and with its escapes undone. Each comes with where its characters are in `text`."""
+    as_it_is = range(len(text) + 1)
+    yield text, as_it_is
+    if PERCENT_ESCAPE.search(text):
+        yield _unescaped(text, as_it_is, PERCENT_ESCAPE)
+    if "\\" in text:
+        once = _unescaped(text, as_it_is, BACKSLASH_ESCAPE)
+        yield once
+        yield _unescaped(*once, BACKSLASH_ESCAPE)  # JSON inside a JSON log line.
+
+
+def _unescaped(text: str, origins: range | list[int], escape: re.Pattern[str]) -> tuple[str, list[int]]:
+    pieces: list[str] = []
+    places: list[int] = []
+    at = 0
+    for match in escape.finditer(text):
+        meaning = _meaning(match[0])
+        pieces += [text[at : match.start()], meaning]
+        places += [*origins[at : match.start()], *[origins[match.start()]] * len(meaning)]
+        at = match.end()
+    return "".join(pieces) + text[at:], [*places, *origins[at:]]
+
+
+def _meaning(escape: str) -> str:
+    if escape[0] == "%":
+        return unquote(escape)
+    try:
+        return str(json.loads('"{}"'.format(escape.replace("\\x", "\\u00"))))
+    except ValueError:
+        return escape[1:]
+
+
+
+
+LONGEST_LINE = 300
+OPTION = re.compile(r"(-[\w.-]+)(?:=(.*))?", re.DOTALL)
+
+
+def quote(declaration: Declaration, title: str, text: str) -> str:
+    # Konlet prints the whole of a declaration that it cannot parse.
+    text = re.sub(r"(?s)(container declaration ').*(': yaml)", rf"\1{MASK}\2", text)
+    lines = "".join(f"  | {line[:LONGEST_LINE]}\n" for line in redactor_for(declaration).logs(text).splitlines())
+    return f"{title}:\n{lines}" if lines else ""
+
+
+def redactor_for(declaration: Declaration) -> Redactor:
+    redactor = Redactor()
+    for name, value in declaration.env.items():
+        redactor.add_env(name, value, may_be_sensitive=True)
+    words = [*(declaration.command or []), *(declaration.args or [])]
+    for before, word in zip(["", *words], words):
+        option = OPTION.fullmatch(word)
+        if option and has_plain_form(option[1]):
+            redactor.add_env(option[1], option[2] or "", may_be_sensitive=True)
+        elif OPTION.fullmatch(before) and "=" not in before:
+            redactor.add_env(before, word, may_be_sensitive=True)
+        elif not has_plain_form(word):
+            redactor.add_secret(word)
+    return redactor
+
 
 
 
@@ -1075,7 +1308,7 @@ def confirm(container: Any, declaration: Declaration, options: Any, deadline: De
             if time.monotonic() - passed_at >= options.get("settleSeconds", 5):
                 return say(f"{name} is up")
     except DeployError as error:
-        logs = declaration.quote("last log lines", run("docker", "logs", "--tail=20", container["Id"])[1])
+        logs = quote(declaration, "last log lines", run("docker", "logs", "--tail=20", container["Id"])[1])
         shown = logs if options.get("reportLogs", True) else ""
         raise DeployError(f"{shown}{error}. Konlet does not roll back: fix it or revert.") from error
 
@@ -1229,7 +1462,7 @@ class Restart:
             # Konlet removes the old container only part of the way through, so it may still be there.
             restored = [c for c in old if c["State"]["Running"] and run("docker", "start", c["Id"])[0]]
             outcome = "The previous container runs again." if restored else "No container runs."
-            raise DeployError(f"{self.declaration.quote(f'journal of {UNIT}', journal)}{error}. {outcome}") from error
+            raise DeployError(f"{quote(self.declaration, f'journal of {UNIT}', journal)}{error}. {outcome}") from error
         differences = self.declaration.differences(new[0])
         if differences:
             raise DeployError(f"konlet's container differs from the declaration in: {', '.join(differences)}")

@@ -1,15 +1,18 @@
 import ast
 import collections
 import copy
+import json
 import socket
+import subprocess
+import sys
 import unittest
 from pathlib import Path
 from unittest import mock
 
-import konlet_restart
 from konlet_restart import declaration, health, host, pull
 from konlet_restart.declaration import Declaration
 from konlet_restart.host import Deadline, DeployError
+from konlet_restart.logs import quote
 
 TEXT = b"""
 spec:
@@ -89,17 +92,38 @@ class DeclarationTest(unittest.TestCase):
                 Declaration(TEXT.replace(old, new))
             self.assertNotIn("horse", str(caught.exception))
 
-    def test_keeps_env_values_out_of_the_lines_that_it_quotes(self):
-        log = 'as correct "horse"\n{"p":"correct \\"horse\\""}\ncontainer declaration \'a:\nb\': yaml: bad'
-        self.assertEqual(
-            Declaration(TEXT).quote("log", log).splitlines(),
-            [
-                "log:",
-                "  | as [redacted]",
-                '  | {"p":"[redacted]"}',
-                "  | container declaration '[redacted]': yaml: bad",
-            ],
-        )
+
+class LogsTest(unittest.TestCase):
+    def shown(self, log, args=(), **env):
+        container = {"image": "a", "args": args, "env": [{"name": name, "value": env[name]} for name in env]}
+        declared = Declaration(json.dumps({"spec": {"containers": [container]}}).encode())
+        title, *lines = quote(declared, "log", log).splitlines()
+        self.assertEqual(title, "log:")
+        return "\n".join(line[len("  | ") :] for line in lines)
+
+    def test_shows_what_is_no_credential_by_both_name_and_form(self):
+        log = "postgres cannot read /etc/postgresql.conf to serve on 5432"
+        self.assertEqual(self.shown(log, ["serve", "--port", "5432"], POSTGRES_USER="postgres"), log)
+
+    def test_hides_what_could_be_one_by_either(self):
+        env = {"PASSWORD": "abc", "GREETING": "swordfish", "DB_USER": "x9Tq4LmZ7w"}
+        self.assertEqual(self.shown("abc swordfish x9Tq4LmZ7w", **env), "[redacted] [redacted] [redacted]")
+
+    def test_hides_arguments_that_could_be_one(self):
+        args = ["--requirepass", "swordfish", "--motto=opensesame", "x9Tq4LmZ7w", "-k3Jd8Wq"]
+        self.assertEqual(self.shown("swordfish opensesame x9Tq4LmZ7w -k3Jd8Wq", args).split(), ["[redacted]"] * 4)
+
+    def test_hides_the_parts_of_a_value_and_its_escaped_form(self):
+        env = {"URL": "postgres://app:swordfish@db/shop", "CONFIG": '{"key": "opensesame"}', "PASS": 'correct "horse"'}
+        log = 'swordfish opensesame {"p":"correct \\"horse\\""}'
+        self.assertEqual(self.shown(log, **env), '[redacted] [redacted] {"p":"[redacted]"}')
+
+    def test_cuts_a_line_only_after_redacting_it(self):
+        self.assertEqual(self.shown(f"{'.' * 295}swordfish", PASSWORD="swordfish"), f"{'.' * 295}[reda")
+
+    def test_hides_a_declaration_that_konlet_quotes(self):
+        log = "container declaration 'a:\nb': yaml: bad"
+        self.assertEqual(self.shown(log), "container declaration '[redacted]': yaml: bad")
 
 
 class HealthTest(unittest.TestCase):
@@ -166,12 +190,27 @@ class PullTest(unittest.TestCase):
 
 
 class OneTextTest(unittest.TestCase):
+    """The program as it is sent to the VM: these modules and some of the agent's, joined."""
+
+    def setUp(self):
+        self.script = (Path(__file__).parents[3] / "modules/redeploy-trigger/files/vm.sh").read_text()
+        self.program = self.script.split("<<'PYTHON'\n")[1].split("\nPYTHON\n")[0]
+
     def test_no_two_modules_define_one_name(self):
         names = collections.Counter()
-        for file in Path(konlet_restart.__file__).parent.glob("*.py"):
-            for node in ast.parse(file.read_text()).body:
-                if isinstance(node, (ast.FunctionDef, ast.ClassDef)):
-                    names[node.name] += 1
-                elif isinstance(node, ast.Assign):
-                    names.update(target.id for target in node.targets)
+        for node in ast.parse(self.program).body:
+            if isinstance(node, (ast.FunctionDef, ast.ClassDef)):
+                names[node.name] += 1
+            elif isinstance(node, ast.Assign):
+                names.update(target.id for target in node.targets)
         self.assertEqual(set(names.values()), {1}, names.most_common(3))
+
+    def test_it_redacts_with_none_of_our_files_beside_it(self):
+        log = 'as correct "horse"'
+        use = f"print(quote(Declaration({TEXT!r}), 'log', {log!r}))"
+        program = self.program.split('if __name__ == "__main__"')[0] + use
+        printed = subprocess.run([sys.executable, "-I", "-"], input=program, stdout=subprocess.PIPE, text=True).stdout
+        self.assertEqual(printed, "log:\n  | as [redacted]\n\n")
+
+    def test_the_script_has_room_in_an_environment_variable_of_128_kib(self):
+        self.assertLess(len(self.script.encode()), 96 * 1024)

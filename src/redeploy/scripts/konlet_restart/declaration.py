@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import json
-import re
 from typing import Any
 
 import yaml  # type: ignore[import-untyped,unused-ignore]
@@ -12,7 +10,6 @@ from .host import DeployError, inspect
 
 MOUNTS = "/mnt/disks/gce-containers-mounts"
 RESTART_POLICIES = {"Always": "always", "OnFailure": "on-failure", "Never": "no"}
-SHORTEST_SECRET = 8
 
 
 def read_yaml(text: bytes) -> Any:
@@ -94,14 +91,3 @@ class Declaration:
     def is_completed(self, container: Any) -> bool:
         state = container["State"]
         return self.restart_policy != "always" and (state["Status"], state["ExitCode"]) == ("exited", 0)
-
-    def quote(self, title: str, text: str) -> str:
-        """The last lines of a log, less env values. Konlet prints the whole of a declaration that it cannot parse."""
-        text = re.sub(r"(?s)(container declaration ').*(': yaml)", r"\1[redacted]\2", text)
-        values = {line.strip() for value in self.env.values() for line in value.splitlines()}
-        values |= {json.dumps(value)[1:-1] for value in values}
-        for value in sorted(values, key=len, reverse=True):
-            if len(value) >= SHORTEST_SECRET:
-                text = text.replace(value, "[redacted]")
-        lines = "".join(f"  | {line[:300]}\n" for line in text[-2500:].splitlines()[-20:])
-        return f"{title}:\n{lines}" if lines else ""

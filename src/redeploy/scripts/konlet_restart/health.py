@@ -9,6 +9,7 @@ from typing import Any
 
 from .declaration import Declaration
 from .host import Deadline, DeployError, http_get, inspect, run, say
+from .logs import quote
 
 
 def confirm(container: Any, declaration: Declaration, options: Any, deadline: Deadline) -> None:
@@ -31,7 +32,7 @@ def confirm(container: Any, declaration: Declaration, options: Any, deadline: De
             if time.monotonic() - passed_at >= options.get("settleSeconds", 5):
                 return say(f"{name} is up")
     except DeployError as error:
-        logs = declaration.quote("last log lines", run("docker", "logs", "--tail=20", container["Id"])[1])
+        logs = quote(declaration, "last log lines", run("docker", "logs", "--tail=20", container["Id"])[1])
         shown = logs if options.get("reportLogs", True) else ""
         raise DeployError(f"{shown}{error}. Konlet does not roll back: fix it or revert.") from error
 

@@ -10,6 +10,7 @@ from typing import Any
 from .declaration import Declaration
 from .health import confirm
 from .host import Deadline, DeployError, inspect, metadata, output, run, say
+from .logs import quote
 from .pull import pull
 
 UNIT = "konlet-startup"
@@ -90,7 +91,7 @@ class Restart:
             # Konlet removes the old container only part of the way through, so it may still be there.
             restored = [c for c in old if c["State"]["Running"] and run("docker", "start", c["Id"])[0]]
             outcome = "The previous container runs again." if restored else "No container runs."
-            raise DeployError(f"{self.declaration.quote(f'journal of {UNIT}', journal)}{error}. {outcome}") from error
+            raise DeployError(f"{quote(self.declaration, f'journal of {UNIT}', journal)}{error}. {outcome}") from error
         differences = self.declaration.differences(new[0])
         if differences:
             raise DeployError(f"konlet's container differs from the declaration in: {', '.join(differences)}")
