@@ -84,7 +84,7 @@ def _outcome(serving: Serving, failed: Failed, declaration: Declaration) -> str:
     elif serving.release:
         good, condition = serving.release.declaration.revision[:12], serving.condition
         outcome = f"Rolled back to revision {good}." if failed.swapped else f"Revision {good} was left running."
-        if condition.state == "degraded":
+        if condition.state == "degraded" and not serving.is_passing:
             outcome += f" That is not healthy either: {condition.message}"
     elif not failed.swapped:
         outcome = "Nothing was stopped."

@@ -193,12 +193,13 @@ class Serving:
         return bool(main and not self._docker_trouble and (main.monitor or main.has_completed))
 
     @property
+    def is_passing(self) -> bool:
+        return self.is_up and bool(self._supervisor and self._supervisor.is_passing)
+
+    @property
     def is_healthy(self) -> bool:
         """Once it has settled, one restart does not cost a group's member its whole settling time again."""
-        supervisor = self._supervisor
-        if not supervisor or not self._has_settled or self.condition.phase == "running":
-            return False
-        return self.is_up and supervisor.is_passing
+        return self._has_settled and self.is_passing and self.condition.phase != "running"
 
     @property
     def is_coming_back(self) -> bool:
