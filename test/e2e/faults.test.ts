@@ -13,6 +13,9 @@ const only = new RegExp(
     "registry cutting",
     "metadata server giving garbage to",
     "corrupt state in every copy, then power cut",
+    "prune while a tag has moved",
+    "disk swapped with no other",
+    "hard comeback at a boot",
     "burst",
     "revert",
     "Terraform",
@@ -20,7 +23,7 @@ const only = new RegExp(
 );
 
 test("the invariants hold through a seeded run of faults", async () => {
-  const outcomes = await runSteps(plan({ seed: 1, steps: 13, rebootEvery: 5, only }), 3);
+  const outcomes = await runSteps(plan({ seed: 1, steps: 16, rebootEvery: 5, only }), 4);
   expect(outcomes.flatMap(({ problem }) => problem ?? [])).toEqual([]);
-  expect(outcomes).toHaveLength(13);
+  expect(outcomes).toHaveLength(16);
 }, 600_000);

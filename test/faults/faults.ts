@@ -4,76 +4,18 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { until } from "../sandbox";
 import type { RegistryFaults } from "../sandbox/registry";
 import type { RunResult } from "../sandbox/tools";
+import { alongside, calmly, type Fault, fault, strikeAt } from "./fault";
+import { AGAINST_THE_GOOD_REVISION } from "./good-revision";
 import { MOMENTS, PULL } from "./moments";
-import { ALL_KINDS, type Kind, type Revision } from "./revisions";
+import { ALL_KINDS, STARTING_KINDS } from "./revisions";
 import type { Rig } from "./rig";
+import { fillDisk, killAgent, OUTAGE_MS, STRIKES } from "./strikes";
 
-export interface Fault {
-  readonly family: string;
-  readonly name: string;
-  /** The broken revisions that suit it, and "good" if that does. */
-  readonly kinds: Kind[];
-  /** Gives the last apply. */
-  run(rig: Rig, revision: Revision, random: () => number): Promise<RunResult>;
-}
-
-const WITH_IMAGE = ALL_KINDS.filter((kind) => kind !== "missing image");
-const OUTAGE_MS = 3000;
 const STATE_FILES = ["/var/lib/container-vm/state.json", "/run/container-vm/state.json"];
 const SPARE_STATE_FILE = "/var/lib/container-vm/state.spare.json";
 
-const fault = (family: string, detail: string, run: Fault["run"], kinds = ALL_KINDS): Fault => ({
-  ...{ family, kinds, run },
-  name: `${family} ${detail}`.trim(),
-});
-
-async function killAgent({ vm, invariants }: Rig): Promise<void> {
-  invariants.expectNewAgent();
-  await vm.sh("systemctl kill --signal=KILL container-vm");
-}
-
-async function restartVm({ vm, invariants }: Rig, how: "reboot" | "powerCut"): Promise<void> {
-  invariants.expectForeignRestart();
-  await vm[how]();
-  invariants.expectNewAgent();
-}
-
-async function fillDisk({ vm }: Rig): Promise<void> {
-  await vm.fillDisk();
-  await sleep(OUTAGE_MS);
-  await vm.freeDisk();
-}
-
-const STRIKES: Record<string, (rig: Rig) => Promise<void>> = {
-  "agent killed": killAgent,
-  reboot: (rig) => restartVm(rig, "reboot"),
-  "power cut": (rig) => restartVm(rig, "powerCut"),
-  "Docker restart": async ({ vm }) => void (await vm.sh("systemctl restart docker")),
-  "Docker and its containers restart": async ({ vm, invariants }) => {
-    invariants.expectForeignRestart();
-    await vm.restartDocker({ liveRestore: false });
-    await vm.sh(`sed -i '/live-restore/s/false/true/' /etc/docker/daemon.json && systemctl reload docker`);
-    await until("Docker to reload", async () => (await vm.docker("/info")).LiveRestoreEnabled);
-  },
-  "full disk": fillDisk,
-};
-
-/** Lets both end, even if one fails. */
-async function alongside(apply: Promise<RunResult>, trouble: Promise<unknown>): Promise<RunResult> {
-  await Promise.allSettled([apply, trouble]);
-  await trouble;
-  return apply;
-}
-
 const aimed = Object.entries(STRIKES).flatMap(([family, strike]) =>
-  MOMENTS.map(({ name, kinds = WITH_IMAGE, watch }) => {
-    const run: Fault["run"] = async (rig, revision) => {
-      const { reached } = await watch(rig, revision);
-      const struck = reached.then(() => strike(rig));
-      return alongside(rig.apply(revision), struck);
-    };
-    return fault(family, `at ${name}`, run, kinds);
-  }),
+  MOMENTS.map((moment) => fault(family, `at ${moment.name}`, strikeAt(moment, strike), moment.kinds ?? STARTING_KINDS)),
 );
 
 const REGISTRY_FAULTS: Record<string, RegistryFaults> = {
@@ -112,7 +54,7 @@ const metadataServer = ([503, 429, "silence", "garbage"] as const).flatMap((answ
         const struck = reached.then(() => outage(rig, killAgent));
         return alongside(rig.apply(revision), struck);
       },
-      WITH_IMAGE,
+      STARTING_KINDS,
     ),
   ];
 });
@@ -202,7 +144,8 @@ const terraform = [
 ];
 
 export const FAULTS: Fault[] = [
-  fault("no fault", "", (rig, revision) => rig.apply(revision)),
+  ...ALL_KINDS.map((kind) => fault("no fault", `but the revision: ${kind}`, calmly, [kind])),
+  ...AGAINST_THE_GOOD_REVISION,
   ...aimed,
   ...registry,
   ...metadataServer,

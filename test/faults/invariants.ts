@@ -2,17 +2,28 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import { until } from "../sandbox";
-import { FOREIGN_PORT, REPOSITORY, type Revision, SIDECAR_PORT } from "./revisions";
+import { APP_PORT, FOREIGN_PORT, REPOSITORY, type Revision, SIDECAR_PORT } from "./revisions";
 import type { Rig } from "./rig";
 
 /** Named to tempt the agent. */
 const FOREIGN = { running: "container-vm-app-foreign", stopped: "container-vm-side-foreign" };
 
+const OWNERSHIP = "999:998 751";
+
+interface Belongings {
+  readonly image: string;
+  readonly secretInEnv: string;
+  readonly secretInFile: string;
+  readonly imageVolume: string;
+}
+
 export class Invariants {
   /** How long the VM has to recover. */
   patienceSeconds = 150;
-  private readonly payload = randomBytes(32_768).toString("hex");
-  private log = "";
+  /** By disk. */
+  private readonly data = new Map<string, { payload: string; log: string }>();
+  /** By version: what each good revision had when it was first seen to serve. */
+  private readonly firstSeen = new Map<string, Belongings>();
   private foreignIds: string[] = [];
   private foreignStart?: string;
   private agentEndedAt = 0;
@@ -20,12 +31,14 @@ export class Invariants {
   constructor(private readonly rig: Rig) {}
 
   async setTheScene(): Promise<void> {
-    const { vm, wanted } = this.rig;
-    const { containerId } = await vm.app();
-    await vm.sh(`docker exec -i ${containerId} sh -c 'cat >/data/payload'`, this.payload);
+    const { vm } = this.rig;
+    await this.fillDataDisk();
+    await this.rig.swapDisk();
+    assert.equal((await this.rig.wait()).status, 0);
+    await this.fillDataDisk();
     const settings = `--network host --env PORT=${FOREIGN_PORT}`;
     this.foreignIds = [
-      await vm.sh(`docker run --detach --restart always --name ${FOREIGN.running} ${settings} ${wanted.image}`),
+      await vm.sh(`docker run --detach --restart always --name ${FOREIGN.running} ${settings} ${REPOSITORY}:side`),
       await vm.sh(`docker create --name ${FOREIGN.stopped} ${settings} ${REPOSITORY}:side`),
     ];
     await this.checkRecovery();
@@ -56,12 +69,33 @@ export class Invariants {
     assert(found === expected, `Invariant 2: the apply of ${expected} was green while ${found} ran`);
   }
 
-  /** 1 and 3, once the faults have stopped. */
+  /** 1, 3 and 5, once the faults have stopped. */
   async checkRecovery(): Promise<void> {
     const { rig } = this;
     rig.candidates = [await this.eventually("Invariant 1", () => this.theOneThatRuns())];
+    await this.eventually("Invariant 5", () => this.checkGoodRevisionIsAsItWas());
     await this.eventually("Invariant 3", () => this.checkData());
     await this.eventually("Invariant 3", () => this.checkForeignContainers());
+  }
+
+  /** 5. Where no fault is under way, it has to hold at the very moment that an apply fails. */
+  async checkGoodRevisionIsAsItWas(): Promise<true> {
+    const { vm, candidates } = this.rig;
+    const { version, env, containerId } = await vm.app();
+    assert(
+      candidates.some((each) => each.version === version),
+      `Invariant 5: ${version} serves`,
+    );
+    await Promise.all([APP_PORT, SIDECAR_PORT].map((port) => vm.read("/healthz", port)));
+    const { Image, Mounts } = await vm.docker(`/containers/${containerId}/json`);
+    const belongings = {
+      ...{ image: Image, secretInEnv: env.KEY, secretInFile: await vm.read("/files/etc/key") },
+      imageVolume: Mounts.find(({ Destination }: any) => Destination === "/scratch").Name,
+    };
+    if (!this.firstSeen.has(version)) this.firstSeen.set(version, belongings);
+    assert.deepEqual(belongings, this.firstSeen.get(version), `Invariant 5: ${JSON.stringify(belongings)}`);
+    assert.equal(await vm.sh(`docker exec ${containerId} stat -c '%u:%g %a' /data`), OWNERSHIP, "Invariant 5");
+    return true;
   }
 
   /** 4. If a broken revision is wanted, this is also a reboot after a rollback. */
@@ -92,23 +126,36 @@ export class Invariants {
     assert.equal(await this.sidecarGeneration(), revision.sidecar, "another revision's sidecar runs");
 
     const ours = (await vm.containers({ all: true })).filter(({ id }) => !this.foreignIds.includes(id));
-    // While a pull is being retried, the agent keeps the stopped containers that it may yet need.
-    const counted = ours.filter(({ running }) => running || wanted.kind !== "missing image");
+    // A broken revision's containers stay until the next deploy.
+    const counted = ours.filter(({ running }) => running || wanted.isGood);
     const states = counted.map(({ name, details }) => `${name.split("-")[2]} ${details.State.Status}`);
     assert.equal(states.sort().join(", "), "app running, side running");
     // Docker can lose track of a process, so count those too: one for each container, and one foreign.
     const groups = await vm.sh("cat /proc/[0-9]*/cgroup 2>/dev/null; true");
     assert.equal(new Set(groups.match(/[0-9a-f]{64}/g)).size, 3, "a container runs that Docker does not list");
+    if (wanted.isGood) {
+      assert.equal((await vm.docker("/volumes")).Volumes.length, 1, "empty volumes pile up");
+    }
     return revision;
   }
 
-  private async checkData(): Promise<true> {
-    const { vm } = this.rig;
-    assert((await vm.read("/files/data/payload")) === this.payload, "a file on the data disk has changed");
+  private async fillDataDisk(): Promise<void> {
+    const { vm, disk } = this.rig;
+    const payload = randomBytes(32_768).toString("hex");
+    const [owner, mode] = OWNERSHIP.split(" ");
+    const script = `cat >/data/payload; chown ${owner} /data; chmod ${mode} /data; sync /data/payload`;
+    await vm.sh(`docker exec -i ${(await vm.app()).containerId} sh -c '${script}'`, payload);
+    this.data.set(disk, { payload, log: "" });
+  }
+
+  async checkData(): Promise<true> {
+    const { vm, disk } = this.rig;
+    const data = this.data.get(disk)!;
+    assert((await vm.read("/files/data/payload")) === data.payload, "the app has another disk, or a file has changed");
     const log = await vm.read("/files/data/log");
-    assert(log.startsWith(this.log), "the app's log on the data disk has lost lines");
+    assert(log.startsWith(data.log), "the app's log on the data disk has lost lines");
     assert.match(await vm.read("/mounts"), / \/data rw.* - ext4 /, "the app's volume is not the disk");
-    this.log = log;
+    data.log = log;
     return true;
   }
 

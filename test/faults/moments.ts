@@ -4,14 +4,15 @@ import { get } from "node:http";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { until } from "../sandbox";
-import type { Kind, Revision } from "./revisions";
+import { type Kind, type Revision, STARTING_KINDS } from "./revisions";
 import type { Rig } from "./rig";
 
 const PATIENCE_SECONDS = 150;
+const FAILING = STARTING_KINDS.filter((kind) => kind !== "good");
 
 export interface Moment {
   readonly name: string;
-  /** The revisions whose deploy gets this far, if not all that have an image. */
+  /** The revisions whose deploy gets this far, if not all that start. */
   readonly kinds?: Kind[];
   /** Resolves once it is watching. */
   watch(rig: Rig, revision: Revision): Promise<{ reached: Promise<unknown> }>;
@@ -33,13 +34,15 @@ export const MOMENTS: Moment[] = [
   { name: "the old container's exit", watch: dockerEvent("die", "old") },
   { name: "the new container's start", watch: dockerEvent("start", "new") },
   { name: "the check", watch: dockerEvent("start", "new", 400) },
+  { name: "the settling", watch: dockerEvent("start", "new", 1300) },
   { name: "the clean-up", kinds: ["good"], watch: dockerEvent("destroy", "old") },
-  { name: "the failure", kinds: ["crashing", "unhealthy"], watch: dockerEvent("die", "new") },
-  { name: "the rollback", kinds: ["crashing", "unhealthy"], watch: dockerEvent("start", "old") },
+  { name: "the failure", kinds: FAILING, watch: dockerEvent("die", "new") },
+  { name: "the rollback", kinds: FAILING, watch: dockerEvent("start", "old") },
 ];
 
 function dockerEvent(action: string, whose: "old" | "new", delayMs = 0): Moment["watch"] {
   return async ({ vm }, revision) => {
+    const serving = (await vm.app()).containerId;
     const signal = AbortSignal.timeout(PATIENCE_SECONDS * 1000);
     const request = get({ socketPath: vm.dockerSocket, path: "/events", agent: false }).on("error", () => {});
     signal.addEventListener("abort", () => request.destroy());
@@ -49,7 +52,7 @@ function dockerEvent(action: string, whose: "old" | "new", delayMs = 0): Moment[
       for await (const line of createInterface(events).on("error", () => {})) {
         const { Action, Actor } = JSON.parse(line);
         const { name = "", image } = Actor.Attributes;
-        const isWhose = (image === revision.image) === (whose === "new");
+        const isWhose = whose === "new" ? image === revision.image : Actor.ID === serving;
         if (Action === action && name.startsWith("container-vm-app-") && isWhose) return sleep(delayMs);
       }
       throw new Error(`Docker never told of "${action}" for the ${whose} container`);

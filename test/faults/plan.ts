@@ -1,6 +1,7 @@
 // From a seed to the steps of a run.
 import { createHash } from "node:crypto";
-import { type Fault, FAULTS } from "./faults";
+import type { Fault } from "./fault";
+import { FAULTS } from "./faults";
 import type { Kind } from "./revisions";
 
 export interface Step {

@@ -1,24 +1,50 @@
-// What the fault run deploys: an app with a data disk and a sidecar, sound or broken.
+// What the fault run deploys: an app with a data disk, a secret and a sidecar, sound or broken.
 import { createHash } from "node:crypto";
-import { type ContainerSpec, HealthCheck, Volume } from "../../src";
+import { ContainerFile, type ContainerSpec, HealthCheck, RestartPolicy, Secret, Volume } from "../../src";
+import { canonicalDeclaration } from "../../src/container/canonical";
 
 export const APP_PORT = 8080;
 export const SIDECAR_PORT = 9090;
 export const FOREIGN_PORT = 7070;
 export const REPOSITORY = "us-docker.pkg.dev/google-samples/containers/faults";
+export const SECRET = "key";
+/** The app cannot be started while this is missing. */
+export const DEVICE = "/dev/faults";
+/** A file `slow` here delays the app's start, and a file `stuck` leaves a sidecar that starts meanwhile unhealthy. */
+export const TROUBLE = "/var/trouble";
+export const STARTUP_SECONDS = 20;
 
-/** What each kind adds to the app's env. */
+const check = (port: number, startupSeconds = STARTUP_SECONDS) =>
+  HealthCheck.http(port, { path: "/healthz", startupSeconds, intervalSeconds: 2, timeoutSeconds: 15 });
+const app = (before: string) => ["sh", "-c", `${before}\nexec /app/main.sh`];
+const onceProbed = (script: string) =>
+  app(`(until [ -e /dev/shm/site/healthz ]; do sleep 0.1; done; sleep 2; ${script}) &`);
+
+/** How each kind differs from a good revision. */
 const KINDS = {
   good: {},
-  crashing: { APP_EXIT: "3" },
-  unhealthy: { APP_UNHEALTHY: "1" },
+  crashing: { env: { APP_EXIT: "3" } },
+  unhealthy: { env: { APP_UNHEALTHY: "1" }, healthCheck: check(APP_PORT, 2) },
+  "crashing while it settles": { env: { APP_EXIT_AFTER_SECONDS: "2" }, settleSeconds: 60 },
+  "unhealthy while it settles": { command: onceProbed("rm /dev/shm/site/healthz"), settleSeconds: 60 },
+  "wedging the sidecar": { command: onceProbed(`touch ${TROUBLE}/wedge`), settleSeconds: 60 },
+  "deaf to SIGTERM": {
+    ...{ env: { APP_UNHEALTHY: "1", APP_IGNORE_SIGTERM: "1" }, healthCheck: check(APP_PORT, 2) },
+    stopGracePeriodSeconds: 1,
+  },
+  "failing job": { env: { APP_EXIT_AFTER_SECONDS: "2" }, restartPolicy: RestartPolicy.NEVER, waitForExit: true },
   // A foreign container has this port, and answers the health check on it.
-  "port taken": { PORT: `${FOREIGN_PORT}` },
+  "port taken": { env: { PORT: `${FOREIGN_PORT}` }, healthCheck: check(FOREIGN_PORT) },
   "missing image": {},
-};
+  "wrong architecture": {},
+  "env too long": { env: { LONG: "x ".repeat(66_000) } },
+} satisfies Record<string, Partial<ContainerSpec>>;
 
 export type Kind = keyof typeof KINDS;
 export const ALL_KINDS = Object.keys(KINDS) as Kind[];
+/** These are refused while the old revision still serves. */
+export const REFUSED_KINDS: Kind[] = ["missing image", "wrong architecture", "env too long"];
+export const STARTING_KINDS = ALL_KINDS.filter((kind) => !REFUSED_KINDS.includes(kind));
 
 export class Revision {
   constructor(
@@ -27,73 +53,60 @@ export class Revision {
     readonly kind: Kind,
     /** The sidecar restarts only when this changes. */
     readonly sidecar: string,
+    private readonly changes: Partial<ContainerSpec> = {},
   ) {}
 
   get image(): string {
-    return `${REPOSITORY}:${this.version}`;
+    return this.changes.image ?? `${REPOSITORY}:${this.version}`;
   }
 
   get isGood(): boolean {
     return this.kind === "good";
   }
 
-  /** For Terraform. */
   get container(): ContainerSpec {
-    const { port, ...options } = this.check;
+    const { env, ...differences }: Partial<ContainerSpec> = { ...KINDS[this.kind], ...this.changes };
+    const trouble = Volume.hostPath(TROUBLE, { mountPath: TROUBLE });
+    const secret = Secret.fromSecretManager(SECRET);
+    const sidecarScript = `[ ! -e ${TROUBLE}/stuck ] || export APP_UNHEALTHY=1
+      rm -f ${TROUBLE}/wedge; (until [ -e ${TROUBLE}/wedge ]; do sleep 0.5; done; rm /dev/shm/site/healthz) &`;
     return {
       image: this.image,
-      env: this.env,
-      healthCheck: HealthCheck.http(port, options),
-      volumes: [Volume.disk("data", { mountPath: "/data" })],
-      sidecars: [
-        { name: "side", image: `${REPOSITORY}:side`, env: this.sidecarEnv, healthCheck: HealthCheck.tcp(SIDECAR_PORT) },
+      command: app(`[ ! -e ${TROUBLE}/slow ] || export APP_WARM_UP_SECONDS=${STARTUP_SECONDS + 3}`),
+      // The pauses leave time to strike while it stops, and while it is checked.
+      env: { APP_EVENTS: "/data/log", APP_STOP_SECONDS: "0.3", APP_WARM_UP_SECONDS: "0.6", ...env },
+      secrets: { KEY: secret },
+      files: { "/etc/key": ContainerFile.fromSecret(secret) },
+      devices: [{ hostPath: DEVICE }],
+      healthCheck: check(APP_PORT),
+      settleSeconds: 1,
+      // Only a broken one names an owner, so that nothing but the undo can give the disk back.
+      volumes: [
+        Volume.disk("data", { mountPath: "/data", ...(!this.isGood && { owner: "1000:1000", mode: "0700" }) }),
+        trouble,
       ],
+      sidecars: [
+        {
+          name: "side",
+          image: `${REPOSITORY}:side`,
+          command: app(sidecarScript),
+          env: { PORT: `${SIDECAR_PORT}`, GENERATION: this.sidecar },
+          volumes: [trouble],
+          healthCheck: check(SIDECAR_PORT),
+          settleSeconds: 1,
+        },
+      ],
+      ...differences,
     };
   }
 
-  /** The metadata that Terraform makes of `container`. */
+  /** The metadata that Terraform would make of `container`. */
   get metadata(): Record<string, string> {
-    const entries = (env: object) => Object.entries(sorted(env)).map(([name, value]) => ({ name, value }));
-    const { startupSeconds, ...http } = this.check;
-    const app = {
-      image: this.image,
-      env: entries(this.env),
-      healthCheck: { http, startupSeconds },
-      volumeMounts: [{ name: "disk-data", mountPath: "/data" }],
-    };
-    const sidecar = {
-      name: "side",
-      image: `${REPOSITORY}:side`,
-      env: entries(this.sidecarEnv),
-      healthCheck: { tcp: { port: SIDECAR_PORT } },
-    };
-    const volumes = [{ name: "disk-data", gcePersistentDisk: { pdName: "data" } }];
-    const spec = sorted({ containers: [app, sidecar], volumes });
+    const { spec } = canonicalDeclaration(this.container);
     const revision = createHash("sha256").update(JSON.stringify({ spec })).digest("hex");
     return {
       "container-vm-revision": revision,
       "container-vm-declaration": JSON.stringify({ format: 1, revision, spec, options: {} }),
     };
   }
-
-  /** The pauses leave time to strike while it stops, and while it is checked. */
-  private get env(): Record<string, string> {
-    return { APP_EVENTS: "/data/log", APP_STOP_SECONDS: "0.3", APP_WARM_UP_SECONDS: "0.6", ...KINDS[this.kind] };
-  }
-
-  private get sidecarEnv(): Record<string, string> {
-    return { PORT: `${SIDECAR_PORT}`, GENERATION: this.sidecar };
-  }
-
-  private get check(): { port: number; path: string; startupSeconds: number } {
-    const port = this.kind === "port taken" ? FOREIGN_PORT : APP_PORT;
-    return { port, path: "/healthz", startupSeconds: this.kind === "unhealthy" ? 2 : 90 };
-  }
-}
-
-function sorted(value: any): any {
-  if (Array.isArray(value)) return value.map(sorted);
-  if (typeof value !== "object") return value;
-  const keys = Object.keys(value).sort();
-  return Object.fromEntries(keys.map((key) => [key, sorted(value[key])]));
 }

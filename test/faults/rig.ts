@@ -1,23 +1,25 @@
 // One VM in a sandbox of its own, the two ways of applying to it, and what it ought to be running.
 import { spawn } from "node:child_process";
 import { exitStatus } from "../../scripts/process";
-import { DataDisk } from "../../src";
+import { type ContainerSpec, DataDisk } from "../../src";
 import { readScript, sourcePath } from "../../src/terraform/package-files";
-import { Sandbox, until, type Vm } from "../sandbox";
+import { Sandbox, type Vm } from "../sandbox";
 import { type RunResult, tools } from "../sandbox/tools";
 import { Workspace } from "../support/workspace";
 import { Invariants } from "./invariants";
-import { type Kind, REPOSITORY, Revision } from "./revisions";
+import { DEVICE, type Kind, REPOSITORY, Revision, SECRET } from "./revisions";
 
 const NAME = "web";
 const ZONE = "us-central1-a";
 const WAIT_SECONDS = 240;
+const DISKS = ["first", "second"];
 
 export class Rig {
   static async start(): Promise<Rig> {
     const rig = new Rig(await Sandbox.start());
     try {
       await rig.sandbox.registry.push(`${REPOSITORY}:side`, { version: "side" });
+      for (const name of DISKS) await rig.compute("disks", { name, sizeGb: "1" });
       const first = await rig.build("good");
       await rig.configure(first).apply();
       await rig.invariants.setTheScene();
@@ -34,12 +36,17 @@ export class Rig {
   wanted!: Revision;
   /** The good revisions that may be in service: one, unless a later one was superseded while it deployed. */
   candidates: Revision[] = [];
+  /** The disk that is attached. */
+  disk = DISKS[0];
+  private readonly account: string;
   private readonly workspace: Workspace;
   private built = 0;
 
   private constructor(readonly sandbox: Sandbox) {
     this.vm = sandbox.vm(NAME);
     this.workspace = new Workspace(sandbox);
+    this.account = sandbox.google.addServiceAccount("faults");
+    sandbox.google.grant(this.account, "roles/secretmanager.secretAccessor");
   }
 
   get status(): Record<string, any> {
@@ -51,10 +58,12 @@ export class Rig {
   }
 
   /** A revision with an image of its own. Every third changes the sidecar too. */
-  async build(kind: Kind): Promise<Revision> {
+  async build(kind: Kind, changes?: Partial<ContainerSpec>): Promise<Revision> {
     const number = this.built++;
-    const revision = new Revision(`v${number}`, kind, `${Math.floor(number / 3)}`);
-    if (kind !== "missing image") await this.sandbox.registry.push(revision.image, { version: revision.version });
+    const revision = new Revision(`v${number}`, kind, `${Math.floor(number / 3)}`, changes);
+    const architecture = kind === "wrong architecture" ? "s390x" : undefined;
+    const image = { version: revision.version, architecture, volumes: ["/scratch"] };
+    if (kind !== "missing image") await this.sandbox.registry.push(revision.image, image);
     return revision;
   }
 
@@ -65,20 +74,21 @@ export class Rig {
   }
 
   async setMetadata(revision: Revision): Promise<void> {
-    const { apiUrl, project, google } = this.sandbox;
     this.want(revision);
     const items = Object.entries({ ...this.metadata, ...revision.metadata }).map(([key, value]) => ({ key, value }));
-    const response = await fetch(
-      `${apiUrl}/compute/v1/projects/${project}/zones/${ZONE}/instances/${NAME}/setMetadata`,
-      {
-        method: "POST",
-        headers: { authorization: `Bearer ${google.accessToken}`, connection: "close" },
-        body: JSON.stringify({ items, fingerprint: google.instance(NAME)?.metadata.fingerprint }),
-      },
-    );
-    if (!response.ok) throw new Error(await response.text());
-    const key = "container-vm-revision";
-    await until("the metadata to change", () => this.metadata[key] === revision.metadata[key]);
+    const fingerprint = this.sandbox.google.instance(NAME)?.metadata.fingerprint;
+    await this.compute(`instances/${NAME}/setMetadata`, { items, fingerprint });
+  }
+
+  /** Puts the other disk in the place of the attached one, after `meanwhile`. */
+  async swapDisk(meanwhile?: () => Promise<unknown>): Promise<void> {
+    await this.compute(`instances/${NAME}/detachDisk?deviceName=data`);
+    await meanwhile?.();
+    this.disk = DISKS[1 - DISKS.indexOf(this.disk)];
+    await this.compute(`instances/${NAME}/attachDisk`, {
+      deviceName: "data",
+      source: `zones/${ZONE}/disks/${this.disk}`,
+    });
   }
 
   /** The real script, with the environment that Terraform gives it. */
@@ -110,17 +120,37 @@ export class Rig {
     return this.judge({ status, stdout: "", stderr: "", output: output.replace(/\s+/g, " ") });
   }
 
+  /** Calls the zone's Compute Engine API, and waits for the operation. */
+  private async compute(path: string, body: object = {}): Promise<void> {
+    const { apiUrl, project, google } = this.sandbox;
+    const call = async (path: string, body: object): Promise<any> => {
+      const response = await fetch(`${apiUrl}/compute/v1/projects/${project}/zones/${ZONE}/${path}`, {
+        method: "POST",
+        headers: { authorization: `Bearer ${google.accessToken}`, connection: "close" },
+        body: JSON.stringify(body),
+      });
+      if (!response.ok) throw new Error(await response.text());
+      return response.json();
+    };
+    const { error } = await call(`operations/${(await call(path, body)).name}/wait`, {});
+    if (error) throw new Error(JSON.stringify(error));
+  }
+
   private configure(revision: Revision): Workspace {
     this.want(revision);
     return this.workspace.useVm("constructs", {
       ...{ name: NAME, zone: ZONE, externalIp: true, waitTimeoutSeconds: WAIT_SECONDS },
-      disks: { data: DataDisk.create({ sizeGb: 1 }) },
+      serviceAccount: this.account,
+      metadata: { "startup-script": `#!/bin/sh\n[ -e ${DEVICE} ] || cp -a /dev/null ${DEVICE}\n` },
+      disks: { data: DataDisk.existing(this.disk) },
       container: revision.container,
     });
   }
 
   private want(revision: Revision): void {
     this.wanted = revision;
+    // So that "latest" is never the version that the revision before has.
+    this.sandbox.google.addSecret(SECRET, `secret-of-${revision.version}`);
     if (revision.isGood) this.candidates.push(revision);
   }
 

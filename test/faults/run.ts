@@ -41,7 +41,7 @@ export async function takeStep(rig: Rig, { fault, kind, reboots, random }: Step)
   const { status, output } = await fault.run(rig, revision, random);
   await rig.invariants.checkRecovery();
   // A fault may fail the apply of a good revision, but not the next one.
-  if (revision.isGood && status !== 0) assert.equal((await rig.wait()).status, 0, output);
+  if (rig.wanted.isGood && status !== 0) assert.equal((await rig.wait()).status, 0, output);
   if (reboots) await rig.invariants.checkRebootWithoutRegistry();
 }
 
