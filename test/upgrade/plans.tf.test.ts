@@ -137,6 +137,8 @@ describe.each(RELEASES.flatMap((release) => RUNS.map((run) => ({ ...release, ...
           "container-vm-declaration": expect.stringContaining(NEXT),
         });
       }
+      const marks = program === "oldestTerraform" ? "" : expect.stringContaining("env.TOKEN");
+      expect(templateMetadata("api-modules")["container-vm-sensitive"]).toEqual(marks);
     });
 
     test("another runtime removes or adds the agent", () => {
