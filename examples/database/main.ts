@@ -34,7 +34,8 @@ const database = new ContainerVm(stack, "database", {
       "/run/secrets/password": ContainerFile.fromSecret(password, { mode: "0400", owner: "999" }),
     },
     volumes: [Volume.disk("data", { mountPath: "/var/lib/postgresql/data" })],
-    healthCheck: HealthCheck.tcp(5432, { startupSeconds: 300 }),
+    // Without -h it would pass too early, on the server that only sets a new database up.
+    healthCheck: HealthCheck.command(["pg_isready", "-h", "127.0.0.1", "-U", "postgres"], { startupSeconds: 300 }),
     stopGracePeriodSeconds: 60,
     sidecars: [
       {

@@ -33,8 +33,10 @@ module "database" {
       "/etc/postgresql/postgresql.conf" = { content = "listen_addresses = '*'\nshared_buffers = 256MB\n" }
       "/run/secrets/password"           = { secret = local.password, mode = "0400", owner = "999" }
     }
-    volumes                   = [{ disk = { device_name = "data" }, mount_path = "/var/lib/postgresql/data" }]
-    health_check              = { tcp = { port = 5432 }, startup_seconds = 300 }
+    volumes = [{ disk = { device_name = "data" }, mount_path = "/var/lib/postgresql/data" }]
+
+    # Without -h it would pass too early, on the server that only sets a new database up.
+    health_check              = { command = ["pg_isready", "-h", "127.0.0.1", "-U", "postgres"], startup_seconds = 300 }
     stop_grace_period_seconds = 60
 
     sidecars = [{
