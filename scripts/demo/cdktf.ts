@@ -1,11 +1,16 @@
-// Runs the real cdktf command on the demo's app.
+// Runs the real cdktf command on an app, by default the demo's.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { run, type RunResult } from "../process";
 
-export async function cdktf(directory: string, args: string[], env: NodeJS.ProcessEnv): Promise<RunResult> {
-  const app = [process.execPath, "--require", require.resolve("tsx/cjs"), join(__dirname, "app.ts")];
+export async function cdktf(
+  directory: string,
+  args: string[],
+  env: NodeJS.ProcessEnv,
+  appFile = join(__dirname, "app.ts"),
+): Promise<RunResult> {
+  const app = [process.execPath, "--require", require.resolve("tsx/cjs"), appFile];
   const project = {
     language: "typescript",
     app: app.map((word) => `"${word}"`).join(" "),
