@@ -27,6 +27,8 @@ export interface Hypervisor {
   /** Asks the guest to shut down, as stop, delete and preemption do, and cuts the power after `graceSeconds`. */
   powerOff(machineId: string, graceSeconds: number): Promise<void>;
   createDisk(diskId: string, sizeGb: number): Promise<void>;
+  /** Makes a disk, or a snapshot, of what has been written to another. What a guest still holds in memory is left out. */
+  copyDisk(sourceId: string, diskId: string, sizeGb: number): Promise<void>;
   resizeDisk(diskId: string, sizeGb: number): Promise<void>;
   /** Boot disks too, which are never passed to `createDisk`. */
   deleteDisk(diskId: string): Promise<void>;

@@ -1,10 +1,11 @@
 import { closeSync, existsSync, mkdirSync, openSync, readdirSync, readFileSync, realpathSync } from "node:fs";
-import { rmSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
+import { rmSync, statSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { output, run } from "../../../scripts/process";
 import { toolProgram } from "../../../scripts/tools/catalog";
 
 const gibibyte = 2 ** 30;
+const copyAttempts = 3;
 
 /** A persistent disk: a sparse file. */
 export class Disk {
@@ -21,6 +22,18 @@ export class Disk {
   async format(): Promise<void> {
     const options = "lazy_itable_init=1,lazy_journal_init=1,nodiscard";
     await output(toolProgram("guest", "mke2fs"), ["-q", "-t", "ext4", "-m", "0", "-E", options, this.file]);
+  }
+
+  /**
+   * A snapshot is of one moment, so it starts again if the source was written to meanwhile. Writes may never pause, as
+   * while a new ext4 zeroes its inode tables. Freezing the guest would flush its cache, which Google does not do.
+   */
+  async copyFrom(source: Disk): Promise<void> {
+    for (let attempt = 0; attempt < copyAttempts; attempt++) {
+      const before = statSync(source.file).mtimeMs;
+      await output("cp", ["--sparse=always", source.file, this.file]);
+      if (statSync(source.file).mtimeMs === before) return;
+    }
   }
 
   async resize(sizeGb: number): Promise<void> {

@@ -43,6 +43,13 @@ export class NamespaceHypervisor implements Hypervisor {
     this.disks.set(diskId, this.newDisk(sizeGb));
   }
 
+  async copyDisk(sourceId: string, diskId: string, sizeGb: number): Promise<void> {
+    const copy = this.newDisk(sizeGb);
+    await copy.copyFrom(this.disk(sourceId));
+    await copy.resize(sizeGb);
+    this.disks.set(diskId, copy);
+  }
+
   async resizeDisk(diskId: string, sizeGb: number): Promise<void> {
     await this.disks.get(diskId)?.resize(sizeGb);
   }

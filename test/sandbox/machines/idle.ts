@@ -7,6 +7,7 @@ export const idleHypervisor: Hypervisor = {
   powerOn: nothing,
   powerOff: nothing,
   createDisk: nothing,
+  copyDisk: nothing,
   resizeDisk: nothing,
   deleteDisk: nothing,
   attachDisk: nothing,

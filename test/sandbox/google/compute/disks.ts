@@ -1,18 +1,22 @@
-import { badRequest, invalidField } from "../api/errors";
+import { invalidField } from "../api/errors";
 import type { Json } from "../api/json";
 import type { Cloud } from "../cloud";
 import { Collection, labelFields } from "./collection";
 import type { Images } from "./images";
-import { GLOBAL, projectOf, ZONAL } from "./links";
+import { ZONAL } from "./links";
+import { Snapshots } from "./snapshots";
 
 const DEFAULT_SIZE_GB = 500;
 
-/** Persistent disks. A snapshot records that it was taken, but holds no data. */
+/** Persistent disks. */
 export class Disks {
+  private readonly snapshots: Snapshots;
+
   constructor(
     private readonly cloud: Cloud,
     private readonly images: Images,
   ) {
+    this.snapshots = new Snapshots(cloud);
     const view = (disk: Json): Json => ({ users: cloud.store.usersOf(disk).map(({ selfLink }) => selfLink) });
     new Collection(cloud, { kind: "disk", places: [ZONAL], view })
       .insertWith(
@@ -23,25 +27,28 @@ export class Disks {
       .deletable((disk) => () => this.delete(disk))
       .action("resize", (disk, { body }) => this.resize(disk, Number(body.sizeGb)))
       .action("createSnapshot", (disk, { body }) => {
-        const snapshot = this.addSnapshot(body, disk);
-        return () => (snapshot.status = "READY");
+        const snapshot = this.snapshots.add(body, disk);
+        return () => this.snapshots.take(snapshot, disk);
       });
-
-    new Collection(cloud, { kind: "snapshot", places: [GLOBAL] })
-      .insertWith(
-        (fields, place) => this.addSnapshot(fields, cloud.store.resolve("sourceDisk", fields.sourceDisk, place)),
-        (snapshot) => (snapshot.status = "READY"),
-      )
-      .labelled()
-      .deletable();
   }
 
   prepare(fields: Json, zone: string): Json {
     const { store } = this.cloud;
     store.checkAvailable(`${zone}/disks`, fields.name);
-    if (fields.sourceSnapshot) throw badRequest("The sandbox cannot restore a snapshot.");
+    if (fields.sourceSnapshot && fields.sourceImage) {
+      throw invalidField(
+        "resource.sourceSnapshot",
+        fields.sourceSnapshot,
+        "Cannot specify both source image and source snapshot.",
+      );
+    }
+    const snapshot = fields.sourceSnapshot ? this.snapshots.restorable(fields.sourceSnapshot, zone) : undefined;
     const image = fields.sourceImage ? this.images.resolve("resource.sourceImage", fields.sourceImage) : undefined;
-    const sizeGb = Number(fields.sizeGb) || Number(image?.diskSizeGb ?? DEFAULT_SIZE_GB);
+    const sizeGb = Number(fields.sizeGb) || Number((image ?? snapshot)?.diskSizeGb ?? DEFAULT_SIZE_GB);
+    if (snapshot && sizeGb < Number(snapshot.diskSizeGb)) {
+      const why = `Requested disk size cannot be smaller than the snapshot size (${snapshot.diskSizeGb} GB)`;
+      throw invalidField("resource.sizeGb", sizeGb, why);
+    }
     if (sizeGb < Number(image?.diskSizeGb ?? 1)) {
       throw invalidField("resource.sizeGb", sizeGb, "Requested disk size cannot be smaller than the image size.");
     }
@@ -50,6 +57,7 @@ export class Disks {
       ...fields,
       ...labelFields(fields.labels),
       ...(image && { sourceImage: image.selfLink, sourceImageId: image.id, architecture: image.architecture }),
+      ...(snapshot && { sourceSnapshot: snapshot.selfLink, sourceSnapshotId: snapshot.id }),
       type: store.resolve("resource.type", fields.type || "pd-standard", `${zone}/diskTypes`).selfLink,
       sizeGb: String(sizeGb),
       status: "CREATING",
@@ -62,7 +70,9 @@ export class Disks {
 
   async provision(disk: Json): Promise<void> {
     if (disk.status !== "CREATING") return;
-    if (!disk.sourceImage) await this.cloud.hypervisor.createDisk(disk.id, Number(disk.sizeGb));
+    const { hypervisor } = this.cloud;
+    if (disk.sourceSnapshotId) await hypervisor.copyDisk(disk.sourceSnapshotId, disk.id, Number(disk.sizeGb));
+    else if (!disk.sourceImage) await hypervisor.createDisk(disk.id, Number(disk.sizeGb));
     disk.status = "READY";
   }
 
@@ -79,16 +89,5 @@ export class Disks {
       if (!disk.sourceImage) await this.cloud.hypervisor.resizeDisk(disk.id, sizeGb);
       disk.sizeGb = String(sizeGb);
     };
-  }
-
-  private addSnapshot(fields: Json, disk: Json): Json {
-    return this.cloud.store.add(`projects/${projectOf(disk.selfLink)}/global/snapshots`, "snapshot", {
-      ...fields,
-      ...labelFields(fields.labels),
-      sourceDisk: disk.selfLink,
-      sourceDiskId: disk.id,
-      diskSizeGb: disk.sizeGb,
-      status: "CREATING",
-    });
   }
 }

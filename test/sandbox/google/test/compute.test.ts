@@ -13,6 +13,23 @@ scenario("a reply is indented, escaped, dated and cut down to its fields", async
   expect(Date.parse(vm.lastStartTimestamp)).toBeGreaterThanOrEqual(Date.parse(vm.creationTimestamp));
 });
 
+scenario("a disk from a snapshot is at least as large, and outlives it", async (h) => {
+  const disks = `${ZONE}/disks`;
+  const restore = (fields: object) =>
+    h.change("POST", disks, { name: "new", sourceSnapshot: "global/snapshots/s", ...fields });
+  await h.change("POST", disks, { name: "old", sizeGb: 20 });
+  await expect(restore({})).rejects.toThrow("cannot be found");
+  await h.change("POST", `${disks}/old/createSnapshot`, { name: "s" });
+  await h.change("DELETE", `${disks}/old`);
+  await expect(restore({ sizeGb: 10 })).rejects.toThrow("cannot be smaller than the snapshot size (20 GB)");
+  await expect(restore(bootDisk.initializeParams)).rejects.toThrow("both source image and source snapshot");
+
+  await restore({});
+  const [{ id, selfLink }] = h.google.resources("snapshot");
+  await h.change("DELETE", "global/snapshots/s");
+  expect(h.google.resources("disk")).toMatchObject([{ sizeGb: "20", sourceSnapshot: selfLink, sourceSnapshotId: id }]);
+});
+
 scenario("lists come in pages, and an unknown route is recorded", async (h) => {
   const { json: first } = await h.call("GET", "zones?maxResults=4");
   const { json: second } = await h.call("GET", `zones?maxResults=4&pageToken=${first.nextPageToken}`);
