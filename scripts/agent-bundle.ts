@@ -8,10 +8,11 @@ import { sourcePath } from "../src/terraform/package-files";
 /** Python files by their path in the package. */
 export type Sources = Record<string, string>;
 
-const DOCSTRING = /(?<=(?<![^])|^ *(?:def |class |\)).*:\n)(?<indent> *)"""(?:\\[^]|[^\\])*?"""$/;
+const DOCSTRING = /(?<=(?<![^])|^ *(?:def |class |\)).*:\n)(?<docstringIndent> *)"""(?:\\[^]|[^\\])*?"""$/;
 const STRING = /(?<quote>"""|'''|"|')(?:\\[^]|[^\\])*?\k<quote>/;
 const COMMENT = / *#.*/;
-const PROSE_OR_STRING = new RegExp([DOCSTRING, STRING, COMMENT].map(({ source }) => source).join("|"), "gm");
+const INDENT = /^ +/;
+const TOKEN = new RegExp([DOCSTRING, STRING, COMMENT, INDENT].map(({ source }) => source).join("|"), "gm");
 
 export function agentSources(): Sources {
   const folder = sourcePath("agent", "container_vm");
@@ -22,18 +23,21 @@ export function agentSources(): Sources {
 /** The value of the metadata key `container-vm-agent`. Equal sources give equal bytes. */
 export function packAgent(sources: Sources = agentSources()): string {
   const names = Object.keys(sources).sort();
-  const archive = JSON.stringify(Object.fromEntries(names.map((name) => [name, withoutProse(sources[name])])));
+  // Python source cannot hold a NUL, so one marks the start of each file.
+  const archive = names.map((name) => `\0${name}\n${shrink(sources[name])}`).join("");
   const files = {
-    "__main__.py": withoutProse(readFileSync(sourcePath("agent", "unpack.py"), "utf8")),
-    "sources.json.gz.base64": Buffer.from(gzip(archive, { level: 9, memLevel: 9 })).toString("base64"),
+    "__main__.py": shrink(readFileSync(sourcePath("agent", "unpack.py"), "utf8")),
+    "sources.gz.base64": Buffer.from(gzip(archive, { level: 9, memLevel: 9 })).toString("base64"),
   };
   return `${JSON.stringify({ files }, null, 1)}\n`;
 }
 
-/** Blanks comments and docstrings, which are a sixth of the archive. Every line of code keeps its number. */
-function withoutProse(python: string): string {
-  return python.replace(PROSE_OR_STRING, (text, indent?: string, quote?: string) => {
+/** Blanks comments and docstrings, and indents with tabs, which saves a fifth. Every line of code keeps its number. */
+function shrink(python: string): string {
+  const tabs = (spaces: string): string => spaces.replaceAll("    ", "\t");
+  return python.replace(TOKEN, (text, docstringIndent?: string, quote?: string) => {
+    if (docstringIndent !== undefined) return `${tabs(docstringIndent)}""${text.replace(/[^\n]/g, "")}`;
     if (quote !== undefined) return text;
-    return indent === undefined ? "" : `${indent}""${text.replace(/[^\n]/g, "")}`;
+    return text.includes("#") ? "" : tabs(text);
   });
 }

@@ -8,7 +8,6 @@ from __future__ import annotations
 import base64
 import gzip
 import importlib
-import json
 import sys
 from pathlib import Path
 
@@ -17,12 +16,13 @@ PACKAGE = "container_vm"
 
 def main(launch: object) -> None:
     here = Path(__file__).parent
-    sources = json.loads(gzip.decompress(base64.b64decode((here / "sources.json.gz.base64").read_bytes())))
+    archive = gzip.decompress(base64.b64decode((here / "sources.gz.base64").read_bytes()))
     root = here.parent / "unpacked"
-    for name, text in sources.items():
-        path = root / PACKAGE / name
+    for entry in archive.split(b"\0")[1:]:
+        name, source = entry.split(b"\n", 1)
+        path = root / PACKAGE / name.decode()
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(text.encode())
+        path.write_bytes(source)
 
     # This file was imported under the names that the agent now takes.
     del sys.modules[PACKAGE], sys.modules[__name__]

@@ -53,7 +53,7 @@ beforeAll(async () => {
 afterAll(() => sandbox.stop());
 
 function archiveOf(bundle: string): string {
-  return JSON.parse(bundle).files["sources.json.gz.base64"];
+  return JSON.parse(bundle).files["sources.gz.base64"];
 }
 
 async function syntaxTrees(sources: Sources): Promise<unknown> {
@@ -62,7 +62,10 @@ async function syntaxTrees(sources: Sources): Promise<unknown> {
 
 test("the archive holds the same code on the same lines, and no prose", async () => {
   const sources = { ...agentSources(), "awkward.py": AWKWARD };
-  const shipped = JSON.parse(gunzipSync(Buffer.from(archiveOf(packAgent(sources)), "base64")).toString());
+  const [, ...entries] = gunzipSync(Buffer.from(archiveOf(packAgent(sources)), "base64"))
+    .toString()
+    .split("\0");
+  const shipped = Object.fromEntries(entries.map((entry) => entry.split(/\n(.*)/s)));
   expect(await syntaxTrees(shipped)).toEqual(await syntaxTrees(sources));
   expect(shipped["awkward.py"]).not.toMatch(/One|Two|white|Nothing/);
 });
@@ -71,7 +74,7 @@ test("the same files give the same archive on any machine, in whatever order the
   const lines = Array.from({ length: 5000 }, (_, index) => `value_${index} = ${(index * index) % 997}\n`).join("");
   const archives = [packAgent({ "a.py": lines, "b.py": "" }), packAgent({ "b.py": "", "a.py": lines })].map(archiveOf);
   const hashes = archives.map((archive) => createHash("sha256").update(archive).digest("hex").slice(0, 12));
-  expect(hashes).toEqual(["6d6420542751", "6d6420542751"]);
+  expect(hashes).toEqual(["a27cd84e2937", "a27cd84e2937"]);
 });
 
 test("the launcher runs an agent with sub-folders, and a traceback shows the file, the line and its text", async () => {
