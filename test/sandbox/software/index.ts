@@ -71,8 +71,9 @@ const recipes: Record<Software, Recipe> = {
 
 /** Stores an image under a reference, and gives its digest. Each reference gets an image of its own. */
 export async function pushSoftware(registry: Registry, software: Software, reference: string): Promise<string> {
-  if (!isFetched("software"))
+  if (!isFetched("software")) {
     throw new Error('The software is not here; call fetchTools(["software"]) before the isolation');
+  }
   const { files, ...options } = recipes[software];
   const top = await layerOf([...files, { name: "etc/image-reference", content: `${reference}\n` }]);
   return registry.store(reference, assembleImage([await baseLayer(software), top], options));
