@@ -5,6 +5,7 @@ export { DataDisk, type ExistingDiskOptions, type NewDiskOptions } from "./compu
 export type { DeclarationOptions } from "./compute/declaration-options";
 export type { Autoscaling, ContainerGroupProps, ExistingHealthCheck } from "./compute/group-options";
 export type { MachineOptions } from "./compute/machine-options";
+export type { OverlapOptions } from "./compute/overlap";
 export { type RecreateOptions, type RollingOptions, UpdatePolicy } from "./compute/update-policy";
 export * from "./container/container";
 export { ContainerFile, type ContainerFileOptions } from "./container/container-file";
@@ -15,6 +16,7 @@ export {
   type HttpProbe,
   type TcpProbe,
 } from "./container/health-check";
+export type { HttpProxy } from "./container/proxy";
 export { Runtime } from "./container/runtime";
 export { Secret, type SecretOptions } from "./container/secret";
 export {

@@ -14,6 +14,8 @@ locals {
   # The main one first.
   containers = flatten([[var.container], try([for item in var.container.sidecars : item], [])])
 
+  tasks = try([for item in var.container.before_deploy : item], [])
+
   # Each container's .env file.
   env_files = [
     for container in local.containers :
@@ -43,9 +45,9 @@ locals {
     )
   ]
 
-  # Each container's volumes, named for what they are so that their order does not matter.
+  # Each container's volumes and then each task's, named for what they are so that their order does not matter.
   named_volumes = [
-    for container in local.containers :
+    for container in flatten([local.containers, local.tasks]) :
     [
       for volume in try([for item in container.volumes : item], []) :
       merge(volume, {
@@ -248,6 +250,38 @@ locals {
     }
   ]
 
+  canonical_tasks = [
+    for index, task in local.tasks :
+    {
+      for name, value in {
+        name           = try(tostring(task.name), null)
+        command        = try([for item in task.command : tostring(item)], null)
+        args           = try([for item in task.args : tostring(item)], null)
+        env            = try([for name, value in task.env : { name = name, value = tostring(value) } if value != null], null)
+        user           = try(tostring(task.user), null)
+        timeoutSeconds = try(one(setsubtract([tonumber(task.timeout_seconds)], [300])), null)
+        atBoot         = try(one(setsubtract([tobool(task.at_boot)], [false])), null)
+        volumeMounts = [
+          for same in {
+            for volume in local.named_volumes[length(local.containers) + index] :
+            volume.mount_path => {
+              for name, value in {
+                mountPath = try(tostring(volume.mount_path), null)
+                readOnly  = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
+                name      = volume.name
+              } :
+              name => value
+              if !contains(["null", "[]", "{}"], jsonencode(value))
+            }...
+          } :
+          reverse(same)[0]
+        ]
+      } :
+      name => value
+      if !contains(["null", "[]", "{}"], jsonencode(value))
+    }
+  ]
+
   canonical_volumes = [
     for same in {
       for volume in flatten(local.named_volumes) :
@@ -311,6 +345,42 @@ locals {
           ],
           null,
         )
+        beforeDeploy = local.canonical_tasks
+        proxy = {
+          for name, value in {
+            port    = try(tonumber(var.container.proxy.port), null)
+            domains = try(sort(distinct([for item in var.container.proxy.domains : tostring(item)])), null)
+            email   = try(tostring(var.container.proxy.email), null)
+            image = try(
+              one(
+                setsubtract(
+                  [
+                    var.container.proxy.image != null
+                    ? lookup(
+                      local.pinned_images,
+                      tostring(var.container.proxy.image),
+                      tostring(var.container.proxy.image),
+                    )
+                    : null,
+                  ],
+                  ["traefik:v3.7.1"],
+                ),
+              ),
+              null,
+            )
+            acmeDirectory = try(
+              one(
+                setsubtract([tostring(var.container.proxy.acme_directory)], [
+                  "https://acme-v02.api.letsencrypt.org/directory",
+                ]),
+              ),
+              null,
+            )
+            acmeCaCertificate = try(tostring(var.container.proxy.acme_ca_certificate), null)
+          } :
+          name => value
+          if !contains(["null", "[]", "{}"], jsonencode(value))
+        }
         containers = local.canonical_containers
         volumes    = local.canonical_volumes
       } :
@@ -322,11 +392,29 @@ locals {
 
   revision = nonsensitive(sensitive(sha256(jsonencode({ spec = local.spec }))))
 
-  sidecars = try([for item in var.container.sidecars : item], [])
+  given_sidecars = try([for item in var.container.sidecars : item], [])
+
+  sidecars = [for index, item in nonsensitive(sensitive(local.given_sidecars)) : local.given_sidecars[index]]
+
+  given_before_deploy = try([for item in var.container.before_deploy : item], [])
+
+  marked_tasks = [
+    for index, item in nonsensitive(sensitive(local.given_before_deploy)) :
+    local.given_before_deploy[index]
+  ]
 
   marked_containers = flatten([
     [var.container],
-    [for index, item in nonsensitive(sensitive(local.sidecars)) : local.sidecars[index]],
+    local.sidecars,
+    local.marked_tasks,
+    try([for proxy in [var.container.proxy] : proxy if nonsensitive(sensitive(proxy != null))], []),
+  ])
+
+  marked_paths = flatten([
+    ["0"],
+    [for index, each in local.sidecars : tostring(index + 1)],
+    [for index, each in local.marked_tasks : "beforeDeploy.${index}"],
+    ["proxy"],
   ])
 
   canonical_names = {
@@ -348,6 +436,10 @@ locals {
     devices              = "devices"
     ulimits              = "ulimits"
     logging              = "logging"
+    domains              = "domains"
+    email                = "email"
+    acme_directory       = "acmeDirectory"
+    acme_ca_certificate  = "acmeCaCertificate"
   }
 
   # Where the sensitive values are, for the agent to redact. Empty on Terraform 1.7, which has no `issensitive`.
@@ -358,7 +450,7 @@ locals {
         fields = distinct(compact(flatten([
           for index, each in local.marked_containers :
           issensitive(local.marked_containers[index])
-          ? [tostring(index)]
+          ? [local.marked_paths[index]]
           : compact(flatten([
             for name in keys(local.marked_containers[index]) :
             (
@@ -368,12 +460,12 @@ locals {
             )
             ? [
               for key, item in local.marked_containers[index][name] :
-              "${index}.${lookup(local.canonical_names, name, "")}.${key}"
+              "${local.marked_paths[index]}.${lookup(local.canonical_names, name, "")}.${key}"
               if issensitive(jsonencode(item))
             ]
             : [
               issensitive(jsonencode(local.marked_containers[index][name]))
-              ? "${index}.${lookup(local.canonical_names, name, "")}"
+              ? "${local.marked_paths[index]}.${lookup(local.canonical_names, name, "")}"
               : "",
             ]
             if contains(keys(local.canonical_names), name)
@@ -392,7 +484,14 @@ locals {
       revision = local.revision
       spec     = local.spec
       options = {
-        for name, value in { rollback = var.rollback, reportLogs = var.report_logs, healthPort = var.health_port } :
+        for name, value in {
+          rollback           = var.rollback
+          reportLogs         = var.report_logs
+          healthPort         = var.health_port
+          overlap            = one(setsubtract([tobool(var.overlap)], [false]))
+          drainSeconds       = one(setsubtract([tonumber(var.drain_seconds)], [30]))
+          overlapSharesDisks = one(setsubtract([tobool(var.overlap_shares_disks)], [false]))
+        } :
         name => value
         if !contains(["null", "[]", "{}"], jsonencode(value))
       }

@@ -36,6 +36,8 @@ locals {
         redeploy_token            = null
         ports                     = null
         sidecars                  = null
+        before_deploy             = null
+        proxy                     = null
       },
       given,
     )
@@ -92,6 +94,37 @@ locals {
     if can(keys(given))
   }
 
+  each_task = {
+    for path, given in merge([
+      for path, items in { for path, main in local.each_main : "${path}.before_deploy" => main.before_deploy } :
+      { for key, item in items : "${path}[${key}]" => item }
+      if can([for item in items : 0])
+    ]...) :
+    path => merge(
+      {
+        name            = null
+        command         = null
+        args            = null
+        env             = null
+        user            = null
+        volumes         = null
+        timeout_seconds = null
+        at_boot         = null
+      },
+      given,
+    )
+    if can(keys(given))
+  }
+
+  each_proxy = {
+    for path, given in { for path, main in local.each_main : "${path}.proxy" => main.proxy } :
+    path => merge(
+      { port = null, domains = null, email = null, image = null, acme_directory = null, acme_ca_certificate = null },
+      given,
+    )
+    if can(keys(given))
+  }
+
   each_container = merge(local.each_main, local.each_sidecar)
 
   each_file = {
@@ -105,11 +138,18 @@ locals {
   }
 
   each_volume = {
-    for path, given in merge([
-      for path, items in { for path, container in local.each_container : "${path}.volumes" => container.volumes } :
-      { for key, item in items : "${path}[${key}]" => item }
-      if can([for item in items : 0])
-    ]...) :
+    for path, given in merge(
+      merge([
+        for path, items in { for path, task in local.each_task : "${path}.volumes" => task.volumes } :
+        { for key, item in items : "${path}[${key}]" => item }
+        if can([for item in items : 0])
+      ]...),
+      merge([
+        for path, items in { for path, container in local.each_container : "${path}.volumes" => container.volumes } :
+        { for key, item in items : "${path}[${key}]" => item }
+        if can([for item in items : 0])
+      ]...),
+    ) :
     path => merge({ mount_path = null, read_only = null, host_path = null, memory = null, disk = null }, given)
     if can(keys(given))
   }
@@ -272,9 +312,17 @@ locals {
     ])),
   ))
 
+  each_container_or_task = merge(
+    local.each_container,
+    merge([
+      for main in local.each_main :
+      { for path, task in local.each_task : path => merge(task, { files = main.files }) }
+    ]...),
+  )
+
   passwords_in_env_warning = nonsensitive(sensitive(
     join("\n", flatten([
-      for path, container in local.each_container :
+      for path, container in merge(local.each_container, local.each_task) :
       try(
         [
           for name in keys(container.env) :
@@ -337,14 +385,14 @@ locals {
       for path, main in local.each_main :
       [
         for name in keys(main) :
-        "${path} has an unknown field ${jsonencode(name)}; use image, command, args, env, env_file, secrets, files, volumes, health_check, settle_seconds, stop_grace_period_seconds, registry_credentials, user, working_directory, privileged, add_capabilities, drop_capabilities, devices, read_only_root_filesystem, memory_limit_mib, cpu_limit, ulimits, logging, stdin, tty, name, restart_policy, wait_for_exit, redeploy_token, ports, sidecars"
+        "${path} has an unknown field ${jsonencode(name)}; use image, command, args, env, env_file, secrets, files, volumes, health_check, settle_seconds, stop_grace_period_seconds, registry_credentials, user, working_directory, privileged, add_capabilities, drop_capabilities, devices, read_only_root_filesystem, memory_limit_mib, cpu_limit, ulimits, logging, stdin, tty, name, restart_policy, wait_for_exit, redeploy_token, ports, sidecars, before_deploy, proxy"
         if !contains(
           [
             "image", "command", "args", "env", "env_file", "secrets", "files", "volumes", "health_check",
             "settle_seconds", "stop_grace_period_seconds", "registry_credentials", "user", "working_directory",
             "privileged", "add_capabilities", "drop_capabilities", "devices", "read_only_root_filesystem",
             "memory_limit_mib", "cpu_limit", "ulimits", "logging", "stdin", "tty", "name", "restart_policy",
-            "wait_for_exit", "redeploy_token", "ports", "sidecars",
+            "wait_for_exit", "redeploy_token", "ports", "sidecars", "before_deploy", "proxy",
           ],
           name,
         )
@@ -373,7 +421,7 @@ locals {
     [
       for path, main in local.each_main :
       [
-        for field in ["ports", "sidecars"] :
+        for field in ["ports", "sidecars", "before_deploy"] :
         "${path}.${field} is not valid; use a list, in square brackets"
         if main[field] != null && (!can([for item in main[field] : 0]) || can(keys(main[field])))
       ]
@@ -381,7 +429,7 @@ locals {
     [
       for path, main in local.each_main :
       [
-        for field in ["ports", "sidecars"] :
+        for field in ["ports", "sidecars", "before_deploy"] :
         try(
           [
             for key, item in main[field] :
@@ -406,8 +454,16 @@ locals {
     ],
     [
       for path, main in local.each_main :
-      "${path}.sidecars repeats a name in ${jsonencode([for item in main.sidecars : item.name])}; give each its own"
-      if can([for item in main.sidecars : item.name]) && !can({ for item in main.sidecars : item.name => true })
+      [
+        for field in ["sidecars", "before_deploy"] :
+        "${path}.${field} repeats a name in ${jsonencode([for item in main[field] : item.name])}; give each its own"
+        if can([for item in main[field] : item.name]) && !can({ for item in main[field] : item.name => true })
+      ]
+    ],
+    [
+      for path, main in local.each_main :
+      "${path}.proxy is not valid; use an object"
+      if main.proxy != null && !can(keys(main.proxy))
     ],
     [
       for path, port in local.each_port :
@@ -455,6 +511,163 @@ locals {
       for path, sidecar in local.each_sidecar :
       "${path}.name ${jsonencode(sidecar.name)} is not valid; use up to 63 letters, digits, \"_\", \".\" or \"-\", starting with a letter or digit"
       if sidecar.name != null && !can(regex("^[A-Za-z0-9][A-Za-z0-9_.-]{0,62}$", sidecar.name))
+    ],
+    [
+      for path, task in local.each_task :
+      [
+        for name in keys(task) :
+        "${path} has an unknown field ${jsonencode(name)}; use name, command, args, env, user, volumes, timeout_seconds, at_boot"
+        if !contains(["name", "command", "args", "env", "user", "volumes", "timeout_seconds", "at_boot"], name)
+      ]
+    ],
+    [for path, task in local.each_task : "${path}.name is required" if task.name == null],
+    [
+      for path, task in local.each_task :
+      "${path}.name ${jsonencode(task.name)} is not valid; use up to 63 letters, digits, \"_\", \".\" or \"-\", starting with a letter or digit"
+      if task.name != null && !can(regex("^[A-Za-z0-9][A-Za-z0-9_.-]{0,62}$", task.name))
+    ],
+    [
+      for path, task in local.each_task :
+      [
+        for field in ["command", "args", "volumes"] :
+        "${path}.${field} is not valid; use a list, in square brackets"
+        if task[field] != null && (!can([for item in task[field] : 0]) || can(keys(task[field])))
+      ]
+    ],
+    [
+      for path, task in local.each_task :
+      [
+        for field in ["command", "args"] :
+        try(
+          [
+            for key, item in task[field] :
+            "${path}.${field}[${key}] is not valid; use text with no NUL character"
+            if item == null || !can(regex("^[^\\x00]*$", item))
+          ],
+          [],
+        )
+      ]
+    ],
+    [
+      for path, task in local.each_task :
+      "${path}.env is not valid; use a map of names to values"
+      if task.env != null && !can(keys(task.env))
+    ],
+    [
+      for path, task in local.each_task :
+      try(
+        [
+          for key, item in task.env :
+          "${path}.env[${jsonencode(key)}] is not valid; use text with no NUL character"
+          if item != null && !can(regex("^[^\\x00]*$", item))
+        ],
+        [],
+      )
+    ],
+    [
+      for path, task in local.each_task :
+      try(
+        [
+          for name in keys(task.env) :
+          "${path}.env name ${jsonencode(name)} is not valid; use letters, digits, \"_\", \".\" or \"-\""
+          if !can(regex("^[A-Za-z0-9_.-]+$", name))
+        ],
+        [],
+      )
+    ],
+    [
+      for path, task in local.each_task :
+      "${path}.user ${jsonencode(task.user)} is not valid; use a name or a number, as in \"nobody\" or \"1000:1000\""
+      if task.user != null && !can(regex("^\\w[\\w.-]*(:\\w[\\w.-]*)?$", task.user))
+    ],
+    [
+      for path, task in local.each_task :
+      try(
+        [
+          for key, item in task.volumes :
+          "${path}.volumes[${key}] is not valid; use an object"
+          if item == null || !can(keys(item))
+        ],
+        [],
+      )
+    ],
+    [
+      for path, task in local.each_task :
+      "${path}.volumes repeats a mount_path in ${jsonencode([for item in task.volumes : item.mount_path])}; give each its own"
+      if can([for item in task.volumes : item.mount_path])
+      && !can({ for item in task.volumes : item.mount_path => true })
+    ],
+    [
+      for path, task in local.each_task :
+      "${path}.timeout_seconds ${jsonencode(task.timeout_seconds)} is not valid; use a whole number from 1 to 86400"
+      if task.timeout_seconds != null
+      && !try(task.timeout_seconds % 1 == 0 && 1 <= task.timeout_seconds && task.timeout_seconds <= 86400, false)
+    ],
+    [
+      for path, task in local.each_task :
+      "${path}.at_boot ${jsonencode(task.at_boot)} is not valid; use true or false"
+      if task.at_boot != null && !can(tobool(task.at_boot))
+    ],
+    [
+      for path, proxy in local.each_proxy :
+      [
+        for name in keys(proxy) :
+        "${path} has an unknown field ${jsonencode(name)}; use port, domains, email, image, acme_directory, acme_ca_certificate"
+        if !contains(["port", "domains", "email", "image", "acme_directory", "acme_ca_certificate"], name)
+      ]
+    ],
+    [for path, proxy in local.each_proxy : "${path}.port is required" if proxy.port == null],
+    [
+      for path, proxy in local.each_proxy :
+      "${path}.port ${jsonencode(proxy.port)} is not valid; use a whole number from 1 to 65535"
+      if proxy.port != null && !try(proxy.port % 1 == 0 && 1 <= proxy.port && proxy.port <= 65535, false)
+    ],
+    [
+      for path, proxy in local.each_proxy :
+      "${path}.domains is not valid; use a list, in square brackets"
+      if proxy.domains != null && (!can([for item in proxy.domains : 0]) || can(keys(proxy.domains)))
+    ],
+    [
+      for path, proxy in local.each_proxy :
+      try(
+        [
+          for key, item in proxy.domains :
+          "${path}.domains[${key}] ${jsonencode(item)} is not valid; use a host name in lower case, as in \"app.example.com\", with no wildcard, scheme, port or IP address"
+          if item == null
+          || !can(regex("^([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\\.)*[a-z]([a-z0-9-]{0,61}[a-z0-9])?$", item))
+        ],
+        [],
+      )
+    ],
+    [
+      for path, proxy in local.each_proxy :
+      "${path}.email ${jsonencode(proxy.email)} is not valid; use an address, as in \"ops@example.com\""
+      if proxy.email != null && !can(regex("^[^@\\s]+@[^@\\s]+$", proxy.email))
+    ],
+    [
+      for path, proxy in local.each_proxy :
+      "${path}.image ${jsonencode(proxy.image)} is not valid; use [registry/]name[:tag][@sha256:digest], with the name in lower case"
+      if proxy.image != null
+      && !can(
+        regex(
+          "^(?:((?:[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?(?:\\.[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?)+|localhost|\\[[0-9a-fA-F:]+\\])(?::[0-9]+)?|[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?:[0-9]+)/)?([a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*(?:/[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*)*)(?::([A-Za-z0-9_][A-Za-z0-9_.-]{0,127}))?(?:@(sha256:[0-9a-f]{64}|sha384:[0-9a-f]{96}|sha512:[0-9a-f]{128}))?$",
+          proxy.image,
+        ),
+      )
+    ],
+    [
+      for path, proxy in local.each_proxy :
+      "${path}.acme_directory ${jsonencode(proxy.acme_directory)} is not valid; use an https URL"
+      if proxy.acme_directory != null && !can(regex("^https://[!-~]+$", proxy.acme_directory))
+    ],
+    [
+      for path, proxy in local.each_proxy :
+      "${path}.acme_ca_certificate is not valid; use the PEM text of a certificate, not its path, and with no private key"
+      if proxy.acme_ca_certificate != null
+      && (
+        !can(regex("(?s)-----BEGIN CERTIFICATE-----.+-----END CERTIFICATE-----", proxy.acme_ca_certificate))
+        || can(regex("PRIVATE KEY-----", proxy.acme_ca_certificate))
+      )
     ],
     [for path, container in local.each_container : "${path}.image is required" if container.image == null],
     [
@@ -1163,6 +1376,9 @@ locals {
     var.autoscaling != null && local.is_stateful
     ? "autoscaling does not work with stateful disks or IPs; give a fixed size instead"
     : "",
+    length(local.each_proxy) > 0
+    ? "container.proxy is for one VM, as each member would ask for certificates of its own; remove it, and put a load balancer in front of the group"
+    : "",
     [
       for path, autoscaling in local.each_autoscaling :
       "${path}.min_size ${jsonencode(autoscaling.min_size)} is above max_size; lower it or raise that"
@@ -1307,7 +1523,42 @@ locals {
       )
     ],
     [
-      for path, container in local.each_container :
+      for path, task in local.each_task :
+      "${path} has nothing to run; give it a command, args or both"
+      if try(length(task.command) == 0, true) && try(length(task.args) == 0, true)
+    ],
+    [
+      for path, task in local.each_task :
+      "${path}.name is also a container's; give each its own"
+      if try(
+        contains(
+          [for each in local.each_container : try(coalesce(tostring(each.name)), "app")],
+          try(tostring(task.name), null),
+        ),
+        false,
+      )
+    ],
+    [
+      for path, proxy in local.each_proxy :
+      [
+        for name, value in {
+          email               = proxy.email
+          acme_directory      = proxy.acme_directory
+          acme_ca_certificate = proxy.acme_ca_certificate
+        } :
+        "${path}.${name} is for certificates, and there are no domains to get them for; add domains, or remove it"
+        if value != null && !try(length(proxy.domains) > 0, false)
+      ]
+    ],
+    [
+      for path, port in local.each_port :
+      "${path} takes TCP port 80 or 443, which the proxy listens on; remove it, or use another host_port"
+      if length(local.each_proxy) > 0
+      && try(contains([80, 443], try(tonumber(port.host_port), null)), false)
+      && try(coalesce(tostring(port.protocol)), "tcp") == "tcp"
+    ],
+    [
+      for path, container in local.each_container_or_task :
       try(
         [
           for name in keys(container.files) :
@@ -1319,7 +1570,7 @@ locals {
     ],
     [
       for path, targets in {
-        for path, container in local.each_container :
+        for path, container in local.each_container_or_task :
         path => flatten([
           try([for volume in container.volumes : volume.mount_path], []),
           try([for name, file in container.files : name if file != null], []),
@@ -1425,7 +1676,7 @@ locals {
         for name in [
           "secrets", "files", "registry_credentials", "user", "working_directory", "add_capabilities",
           "drop_capabilities", "devices", "read_only_root_filesystem", "memory_limit_mib", "cpu_limit", "ulimits",
-          "logging", "wait_for_exit", "ports", "sidecars",
+          "logging", "wait_for_exit", "ports", "sidecars", "before_deploy", "proxy",
         ] :
         "${path}.${name} is not something that konlet can do; remove it, or set runtime to \"agent\""
         if var.runtime == "konlet"
@@ -1452,7 +1703,7 @@ locals {
       ]
     ],
     [
-      for path, container in local.each_container :
+      for path, container in merge(local.each_container, local.each_proxy) :
       "${path}.image ${jsonencode(container.image)} is not in ${var.image_lock_file}; add it with: container-vm lock --file ${var.image_lock_file} ${jsonencode(container.image)}"
       if var.image_lock_file != null
       && container.image != null
@@ -1469,10 +1720,13 @@ locals {
 
   moving_tags_warning = nonsensitive(sensitive(
     join("\n", flatten([
-      for path, container in local.each_container :
+      for path, container in merge(local.each_container, local.each_proxy) :
       "${path}.image ${jsonencode(container.image)} follows \"latest\", and pushing that again does not redeploy; use a version tag or a digest, or pin it with image_lock_file"
-      if !can(regex(":[^/]+$", lookup(local.pinned_images, container.image, container.image)))
-      || can(regex(":latest$", lookup(local.pinned_images, container.image, container.image)))
+      if container.image != null
+      && (
+        !can(regex(":[^/]+$", lookup(local.pinned_images, container.image, container.image)))
+        || can(regex(":latest$", lookup(local.pinned_images, container.image, container.image)))
+      )
     ])),
   ))
 

@@ -63,7 +63,7 @@ variable "container" {
         "stop_grace_period_seconds", "registry_credentials", "user", "working_directory", "privileged",
         "add_capabilities", "drop_capabilities", "devices", "read_only_root_filesystem", "memory_limit_mib",
         "cpu_limit", "ulimits", "logging", "stdin", "tty", "name", "restart_policy", "wait_for_exit", "redeploy_token",
-        "ports", "sidecars",
+        "ports", "sidecars", "before_deploy", "proxy",
       ]),
     ) == 0
     error_message = nonsensitive(sensitive(
@@ -73,9 +73,9 @@ variable "container" {
           "settle_seconds", "stop_grace_period_seconds", "registry_credentials", "user", "working_directory",
           "privileged", "add_capabilities", "drop_capabilities", "devices", "read_only_root_filesystem",
           "memory_limit_mib", "cpu_limit", "ulimits", "logging", "stdin", "tty", "name", "restart_policy",
-          "wait_for_exit", "redeploy_token", "ports", "sidecars",
+          "wait_for_exit", "redeploy_token", "ports", "sidecars", "before_deploy", "proxy",
         ]) :
-        "container has an unknown field ${jsonencode(name)}; use image, command, args, env, env_file, secrets, files, volumes, health_check, settle_seconds, stop_grace_period_seconds, registry_credentials, user, working_directory, privileged, add_capabilities, drop_capabilities, devices, read_only_root_filesystem, memory_limit_mib, cpu_limit, ulimits, logging, stdin, tty, name, restart_policy, wait_for_exit, redeploy_token, ports, sidecars"
+        "container has an unknown field ${jsonencode(name)}; use image, command, args, env, env_file, secrets, files, volumes, health_check, settle_seconds, stop_grace_period_seconds, registry_credentials, user, working_directory, privileged, add_capabilities, drop_capabilities, devices, read_only_root_filesystem, memory_limit_mib, cpu_limit, ulimits, logging, stdin, tty, name, restart_policy, wait_for_exit, redeploy_token, ports, sidecars, before_deploy, proxy"
       ]),
     ))
   }

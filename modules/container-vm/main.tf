@@ -3,7 +3,7 @@
 data "google_artifact_registry_docker_image" "tagged" {
   for_each = {
     for image in nonsensitive(sensitive(toset([
-      for image in [for container in local.each_container : container.image] :
+      for image in [for container in merge(local.each_container, local.each_proxy) : container.image] :
       image
       if var.resolve_image_digests
       ? can(regex("^([a-z0-9-]+)-docker\\.pkg\\.dev/([^/]+)/([^/]+)/([^:@]+)(?::([^@]+))?$", image))

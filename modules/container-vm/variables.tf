@@ -34,7 +34,7 @@ variable "container" {
         "stop_grace_period_seconds", "registry_credentials", "user", "working_directory", "privileged",
         "add_capabilities", "drop_capabilities", "devices", "read_only_root_filesystem", "memory_limit_mib",
         "cpu_limit", "ulimits", "logging", "stdin", "tty", "name", "restart_policy", "wait_for_exit", "redeploy_token",
-        "ports", "sidecars",
+        "ports", "sidecars", "before_deploy", "proxy",
       ]),
     ) == 0
     error_message = nonsensitive(sensitive(
@@ -44,9 +44,9 @@ variable "container" {
           "settle_seconds", "stop_grace_period_seconds", "registry_credentials", "user", "working_directory",
           "privileged", "add_capabilities", "drop_capabilities", "devices", "read_only_root_filesystem",
           "memory_limit_mib", "cpu_limit", "ulimits", "logging", "stdin", "tty", "name", "restart_policy",
-          "wait_for_exit", "redeploy_token", "ports", "sidecars",
+          "wait_for_exit", "redeploy_token", "ports", "sidecars", "before_deploy", "proxy",
         ]) :
-        "container has an unknown field ${jsonencode(name)}; use image, command, args, env, env_file, secrets, files, volumes, health_check, settle_seconds, stop_grace_period_seconds, registry_credentials, user, working_directory, privileged, add_capabilities, drop_capabilities, devices, read_only_root_filesystem, memory_limit_mib, cpu_limit, ulimits, logging, stdin, tty, name, restart_policy, wait_for_exit, redeploy_token, ports, sidecars"
+        "container has an unknown field ${jsonencode(name)}; use image, command, args, env, env_file, secrets, files, volumes, health_check, settle_seconds, stop_grace_period_seconds, registry_credentials, user, working_directory, privileged, add_capabilities, drop_capabilities, devices, read_only_root_filesystem, memory_limit_mib, cpu_limit, ulimits, logging, stdin, tty, name, restart_policy, wait_for_exit, redeploy_token, ports, sidecars, before_deploy, proxy"
       ]),
     ))
   }
@@ -295,6 +295,35 @@ variable "grant_secret_access" {
 
 variable "resolve_image_digests" {
   description = "Resolves Artifact Registry tags to digests at plan, so that pushing a tag again redeploys."
+  type        = bool
+  default     = false
+  nullable    = false
+}
+
+variable "overlap" {
+  description = "Starts a new revision beside the old one, and switches once it is healthy. It needs ports or proxy."
+  type        = bool
+  default     = false
+  nullable    = false
+}
+
+variable "drain_seconds" {
+  description = "With overlap, how long the old revision may finish its connections once the new one has settled."
+  type        = number
+  default     = 30
+  nullable    = false
+
+  validation {
+    condition = (
+      var.drain_seconds == null
+      || try(var.drain_seconds % 1 == 0 && 0 <= var.drain_seconds && var.drain_seconds <= 3600, false)
+    )
+    error_message = "drain_seconds ${jsonencode(var.drain_seconds)} is not valid; use a whole number from 0 to 3600"
+  }
+}
+
+variable "overlap_shares_disks" {
+  description = "Your word that two revisions may write to one disk at once."
   type        = bool
   default     = false
   nullable    = false

@@ -7,8 +7,9 @@ import { readProps } from "../terraform/props";
 import type { Fields } from "../terraform/schema";
 import { DECLARATION_FIELDS, type DeclarationOptions } from "./declaration-options";
 import { declare, isKonlet } from "./declare";
+import { checkOverlap, OVERLAP_FIELDS, type OverlapOptions, overlapOptions } from "./overlap";
 
-export interface ContainerDeclarationProps extends DeclarationOptions {
+export interface ContainerDeclarationProps extends DeclarationOptions, OverlapOptions {
   /**
    * A port on which the agent answers the health check of an instance group of your own.
    * @default - none
@@ -18,6 +19,7 @@ export interface ContainerDeclarationProps extends DeclarationOptions {
 
 export const CONTAINER_DECLARATION_FIELDS: Fields<ContainerDeclarationProps> = {
   ...DECLARATION_FIELDS,
+  ...OVERLAP_FIELDS,
   healthPort: { ...PORT, description: "A port on which the agent answers the health check of a group of your own." },
 };
 
@@ -37,7 +39,9 @@ export class ContainerDeclaration extends Construct {
       and(isKonlet(runtime), isSet(healthPort)),
       checks.say`<healthPort> is not something that konlet can do; remove it, or set <runtime> to "agent"`,
     );
-    const { metadata, revision } = declare(this, checks, reading, { healthPort });
+    checkOverlap(checks, reading);
+    const agentOptions = { healthPort, ...overlapOptions(reading.input) };
+    const { metadata, revision } = declare(this, checks, reading, { agentOptions });
 
     this.metadata = exposed(this, "metadata", metadata).asStringMap;
     this.revision = exposed(this, "revision", revision).asString;

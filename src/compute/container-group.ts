@@ -8,6 +8,7 @@ import { warnOfUnawaitedExit } from "../container/container-checks";
 import { ANY_CONTAINER } from "../container/container-shape";
 import { hasDigest } from "../container/image-lock";
 import { KEYS } from "../container/metadata-keys";
+import { hasProxy } from "../container/proxy-checks";
 import { deployedRevision } from "../redeploy/deployed-revision";
 import { defineWait } from "../redeploy/wait";
 import { Checks } from "../terraform/checks";
@@ -75,7 +76,7 @@ export class ContainerGroup extends Construct {
       isAutoscaled: isSet(input.autoscaling),
     });
     const health = defineGroupHealth(this, checks, reading, provider);
-    const machine = defineMachine(this, checks, reading, { provider, healthPort: input.healthPort });
+    const machine = defineMachine(this, checks, reading, { provider, agentOptions: { healthPort: input.healthPort } });
     const template = defineTemplate(this, input, { machine, disks, healthTag: health.tag }, { provider });
     const manager = defineManager(
       this,
@@ -140,6 +141,10 @@ function checkGroup(
   checks.refuse(
     and(scales, isStateful),
     say`<autoscaling> does not work with stateful disks or IPs; give a fixed <size> instead`,
+  );
+  checks.refuse(
+    hasProxy(given),
+    "container.proxy is for one VM, as each member would ask for certificates of its own; remove it, and put a load balancer in front of the group",
   );
   checks.refuseEach(given(AUTOSCALING), (autoscaling, path) => {
     const [least, most] = [get(autoscaling, "minSize"), get(autoscaling, "maxSize")];

@@ -2,6 +2,8 @@ import { ComputeInstance } from "@cdktf/provider-google/lib/compute-instance";
 import type { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { warnOfUnawaitedExit } from "../container/container-checks";
+import { PROXY } from "../container/proxy";
+import { hasDomains } from "../container/proxy-checks";
 import { FLAG } from "../container/rules";
 import { VOLUME } from "../container/volume";
 import { deployedRevision } from "../redeploy/deployed-revision";
@@ -10,7 +12,7 @@ import { Checks } from "../terraform/checks";
 import { get } from "../terraform/collections";
 import { blockIf, define, exposed, publishOutputs } from "../terraform/elements";
 import type { Value } from "../terraform/expression";
-import { and, attempt, equals, isGiven, isSet, not, or, orElse, when } from "../terraform/logic";
+import { and, attempt, equals, isGiven, isNull, isSet, not, or, orElse, when } from "../terraform/logic";
 import type { Described, TerraformOptions } from "../terraform/meta-props";
 import { setting } from "../terraform/normalise";
 import { type Reading, readProps } from "../terraform/props";
@@ -21,6 +23,7 @@ import { isKonlet } from "./declare";
 import { defineMachine, type Machine } from "./machine";
 import { MACHINE_FIELDS, type MachineOptions, TEXT } from "./machine-options";
 import { RESOURCE_NAME, ZONE } from "./names";
+import { checkOverlap, OVERLAP_FIELDS, type OverlapOptions, overlapOptions } from "./overlap";
 import { defineVmDisks } from "./vm-disks";
 
 /** What a changed revision does to a VM. */
@@ -31,7 +34,7 @@ export enum Redeploy {
   REPLACE = "replace",
 }
 
-export interface ContainerVmProps extends MachineOptions, VmWaitOptions, TerraformOptions {
+export interface ContainerVmProps extends MachineOptions, OverlapOptions, VmWaitOptions, TerraformOptions {
   /** The VM's name. */
   readonly name: string;
   /** @default - the provider's */
@@ -62,6 +65,7 @@ export const CONTAINER_VM_FIELDS: Fields<Described<ContainerVmProps>> = {
   name: { kind: "string", required: true, rule: RESOURCE_NAME, description: "The VM's name." },
   zone: { kind: "string", rule: ZONE, description: "The zone. By default, the provider's." },
   ...MACHINE_FIELDS,
+  ...OVERLAP_FIELDS,
   redeploy: {
     kind: "string",
     default: Redeploy.IN_PLACE,
@@ -101,7 +105,8 @@ export class ContainerVm extends Construct {
     const { input } = reading;
     const replaces = equals(input.redeploy, Redeploy.REPLACE);
     checkVm(checks, reading, replaces);
-    const machine = defineMachine(this, checks, reading, { provider });
+    checkOverlap(checks, reading);
+    const machine = defineMachine(this, checks, reading, { provider, agentOptions: overlapOptions(input) });
     const hasExternalIp = or(input.externalIp, isGiven(input.externalIpAddress));
 
     const instance = define(
@@ -175,6 +180,15 @@ function checkVm(checks: Checks, { input, given }: Reading<Described<ContainerVm
     and(replaces, input.deletionProtection),
     say`<deletionProtection> keeps the VM from being replaced, which <redeploy> asks for; remove one`,
   );
+  checks.refuse(
+    and(replaces, input.overlap),
+    'overlap swaps containers on a running VM, which redeploy "replace" never does; remove one',
+  );
+  // A VM with no external IP is reached some other way, as through a load balancer, so nothing is said of it.
+  checks.warnEach("ephemeral_address", given(PROXY), (proxy, path) => ({
+    when: when(input.externalIp, and(hasDomains(proxy), isNull(input.externalIpAddress)), false),
+    message: say`the VM's external IP changes whenever it stops, and ${path}.domains that point at it then lead nowhere; reserve an address, and give it as <externalIpAddress>`,
+  }));
   checks.warn(
     "konlet_not_restarted",
     and(isKonlet(input.runtime), not(replaces), not(input.waitForDeploy)),

@@ -2,8 +2,7 @@
 import type { Construct } from "constructs";
 import { canonicalSpec } from "../container/canonical";
 import { checkContainer } from "../container/container-checks";
-import { ANY_CONTAINER } from "../container/container-shape";
-import { lockedImages, pinWith } from "../container/image-lock";
+import { imageUsers, lockedImages, pinWith } from "../container/image-lock";
 import { checkKonletSupport, konletDeclaration, konletRestartSettings, warnOfDeprecation } from "../container/konlet";
 import { DECLARATION_FORMAT, KEYS } from "../container/metadata-keys";
 import { Runtime } from "../container/runtime";
@@ -11,8 +10,8 @@ import { sensitiveFields } from "../container/sensitive-fields";
 import type { Checks } from "../terraform/checks";
 import { compact, get, merge } from "../terraform/collections";
 import { local, named, oncePerStack, shippedFile } from "../terraform/elements";
-import { call, type Value } from "../terraform/expression";
-import { after, and, equals, not, revealed, when } from "../terraform/logic";
+import { call, type Value, type ValueMap } from "../terraform/expression";
+import { after, and, equals, isSet, not, revealed, when } from "../terraform/logic";
 import type { Reading } from "../terraform/props";
 import { byteLength, matches, quoted, substring } from "../terraform/text";
 import { agentBundle, agentVersion } from "./agent-files";
@@ -29,7 +28,8 @@ export interface Declared {
 export interface DeclareOptions {
   /** A map from image references to the same with a digest, besides those of the lock file. */
   readonly pins?: Value;
-  readonly healthPort?: Value;
+  /** The declaration's `options` that only some constructs have. Null leaves one out. */
+  readonly agentOptions?: ValueMap;
   /** Metadata that the user's own can override. */
   readonly defaultMetadata?: Value;
   /** Someone else's declaration to give to konlet as it is. The checks then hold for the agent alone. */
@@ -52,7 +52,7 @@ export function declare(
   checkContainer(checks, given, input.container);
   checkOwnMetadata(checks, input.metadata, konlet);
   if (options.konletText === undefined) checkKonletSupport(checks, given, konlet);
-  const locked = lockedImages(scope, checks, input.imageLockFile, given(ANY_CONTAINER));
+  const locked = lockedImages(scope, checks, input.imageLockFile, imageUsers(given));
   const pin = pinWith(named(scope, "pinned_images", merge(options.pins ?? {}, locked)));
   const inputChecked = checks.conclude("input", options.konletText === undefined || not(konlet));
   if (options.konletText === undefined) warn(scope, checks, reading, pin);
@@ -66,7 +66,7 @@ export function declare(
   const revision = local(scope, "revision", revealed(call("sha256", call("jsonencode", { spec }))));
   const shortRevision = substring(revision, 0, 12);
 
-  const agent = konlet === true ? undefined : agentMetadata(scope, reading, { spec, revision }, options.healthPort);
+  const agent = konlet === true ? undefined : agentMetadata(scope, reading, { spec, revision }, options.agentOptions);
   const forKonlet = {
     [KEYS.konletDeclaration]: options.konletText ?? konletDeclaration(spec, shortRevision),
     [KEYS.konletRestart]: konletRestartSettings(spec, input.reportLogs),
@@ -86,7 +86,7 @@ function agentMetadata(
   scope: Construct,
   { input }: Reading<DeclarationOptions>,
   { spec, revision }: { spec: Value; revision: Value },
-  healthPort: Value = null,
+  agentOptions: ValueMap = {},
 ): { metadata: Value; size: Value } {
   const { code, version, size } = oncePerStack(scope, "agent", () => {
     const bundle = agentBundle();
@@ -96,7 +96,7 @@ function agentMetadata(
       size: { [KEYS.agent]: byteLength(bundle) },
     };
   });
-  const options = compact({ rollback: input.rollback, reportLogs: input.reportLogs, healthPort });
+  const options = compact({ rollback: input.rollback, reportLogs: input.reportLogs, ...agentOptions });
   const metadata = {
     [KEYS.declaration]: call("jsonencode", { format: DECLARATION_FORMAT, revision, spec, options }),
     [KEYS.sensitive]: sensitiveFields(scope, input.container, revision),
@@ -119,11 +119,11 @@ function warn(
   pin: (image: Value) => Value,
 ): void {
   warnOfDeprecation(scope, checks, isKonlet(input.runtime));
-  checks.warnEach("moving_tags", given(ANY_CONTAINER), (container, path) => {
+  checks.warnEach("moving_tags", imageUsers(given), (container, path) => {
     const image = get(container, "image");
     const hasTagOrDigest = matches(pin(image), /:[^/]+$/);
     return {
-      when: not(and(hasTagOrDigest, not(matches(pin(image), /:latest$/)))),
+      when: and(isSet(image), not(and(hasTagOrDigest, not(matches(pin(image), /:latest$/))))),
       message: checks.say`${path}.image ${quoted(image)} follows "latest", and pushing that again does not redeploy; use a version tag or a digest, or pin it with <imageLockFile>`,
     };
   });

@@ -1,7 +1,7 @@
 // What an instance and an instance template share.
 import type { ITerraformDependable, TerraformProvider } from "cdktf";
 import type { Construct } from "constructs";
-import { ANY_CONTAINER } from "../container/container-shape";
+import { imageUsers } from "../container/image-lock";
 import { SECRET } from "../container/secret";
 import { DISK_MOUNT, VOLUME } from "../container/volume";
 import type { Checks } from "../terraform/checks";
@@ -14,7 +14,7 @@ import type { Input, Reading } from "../terraform/props";
 import { matches, quoted } from "../terraform/text";
 import { resolveDigests } from "./artifact-registry";
 import { DATA_DISK } from "./data-disk";
-import { declare, type Declared, isKonlet } from "./declare";
+import { declare, type Declared, type DeclareOptions, isKonlet } from "./declare";
 import type { MachineOptions } from "./machine-options";
 import { grantSecretAccess } from "./secret-grants";
 
@@ -34,9 +34,8 @@ export interface Machine extends Declared {
   readonly grants?: ITerraformDependable;
 }
 
-export interface MachineExtras {
+export interface MachineExtras extends Pick<DeclareOptions, "agentOptions"> {
   readonly provider?: TerraformProvider;
-  readonly healthPort?: Value;
 }
 
 /** Call it after all other checks, as `declare`. */
@@ -44,13 +43,13 @@ export function defineMachine(
   scope: Construct,
   checks: Checks,
   reading: Reading<MachineOptions>,
-  { provider, healthPort }: MachineExtras,
+  { provider, agentOptions }: MachineExtras,
 ): Machine {
   const { input, given } = reading;
   checkMachine(checks, reading);
   const declared = declare(scope, checks, reading, {
-    pins: resolveDigests(scope, input.resolveImageDigests, given(ANY_CONTAINER), provider),
-    healthPort,
+    pins: resolveDigests(scope, input.resolveImageDigests, imageUsers(given), provider),
+    agentOptions,
     defaultMetadata: { "google-logging-enabled": "true" },
   });
   const family = when(isArm(input), `${COS_FAMILIES}/cos-arm64-stable`, `${COS_FAMILIES}/cos-stable`);

@@ -1,18 +1,30 @@
 // The canonical declaration: konlet's format plus our fields, with one spelling for each thing that can run.
 import type { Construct } from "constructs";
 import { Checks } from "../terraform/checks";
-import { compact, flatten, get, itemAt, mapToList, mapToObject, merge, sortedByKey } from "../terraform/collections";
+import {
+  compact,
+  flatten,
+  get,
+  itemAt,
+  length,
+  mapToList,
+  mapToObject,
+  merge,
+  sortedByKey,
+  unless,
+} from "../terraform/collections";
 import { named } from "../terraform/elements";
 import { isList, isMap, type Value } from "../terraform/expression";
 import { isObject } from "../terraform/field-checks";
-import { equals, isGiven, when } from "../terraform/logic";
+import { equals, isGiven, isSet, plus, when } from "../terraform/logic";
 import { ifPresent, normalise, normaliseObject, setting } from "../terraform/normalise";
 import { readValue } from "../terraform/props";
 import { convert } from "../terraform/schema";
 import { sha1, substring, text } from "../terraform/text";
 import type { ContainerSpec } from "./container";
-import { ANY_CONTAINER, CONTAINER, CONTAINER_NAME, MAIN_CONTAINER } from "./container-shape";
+import { ANY_CONTAINER, CONTAINER, CONTAINER_NAME, MAIN_CONTAINER, TASK } from "./container-shape";
 import { envFromFile } from "./env-from-file";
+import { PROXY, PROXY_IMAGE } from "./proxy";
 import { DISK_MOUNT, MEMORY, VOLUME } from "./volume";
 
 export interface CanonicalOptions {
@@ -26,19 +38,29 @@ export interface CanonicalOptions {
 export function canonicalSpec(container: Value, { scope, pin = (image) => image }: CanonicalOptions = {}): Value {
   const name = (id: string, value: Value, comment?: string): Value =>
     scope ? named(scope, id, value, comment) : value;
-  const forEach = (id: string, find: (each: Value) => Value, comment: string): Value =>
-    name(id, mapToList(containers, "container", find), comment);
+  const forEach = (all: Value, id: string, find: (each: Value) => Value, comment: string): Value =>
+    name(id, mapToList(all, "container", find), comment);
 
   const containers = name("containers", flatten([[container], listIn(container, "sidecars")]), "The main one first.");
-  const envFiles = forEach("env_files", (each) => envFromFile(get(each, "envFile")), "Each container's .env file.");
+  const tasks = name("tasks", listIn(container, "beforeDeploy"));
+  const envFiles = forEach(
+    containers,
+    "env_files",
+    (each) => envFromFile(get(each, "envFile")),
+    "Each container's .env file.",
+  );
   const volumes = forEach(
+    flatten([containers, tasks]),
     "named_volumes",
     (each) =>
       mapToList(listIn(each, "volumes"), "volume", (volume) => merge(volume, { name: volumeName(volume) }), isObject),
-    "Each container's volumes, named for what they are so that their order does not matter.",
+    "Each container's volumes and then each task's, named for what they are so that their order does not matter.",
   );
   const canonicalContainers = mapToList(containers, "index, container", (each, index) =>
     canonicalContainer(each, { pin, fileEnv: itemAt(envFiles, index), volumes: itemAt(volumes, index) }),
+  );
+  const canonicalTasks = mapToList(tasks, "index, task", (task, index) =>
+    canonicalTask(task, itemAt(volumes, plus(length(containers), index))),
   );
   const canonicalVolumes = sortedByKey(flatten(volumes), "volume", (volume) => [
     get(volume, "name"),
@@ -52,6 +74,8 @@ export function canonicalSpec(container: Value, { scope, pin = (image) => image 
       canonicalContainers,
       "`one(setsubtract([x], [d]))` is null for default d.",
     ),
+    beforeDeploy: name("canonical_tasks", canonicalTasks),
+    proxy: canonicalProxy(get(container, "proxy"), pin),
     volumes: name("canonical_volumes", canonicalVolumes),
   });
 }
@@ -73,8 +97,6 @@ interface ContainerParts {
 
 function canonicalContainer(container: Value, { pin, fileEnv, volumes }: ContainerParts): Value {
   const field = (name: string): Value => normalise(ANY_CONTAINER.fields[name], get(container, name));
-  const mount = (volume: Value): Value =>
-    normaliseObject(VOLUME, volume, { name: get(volume, "name"), hostPath: null, memory: null, disk: null });
   return normaliseObject({ ...ANY_CONTAINER, fields: { name: CONTAINER_NAME, ...ANY_CONTAINER.fields } }, container, {
     image: ifPresent(get(container, "image"), pin(convert("string", get(container, "image")))),
     env: mapToList(merge(fileEnv, field("env")), "name, value", (value, name) => ({ name, value })),
@@ -82,8 +104,30 @@ function canonicalContainer(container: Value, { pin, fileEnv, volumes }: Contain
     privileged: null,
     securityContext: compact({ privileged: field("privileged") }),
     volumes: null,
-    volumeMounts: sortedByKey(volumes, "volume", (volume) => [get(volume, "mountPath"), mount(volume)]),
+    volumeMounts: volumeMounts(volumes),
   });
+}
+
+function canonicalTask(task: Value, volumes: Value): Value {
+  const env = get(task, "env");
+  const entries = mapToList(env, "name, value", (value, name) => ({ name, value: convert("string", value) }), isSet);
+  return normaliseObject(TASK, task, {
+    env: ifPresent(env, entries),
+    volumes: null,
+    volumeMounts: volumeMounts(volumes),
+  });
+}
+
+function canonicalProxy(proxy: Value, pin: (image: Value) => Value): Value {
+  const image = get(proxy, "image");
+  const pinned = when(isSet(image), pin(convert("string", image)));
+  return normaliseObject(PROXY, proxy, { image: ifPresent(image, unless(pinned, PROXY_IMAGE)) });
+}
+
+function volumeMounts(volumes: Value): Value {
+  const mount = (volume: Value): Value =>
+    normaliseObject(VOLUME, volume, { name: get(volume, "name"), hostPath: null, memory: null, disk: null });
+  return sortedByKey(volumes, "volume", (volume) => [get(volume, "mountPath"), mount(volume)]);
 }
 
 function sourceOf(volume: Value, kind: "hostPath" | "memory" | "disk"): { source: Value; isChosen: Value } {

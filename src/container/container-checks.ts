@@ -1,16 +1,17 @@
 // Rules that span several fields of a container.
-import { type Checks, overKeys } from "../terraform/checks";
-import { get, isEmpty, keys } from "../terraform/collections";
+import { type Checks, overKeys, together } from "../terraform/checks";
+import { get, isEmpty, keys, mapToList } from "../terraform/collections";
 import type { Value } from "../terraform/expression";
 import { and, attempt, contains, equals, exceeds, isSet, not, or } from "../terraform/logic";
 import { setting } from "../terraform/normalise";
 import type { Given } from "../terraform/shape-checks";
 import { quoted } from "../terraform/text";
 import { RestartPolicy } from "./container";
-import { ANY_CONTAINER, MAIN_CONTAINER, SIDECAR, ULIMIT } from "./container-shape";
+import { ANY_CONTAINER, MAIN_CONTAINER, SIDECAR, TASK, ULIMIT } from "./container-shape";
 import { checkEnvFiles } from "./env-from-file";
 import { HEALTH_CHECK } from "./health-check";
 import { checkMounts } from "./mount-checks";
+import { checkProxy } from "./proxy-checks";
 import { namesPassword } from "./rules";
 
 export function checkContainer(checks: Checks, given: Given, container: Value): void {
@@ -36,9 +37,11 @@ export function checkContainer(checks: Checks, given: Given, container: Value): 
   });
   checkEnvFiles(checks, given(ANY_CONTAINER));
   checkNamedOnce(checks, given);
+  checkTasks(checks, given);
+  checkProxy(checks, given);
   checkMounts(checks, given);
 
-  checks.warnEach("passwords_in_env", given(ANY_CONTAINER), (each, path) =>
+  checks.warnEach("passwords_in_env", together(given(ANY_CONTAINER), given(TASK)), (each, path) =>
     overKeys(get(each, "env"), (name) => ({
       when: namesPassword(name),
       message: say`${path}.env name ${quoted(name)} looks like a password, and env values can be read in the VM's metadata and in Terraform's state; move it to <secrets>`,
@@ -46,7 +49,21 @@ export function checkContainer(checks: Checks, given: Given, container: Value): 
   );
 }
 
-function waitsForExit(container: Value): Value {
+function checkTasks(checks: Checks, given: Given): void {
+  checks.refuseEach(given(TASK), (task, path) => ({
+    when: and(...["command", "args"].map((name) => attempt(isEmpty(get(task, name)), true))),
+    message: checks.say`${path} has nothing to run; give it a command, args or both`,
+  }));
+  checks.refuseEach(given(TASK), (task, path) => {
+    const taken = mapToList(given(ANY_CONTAINER).byPath, "each", (each) => setting(MAIN_CONTAINER, each, "name"));
+    return {
+      when: attempt(contains(taken, setting(TASK, task, "name")), false),
+      message: checks.say`${path}.name is also a container's; give each its own`,
+    };
+  });
+}
+
+export function waitsForExit(container: Value): Value {
   return setting(MAIN_CONTAINER, container, "waitForExit");
 }
 

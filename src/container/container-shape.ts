@@ -15,6 +15,7 @@ import { text } from "../terraform/text";
 import {
   type ContainerOptions,
   type ContainerSpec,
+  type DeployTask,
   type Device,
   type Logging,
   type PortMapping,
@@ -26,8 +27,8 @@ import {
 } from "./container";
 import { FILE } from "./container-file";
 import { HEALTH_CHECK } from "./health-check";
-import { IMAGE_REFERENCE } from "./image-reference";
-import { ABSOLUTE_PATH, ENV_NAME, FLAG, MOUNT_PATH, PORT, PROCESS_TEXT, SHORT_NAME } from "./rules";
+import { PROXY } from "./proxy";
+import { ABSOLUTE_PATH, ENV_NAME, FLAG, IMAGE, MOUNT_PATH, PORT, PROCESS_TEXT, SHORT_NAME } from "./rules";
 import { SECRET } from "./secret";
 import { VOLUME } from "./volume";
 
@@ -69,7 +70,7 @@ const REGISTRY_CREDENTIALS: Shape = {
   } satisfies Fields<RegistryCredentials>,
 };
 
-const PORT_MAPPING: Shape = {
+export const PORT_MAPPING: Shape = {
   name: "port",
   fields: {
     hostPort: { ...PORT, required: true },
@@ -85,11 +86,7 @@ const CAPABILITIES: Field = {
 };
 
 const options = {
-  image: {
-    kind: "string",
-    required: true,
-    rule: pattern(IMAGE_REFERENCE, "use [registry/]name[:tag][@sha256:digest], with the name in lower case"),
-  },
+  image: { ...IMAGE, required: true },
   command: { kind: "list", item: PROCESS_TEXT },
   args: { kind: "list", item: PROCESS_TEXT },
   env: { kind: "map", item: PROCESS_TEXT, keyRule: ENV_NAME },
@@ -143,6 +140,20 @@ export const SIDECAR: Shape = {
   } satisfies Fields<Omit<Sidecar, keyof ContainerOptions>>,
 };
 
+export const TASK: Shape = {
+  name: "task",
+  fields: {
+    name: SIDECAR.fields.name,
+    command: options.command,
+    args: options.args,
+    env: options.env,
+    user: options.user,
+    volumes: options.volumes,
+    timeoutSeconds: { kind: "number", default: 300, rule: wholeNumber(1, 86_400) },
+    atBoot: FLAG,
+  } satisfies Fields<DeployTask>,
+};
+
 export const MAIN_CONTAINER: Shape = {
   name: "main",
   base: ANY_CONTAINER,
@@ -165,6 +176,12 @@ export const MAIN_CONTAINER: Shape = {
       item: { kind: "object", shape: SIDECAR },
       identity: { name: "<name>", of: (sidecar) => get(sidecar, "name") },
     },
+    beforeDeploy: {
+      kind: "list",
+      item: { kind: "object", shape: TASK },
+      identity: { name: "<name>", of: (task) => get(task, "name") },
+    },
+    proxy: { kind: "object", shape: PROXY },
   } satisfies Fields<Omit<ContainerSpec, keyof ContainerOptions>>,
 };
 

@@ -1,5 +1,6 @@
 import type { ContainerFile } from "./container-file";
 import type { HealthCheck } from "./health-check";
+import type { HttpProxy } from "./proxy";
 import type { Secret } from "./secret";
 import type { Volume } from "./volume";
 
@@ -186,6 +187,50 @@ export interface Sidecar extends ContainerOptions {
   readonly name: string;
 }
 
+/**
+ * A command that must exit 0 before a new revision starts, such as a migration. It inherits the main container's image,
+ * env, secrets, files and Docker settings, but not its `volumes` or `args`. Give `command`, `args` or both.
+ */
+export interface DeployTask {
+  /** Tells it from the other tasks and from the containers. */
+  readonly name: string;
+  /**
+   * Replaces the entrypoint. No shell reads it.
+   * @default - the main container's
+   */
+  readonly command?: string[];
+  /**
+   * The entrypoint's arguments.
+   * @default - none
+   */
+  readonly args?: string[];
+  /**
+   * More environment variables, which win over the main container's `env` and `secrets`.
+   * @default - only the main container's
+   */
+  readonly env?: Record<string, string>;
+  /**
+   * `USER` or `USER:GROUP`, by name or number.
+   * @default - the main container's
+   */
+  readonly user?: string;
+  /**
+   * What the task mounts.
+   * @default - none, whatever the main container mounts
+   */
+  readonly volumes?: Volume[];
+  /**
+   * How long it may run before the deploy fails. `waitTimeoutSeconds` must cover it too.
+   * @default 300
+   */
+  readonly timeoutSeconds?: number;
+  /**
+   * Runs it again at each boot, as a task that fills a memory volume needs. Otherwise it runs once for a revision on a VM.
+   * @default false
+   */
+  readonly atBoot?: boolean;
+}
+
 /** What to run: a plain value that any number of VMs and groups can share. */
 export interface ContainerSpec extends ContainerOptions {
   /** @default "app" */
@@ -213,4 +258,16 @@ export interface ContainerSpec extends ContainerOptions {
    * @default - none
    */
   readonly sidecars?: Sidecar[];
+  /**
+   * Tasks that run to their end, in this order, before a new revision starts. If one fails, so does the deploy.
+   * In a group, each new VM runs them.
+   * @default - none
+   */
+  readonly beforeDeploy?: DeployTask[];
+  /**
+   * An HTTP proxy on ports 80 and 443, with certificates for its `domains`. With it, the containers get a network of
+   * their own. It is for one VM, not for a group.
+   * @default - none
+   */
+  readonly proxy?: HttpProxy;
 }

@@ -1,13 +1,21 @@
 // Pins tags to the digests that `container-vm lock` recorded.
 import type { Construct } from "constructs";
 import { readLockFile } from "./lock-file";
-import type { Checks, Subjects } from "../terraform/checks";
+import { type Checks, type Subjects, together } from "../terraform/checks";
 import { get, isEmpty, keys, lookup, mapToList, mapToObject } from "../terraform/collections";
 import { local } from "../terraform/elements";
 import { call, Expression, hcl, type Value } from "../terraform/expression";
 import { and, attempt, contains, equals, isSet, not } from "../terraform/logic";
+import type { Given } from "../terraform/shape-checks";
 import { matches, quoted, text } from "../terraform/text";
+import { ANY_CONTAINER } from "./container-shape";
 import { IMAGE_DIGEST } from "./image-reference";
+import { PROXY } from "./proxy";
+
+/** All that can name an image. The proxy's is null unless the user gives one. */
+export function imageUsers(given: Given): Subjects {
+  return together(given(ANY_CONTAINER), given(PROXY));
+}
 
 export function hasDigest(image: Value): Value {
   return matches(image, /@/);

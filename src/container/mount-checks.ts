@@ -1,28 +1,49 @@
 // Rules that keep volumes and files from taking each other's place.
-import { type Checks, eachEntry, overKeys } from "../terraform/checks";
-import { distinct, flatten, get, groupBy, hasAny, length, mapToList, mapToObject } from "../terraform/collections";
-import type { Value } from "../terraform/expression";
+import { type Checks, eachEntry, overKeys, type Subjects } from "../terraform/checks";
+import {
+  distinct,
+  flatten,
+  get,
+  groupBy,
+  hasAny,
+  length,
+  mapToList,
+  mapToObject,
+  merge,
+  mergeAll,
+} from "../terraform/collections";
+import { Expression, type Value } from "../terraform/expression";
 import { and, attempt, contains, equals, exceeds, isSet, not } from "../terraform/logic";
 import { ifPresent, normaliseObject, setting } from "../terraform/normalise";
 import type { Shape } from "../terraform/schema";
 import type { Given } from "../terraform/shape-checks";
 import { join, quoted, text } from "../terraform/text";
 import { volumeName } from "./canonical";
-import { ANY_CONTAINER } from "./container-shape";
+import { ANY_CONTAINER, MAIN_CONTAINER, TASK } from "./container-shape";
 import { DISK_MOUNT, MEMORY, VOLUME } from "./volume";
 
 export function checkMounts(checks: Checks, given: Given): void {
-  checks.refuseEach(given(ANY_CONTAINER), (container, path) =>
+  const containers = containersAndTasks(checks, given);
+  checks.refuseEach(containers, (container, path) =>
     overKeys(get(container, "files"), (name) => ({
       when: attempt(contains(volumePaths(container), name), false),
       message: checks.say`${path} has both a file and a volume at ${quoted(name)}; move one`,
     })),
   );
-  checkSpeltOnce(checks, given);
+  checkSpeltOnce(checks, containers);
   checkSharedAlike(checks, given, MEMORY, "name");
   // A disk is mounted by its device name alone, so two partitions of one disk would collide too.
   checkSharedAlike(checks, given, DISK_MOUNT, "deviceName");
   checkNamedApart(checks, given);
+}
+
+/** Each task comes with the files that it inherits. */
+function containersAndTasks(checks: Checks, given: Given): Subjects {
+  const tasks = mapToList(given(MAIN_CONTAINER).byPath, "main", (main) =>
+    mapToObject(given(TASK).byPath, "path, task", (task, path) => [path, merge(task, { files: get(main, "files") })]),
+  );
+  const all = merge(given(ANY_CONTAINER).byPath, mergeAll(tasks));
+  return { name: "container", byPath: all instanceof Expression ? checks.local("each_container_or_task", all) : all };
 }
 
 function volumePaths(container: Value): Value {
@@ -30,8 +51,8 @@ function volumePaths(container: Value): Value {
 }
 
 /** A "/" at the end is the only other spelling that `MOUNT_PATH` lets through. Dropping it would change revisions. */
-function checkSpeltOnce(checks: Checks, given: Given): void {
-  const byPath = mapToObject(given(ANY_CONTAINER).byPath, "path, container", (container, path) => {
+function checkSpeltOnce(checks: Checks, containers: Subjects): void {
+  const byPath = mapToObject(containers.byPath, "path, container", (container, path) => {
     const files = get(container, "files");
     const filePaths = mapToList(files, "name, file", (_file, name) => name, isSet);
     const inVolumes = ifPresent(get(container, "volumes"), volumePaths(container), []);

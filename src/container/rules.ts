@@ -3,10 +3,16 @@ import { call, Expression, type Value } from "../terraform/expression";
 import { not } from "../terraform/logic";
 import { pattern, type ScalarField, wholeNumber } from "../terraform/schema";
 import { matches } from "../terraform/text";
+import { IMAGE_REFERENCE } from "./image-reference";
 
 export const PORT: ScalarField = { kind: "number", rule: wholeNumber(1, 65535) };
 
 export const FLAG: ScalarField = { kind: "bool", default: false };
+
+export const IMAGE: ScalarField = {
+  kind: "string",
+  rule: pattern(IMAGE_REFERENCE, "use [registry/]name[:tag][@sha256:digest], with the name in lower case"),
+};
 
 /** An argument or an env value: anything that the kernel can pass to a process. */
 export const PROCESS_TEXT: ScalarField = {

@@ -1,24 +1,26 @@
 // Tells the agent which declared values Terraform marks sensitive, so that it keeps them out of the logs that it reports.
 import type { Construct } from "constructs";
 import { eachEntry, withoutBlanks } from "../terraform/checks";
-import { distinct, flatten, itemAt, keys, lookup, mapToList } from "../terraform/collections";
+import { distinct, flatten, get, itemAt, keys, lookup, mapToList } from "../terraform/collections";
 import { local, named } from "../terraform/elements";
 import { call, Expression, isKnown, snakeCase, type Value } from "../terraform/expression";
-import { and, attempt, contains, isSet, not, revealed, when } from "../terraform/logic";
+import { and, attempt, contains, isSet, not, plus, revealed, when } from "../terraform/logic";
+import { ifPresent } from "../terraform/normalise";
 import { convert } from "../terraform/schema";
 import { holdsSensitive, isSensitive, markedItems } from "../terraform/sensitivity";
 import { text } from "../terraform/text";
 import { listIn } from "./canonical";
 import { ANY_CONTAINER, CONTAINER_NAME } from "./container-shape";
+import { PROXY } from "./proxy";
 
 /** The fields in which one sensitive item leaves the others as they are. */
 const ITEMISED = ["env", "files", "command", "args"];
 
 const RENAMED: Record<string, string> = { envFile: "env", volumes: "volumeMounts" };
 
-/** Each input that may hold text, and the field of a canonical container that it ends up in. */
+/** Each input that may hold text, and the field of a canonical container, task or proxy that it ends up in. */
 const CANONICAL_NAMES = Object.fromEntries(
-  Object.entries({ name: CONTAINER_NAME, ...ANY_CONTAINER.fields })
+  Object.entries({ name: CONTAINER_NAME, ...ANY_CONTAINER.fields, ...PROXY.fields })
     .filter(([, { kind }]) => kind !== "number" && kind !== "bool")
     .map(([name]) => [snakeCase(name), RENAMED[name] ?? name]),
 );
@@ -41,20 +43,46 @@ export function sensitiveFields(scope: Construct, container: Value, revision: Va
 }
 
 function pathsInAll(scope: Construct, main: Value): Value {
-  const sidecars = markedItems(named(scope, "sidecars", listIn(main, "sidecars")));
-  const containers = named(scope, "marked_containers", flatten([[main], sidecars]));
+  const { containers, paths } = markedParts(scope, main);
   // A construct has no use for the table after synth.
   const names = main instanceof Expression ? local(scope, "canonical_names", CANONICAL_NAMES) : CANONICAL_NAMES;
   return mapToList(containers, "index, each", (_each, index) => {
     const container = itemAt(containers, index);
+    const path = itemAt(paths, index);
     const inFields = mapToList(
       keys(container),
       "name",
-      (name) => pathsInField(itemAt(container, name), text`${index}.${lookup(names, name, "")}`, name),
+      (name) => pathsInField(itemAt(container, name), text`${path}.${lookup(names, name, "")}`, name),
       (name) => contains(keys(names), name),
     );
-    return when(isSensitive(container), [convert("string", index)], withoutBlanks(inFields));
+    return when(isSensitive(container), [path], withoutBlanks(inFields));
   });
+}
+
+/** The main container, the sidecars, the tasks and the proxy, each with its mark, and what the agent calls each. */
+function markedParts(scope: Construct, main: Value): { containers: Value; paths: Value } {
+  const listed = (name: string): Value => markedItems(named(scope, `given_${snakeCase(name)}`, listIn(main, name)));
+  const sidecars = named(scope, "sidecars", listed("sidecars"));
+  const tasks = named(scope, "marked_tasks", listed("beforeDeploy"));
+  const proxy = get(main, "proxy");
+  // Unrevealed, the comparison would pass the mark of any one field to the whole proxy.
+  const ifSet = mapToList(
+    [proxy],
+    "proxy",
+    (each) => each,
+    (each) => revealed(isSet(each)),
+  );
+  const proxies = ifPresent(proxy, ifSet, []);
+  const paths = [
+    ["0"],
+    mapToList(sidecars, "index, each", (_each, index) => convert("string", plus(index, 1))),
+    mapToList(tasks, "index, each", (_each, index) => text`beforeDeploy.${index}`),
+    ["proxy"],
+  ];
+  return {
+    containers: named(scope, "marked_containers", flatten([[main], sidecars, tasks, proxies])),
+    paths: named(scope, "marked_paths", flatten(paths)),
+  };
 }
 
 /** The names in a map that is sensitive as a whole are sensitive too, so they are never listed. */

@@ -1,6 +1,6 @@
 import { Annotations } from "cdktf";
 import type { Construct } from "constructs";
-import { flatten, keys, mapToList } from "./collections";
+import { flatten, keys, mapToList, merge } from "./collections";
 import { local } from "./elements";
 import { call, code, Expression, hcl, isKnown, isList, snakeCase, type Value } from "./expression";
 import { oneLine } from "./layout";
@@ -19,6 +19,11 @@ export interface Finding {
 export interface Subjects {
   readonly name: string;
   readonly byPath: Value;
+}
+
+/** Objects of several shapes, for a rule about a field that they all have. */
+export function together(first: Subjects, ...others: Subjects[]): Subjects {
+  return { name: first.name, byPath: merge(...[first, ...others].map(({ byPath }) => byPath)) };
 }
 
 export type Finder = (item: Value, key: Value) => Finding | Value;

@@ -10,6 +10,8 @@ import { tools } from "../sandbox/tools";
 import { anyContainer, anyText, AWKWARD_TEXT, FULL_CONTAINER, mapLeaves, SEED } from "../support/containers";
 import { Workspace } from "../support/workspace";
 
+const EARLIER_FIELDS = { ...FULL_CONTAINER, beforeDeploy: undefined, proxy: undefined };
+
 // A change here redeploys every user's containers, and replaces VMs and groups.
 const GOLDEN: [ContainerSpec, string][] = [
   [{ image: "nginx:1.27" }, "a08734be6bf5a4e5670ae90597fa8961f96de46106e55296370cba9a1e6f132d"],
@@ -17,8 +19,9 @@ const GOLDEN: [ContainerSpec, string][] = [
     { image: "app:1", args: AWKWARD_TEXT, env: { b: "<&>", A: "é" } },
     "d2b07f2bd0b7d4d8e1e7b544a422755dc3f978d433cba669666e6d68b16be655",
   ],
-  [FULL_CONTAINER, "0bdbd74b80c0a2a7fa24f0b829aa20a29e8af881e9b6038db0708156eb470794"],
-  [{ ...FULL_CONTAINER, waitForExit: false }, "6320e4ea8709ea43f273a9d8df30aed0af91aebd443a605c1f3eb9a66cb79115"],
+  [FULL_CONTAINER, "31a1450aaa6fa21acef829a195ee922dcc1966fea6e00daa0a4db00fae5c67a3"],
+  [EARLIER_FIELDS, "0bdbd74b80c0a2a7fa24f0b829aa20a29e8af881e9b6038db0708156eb470794"],
+  [{ ...EARLIER_FIELDS, waitForExit: false }, "6320e4ea8709ea43f273a9d8df30aed0af91aebd443a605c1f3eb9a66cb79115"],
   [
     {
       image: "app:1",

@@ -29,6 +29,8 @@ export const AWKWARD_TEXT = [
   "100%",
 ];
 
+export const CERTIFICATE = "-----BEGIN CERTIFICATE-----\nMIIB+/==\n-----END CERTIFICATE-----\n";
+
 /** A container with every field set, and none to its default. */
 export const FULL_CONTAINER: ContainerSpec = {
   name: "web",
@@ -78,6 +80,30 @@ export const FULL_CONTAINER: ContainerSpec = {
     { name: "proxy", image: "proxy:2", healthCheck: HealthCheck.tcp(5432) },
     { name: "logs", image: "logs:3", healthCheck: HealthCheck.command(["test", "-f", "/ready"]) },
   ],
+  beforeDeploy: [
+    {
+      name: "migrate",
+      command: ["/bin/migrate"],
+      args: ["up"],
+      env: { LOCK: "wait", GREETING: "hi" },
+      user: "0",
+      volumes: [
+        Volume.memory("scratch", { mountPath: "/tmp", sizeMib: 64 }),
+        Volume.hostPath("/var/seed", { mountPath: "/seed", readOnly: true }),
+      ],
+      timeoutSeconds: 60,
+      atBoot: true,
+    },
+    { name: "app", args: ["warm"] },
+  ],
+  proxy: {
+    port: 8080,
+    domains: ["www.example.com", "example.com"],
+    email: "ops@example.com",
+    image: "registry.example.com:5000/traefik:v3.7.2",
+    acmeDirectory: "https://ca.example.com/acme/directory",
+    acmeCaCertificate: CERTIFICATE,
+  },
 };
 
 export const anyText = fc.oneof(

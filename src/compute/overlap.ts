@@ -1,0 +1,99 @@
+// Starting a new revision beside the old one: the options, and what they cannot go with.
+import { waitsForExit } from "../container/container-checks";
+import { PORT_MAPPING } from "../container/container-shape";
+import { hasProxy } from "../container/proxy-checks";
+import { FLAG } from "../container/rules";
+import { VOLUME } from "../container/volume";
+import type { Checks } from "../terraform/checks";
+import { get, isEmpty } from "../terraform/collections";
+import type { Value, ValueMap } from "../terraform/expression";
+import { and, isSet, not, when } from "../terraform/logic";
+import { normalise, setting } from "../terraform/normalise";
+import type { Input, Reading } from "../terraform/props";
+import { type Fields, wholeNumber } from "../terraform/schema";
+import { matches, quoted } from "../terraform/text";
+import type { DeclarationOptions } from "./declaration-options";
+import { isKonlet } from "./declare";
+
+/** How one VM swaps revisions. Changing these options restarts nothing. */
+export interface OverlapOptions {
+  /**
+   * Starts a new revision beside the old one, and sends it new connections only once it has passed its health check.
+   * It needs the container's `ports` or `proxy`, and memory for both revisions.
+   * @default false
+   */
+  readonly overlap?: boolean;
+  /**
+   * With `overlap`, how long the old revision may go on finishing its connections once the new one has settled.
+   * @default 30
+   */
+  readonly drainSeconds?: number;
+  /**
+   * Your word that two revisions may write to one disk at once. Without it, `overlap` refuses a writable disk volume,
+   * as most databases would corrupt their files.
+   * @default false
+   */
+  readonly overlapSharesDisks?: boolean;
+}
+
+export const OVERLAP_FIELDS: Fields<OverlapOptions> = {
+  overlap: {
+    ...FLAG,
+    description: "Starts a new revision beside the old one, and switches once it is healthy. It needs ports or proxy.",
+  },
+  drainSeconds: {
+    kind: "number",
+    default: 30,
+    rule: wholeNumber(0, 3600),
+    description: "With overlap, how long the old revision may finish its connections once the new one has settled.",
+  },
+  overlapSharesDisks: { ...FLAG, description: "Your word that two revisions may write to one disk at once." },
+};
+
+/** For the declaration's `options`. Each is null at its default, so that older declarations stay as they are. */
+export function overlapOptions(input: Input<OverlapOptions>): ValueMap {
+  const names = Object.keys(OVERLAP_FIELDS) as (keyof OverlapOptions)[];
+  return Object.fromEntries(names.map((name) => [name, normalise(OVERLAP_FIELDS[name], input[name])]));
+}
+
+export function checkOverlap(checks: Checks, { input, given }: Reading<DeclarationOptions & OverlapOptions>): void {
+  const { say } = checks;
+  const { overlap } = input;
+  const options = overlapOptions(input);
+  for (const name of ["drainSeconds", "overlapSharesDisks"]) {
+    checks.refuse(
+      and(not(overlap), isSet(options[name])),
+      say`${checks.spell(name)} does nothing without overlap; turn that on, or remove this`,
+    );
+  }
+  if (overlap === false) return;
+
+  checks.refuse(
+    and(overlap, isKonlet(input.runtime)),
+    'overlap is not something that konlet can do; remove it, or set runtime to "agent"',
+  );
+  checks.refuse(
+    and(overlap, isEmpty(given(PORT_MAPPING).byPath), not(hasProxy(given))),
+    "overlap runs two revisions, which cannot share the VM's network; add container.ports or container.proxy",
+  );
+  checks.refuse(
+    and(overlap, not(input.rollback)),
+    "overlap keeps the old revision serving when a new one fails, which rollback = false forbids; remove one",
+  );
+  checks.refuse(
+    and(overlap, waitsForExit(input.container)),
+    say`overlap is for a service, and <container.waitForExit> for a job; remove one`,
+  );
+
+  // A task ends before its revision starts, so it is never one of the two.
+  const writesTo = (kind: "disk" | "hostPath", volume: Value, path: Value): Value =>
+    and(isSet(get(volume, kind)), not(setting(VOLUME, volume, "readOnly")), not(matches(path, /^container\.before/)));
+  checks.refuseEach(given(VOLUME), (volume, path) => ({
+    when: when(and(overlap, not(input.overlapSharesDisks)), writesTo("disk", volume, path), false),
+    message: say`${path} is a disk that two revisions would write to at once with overlap, which can corrupt its data; set <readOnly>, or <overlapSharesDisks> if the app allows that`,
+  }));
+  checks.warnEach("host_paths_overlap", given(VOLUME), (volume, path) => ({
+    when: when(overlap, writesTo("hostPath", volume, path), false),
+    message: say`${path} writes to ${quoted(get(volume, "hostPath"))}, and with overlap two revisions do so at once; make sure that the app allows that, or set <readOnly>`,
+  }));
+}

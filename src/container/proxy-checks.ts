@@ -1,0 +1,43 @@
+// Rules that span several fields of the proxy, or the proxy and the ports.
+import { type Checks, eachEntry } from "../terraform/checks";
+import { get, hasAny } from "../terraform/collections";
+import { Expression, expression, type Value } from "../terraform/expression";
+import { and, attempt, contains, equals, isSet, not } from "../terraform/logic";
+import { setting } from "../terraform/normalise";
+import type { Given } from "../terraform/shape-checks";
+import { Protocol } from "./container";
+import { PORT_MAPPING } from "./container-shape";
+import { PROXY } from "./proxy";
+
+export function hasProxy(given: Given): Value {
+  return hasAny(given(PROXY).byPath);
+}
+
+export function hasDomains(proxy: Value): Value {
+  return attempt(hasAny(get(proxy, "domains")), false);
+}
+
+export function checkProxy(checks: Checks, given: Given): void {
+  const { say } = checks;
+  if (hasProxy(given) === false) return;
+  checks.refuseEach(given(PROXY), (proxy, path) => {
+    const names = ["email", "acmeDirectory", "acmeCaCertificate"];
+    const forCertificates = Object.fromEntries(names.map((name) => [checks.spell(name), get(proxy, name)]));
+    return eachEntry(
+      proxy instanceof Expression ? expression(forCertificates) : forCertificates,
+      "name, value",
+      (value, name) => ({
+        when: and(isSet(value), not(hasDomains(proxy))),
+        message: say`${path}.${name} is for certificates, and there are no domains to get them for; add domains, or remove it`,
+      }),
+    );
+  });
+  checks.refuseEach(given(PORT_MAPPING), (port, path) => ({
+    when: and(
+      hasProxy(given),
+      attempt(contains([80, 443], setting(PORT_MAPPING, port, "hostPort")), false),
+      equals(setting(PORT_MAPPING, port, "protocol"), Protocol.TCP),
+    ),
+    message: say`${path} takes TCP port 80 or 443, which the proxy listens on; remove it, or use another <hostPort>`,
+  }));
+}

@@ -1,0 +1,67 @@
+import { and, not } from "../terraform/logic";
+import { type Fields, pattern, type Rule, type Shape } from "../terraform/schema";
+import { matches } from "../terraform/text";
+import { IMAGE, PORT } from "./rules";
+
+/** A proxy on the VM's ports 80 and 443. It outlives the app's containers, and so do its clients' connections. */
+export interface HttpProxy {
+  /** The port on which the app serves plain HTTP. */
+  readonly port: number;
+  /**
+   * The host names to serve, in lower case. Each gets a certificate by ACME, so it must lead to this VM, with port 80
+   * open. HTTP is redirected to HTTPS.
+   * @default - any host name is served, over HTTP, and over HTTPS with a self-signed certificate
+   */
+  readonly domains?: string[];
+  /**
+   * The contact address of the ACME account. It needs `domains`.
+   * @default - none
+   */
+  readonly email?: string;
+  /**
+   * Any Traefik 3 image, such as a copy in your own registry. One that you give is pinned as a container's is.
+   * @default "traefik:v3.7.1"
+   */
+  readonly image?: string;
+  /**
+   * The `https` URL of the directory of the ACME server that issues the certificates. It needs `domains`.
+   * @default - Let's Encrypt's
+   */
+  readonly acmeDirectory?: string;
+  /**
+   * For a private ACME server: the certificate, as PEM text, that its own is signed by. It needs `domains`.
+   * @default - the public authorities that the image trusts
+   */
+  readonly acmeCaCertificate?: string;
+}
+
+/** The agent has the same defaults. */
+export const PROXY_IMAGE = "traefik:v3.7.1";
+const LETS_ENCRYPT = "https://acme-v02.api.letsencrypt.org/directory";
+
+// The last label starts with a letter, which rules out an IP address.
+const DOMAIN = pattern(
+  /^([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\.)*[a-z]([a-z0-9-]{0,61}[a-z0-9])?$/,
+  'use a host name in lower case, as in "app.example.com", with no wildcard, scheme, port or IP address',
+);
+
+const CERTIFICATE: Rule = {
+  test: (value) =>
+    and(
+      matches(value, /-----BEGIN CERTIFICATE-----.+-----END CERTIFICATE-----/s),
+      not(matches(value, /PRIVATE KEY-----/)),
+    ),
+  fix: "use the PEM text of a certificate, not its path, and with no private key",
+};
+
+export const PROXY: Shape = {
+  name: "proxy",
+  fields: {
+    port: { ...PORT, required: true },
+    domains: { kind: "list", isSet: true, item: { kind: "string", rule: DOMAIN } },
+    email: { kind: "string", rule: pattern(/^[^@\s]+@[^@\s]+$/, 'use an address, as in "ops@example.com"') },
+    image: { ...IMAGE, default: PROXY_IMAGE },
+    acmeDirectory: { kind: "string", default: LETS_ENCRYPT, rule: pattern(/^https:\/\/[!-~]+$/, "use an https URL") },
+    acmeCaCertificate: { kind: "string", confidential: true, rule: CERTIFICATE },
+  } satisfies Fields<HttpProxy>,
+};
