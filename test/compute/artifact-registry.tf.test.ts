@@ -27,9 +27,10 @@ async function planned(workspace: Workspace) {
   const before = lookUps();
   const { json }: Plan = await workspace.plan();
   const declarations = json.resource_changes.flatMap(({ change }) => change.after.metadata ?? []);
-  const images = declarations.map((metadata) =>
-    JSON.parse(metadata["container-vm-declaration"]).spec.containers.map(({ image }) => image),
-  );
+  const images = declarations.map((metadata) => {
+    const { spec } = JSON.parse(metadata["container-vm-declaration"]);
+    return [...spec.containers, spec.proxy].flatMap((each) => each?.image ?? []);
+  });
   return { images, lookUps: lookUps() - before };
 }
 
@@ -41,7 +42,8 @@ test("constructs: one look-up per distinct image, at plan, whatever the VMs depe
       { name: "log", image: elsewhere },
     ];
     const props = { ...machine, dependsOn, container: { image: app, sidecars } };
-    for (const name of ["one", "two"]) new ContainerVm(stack, name, { ...props, name });
+    const container = { ...props.container, proxy: { port: 8080 } };
+    for (const name of ["one", "two"]) new ContainerVm(stack, name, { ...props, name, container });
     new ContainerGroup(stack, "many", { ...props, name: "many" });
   });
   expect(await planned(workspace)).toEqual({ images: [pinned, pinned, pinned], lookUps: 2 });
@@ -62,8 +64,11 @@ function inModule(resolves: boolean, container: string): Workspace {
 
 test("modules: one look-up per distinct image, even a sensitive one", async () => {
   const sidecars = [proxy, elsewhere, app].map((image, index) => `{ name = "s${index}", image = "${image}" }`);
-  const workspace = inModule(true, `{ image = sensitive("${app}"), sidecars = [${sidecars}] }`);
-  expect(await planned(workspace)).toEqual({ images: [[...pinned, pinned[0]]], lookUps: 2 });
+  const workspace = inModule(
+    true,
+    `{ image = sensitive("${app}"), sidecars = [${sidecars}], proxy = { port = 80, image = "${proxy}" } }`,
+  );
+  expect(await planned(workspace)).toEqual({ images: [[...pinned, pinned[0], pinned[1]]], lookUps: 2 });
 });
 
 test("modules: with the option off, the image may be unknown at plan", async () => {

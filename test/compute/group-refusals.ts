@@ -47,6 +47,10 @@ export const REFUSALS: [message: string, props: Partial<ContainerGroupProps>][] 
   ],
   ["autoscaling does not work with stateful disks or IPs; give a fixed size instead", { disks, autoscaling }],
   ["size and autoscaling would fight over the size; remove one", { size: 3, autoscaling }],
+  [
+    "container.proxy is for one VM, as each member would ask for certificates of its own; remove it, and put a load balancer in front of the group",
+    { container: { ...GROUP.container, proxy: { port: 8080 } } },
+  ],
   ["a group needs exactly one of zone and region", { zone: "us-central1-a" }],
   [
     'is a Persistent Disk, which "n4-standard-2" cannot attach; set diskType to "hyperdisk-balanced"',

@@ -66,6 +66,7 @@ test("is the same with defaults spelt out", () => {
     restartPolicy: RestartPolicy.ALWAYS,
     waitForExit: false,
     redeployToken: "",
+    beforeDeploy: [],
     args: [],
     env: {},
     privileged: false,
@@ -94,7 +95,7 @@ test("changes with every single value of a container that sets every field", () 
 });
 
 test("does not depend on the order of keys or of sets", () => {
-  const SETS = ["volumes", "ports", "addCapabilities"];
+  const SETS = ["volumes", "ports", "addCapabilities", "domains"];
   const reversed = (value: any, name = ""): any => {
     if (typeof value !== "object") return value;
     if (Array.isArray(value)) return (SETS.includes(name) ? value.toReversed() : value).map((item) => reversed(item));

@@ -6,11 +6,15 @@ import { DECLARATION_FIELDS } from "../../src/compute/declaration-options";
 import { Workspace } from "../support/workspace";
 
 const digest = (digit: string) => `sha256:${digit.repeat(64)}`;
-const lock = { format: 1, images: { nginx: digest("1"), "ghcr.io/example/proxy:2": digest("2") } };
+const lock = {
+  format: 1,
+  images: { nginx: digest("1"), "ghcr.io/example/proxy:2": digest("2"), "traefik:v3.7.1": digest("4") },
+};
 const sidecars = [
   { name: "proxy", image: "ghcr.io/example/proxy:2" },
   { name: "own", image: `redis@${digest("3")}` },
 ];
+const proxy = { port: 8080, image: "traefik:v3.7.1" };
 
 let workspace: Workspace;
 let imageLockFile: string;
@@ -25,7 +29,10 @@ afterEach(() => workspace.remove());
 
 function inConstructs(image: string): Workspace {
   return workspace.useStack((stack) => {
-    const { metadata } = new ContainerDeclaration(stack, "spec", { imageLockFile, container: { image, sidecars } });
+    const { metadata } = new ContainerDeclaration(stack, "spec", {
+      imageLockFile,
+      container: { image, sidecars, proxy },
+    });
     new TerraformOutput(stack, "metadata", { value: metadata, sensitive: true });
   });
 }
@@ -33,7 +40,7 @@ function inConstructs(image: string): Workspace {
 const asSensitiveToken = (image: string) => inConstructs(Fn.sensitive(image));
 
 function inModule(image: string): Workspace {
-  const props = { imageLockFile, container: { image, sidecars } };
+  const props = { imageLockFile, container: { image, sidecars, proxy } };
   return workspace.useHcl(`${workspace.moduleCall("spec", "container-declaration", DECLARATION_FIELDS, props)}
     output "metadata" {
       value     = module.spec.metadata
@@ -63,6 +70,7 @@ describe.each([
       `ghcr.io/example/proxy:2@${digest("2")}`,
       `redis@${digest("3")}`,
     ]);
+    expect(spec.proxy.image).toBe(`traefik:v3.7.1@${digest("4")}`);
     expect(output).not.toContain("latest");
   });
 

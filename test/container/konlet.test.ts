@@ -14,8 +14,8 @@ function warningsOfVm(props: Partial<ContainerVmProps>) {
   return warnings(stack);
 }
 
-test.each([...UNSUPPORTED_BY_KONLET, "healthPort"])("%s is an error that points to the agent", (path) => {
-  const props = { runtime, container: FULL_CONTAINER, healthPort: 81 };
+test.each([...UNSUPPORTED_BY_KONLET, "healthPort", "overlap"])("%s is an error that points to the agent", (path) => {
+  const props = { runtime, container: FULL_CONTAINER, healthPort: 81, overlap: true };
   expect(() => new ContainerDeclaration(newStack(), "web", props)).toThrow(`prod/web: ${path} ${TO_THE_AGENT}`);
 });
 

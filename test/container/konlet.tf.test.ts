@@ -15,10 +15,10 @@ const moduleCall = (props: ContainerDeclarationProps) =>
   workspace.moduleCall("web", "container-declaration", CONTAINER_DECLARATION_FIELDS, props);
 
 test("in a module, each field that konlet lacks is an error that points to the agent", async () => {
-  const call = moduleCall({ runtime, container: FULL_CONTAINER, healthPort: 81 });
+  const call = moduleCall({ runtime, container: FULL_CONTAINER, healthPort: 81, overlap: true });
   const { status, output } = await workspace.useHcl(call).tryPlan();
   expect(status).toBe(1);
-  for (const path of [...UNSUPPORTED_BY_KONLET, "healthPort"]) {
+  for (const path of [...UNSUPPORTED_BY_KONLET, "healthPort", "overlap"]) {
     expect(output).toContain(`${snakeCase(path)} is not something that konlet can do; remove it, or set runtime to`);
   }
 });

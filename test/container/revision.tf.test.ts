@@ -19,7 +19,7 @@ const GOLDEN: [ContainerSpec, string][] = [
     { image: "app:1", args: AWKWARD_TEXT, env: { b: "<&>", A: "é" } },
     "d2b07f2bd0b7d4d8e1e7b544a422755dc3f978d433cba669666e6d68b16be655",
   ],
-  [FULL_CONTAINER, "31a1450aaa6fa21acef829a195ee922dcc1966fea6e00daa0a4db00fae5c67a3"],
+  [FULL_CONTAINER, "69e6cefad317ea37bd67293770e749022c3ce7ab68fe4598c320c5379ca923f1"],
   [EARLIER_FIELDS, "0bdbd74b80c0a2a7fa24f0b829aa20a29e8af881e9b6038db0708156eb470794"],
   [{ ...EARLIER_FIELDS, waitForExit: false }, "6320e4ea8709ea43f273a9d8df30aed0af91aebd443a605c1f3eb9a66cb79115"],
   [
@@ -32,6 +32,23 @@ const GOLDEN: [ContainerSpec, string][] = [
   ],
 ];
 const CONTAINERS = [...GOLDEN.map(([container]) => container), ...fc.sample(anyContainer, { seed: SEED, numRuns: 12 })];
+
+/** Its options are outside the revision. */
+const OVERLAPPING = {
+  overlap: true,
+  drainSeconds: 0,
+  overlapSharesDisks: true,
+  container: { image: "app:1", proxy: { port: 8080 }, volumes: [Volume.disk("data", { mountPath: "/data" })] },
+};
+
+/** Takes the output `declared`: the declarations of the first container and of `OVERLAPPING`. */
+async function expectOptionsOnlyWhereSet() {
+  const [plain, overlapping] = (await workspace.outputs()).declared.map((text: string) => JSON.parse(text));
+  const { container, ...options } = OVERLAPPING;
+  expect(plain.options).toEqual({ reportLogs: true, rollback: true });
+  expect(overlapping.options).toEqual({ ...plain.options, ...options });
+  expect(overlapping.revision).toBe(expectedRevision(container));
+}
 
 /** Terraform's `sha256(jsonencode(…))`, worked out without Terraform. */
 function expectedRevision(container: ContainerSpec): string {
@@ -61,10 +78,17 @@ function outputRevisions(stack: TerraformStack, containers: ContainerSpec[]) {
 }
 
 test.each(["json", "hcl"] as const)("literals give the pinned revisions, in %s", async (format) => {
-  open().useStack((stack) => outputRevisions(stack, CONTAINERS), format);
+  open().useStack((stack) => {
+    outputRevisions(stack, CONTAINERS);
+    const value = [{ container: CONTAINERS[0], overlap: false, drainSeconds: 30 }, OVERLAPPING].map((props, n) =>
+      Fn.lookup(new ContainerDeclaration(stack, `options${n}`, props).metadata, "container-vm-declaration"),
+    );
+    new TerraformOutput(stack, "declared", { value: Fn.tolist(value), sensitive: true });
+  }, format);
   const revisions = await applied("revisions");
   expect(revisions).toEqual(CONTAINERS.map(expectedRevision));
   expect(revisions.slice(0, GOLDEN.length)).toEqual(GOLDEN.map(([, revision]) => revision));
+  await expectOptionsOnlyWhereSet();
 });
 
 test.each(["plain", "sensitive", "unknown"])("%s tokens give the revisions of their values", async (kind) => {
@@ -108,8 +132,14 @@ test.each([
     locals { all = concat(local.given, [sensitive(local.given[2]), terraform_data.later.output]) }
     ${call.replace(/}\s*$/, `count = ${CONTAINERS.length + 2}\ncontainer = local.all[count.index]\n}`)}
     output "revisions" { value = module.all[*].revision }
+    ${workspace.moduleCall("overlapping", "container-declaration", CONTAINER_DECLARATION_FIELDS, OVERLAPPING)}
+    output "declared" {
+      value     = [module.all[0], module.overlapping][*].metadata["container-vm-declaration"]
+      sensitive = true
+    }
   `);
   expect(await applied("revisions")).toEqual([...CONTAINERS, FULL_CONTAINER, FULL_CONTAINER].map(expectedRevision));
+  await expectOptionsOnlyWhereSet();
 });
 
 test.each(["json", "hcl"] as const)("text stays text beside tokens of every kind, in %s", async (format) => {

@@ -28,7 +28,10 @@ const LATE_SECRET = "{ key = var.secret }[terraform_data.later.output]";
 
 /** The attributes of a container besides its image. */
 const MODULE_CASES: Cases<string> = {
-  plain: ['env = { A = "a", GONE = null }, args = null, command = toset(["a"]), sidecars = null', []],
+  plain: [
+    'env = { A = "a", GONE = null }, args = null, command = toset(["a"]), sidecars = null, before_deploy = null, proxy = null',
+    [],
+  ],
   variable: [`env = { A = ${SECRET}, B = "b", "c.d" = sensitive(1) }`, ["0.env.A", "0.env.c.d"]],
   attribute: [
     "env = { A = data.google_client_config.me.access_token, B = data.google_client_config.me.id }",
@@ -53,6 +56,14 @@ const MODULE_CASES: Cases<string> = {
   wholeSidecars: [
     'env = { A = "a" }, sidecars = sensitive([for name in ["x", "y"] : { name = name, image = "x:1", env = { hunter2 = "a" } }])',
     ["1", "2"],
+  ],
+  tasks: [
+    `sidecars = [{ name = "x", image = "x:1" }], before_deploy = [sensitive({ name = "t", args = ["a"] }), { name = "u", args = ["a", ${SECRET}], env = { A = "a", B = ${SECRET} } }], proxy = { port = 80, domains = ["a.example"], email = sensitive("a@a.example") }`,
+    ["beforeDeploy.0", "beforeDeploy.1.args.1", "beforeDeploy.1.env.B", "proxy.email"],
+  ],
+  wholeTasks: [
+    'before_deploy = sensitive([{ name = "t", args = ["a"], env = { hunter2 = "a" } }]), proxy = sensitive({ port = 80 })',
+    ["beforeDeploy.0", "proxy"],
   ],
   latePlain: ["env = { A = terraform_data.later.output }", []],
   lateSecret: [`env = { A = ${LATE_SECRET}, B = "b" }`, ["0.env.A"]],
@@ -98,7 +109,7 @@ function moduleConfiguration(workspace: Workspace): string {
       late = ${LATE_SECRET}
       own = {
         ${containers(MODULE_CASES)}
-        whole = sensitive({ image = "app:1", sidecars = [{ name = "x", image = "x:1" }] })
+        whole = sensitive({ image = "app:1", sidecars = [{ name = "x", image = "x:1" }], before_deploy = [{ name = "t", args = ["a"] }], proxy = { port = 80 } })
       }
       upstream = {
         ${containers(UPSTREAM_CASES)}
@@ -127,9 +138,11 @@ function moduleConfiguration(workspace: Workspace): string {
 
 /** Each case's name, its module instance, and its fields. */
 const MODULE_INSTANCES = [
-  ...Object.entries({ own: { ...MODULE_CASES, whole: ["", ["0", "1"]] }, upstream: UPSTREAM_CASES }).flatMap(
-    ([module, cases]) =>
-      Object.entries(cases).map(([name, [, fields]]) => [`${module}-${name}`, `module.${module}["${name}"]`, fields]),
+  ...Object.entries({
+    own: { ...MODULE_CASES, whole: ["", ["0", "1", "beforeDeploy.0", "proxy"]] },
+    upstream: UPSTREAM_CASES,
+  }).flatMap(([module, cases]) =>
+    Object.entries(cases).map(([name, [, fields]]) => [`${module}-${name}`, `module.${module}["${name}"]`, fields]),
   ),
   ["outer", "module.outer", ["0.env.A", "0.env.TOKEN"]],
 ];
@@ -151,8 +164,10 @@ function constructCases(stack: TerraformStack, other: TerraformStack): Cases<Par
       {
         files: { "/a": ContainerFile.fromText(`key = ${secret}\n`), "/b": ContainerFile.fromText(plain) },
         sidecars: [{ name: "x", image: "x:1", healthCheck: HealthCheck.command(["a", secret]) }],
+        beforeDeploy: [{ name: "t", args: [plain, secret], env: { A: secret, B: plain } }],
+        proxy: { port: 80, domains: [`${plain}.example`], acmeDirectory: `https://ca.example/${secret}` },
       },
-      ["0.files./a", "1.healthCheck"],
+      ["0.files./a", "1.healthCheck", "beforeDeploy.0.args.1", "beforeDeploy.0.env.A", "proxy.acmeDirectory"],
     ],
     mapToken: [{ env: map.asStringMap, args: Fn.split(",", secret) }, ["0.args", "0.env.A"]],
     wholeMapToken: [{ env: Token.asStringMap(Fn.sensitive({ hunter2: "a" })) }, ["0.env"]],

@@ -2,7 +2,14 @@ import { CONTAINER_DECLARATION_FIELDS } from "../../src/compute/container-declar
 import { snakeCase } from "../../src/terraform/expression";
 import { tools } from "../sandbox/tools";
 import { BAD_CONTAINERS } from "../support/bad-containers";
+import { BAD_OVERLAPS } from "../support/bad-overlaps";
 import { Workspace } from "../support/workspace";
+
+const BAD_PROPS = [
+  ...BAD_CONTAINERS.map(([bad, message]) => [{ container: { image: "app:1", ...bad } }, message] as const),
+  ...BAD_OVERLAPS,
+];
+const OPTIONS = ["rollback", "overlap", "drain_seconds", "overlap_shares_disks"];
 
 describe.each([
   ["Terraform", tools.terraform],
@@ -13,14 +20,16 @@ describe.each([
   beforeAll(() => void (workspace = new Workspace(undefined, program)));
   afterAll(() => workspace.remove());
 
-  /** The errors of one plan that has each container in an instance of the module. */
-  async function errorsFor(containers: string[]): Promise<string[]> {
+  /** The errors of one plan that has each object of inputs in an instance of the module. */
+  async function errorsForInputs(inputs: string[]): Promise<string[]> {
     workspace.useHcl(`
       resource "terraform_data" "later" { input = "app:1" }
+      locals { inputs = [${inputs.join(",\n")}] }
       module "web" {
         source    = "${workspace.source("container-declaration")}"
-        count     = ${containers.length}
-        container = [${containers.join(",\n")}][count.index]
+        count     = ${inputs.length}
+        container = local.inputs[count.index].container
+        ${OPTIONS.map((name) => `${name} = lookup(local.inputs[count.index], "${name}", null)`).join("\n")}
       }`);
     const { status, stdout } = await workspace.tryPlan("-json");
     const diagnostics = stdout
@@ -31,19 +40,18 @@ describe.each([
     return diagnostics.filter((each) => each?.severity === "error").map(({ detail }) => detail.replaceAll("'", '"'));
   }
 
+  const errorsFor = (containers: string[]) => errorsForInputs(containers.map((each) => `{ container = ${each} }`));
+
   test("bad input fails at plan with the constructs' messages, and with no other error", async () => {
-    const inputs = BAD_CONTAINERS.map(([bad]) => {
-      const props = { container: { image: "app:1", ...bad } };
-      return workspace
-        .moduleCall("m", "", CONTAINER_DECLARATION_FIELDS, props)
-        .replace(/^module "m"(.*)\n$/s, "$1.container");
-    });
-    const errors = await errorsFor(inputs);
-    const expected = BAD_CONTAINERS.map(([, message]) =>
+    const inputs = BAD_PROPS.map(([props]) =>
+      workspace.moduleCall("m", "", CONTAINER_DECLARATION_FIELDS, props).replace(/^module "m"(.*)\n$/s, "$1"),
+    );
+    const errors = await errorsForInputs(inputs);
+    const expected = BAD_PROPS.map(([, message]) =>
       message.replace(/\b[a-z]+([A-Z][a-z0-9]+)+\b/g, snakeCase).replaceAll("'", '"'),
     );
     expect(expected.filter((message) => !errors.some((error) => error.includes(message)))).toEqual([]);
-    expect(errors.filter((error) => !error.includes('cannot convert "container'))).toEqual([]);
+    expect(errors.filter((error) => !/cannot convert "(container|overlap|drain)/.test(error))).toEqual([]);
     expect(errors.join()).not.toContain("hunter2");
   });
 

@@ -44,8 +44,15 @@ test.each([
       depends_on = [terraform_data.build]
 
       name      = "vm-\${each.key}"
-      container = { image = terraform_data.build.output, env = { NAME = sensitive(each.key), PORT = 80 } }
-      disks     = { data = { size_gb = 10 } }
+      container = {
+        image   = terraform_data.build.output
+        env     = { NAME = sensitive(each.key), PORT = 80 }
+        volumes = [{ host_path = "/var/app", mount_path = "/app" }]
+        proxy   = { port = 80, domains = ["example.com"] }
+      }
+      disks       = { data = { size_gb = 10 } }
+      overlap     = true
+      external_ip = true
     }
 
     module "groups" {
@@ -77,6 +84,8 @@ test.each([
     ]);
     const instance = plan.json.resource_changes.find(({ type }: any) => type === "google_compute_instance");
     expect(instance.change.after.zone).toBe("europe-west1-b");
+    expect(plan.output.replace(/\s+/g, " ")).toMatch(/with overlap two revisions do so at once/);
+    expect(plan.output.replace(/\s+/g, " ")).toMatch(/reserve an address, and give it as external_ip_address/);
     expect(plan.output).not.toContain("hunter2");
     expect(plan.output).not.toContain("import subprocess");
   },

@@ -1,3 +1,6 @@
+import { CERTIFICATE } from "./containers";
+
+const task = (more: object = {}) => ({ name: "t", args: ["up"], ...more });
 const mounted = (...sources: object[]) => sources.map((source, index) => ({ ...source, mountPath: `/${index}` }));
 const shareName = (name: string, paths = "container.volumes[0] and container.volumes[1]") =>
   `${paths} are not one volume, but would share the name "${name}" on the VM; give one another memory name, deviceName or hostPath`;
@@ -94,4 +97,54 @@ export const BAD_CONTAINERS: [container: object, message: string][] = [
     "container.sidecars[0].name is also the main container's; give each its own",
   ],
   [{ sidecars: [{ name: "s", image: "a:1", tty: 3 }] }, "container.sidecars[0].tty 3 is not valid; use true or false"],
+  [
+    { beforeDeploy: [task({ args: [] })] },
+    "container.beforeDeploy[0] has nothing to run; give it a command, args or both",
+  ],
+  [{ beforeDeploy: [task(), task()] }, 'container.beforeDeploy repeats a name in ["t","t"]; give each its own'],
+  [
+    { beforeDeploy: [task({ name: "app" })] },
+    "container.beforeDeploy[0].name is also a container's; give each its own",
+  ],
+  [
+    { sidecars: [{ name: "s", image: "a:1" }], beforeDeploy: [task(), task({ name: "s" })] },
+    "container.beforeDeploy[1].name is also a container's; give each its own",
+  ],
+  [
+    { files: { "/0": { content: "" } }, beforeDeploy: [task({ volumes: mounted({ hostPath: "/x" }) })] },
+    'container.beforeDeploy[0] has both a file and a volume at "/0"; move one',
+  ],
+  [
+    { files: { "/0/": { content: "" } }, beforeDeploy: [task({ volumes: mounted({ hostPath: "/x" }) })] },
+    `container.beforeDeploy[0] ${spelt("/0")}`,
+  ],
+  [
+    {
+      volumes: mounted({ disk: { deviceName: "t" } }),
+      beforeDeploy: [task({ volumes: mounted({ memory: { name: "disk-t" } }) })],
+    },
+    shareName("disk-t", "container.beforeDeploy[0].volumes[0] and container.volumes[0]"),
+  ],
+  [
+    { proxy: { port: 80, domains: ["203.0.113.7"] } },
+    'container.proxy.domains[0] "203.0.113.7" is not valid; use a host name in lower case',
+  ],
+  [
+    { proxy: { port: 80, email: "ops@example.com" } },
+    "container.proxy.email is for certificates, and there are no domains to get them for; add domains, or remove it",
+  ],
+  [
+    {
+      proxy: {
+        port: 80,
+        domains: ["a.example"],
+        acmeCaCertificate: `${CERTIFICATE}-----BEGIN PRIVATE KEY-----\nhunter2`,
+      },
+    },
+    "container.proxy.acmeCaCertificate is not valid; use the PEM text of a certificate, not its path, and with no private key",
+  ],
+  [
+    { proxy: { port: 80 }, ports: [{ hostPort: 443, containerPort: 8443 }] },
+    "container.ports[0] takes TCP port 80 or 443, which the proxy listens on; remove it, or use another hostPort",
+  ],
 ];

@@ -88,7 +88,7 @@ export const FULL_CONTAINER: ContainerSpec = {
       env: { LOCK: "wait", GREETING: "hi" },
       user: "0",
       volumes: [
-        Volume.memory("scratch", { mountPath: "/tmp", sizeMib: 64 }),
+        Volume.memory("work", { mountPath: "/tmp" }),
         Volume.hostPath("/var/seed", { mountPath: "/seed", readOnly: true }),
       ],
       timeoutSeconds: 60,
@@ -145,7 +145,30 @@ const options = {
   tty: fc.boolean(),
 };
 
-const port = partial({ hostPort: fc.constantFrom(9, 80), containerPort: fc.constant(81) }, "hostPort", "containerPort");
+const port = partial({ hostPort: fc.constantFrom(9, 81), containerPort: fc.constant(82) }, "hostPort", "containerPort");
+
+const task = partial(
+  {
+    name: fc.constantFrom("t", "u"),
+    command: fc.array(anyText, { minLength: 1, maxLength: 2 }),
+    args: options.args,
+    env: options.env,
+    volumes: options.volumes,
+    timeoutSeconds: fc.constantFrom(1, 300),
+    atBoot: fc.boolean(),
+  },
+  "name",
+  "command",
+);
+
+const proxy = partial(
+  {
+    port: fc.constant(8080),
+    domains: some(fc.constantFrom("a.example", "b.example")),
+    image: fc.constantFrom("traefik:v3.7.1", "traefik:v3.8.0"),
+  },
+  "port",
+);
 
 /** Valid containers, with defaults spelt out here and there. */
 export const anyContainer = partial(
@@ -153,6 +176,8 @@ export const anyContainer = partial(
     ...options,
     restartPolicy: fc.constantFrom(...Object.values(RestartPolicy)),
     redeployToken: anyText,
+    beforeDeploy: fc.uniqueArray(task, { selector: (each) => each.name, maxLength: 2 }),
+    proxy,
     ports: fc.uniqueArray(port, { selector: (each) => each.hostPort, maxLength: 2 }),
     sidecars: fc.uniqueArray(partial({ ...options, name: fc.constantFrom("x", "y") }, "name", "image"), {
       selector: (each) => each.name,
