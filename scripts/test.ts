@@ -21,7 +21,7 @@ const tiers: Record<string, Tier> = {
   unit: { tools: [], workers: cores, lacks: false },
   terraform: { tools: terraformTools, workers: whileWaiting, lacks: !canFetchCondaTools && "Linux or macOS" },
   e2e: {
-    tools: [...terraformTools, "software"],
+    tools: [...terraformTools, "software", "traefik"],
     workers: whileWaiting,
     lacks: !(isLinuxRoot && canFetchGuest) && isolationNeeds,
   },

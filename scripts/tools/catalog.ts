@@ -17,6 +17,7 @@ export const condaPackages = {
   null: ["terraform-provider-null=3.2.4"],
   python: ["python=3.11", "pyyaml=6"],
   linters: ["python=3.11", "ruff=0.16.9", "mypy=2.3.0", "shellcheck=0.11.0", "actionlint=1.7.12"],
+  traefik: ["traefik=3.7.1"],
   gcloud: ["google-cloud-sdk=588.0.0"],
 } as const;
 
@@ -24,8 +25,8 @@ export const condaPackages = {
 export const guestPackages = [
   ...["base-files", "bash", "dash", "coreutils", "diffutils", "findutils", "grep", "sed", "mawk", "tar", "gzip"],
   ...["hostname", "procps", "util-linux", "bsdutils", "mount", "fdisk", "e2fsprogs", "libc-bin", "sudo", "systemd"],
-  ...["systemd-sysv", "iproute2", "iptables", "netbase", "curl", "openssl", "jq", "python3", "cloud-init"],
-  ...["docker.io", "docker-registry", "busybox-static"],
+  ...["systemd-sysv", "iproute2", "iptables", "conntrack", "netbase", "curl", "openssl", "jq", "python3"],
+  ...["cloud-init", "docker.io", "docker-registry", "busybox-static", "pebble", "wrk"],
 ];
 
 /** The tests' PostgreSQL, Redis and nginx images are made from these. */

@@ -22,7 +22,7 @@ done
 rm -rf "$root"/usr/lib/systemd/system/*.wants "$root"/usr/lib/systemd/system-generators "$root/etc/systemd/system"
 
 # Programs that also run outside a VM.
-for program in bin/docker-registry bin/ip bin/openssl bin/partx bin/python3 bin/systemd-analyze sbin/mke2fs; do
+for program in bin/docker-registry bin/ip bin/openssl bin/partx bin/python3 bin/systemd-analyze bin/wrk sbin/mke2fs; do
   wrap "usr/$program"
 done
 

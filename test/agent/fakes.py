@@ -18,6 +18,7 @@ from container_vm.images import Images
 from container_vm.secret_manager import Payload, refusal
 from container_vm.services import Services
 from container_vm.state import State
+from container_vm.switch import Switch
 from container_vm.volumes import Volumes
 from container_vm.waiting import Bell, Waiter
 
@@ -49,6 +50,7 @@ class FakeDocker:
         self.tags = {}
         self.images = set()
         self.items = {}
+        self.routes = []
         self.start_error = ""
         self.failing_checks = set()
         self.calls = []
@@ -73,7 +75,7 @@ class FakeDocker:
             if item["status"] == "running":
                 item.update(status="exited", exit=0)
 
-    def _note(self, call):
+    def note(self, call):
         if self.calls_until_killed is not None:
             self.calls_until_killed -= 1
             if self.calls_until_killed < 0:
@@ -101,7 +103,11 @@ class FakeDocker:
         item = self.items.get(key)
         if not item:
             return None
-        return Live(item["status"], 1, item["exit"], False, item["started"], item["body"].get("Env", []), 10, {}, {})
+        settings = item["body"].get("HostConfig", {})
+        binds = {each["Target"]: (each["Source"], each["ReadOnly"]) for each in settings.get("Mounts", [])}
+        address = key if item["status"] == "running" and settings.get("NetworkMode") == "bridge" else ""
+        env = item["body"].get("Env", [])
+        return Live(item["status"], 1, item["exit"], False, item["started"], env, 10, binds, {}, address)
 
     def key(self, title):
         return next(key for key in self.items if self.title(key) == title)
@@ -113,13 +119,13 @@ class FakeDocker:
 
     def create(self, name, body):
         image = self.image(body["Image"])["Id"]
-        self._note(f"create {image.replace('sha256:', '')}")
+        self.note(f"create {image.replace('sha256:', '')}")
         key = self.add(name, image)
         self.items[key].update(status="created", body=body)
         return key
 
     def start(self, key):
-        self._note(f"start {self.title(key)}")
+        self.note(f"start {self.title(key)}")
         if self.start_error:
             raise DockerError(500, self.start_error)
         self.failing_checks.discard(key)
@@ -129,11 +135,11 @@ class FakeDocker:
 
     def stop(self, key, grace_seconds):
         if self.items[key]["status"] == "running":
-            self._note(f"stop {self.title(key)}")
+            self.note(f"stop {self.title(key)}")
             self.items[key].update(status="exited", exit=0, grace=grace_seconds)
 
     def remove(self, key):
-        self._note(f"remove {self.title(key)}")
+        self.note(f"remove {self.title(key)}")
         del self.items[key]
 
     def logs(self, key):
@@ -167,6 +173,25 @@ class FakeDocker:
         self.images.add(self.tags[str(image)])
 
 
+class FakeSwitch(Switch):
+    """The rules are the VM's, so they outlive an agent."""
+
+    def __init__(self, docker):
+        self._docker = docker
+
+    @property
+    def routes(self):
+        return self._docker.routes
+
+    def allow_hairpin(self, pid):
+        pass
+
+    def set(self, routes):
+        if routes != self.routes:
+            self._docker.note(f"switch to {' '.join(route.address for route in routes) or 'nothing'}")
+            self._docker.routes = routes
+
+
 class FakeSecrets:
     def __init__(self):
         self.versions = {}
@@ -196,12 +221,13 @@ class VmTest(unittest.TestCase):
         self.is_shutting_down = patch.start()
         self.addCleanup(patch.stop)
         for patch in (
-            mock.patch("container_vm.disks.attachments", return_value=""),
+            mock.patch("container_vm.disks.attachments", lambda: self.attachments),
             mock.patch("container_vm.serving.SIGNAL_HANDLER_SECONDS", 0),
         ):
             patch.start()
             self.addCleanup(patch.stop)
         self._boots = itertools.count()
+        self.attachments = frozenset()
         self.new_vm()
 
     def new_vm(self):
@@ -212,6 +238,7 @@ class VmTest(unittest.TestCase):
 
     def reboot(self):
         self.docker.restart()
+        self.docker.routes = []
         self.run_folder = self.folder / f"run{next(self._boots)}"
         self.restart_agent()
 
@@ -221,8 +248,11 @@ class VmTest(unittest.TestCase):
         self.volumes = mock.Mock(spec=Volumes)
         self.volumes.file_path.return_value = self.run_folder / "file"
         self.volumes.lost_disk.return_value, self.volumes.missing_paths.return_value = "", []
-        containers = Containers(self.docker, boot)
-        self.services = Services(Bell(), state, boot, self.docker, containers, images, self.secrets, self.volumes)
+        switch = FakeSwitch(self.docker)
+        containers = Containers(self.docker, boot, switch)
+        self.services = Services(
+            Bell(), state, boot, self.docker, containers, images, self.secrets, self.volumes, switch
+        )
         self.controller = Controller(self.services, lambda status, options: self.statuses.append(status))
         self.statuses = []
 

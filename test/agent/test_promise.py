@@ -191,6 +191,13 @@ class WayBackTest(PromiseTest):
         self.deploy_with(as_on_a_full_disk, "settling", checked("app:2", settleSeconds=30))
         self.assertEqual(self.docker.running(), ["app1"])
 
+    def test_a_failed_revision_is_tried_again_when_one_of_its_disks_is_swapped(self):
+        disk = {"volumes": [{"name": "v", "gcePersistentDisk": {"pdName": "data"}}]}
+        self.declare(app("app:1", CRASH, volumeMounts=[{"name": "v", "mountPath": "/v"}]), **disk)
+        for device, is_tried in [("other", False), ("data", True)]:
+            self.attachments = frozenset({(f"/dev/disk/by-id/google-{device}", 1)})
+            self.assertEqual("start app1" in self.pursue(), is_tried)
+
     def test_a_volume_gets_its_mode_back_even_across_a_reboot(self):
         volume = {"volumes": [{"name": "v", "hostPath": {"path": str(self.folder)}}]}
         mount = {"volumeMounts": [{"name": "v", "mountPath": "/v"}]}

@@ -127,6 +127,12 @@ class DeclaredValueTest(unittest.TestCase):
             "postgres://app:[redacted]@db [redacted] [redacted]",
         )
 
+    def test_where_terraform_cannot_tell_only_plain_arguments_and_lines_show(self):
+        container = app("a", args=["serve", "x9!kQ", "--greeting", "hello"], files={"/f": {"content": "plain\nk=v&1"}})
+        text = "serve x9!kQ hello plain k=v&1"
+        self.assertEqual(logs(text, container, None).replace("[redacted]", "#"), "serve # # plain #")
+        self.assertEqual(logs(text, container, []), text)
+
     def test_marks_count_only_for_their_revision(self):
         text = document(app("a"))
         own = json.dumps({"revision": json.loads(text)["revision"], "fields": ["0"]})

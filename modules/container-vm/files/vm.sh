@@ -1163,9 +1163,7 @@ class Redactor:
     def add_secret(self, value: str) -> None:
         """Hides it whole, line by line, and part by part."""
         self._hide(value)
-        for line in value.splitlines():
-            if len(line.strip()) >= SHORTEST_ANYWHERE:
-                self._hide(line)
+        self._hide_lines(value.splitlines())
         self.add_credentials_in(value)
         for _, part in parts_of(value):
             if len(part) >= SHORTEST_ANYWHERE and not is_switch(part):
@@ -1186,6 +1184,10 @@ class Redactor:
         else:
             self.add_credentials_in(value)
 
+    def add_unknown(self, text: str) -> None:
+        """For an argument or a file that Terraform may have marked sensitive: only plain lines of it show."""
+        self._hide_lines([line for line in text.splitlines() if not has_plain_form(line.strip())])
+
     def text(self, text: str) -> str:
         """For our own sentences, where a value as short as "1" is there by chance."""
         return self._masked(text, SHORTEST_ANYWHERE)
@@ -1198,6 +1200,9 @@ class Redactor:
     def _hide(self, value: str) -> None:
         value = value.strip()
         (self._anywhere if len(value) >= SHORTEST_ANYWHERE else self._whole_words).add(value)
+
+    def _hide_lines(self, lines: list[str]) -> None:
+        self._anywhere.update(line.strip() for line in lines if len(line.strip()) >= SHORTEST_ANYWHERE)
 
     def _masked(self, text: str, shortest: int) -> str:
         # Every match is found first: replacing one value could cut another in two and leave half of it showing.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from . import leftovers, listeners
+from . import leftovers, listeners, proxy
 from .release import Release
 from .state import State
 
@@ -24,22 +24,36 @@ def about_mounts(release: Release) -> list[str]:
             f"The image of container {name} has a VOLUME at {path}, and no volume is declared there, so each deploy "
             f"starts it afresh. To keep its data, add a disk or a host path to volumes, mounted at {path}."
             for path in member.undeclared_volumes
+            if member.container.is_of_app
         ]
     return [release.redactor.text(warning) for warning in warnings]
 
 
 def about_ports(release: Release, pid: int) -> list[str]:
     """`pid` is any process in the containers' network."""
+    declaration = release.declaration
+    ways_in = [(f"Port {on_host} is mapped to {inside}", inside) for on_host, inside in declaration.ports]
+    if declaration.proxy:
+        ways_in.append((f"The proxy sends requests to port {declaration.proxy.port}", f"{declaration.proxy.port}/tcp"))
     warnings = []
-    for on_host, inside in release.declaration.ports:
+    for way_in, inside in ways_in:
         port, _, protocol = inside.partition("/")
         addresses = listeners.addresses(pid, int(port), protocol)
         if addresses and all(address.is_loopback for address in addresses):
             warnings.append(
-                f"Port {on_host} is mapped to {inside}, where the app listens only on loopback ({addresses[0]}), "
-                "so nothing can reach it. Make the app listen on 0.0.0.0."
+                f"{way_in}, where the app listens only on loopback ({addresses[0]}), so nothing can reach it. "
+                "Make the app listen on 0.0.0.0."
             )
     return warnings
+
+
+def about_certificates(release: Release) -> list[str]:
+    domains = proxy.uncertified_domains(release.declaration.proxy) if release.declaration.proxy else []
+    warning = (
+        f"The proxy has no certificate yet for {', '.join(domains)}, and asks again every 15 minutes. Each domain has "
+        "to resolve to this VM, with port 80 open to the internet. The proxy's log has the authority's answer."
+    )
+    return [warning] if domains else []
 
 
 def about_leftovers(state: State) -> list[str]:

@@ -12,6 +12,7 @@ from .boot import Boot
 from .docker import Docker, DockerError, Live
 from .errors import Failure
 from .model import Container, Declaration
+from .switch import Switch
 
 PREFIX = "container-vm-"
 KONLET_PREFIX = "klt-"
@@ -57,9 +58,10 @@ class Found:
 
 
 class Containers:
-    def __init__(self, docker: Docker, boot: Boot) -> None:
+    def __init__(self, docker: Docker, boot: Boot, switch: Switch) -> None:
         self._docker = docker
         self._boot = boot
+        self._switch = switch
 
     def all(self) -> list[Found]:
         """Newest first."""
@@ -104,6 +106,7 @@ class Containers:
         """In the reverse of their starting order, with the grace periods that `declaration` now gives them."""
         declared = declaration.containers if declaration else []
         for found, container in stopping_order([found for found in containers if found.is_running], declared):
+            self._switch.drop(found.live.address)
             self.stop(found.id, found.name, container.grace_seconds if container else found.live.grace_seconds)
 
     def remove_all(self, containers: list[Found]) -> bool:
@@ -132,7 +135,7 @@ def stopping_order(containers: list[Found], declared: list[Container]) -> list[t
 
     def rank(found: Found) -> tuple[int, int]:
         label = found.label or Label(role="main")
-        return {"main": 0, "holder": 2}.get(label.role, 1), -position.get(label.name, len(position))
+        return {"proxy": -1, "main": 0, "holder": 2}.get(label.role, 1), -position.get(label.name, len(position))
 
     return [(found, by_fingerprint.get(found.fingerprint)) for found in sorted(containers, key=rank)]
 

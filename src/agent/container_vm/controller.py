@@ -9,7 +9,7 @@ import time
 from dataclasses import replace
 from typing import Callable
 
-from . import deploy, disks, journal, konlet, recovery, reporting, sensitive, tidying
+from . import deploy, disks, journal, konlet, layout, recovery, reporting, sensitive, tidying
 from .errors import Failure
 from .inbox import Wanted
 from .model import Declaration, Options
@@ -93,7 +93,7 @@ class Controller:
             if state.failed and state.failed.key != declaration.key:
                 self._forget_failure()
             if state.good and state.good.key == declaration.key:
-                state.good = declaration  # Its options may differ.
+                state.good = layout.for_candidate(declaration, state.good)  # Its options may differ.
 
     def _forget_failure(self) -> None:
         self._state.failed, self._state.failed_without = None, []
@@ -108,7 +108,10 @@ class Controller:
         if self._state.is_blank:
             recovery.recover_state(self._services, self._wanted.declaration)
         target = self._target()
-        if target and (self._state.good_is_job or deploy.is_under_way(self._services, target)):
+        is_under_way = target and deploy.is_under_way(self._services, target)
+        if target and is_under_way and self.serving.still_runs():
+            self.serving.make_room_for(target)
+        elif is_under_way or (target and self._state.good_is_job):
             self.serving.suspend()
         self._is_first_step = False
 
@@ -116,7 +119,7 @@ class Controller:
         declaration, state = self._wanted.declaration, self._state
         if not declaration or self._wanted.problem or (state.good and state.good.key == declaration.key):
             return None
-        return None if state.failed else declaration
+        return None if state.failed else layout.for_candidate(declaration, state.good)
 
     def _tend(self, waiter: Waiter) -> None:
         self._note_attachments()
@@ -129,6 +132,9 @@ class Controller:
     def _note_attachments(self) -> None:
         attachments, now = disks.attachments(), time.monotonic()
         if attachments != self._attachments:
+            declaration, changed = self._wanted.declaration, {link for link, _ in attachments ^ self._attachments}
+            if self._state.failed and declaration and changed.intersection(map(disks.device_of, declaration.disks)):
+                self._forget_failure()  # It may have failed for what was on the other disk.
             self._attachments, self._attachments_due = attachments, now + ATTACHMENT_REPORT_DELAY_SECONDS
             self._retry_now()
         elif now >= self._attachments_due:

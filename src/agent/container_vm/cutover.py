@@ -1,69 +1,99 @@
-"""How a candidate takes the place of the serving release."""
+"""The two ways in which a candidate takes the place of the serving release."""
 
 from __future__ import annotations
 
-from . import access, runs
-from .docker import DockerError
-from .errors import Failure, Kind
-from .release import Member, Progress, Release
+import time
+
+from . import listeners, traffic
+from .lineup import Lineup
+from .probe import Probe
+from .release import Progress
 from .services import Services
+from .serving import Serving
 from .trial import Trial
 
+# For an app with no health check to open its ports.
+LISTEN_SECONDS = 60
 
-class StopFirst:
-    """Stops the old containers, then starts the new. Those that have not changed run on."""
 
-    def __init__(self, services: Services, release: Release) -> None:
+def can_overlap(serving: Serving, lineup: Lineup) -> bool:
+    release = lineup.release
+    # Its own containers are among the outgoing only if they have lost their network or their disk.
+    is_whole = not any(each.id in release.ids for each in lineup.outgoing)
+    is_free = not lineup.contested_disk(lineup.incoming_mounts)
+    return release.declaration.is_switched and serving.is_up and is_whole and is_free
+
+
+class Cutover:
+    def __init__(self, services: Services, serving: Serving, lineup: Lineup, trial: Trial, progress: Progress) -> None:
         self._services = services
-        self._release = release
-        # Every question is asked now, so that none falls between the stop and the start.
-        self.found = services.containers.all()
-        self.outgoing = runs.in_the_way(services, release, self.found)
-        staying = {each.id for each in self.found if each.is_running and each not in self.outgoing}
-        self.incoming = [each for each in release.members if each.id not in staying and not self._has_completed(each)]
-        self.staying = [each for each in release.members if each not in self.incoming]
+        self._serving = serving
+        self._lineup = lineup
+        self._release = lineup.release
+        self._trial = trial
+        self._progress = progress
 
-    @property
-    def starts_new_containers(self) -> bool:
-        unused = {each.id for each in self.found if each.live.status == "created"}
-        return any(member.id in unused for member in self.incoming)
+    def stop_first(self) -> None:
+        """Containers that have not changed run on."""
+        self._serving.suspend()
+        self._announce()
+        self._stop_old()
+        self._start_new()
+        self._switch()
 
-    def run(self, trial: Trial, progress: Progress) -> None:
-        if self.incoming:
-            progress("starting", "Starting containers.")
-        self._services.containers.stop_all(self.outgoing, self._services.state.good)
-        self._hand_over_volumes()
-        trial.watch(self.staying)
-        for member in self.incoming:
-            trial.await_passes(self._release.members[: self._release.members.index(member)])
-            self._start(member)
-            trial.watch([member])
-        trial.await_passes(self._release.members)
+    def overlap(self) -> None:
+        """The old containers are left alone. Whichever release ends up serving drains the other's."""
+        self._announce()
+        self._lineup.take_volumes(self._lineup.incoming_mounts)
+        self._start_new()
+        self._await_open_ports()
+        self._serving.give_up_traffic()
+        self._switch()
 
-    def _hand_over_volumes(self) -> None:
-        try:
-            self._services.volumes.take_over(self._release.declaration.mounts)
-            access.set_declared([mount for member in self.incoming for mount in member.container.mounts])
-        except (Failure, OSError) as error:
-            # Final where each new try would stop the old containers again.
-            kind: Kind = "final" if self.outgoing else "transient"
-            raise self._release.failure(kind, f"Cannot hand the volumes to the new containers. {error}") from None
+    def _announce(self) -> None:
+        if self._lineup.incoming:
+            self._progress("starting", "Starting containers.")
 
-    def _start(self, member: Member) -> None:
-        problem = runs.wrong_mount(self._services, self._release.declaration, member.container, None)
-        if problem:
-            raise self._release.failure("transient", problem)
-        try:
-            runs.start(self._services, member)
-        except DockerError as error:
-            kind: Kind = "final" if member.is_new and not error.is_disk_full and error.status != 404 else "transient"
-            good = self._services.state.good
-            # One from an earlier try may be damaged, as by a power cut. The next try makes a new one.
-            if kind == "transient" and not (good and member.container.fingerprint in good.fingerprints):
-                self._services.docker.remove(member.id)
-            raise self._release.failure(kind, f"{member.title} could not start. {error.message}") from None
+    def _stop_old(self) -> None:
+        lineup = self._lineup
+        self._services.containers.stop_all(lineup.outgoing, self._services.state.good)
+        # Final where each new try would stop the old containers again.
+        lineup.take_volumes(lineup.incoming_mounts, "final" if lineup.outgoing else "transient")
 
-    def _has_completed(self, member: Member) -> bool:
-        live = next((each.live for each in self.found if each.id == member.id), None)
-        end = runs.job_end(self._services, self._release, member, live)
-        return bool(end and end.succeeded)
+    def _start_new(self) -> None:
+        self._trial.watch(self._lineup.staying)
+        self._lineup.start(self._release.members, self._trial)
+
+    def _await_open_ports(self) -> None:
+        """A check may pass over loopback, or be missing. Neither shows that a client would get through."""
+        declaration, holder = self._release.declaration, self._release.members[0]
+        live = self._services.docker.inspect(holder.id)
+        is_checked = self._release.main.health_check is not None
+        deadline = time.monotonic() + (0 if is_checked else LISTEN_SECONDS)
+        is_open: list[bool] = []
+
+        def are_open() -> bool:
+            is_open[:] = [listeners.is_open(live.pid if live else 0, port) for port in declaration.app_ports]
+            if not all(is_open):
+                self._progress("starting", "Waiting for the app to open its ports.")
+            return all(is_open) or time.monotonic() >= deadline
+
+        self._trial.until(are_open, every_seconds=0.1)
+        if not any(is_open):
+            raise self._release.failure(
+                "final",
+                f"Nothing listens on {', '.join(declaration.app_ports)}, or only on loopback, so no client would get "
+                "through. Make the app listen on 0.0.0.0, and give it a health check if it is slow to start.",
+                self._services.containers.output(self._release.main.id),
+            )
+
+    def _switch(self) -> None:
+        services, release = self._services, self._release
+        fronts = [member for member in release.members if member.container.role in ("holder", "proxy")]
+        lives = {member.id: live for member in fronts for live in [services.docker.inspect(member.id)] if live}
+        addresses = {container: live.address for container, live in lives.items()}
+        proxy, is_applied = release.member("proxy"), traffic.steer_proxy(services, release, addresses)
+        if proxy and is_applied and proxy.id in lives:
+            probe = Probe(services.docker, release, proxy, is_applied, lives[proxy.id].pid)
+            self._trial.await_probe(proxy, probe, is_applied.startup_seconds, "has not taken its new routes")
+        traffic.send_to(services, release, addresses)

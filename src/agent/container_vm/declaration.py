@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import base64
-import hashlib
 import json
 import math
+import re
 from dataclasses import replace
 from typing import Any, Dict, Union
 
-from . import docker_settings, holder, reference
+from . import docker_settings, holder, proxy, reference
 from .errors import Failure
 from .fields import Fields, invalid
 from .model import (
@@ -23,13 +23,17 @@ from .model import (
     Memory,
     Mount,
     Options,
+    Proxy,
     Secret,
+    digest,
 )
 from .volumes import DISKS, MEMORY
 
 FORMAT = 1
 NAME = r"[a-zA-Z0-9][a-zA-Z0-9_.-]*"
 PATH = r"/[^\0]*"
+DOMAIN = r"[a-zA-Z0-9-]+(\.[a-zA-Z0-9-]+)*"
+NO_CHECK = {"Test": ["NONE"]}
 # Only the agent acts on these, so a change needs no restart.
 AGENT_SIDE = {"healthCheck", "settleSeconds", "stopGracePeriodSeconds", "registryCredentials"}
 
@@ -52,23 +56,29 @@ def parse(text: str) -> Declaration:
     return document.read(lambda fields: _declaration(fields, text))
 
 
-def digest(*values: object) -> str:
-    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
-
-
 def _declaration(fields: Fields, text: str) -> Declaration:
     revision = fields.text("revision", pattern="[0-9a-f]{64}")
-    spec = fields.child("spec", _spec)
-    return Declaration(text, revision, digest(revision, fields.raw["spec"]), *spec, fields.child("options", _options))
+    key, options = digest(revision, fields.raw.get("spec")), fields.child("options", _options)
+    return fields.child("spec", lambda spec: _spec(spec, text, revision, key, options))
 
 
 def _options(fields: Fields) -> Options:
-    return Options(fields.flag("rollback", True), fields.flag("reportLogs", True), fields.port("healthPort", 0))
+    return Options(
+        rollback=fields.flag("rollback", True),
+        report_logs=fields.flag("reportLogs", True),
+        health_port=fields.port("healthPort", 0),
+        overlap=fields.flag("overlap"),
+        drain_seconds=fields.number("drainSeconds", 30),
+        overlap_shares_disks=fields.flag("overlapSharesDisks"),
+    )
 
 
-def _spec(fields: Fields) -> tuple[list[Container], str, list[tuple[int, str]], bool]:
+def _spec(fields: Fields, text: str, revision: str, key: str, options: Options) -> Declaration:
     token = fields.text("redeployToken", "")
     ports = fields.each("ports", docker_settings.port)
+    front = fields.optional("proxy", _proxy)
+    # A proxy takes the containers off the host's network, as ports do.
+    network = "proxy" if front and not ports else ports
     volumes = _apart(dict(fields.each("volumes", _volume)))
     sources = {raw["name"]: raw for raw in fields.raw.get("volumes", [])}
 
@@ -77,19 +87,65 @@ def _spec(fields: Fields) -> tuple[list[Container], str, list[tuple[int, str]], 
         mounts = item.each("volumeMounts", lambda mount: _mount(mount, volumes))
         own = {key: value for key, value in item.raw.items() if key not in AGENT_SIDE}
         used = [sources[mount["name"]] for mount in item.raw.get("volumeMounts", [])]
-        return _container(item, mounts, digest(own, used, ports, token))
+        return _container(item, mounts, digest(own, used, network, token))
 
-    containers = fields.each("containers", container)
-    names = {each.name for each in containers}
-    if not containers or len(names) < len(containers):
-        raise invalid(f"{fields.path}.containers", "must hold one container or more, each with its own name")
+    declared = fields.each("containers", container)
+    if not declared:
+        raise invalid(f"{fields.path}.containers", "must hold one container or more")
     policy = fields.text("restartPolicy", "Always", "Always|OnFailure|Never")
-    first = [holder.container(ports, digest(ports))] if ports else []
+    main = replace(declared[0], role="main", restart_policy=policy)
+    containers = [
+        *([holder.container(ports, digest(network))] if network else []),
+        *([proxy.container(front)] if front else []),
+        *declared[1:],
+        *fields.each("beforeDeploy", lambda task: _task(task, main, volumes, key)),
+        main,
+    ]
+    if len({each.name for each in containers}) < len(containers):
+        raise invalid(fields.path, "must give each container and task its own name")
     waits_for_exit = fields.flag("waitForExit")
     if waits_for_exit and policy == "Always":
         raise invalid(f"{fields.path}.waitForExit", "needs the restartPolicy OnFailure or Never")
-    main = replace(containers[0], role="main", restart_policy=policy)
-    return [*first, *containers[1:], main], token, ports, waits_for_exit
+    return Declaration(text, revision, key, containers, token, ports, front, waits_for_exit, options)
+
+
+def _task(fields: Fields, main: Container, volumes: Volumes, key: str) -> Container:
+    name, env = fields.text("name", pattern=NAME), _env(fields)
+    inherited = {setting: value for setting, value in main.config.items() if setting not in ("Cmd", "OpenStdin", "Tty")}
+    own = {"Entrypoint": fields.texts("command"), "Cmd": fields.texts("args"), "User": fields.text("user", "")}
+    return replace(
+        main,
+        name=name,
+        role="task",
+        # It runs once for a revision, whether or not the main container has changed.
+        fingerprint=digest(key, name),
+        config={**inherited, **{setting: value for setting, value in own.items() if value}, "Healthcheck": NO_CHECK},
+        env={**main.env, **env},
+        secrets={variable: secret for variable, secret in main.secrets.items() if variable not in env},
+        mounts=fields.each("volumeMounts", lambda mount: _mount(mount, volumes)),
+        health_check=None,
+        restart_policy="OnFailure",
+        timeout_seconds=fields.number("timeoutSeconds", 300, 0.001),
+        runs_at_boot=fields.flag("atBoot"),
+    )
+
+
+def _proxy(fields: Fields) -> Proxy:
+    domains = fields.texts("domains")
+    if not all(re.fullmatch(DOMAIN, domain) for domain in domains):
+        raise invalid(f"{fields.path}.domains", "must be host names")
+    return Proxy(
+        port=fields.port("port"),
+        domains=sorted({domain.lower() for domain in domains}),
+        email=fields.text("email", ""),
+        image=fields.text("image", proxy.IMAGE, reference.PATTERN),
+        acme_directory=fields.text("acmeDirectory", proxy.LETS_ENCRYPT, "https://[!-~]+"),
+        acme_ca_certificate=fields.text("acmeCaCertificate", ""),
+    )
+
+
+def _env(fields: Fields) -> dict[str, str]:
+    return dict(fields.each("env", lambda item: (item.text("name", pattern=r"[^=\0]+"), item.text("value", ""))))
 
 
 def _container(fields: Fields, mounts: list[Mount], fingerprint: str) -> Container:
@@ -100,7 +156,7 @@ def _container(fields: Fields, mounts: list[Mount], fingerprint: str) -> Contain
         fingerprint=fingerprint,
         config=docker_settings.config(fields),
         host_config=docker_settings.host_config(fields),
-        env=dict(fields.each("env", lambda item: (item.text("name", pattern=r"[^=\0]+"), item.text("value", "")))),
+        env=_env(fields),
         secrets=fields.named("secrets", _secret),
         files=fields.named("files", _file),
         mounts=mounts,

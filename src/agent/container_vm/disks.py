@@ -41,14 +41,13 @@ def is_mounted_for(disk: Disk, pid: int) -> bool:
     return True  # The process has just ended.
 
 
-def attachments() -> str:
-    """Changes whenever a disk is attached, detached or swapped."""
-    found = []
-    for link in sorted(glob.glob("/dev/disk/by-id/google-*")):
+def attachments() -> frozenset[tuple[str, int]]:
+    """Each disk's link and device number. They change whenever one is attached, detached or swapped."""
+    found = set()
+    for link in glob.glob("/dev/disk/by-id/google-*"):
         with contextlib.suppress(OSError):
-            device = os.stat(link)
-            found.append(f"{link} {device.st_rdev} {device.st_ino}")
-    return "\n".join(found)
+            found.add((link, os.stat(link).st_rdev))
+    return frozenset(found)
 
 
 class Disks:

@@ -61,6 +61,9 @@ class Live:
     # By their paths in the container: the host path and whether it is read-only, and the name of a Docker volume.
     binds: dict[str, tuple[str, bool]]
     volumes: dict[str, str]
+    # Only a running container with a network of its own has one.
+    address: str = ""
+    is_on_host_network: bool = False
 
     @property
     def is_running(self) -> bool:
@@ -121,6 +124,8 @@ class Docker:
             env=config.get("Env") or [],
             grace_seconds=config.get("StopTimeout", 10),
             binds={path: (each["Source"], not each["RW"]) for path, each in mounts.items() if each["Type"] == "bind"},
+            address=(found["NetworkSettings"].get("Networks") or {}).get("bridge", {}).get("IPAddress", ""),
+            is_on_host_network=found["HostConfig"]["NetworkMode"] == "host",
             volumes={path: each["Name"] for path, each in mounts.items() if each["Type"] == "volume"},
         )
 

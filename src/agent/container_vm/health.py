@@ -60,6 +60,9 @@ class Monitor:
         self.verdict: Problem | None = None
         self._results: list[tuple[float, Problem | None]] = []
         self.due = self._began if check else math.inf
+        if member.container.role == "task":  # It passes only by exiting.
+            self._allowed = member.container.timeout_seconds * (patience if patience < math.inf else 1)
+            self.due, self.well_since, self.confirmed_at = self.well_since + self._allowed, math.inf, -math.inf
 
     @property
     def has_passed(self) -> bool:
@@ -75,13 +78,16 @@ class Monitor:
 
     def probe_by(self, deadline: float) -> None:
         """Brings the next probe forward, unless one is under way."""
-        if self.due < math.inf:
+        if self._probe and self.due < math.inf:
             self.due = min(self.due, deadline)
 
     def update(self) -> None:
         check, probe = self._member.health_check, self._probe
         if check and self._results:
             self._judge(check, *self._results.pop())
+        if self._member.container.role == "task" and time.monotonic() >= self.due:
+            self.due = math.inf
+            self.verdict = Problem(f"{self._member.title} did not finish within {self._allowed:g} s.")
         if probe and time.monotonic() >= self.due:
             self.due = math.inf
             spawn(lambda: self._run(probe))

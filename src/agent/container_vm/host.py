@@ -16,17 +16,17 @@ STORE = Path("/var/lib/container-vm")
 BOOT_UNITS = ("cloud-final.service", "google-startup-scripts.service")
 
 
-def attempt(*argv: str) -> tuple[int, str]:
+def attempt(*argv: str, stdin: str = "") -> tuple[int, str]:
     """A program's exit status and output."""
     try:
-        done = subprocess.run(argv, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        done = subprocess.run(argv, input=stdin.encode(), stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     except OSError as error:
         return 127, str(error)
     return done.returncode, done.stdout.decode(errors="replace").strip()
 
 
-def run(*argv: str) -> None:
-    status, output = attempt(*argv)
+def run(*argv: str, stdin: str = "") -> None:
+    status, output = attempt(*argv, stdin=stdin)
     if status != 0:
         raise Failure("transient", f"`{' '.join(argv)}` failed on the VM with status {status}: {output[-500:]}")
 

@@ -41,6 +41,7 @@ def hand_over(services: Services) -> None:
         journal.info("The metadata now declares a container for konlet. Removing the agent's.")
     services.containers.stop_all(ours, state.good)
     services.containers.remove_all(ours)
+    services.switch.set([])
     services.volumes.remove_files(keep=[])
     services.boot.keep_job_ends(set())
     services.secret_env.clear()

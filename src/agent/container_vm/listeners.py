@@ -13,6 +13,8 @@ from typing import Collection, Iterator, Union
 PROC = Path("/proc")
 # The kernel's word for the state of a socket that takes all comers.
 LISTENING = {"tcp": "0A", "udp": "07"}
+# Established, being accepted, and closed by a client that may still be waiting for its answer.
+OPEN = ("01", "03", "08")
 
 Address = Union[ipaddress.IPv4Address, ipaddress.IPv6Address]
 
@@ -20,6 +22,23 @@ Address = Union[ipaddress.IPv4Address, ipaddress.IPv6Address]
 def addresses(pid: int, port: int, protocol: str = "tcp") -> list[Address]:
     """Those at which something listens on the port, in the network of this process."""
     return [_address(row[1]) for row in _listening(PROC / str(pid), port, protocol)]
+
+
+def is_open(pid: int, port: str) -> bool:
+    """Whether a port such as `53/udp` can be reached from outside the network of this process."""
+    number, _, protocol = port.partition("/")
+    return any(not address.is_loopback for address in addresses(pid, int(number), protocol))
+
+
+def connections(pid: int, ports: Collection[int] | None = None) -> int:
+    """How many clients from outside have a TCP connection to these ports, or by default to any."""
+    rows = [
+        row
+        for table in ("tcp", "tcp6")
+        for row in map(str.split, _read(PROC / str(pid) / "net" / table).splitlines()[1:])
+    ]
+    served = {_port(row[1]) for row in rows if row[3] == LISTENING["tcp"]} if ports is None else ports
+    return sum(row[3] in OPEN and _port(row[1]) in served and not _address(row[2]).is_loopback for row in rows)
 
 
 def stranger(port: int, containers: Collection[str]) -> str:
@@ -46,6 +65,10 @@ def _listening(process: Path, port: int, protocol: str) -> Iterator[list[str]]:
         with contextlib.suppress(OSError), (process / "net" / table).open() as lines:
             rows = select(lambda row: row[3] == LISTENING[protocol], map(str.split, itertools.islice(lines, 1, None)))
             yield from (row for row in rows if row[1].endswith(f":{port:04X}"))
+
+
+def _port(field: str) -> int:
+    return int(field.partition(":")[2], 16)
 
 
 def _address(field: str) -> Address:

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import hashlib
+import json
 import posixpath
 from dataclasses import dataclass, field
 from typing import Any, Literal
+
+PROXY_PORTS = [80, 443]
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,7 @@ class Credentials:
 @dataclass(frozen=True)
 class Container:
     name: str
-    role: Literal["main", "sidecar", "holder"]
+    role: Literal["main", "sidecar", "task", "holder", "proxy"]
     image: str
     # Equal for two containers if one can stand in for the other with no restart.
     fingerprint: str
@@ -91,10 +94,19 @@ class Container:
     restart_policy: str = "Always"
     grace_seconds: int = 0
     settle_seconds: float = 0
+    # For a task.
+    timeout_seconds: float = 0
+    runs_at_boot: bool = False
 
     @property
     def title(self) -> str:
-        return "The holder of the ports" if self.role == "holder" else f"Container {self.name}"
+        titles = {"holder": "The holder of the ports", "proxy": "The proxy", "task": f"Task {self.name}"}
+        return titles.get(self.role, f"Container {self.name}")
+
+    @property
+    def is_of_app(self) -> bool:
+        """Whether it is one of those that run together in the app's network."""
+        return self.role in ("main", "sidecar", "holder")
 
     @property
     def secret_files(self) -> dict[str, Secret]:
@@ -107,10 +119,24 @@ class Container:
 
 
 @dataclass(frozen=True)
+class Proxy:
+    # The app's.
+    port: int
+    domains: list[str]
+    email: str
+    image: str
+    acme_directory: str
+    acme_ca_certificate: str
+
+
+@dataclass(frozen=True)
 class Options:
     rollback: bool = True
     report_logs: bool = True
     health_port: int = 0
+    overlap: bool = False
+    drain_seconds: float = 30
+    overlap_shares_disks: bool = False
 
 
 @dataclass(frozen=True)
@@ -119,15 +145,37 @@ class Declaration:
     revision: str
     # Covers the spec as well as the revision, so that a hand edit and its repair are both noticed.
     key: str
-    # In starting order: the holder of the ports if any, the sidecars, the main container.
+    # In starting order: the holder of the ports, the proxy, the sidecars, the tasks, the main container.
     containers: list[Container]
     redeploy_token: str
     # The host's port, and the container's as in `53/udp`.
     ports: list[tuple[int, str]]
+    proxy: Proxy | None
     waits_for_exit: bool
     options: Options
     # The paths of the values that Terraform marks sensitive. None where it cannot tell.
     sensitive_fields: list[str] | None = None
+    # See layout.py.
+    is_switched: bool = False
+
+    @property
+    def has_own_network(self) -> bool:
+        return self.containers[0].role == "holder"
+
+    @property
+    def host_ports(self) -> list[int]:
+        """The VM's TCP ports that lead to it."""
+        return [port for port, inside in self.ports if inside.endswith("/tcp")] + (PROXY_PORTS if self.proxy else [])
+
+    @property
+    def app_ports(self) -> list[str]:
+        """The containers' ports that clients are sent to, as in `53/udp`."""
+        behind_proxy = [f"{self.proxy.port}/tcp"] if self.proxy else []
+        return list(dict.fromkeys([*behind_proxy, *(inside for _, inside in self.ports)]))
+
+    @property
+    def app_fingerprints(self) -> set[str]:
+        return {container.fingerprint for container in self.containers if container.is_of_app}
 
     @property
     def fingerprints(self) -> set[str]:
@@ -148,3 +196,7 @@ class Declaration:
 
 def lies_in(path: str, folder: str) -> bool:
     return f"{posixpath.normpath(path)}/".startswith(f"{posixpath.normpath(folder).rstrip('/')}/")
+
+
+def digest(*values: object) -> str:
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()

@@ -42,7 +42,7 @@ def check(docker: Docker, release: Release, incoming: list[Member], found: list[
     lives = {each.id: each.live for each in found}
     try:
         for member in [member for member in incoming if member.id in lives]:
-            if member.container.role == "holder":
+            if member.container.role in ("holder", "proxy"):
                 _check_host_ports(release, found)
             else:
                 _check_string_sizes(member.container, lives[member.id])
@@ -78,7 +78,7 @@ def _check_host(container: Container) -> None:
 
 
 def _check_host_ports(release: Release, found: list[Found]) -> None:
-    for port in [on_host for on_host, inside in release.declaration.ports if inside.endswith("/tcp")]:
+    for port in release.declaration.host_ports:
         stranger = listeners.stranger(port, [each.id for each in found])
         # Docker's own processes hold the ports of the containers that are about to be stopped.
         if stranger and not stranger.startswith("docker"):

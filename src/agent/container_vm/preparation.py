@@ -10,12 +10,11 @@ import posixpath
 from dataclasses import asdict
 from typing import Any
 
-from . import health, host, leftovers, preflight, runs, sensitive
+from . import health, host, leftovers, preflight, proxy, runs, sensitive
 from .containers import LABEL, PREFIX, Found, Label
-from .declaration import digest
 from .docker import DockerError
 from .errors import Failure
-from .model import Container, Declaration
+from .model import Container, Declaration, digest
 from .reference import Reference
 from .release import Member, Progress, Release
 from .release_secrets import ReleaseSecrets
@@ -29,6 +28,7 @@ class Preparation:
     def __init__(self, services: Services, declaration: Declaration, waiter: Waiter, progress: Progress) -> None:
         self._services = services
         self._declaration = declaration
+        self._containers = [each for each in declaration.containers if not self._is_done(each)]
         self._waiter = waiter
         self._progress = progress
         self._redactor = sensitive.redactor_for(declaration)
@@ -56,7 +56,7 @@ class Preparation:
         by_name = {found.docker_name: found for found in self._services.containers.ours()}
         network = self._first_network()
         self._existing = {}
-        for container in self._declaration.containers:
+        for container in self._containers:
             found = by_name.get(_docker_name(container, network))
             if found:
                 self._learn_from(container, found)
@@ -68,7 +68,7 @@ class Preparation:
                 network = f"container:{found.id if found and container.name in self._existing else ''}"
 
     def _fetch_secrets(self) -> None:
-        for container in self._declaration.containers:
+        for container in self._containers:
             self._envs[container.name] = {**container.env, **self._secrets.env(container)}
             for target, secret in container.secret_files.items():
                 if not self._has_file(container, target):
@@ -78,7 +78,7 @@ class Preparation:
         services = self._services
         by_pin = {found.label.pin: found.image_id for found in self._existing.values() if found.label}
         by_pin.update(services.state.good_images)
-        for container in self._declaration.containers:
+        for container in self._containers:
             found, pin = self._existing.get(container.name), self._pin(container)
             image_id = found.image_id if found else by_pin.get(pin, "")
             image = services.docker.image(image_id) if image_id else None
@@ -90,13 +90,15 @@ class Preparation:
                 preflight.check_architecture(container, self._images[container.name])
 
     def _mount_volumes(self) -> None:
+        for container in [each for each in self._containers if each.role == "proxy"]:
+            proxy.make_folders(container)
         if self._declaration.mounts:
             self._progress("preparing", "Mounting volumes.", is_news=False)
             self._services.volumes.prepare(self._declaration.mounts, self._waiter)
 
     def _write_files(self) -> None:
         volumes = self._services.volumes
-        for container in self._declaration.containers:
+        for container in self._containers:
             for target, file in container.files.items():
                 if self._has_file(container, target):
                     if target in container.secret_files:
@@ -108,8 +110,8 @@ class Preparation:
                     volumes.write_file(container, target, self._secrets.value(container, file.content))
 
     def _open_firewall(self) -> None:
-        # Docker opens published ports itself.
-        if not self._declaration.ports:
+        # Ports of a container's own network are opened by whatever maps them.
+        if not self._declaration.has_own_network:
             host.open_firewall()
 
     def _create_containers(self) -> list[Member]:
@@ -117,7 +119,7 @@ class Preparation:
         self._find_existing_containers()
         members = []
         network = self._first_network()
-        for container in self._declaration.containers:
+        for container in self._containers:
             self._waiter.checkpoint()
             members.append(self._member(container, network))
             if container.role == "holder":
@@ -145,18 +147,25 @@ class Preparation:
             pin=self._pin(container),
             image_id=image["Id"],
             digest=image_digest or image["Id"],
-            health_check=container.health_check or health.of_image(image),
+            health_check=None if container.role == "task" else container.health_check or health.of_image(image),
             is_new=not found,
             undeclared_volumes=_undeclared_volumes(container, image),
             missing_paths=missing,
         )
+
+    def _is_done(self, container: Container) -> bool:
+        """Whether it is a task that has had its one run."""
+        state = self._services.state
+        is_accepted = bool(state.good and state.good.key == self._declaration.key)
+        has_run = is_accepted or container.fingerprint in state.tasks_done
+        return container.role == "task" and has_run and not container.runs_at_boot
 
     def _has_file(self, container: Container, target: str) -> bool:
         was_made_before = container.fingerprint in self._services.state.origins
         return was_made_before and self._services.volumes.file_path(container, target).exists()
 
     def _first_network(self) -> str:
-        return "bridge" if self._declaration.ports else "host"
+        return "bridge" if self._declaration.has_own_network else "host"
 
     def _pin(self, container: Container) -> str:
         """An image id is kept for as long as this stays the same."""
@@ -195,7 +204,7 @@ class Preparation:
             "StopTimeout": container.grace_seconds,
             "HostConfig": {
                 **container.host_config,
-                "NetworkMode": network,
+                "NetworkMode": _network_of(container, network),
                 "RestartPolicy": {"Name": "no"},
                 "Mounts": self._mounts(container, missing_paths),
             },
@@ -227,7 +236,11 @@ class Preparation:
 
 
 def _docker_name(container: Container, network: str) -> str:
-    return f"{PREFIX}{container.name}-{digest(container.fingerprint, network)[:12]}"
+    return f"{PREFIX}{container.name}-{digest(container.fingerprint, _network_of(container, network))[:12]}"
+
+
+def _network_of(container: Container, apps: str) -> str:
+    return "bridge" if container.role == "proxy" else apps
 
 
 def _undeclared_volumes(container: Container, image: dict[str, Any]) -> list[str]:

@@ -31,7 +31,7 @@ class Probe:
         self._member = member
         self._check = check
         self._pid = pid
-        self._is_on_host_network = not release.declaration.ports
+        self._is_on_host_network = not release.declaration.has_own_network
         # On the host's network any process could answer. Finding out which one does is slow, so it is done once.
         self._is_answer_ours = not self._is_on_host_network
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 
+from . import layout
 from .declaration import parse
 from .errors import Failure
 from .model import Declaration
@@ -20,7 +21,8 @@ def recover_state(services: Services, wanted: Declaration | None) -> None:
         for text in texts:
             with contextlib.suppress(Failure):
                 parsed.append(parse(text))
-        return [each for each in parsed if each.fingerprints <= present]
+        forms = [form for each in parsed for form in (each, layout.switched(each))]
+        return [each for each in forms if each.app_fingerprints <= present]
 
     candidates = whole([state.last_declaration()])
     if not wanted or wanted.options.rollback:

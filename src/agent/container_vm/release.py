@@ -10,7 +10,7 @@ from .errors import Failure, Kind
 from .model import Container, Declaration, HealthCheck
 from .redaction import Redactor
 
-Phase = Literal["preparing", "starting", "settling", "running", "undoing"]
+Phase = Literal["preparing", "starting", "settling", "running", "draining", "undoing"]
 
 
 class Progress(Protocol):
@@ -56,6 +56,9 @@ class Release:
     def main(self) -> Member:
         return self.members[-1]
 
+    def member(self, role: str) -> Member | None:
+        return next((member for member in self.members if member.container.role == role), None)
+
     @property
     def ids(self) -> set[str]:
         return {member.id for member in self.members}
@@ -66,8 +69,8 @@ class Release:
 
     @property
     def images(self) -> str:
-        sidecars = [member for member in self.members if member.container.role == "sidecar"]
-        return " ".join(f"{member.container.name}={member.digest}" for member in [self.main, *sidecars])
+        others = [member for member in self.members if member.container.role in ("sidecar", "proxy")]
+        return " ".join(f"{member.container.name}={member.digest}" for member in [self.main, *others])
 
     def failure(self, kind: Kind, message: str, logs: str = "") -> Failure:
         return Failure(kind, self.redactor.text(message), self.redactor.logs(logs))

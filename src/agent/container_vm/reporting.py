@@ -40,6 +40,10 @@ def status_of(services: Services, serving: Serving, wanted: Wanted, candidate: C
         failure = serving.failure
 
     status = in_service(services, serving, wanted, candidate.attempt if candidate else serving.attempt)
+    # With overlap, the VM serves whatever the candidate does.
+    status = replace(
+        status, is_healthy=serving.is_healthy and (wants_good or bool(declaration and declaration.options.overlap))
+    )
     if failure and serving.is_coming_back:  # An apply that ends red finds the good revision serving.
         return replace(status, phase="undoing", message=f"{failure.message} Bringing the last good revision back.")
     if failure:
@@ -52,8 +56,7 @@ def status_of(services: Services, serving: Serving, wanted: Wanted, candidate: C
         return replace(status, phase="preparing")
     condition = serving.condition
     phase = condition.phase if condition.state == "deploying" else ""
-    status = replace(status, state=condition.state, phase=phase, message=condition.message, logs=condition.logs)
-    return replace(status, is_healthy=serving.is_healthy)
+    return replace(status, state=condition.state, phase=phase, message=condition.message, logs=condition.logs)
 
 
 def in_service(services: Services, serving: Serving, wanted: Wanted, attempt: Attempt) -> Status:

@@ -22,6 +22,10 @@ def start(services: Services, member: Member) -> None:
             # Noted beforehand, or a quick job would run twice if the agent died just after starting it.
             services.boot.note_running(member.id, services.docker.epoch())
     services.containers.start(member.id)
+    if member.container.role == "holder" and not member.container.host_config["PortBindings"]:
+        live = services.docker.inspect(member.id)
+        if live:
+            services.switch.allow_hairpin(live.pid)
 
 
 def job_end(services: Services, release: Release, member: Member, live: Live | None) -> JobEnd | None:
@@ -35,6 +39,8 @@ def job_end(services: Services, release: Release, member: Member, live: Live | N
     if not end and live and live.status == "exited" and boot.ended_by_itself(member.id, services.docker.epoch()):
         logs = release.redactor.logs(services.containers.output(member.id))
         end = JobEnd(live.exit_code == 0, member.describe_exit(live), logs)
+        if end.succeeded and container.role == "task":
+            services.state.note_task_done(container.fingerprint)
         boot.note_job_end(container.fingerprint, end)
     return end if end and (end.succeeded or container.restart_policy == "Never") else None
 
@@ -59,8 +65,9 @@ def in_the_way(services: Services, release: Release, found: list[Found]) -> list
     """The running containers that have to stop before the release can be in service."""
     running = [each for each in found if each.is_running]
     members = {member.id: member for member in release.members}
-    if release.declaration.ports and all(each.id != release.members[0].id for each in running):
-        return running  # Its own too: their network ended with the holder.
+    holder = release.member("holder")
+    if holder and all(each.id != holder.id for each in running):  # The others' network ended with it.
+        members = {member.id: member for member in release.members if member.container.role == "proxy"}
     return [
         each
         for each in running

@@ -24,28 +24,36 @@ def marks_in(text: str, revision: str) -> list[str] | None:
 
 
 def redactor_for(declaration: Declaration) -> Redactor:
-    redactor = Redactor()
-    marks = declaration.sensitive_fields
-
-    def is_marked(path: str) -> bool:
-        return any(f"{path}.".startswith(f"{mark}.") for mark in marks or [])
-
-    for index, container in enumerate(json.loads(declaration.text)["spec"]["containers"]):
-        for entry in container.pop("env", None) or []:
-            name, value = entry["name"], entry.get("value") or ""
-            if is_marked(f"{index}.env.{name}"):
-                redactor.add_secret(value)
-            else:
-                redactor.add_env(name, value, may_be_sensitive=marks is None)
+    redactor, marks = Redactor(), declaration.sensitive_fields
+    spec = json.loads(declaration.text)["spec"]
+    tasks = [(f"beforeDeploy.{index}", task) for index, task in enumerate(spec.get("beforeDeploy") or [])]
+    for prefix, container in [*enumerate(spec["containers"]), *tasks, ("proxy", spec.get("proxy") or {})]:
+        _add_env(redactor, marks, f"{prefix}.env", container.pop("env", None) or [])
         for field, content in container.items():
-            for path, value in _texts(f"{index}.{field}", content):
-                if is_marked(path) and not path.endswith(".name"):
+            for path, value in _texts(f"{prefix}.{field}", content):
+                if _is_marked(path, marks) and not path.endswith(".name"):
                     redactor.add_secret(value)
                 elif field in FREE_TEXT:
                     redactor.add_credentials_in(value)
+                if marks is None and field in ("command", "args", "files"):
+                    redactor.add_unknown(value)
         for option, value in _options(container.get("command") or [], container.get("args") or []):
-            redactor.add_env(option, value, may_be_sensitive=False)
+            # What follows a single letter, as in `sh -c`, is as likely a script as a value.
+            redactor.add_env(option, value, may_be_sensitive=marks is None and option.startswith("--"))
     return redactor
+
+
+def _add_env(redactor: Redactor, marks: list[str] | None, path: str, entries: list[dict[str, str]]) -> None:
+    for entry in entries:
+        name, value = entry["name"], entry.get("value") or ""
+        if _is_marked(f"{path}.{name}", marks):
+            redactor.add_secret(value)
+        else:
+            redactor.add_env(name, value, may_be_sensitive=marks is None)
+
+
+def _is_marked(path: str, marks: list[str] | None) -> bool:
+    return any(f"{path}.".startswith(f"{mark}.") for mark in marks or [])
 
 
 def _texts(path: str, value: Any) -> Iterator[tuple[str, str]]:

@@ -12,6 +12,7 @@ from .images import Images
 from .metadata import Metadata
 from .secret_manager import SecretManager
 from .state import State
+from .switch import Switch
 from .volumes import Volumes
 from .waiting import Bell
 
@@ -26,6 +27,7 @@ class Services:
     images: Images
     secrets: SecretManager
     volumes: Volumes
+    switch: Switch
     # Secret env values by fingerprint. They are in memory only, for making a removed container again as it was.
     secret_env: dict[str, dict[str, str]] = field(default_factory=dict)
 
@@ -34,5 +36,8 @@ class Services:
         state, boot = State(host.RUN, host.STORE), Boot(host.RUN)
         if not boot.attempts and state.failed and not state.failed.has_fallback:
             state.failed = None  # With nothing else to run, each boot gives it another try.
-        containers, images = Containers(docker, boot), Images(docker, metadata, state)
-        return Services(Bell(), state, boot, docker, containers, images, SecretManager(metadata), Volumes(metadata))
+        switch = Switch()
+        containers, images = Containers(docker, boot, switch), Images(docker, metadata, state)
+        return Services(
+            Bell(), state, boot, docker, containers, images, SecretManager(metadata), Volumes(metadata), switch
+        )

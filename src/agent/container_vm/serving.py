@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import time
 from dataclasses import dataclass
 from typing import Callable
 
-from . import access, advice, journal, konlet, runs
+from . import access, advice, drain, journal, konlet, layout, runs, traffic
 from .boot import Attempt
+from .containers import Found
+from .drain import Drain
 from .errors import Failure
 from .health import Monitor
 from .model import Declaration
@@ -38,6 +41,12 @@ class Serving:
         self._on_change = on_change
         self._supervisor: Supervisor | None = None
         self.is_suspended = False
+        self.has_traffic = True
+        # The fingerprints of a candidate's containers, while they may run too.
+        self._guests: set[str] = set()
+        self._has_others_to_stop = False
+        self._replaced: Declaration | None = None
+        self._drain: Drain | None = None
         self._backoff = Backoff()
         self.attempt = Attempt(services.boot.attempts, int(time.time()))
         self.crashes = Crashes()
@@ -56,22 +65,36 @@ class Serving:
     def has(self, member: Member) -> bool:
         return bool(self.release and member.id in self.release.ids)
 
+    def still_runs(self) -> bool:
+        running = {each.fingerprint for each in self._services.containers.ours() if each.is_running}
+        return bool(self._state.good and self._state.good.app_fingerprints <= running)
+
+    def make_room_for(self, candidate: Declaration) -> None:
+        """Lets a candidate's containers run beside these, until `resume`."""
+        self._guests = candidate.fingerprints | layout.for_tasks(candidate).fingerprints
+
+    def give_up_traffic(self) -> None:
+        """Leaves the switch and the proxy to a candidate, until `resume`."""
+        self.has_traffic = False
+
     def suspend(self) -> None:
         """Leaves the containers to a candidate, until `resume`."""
-        self.is_suspended, self._supervisor = True, None
+        self.is_suspended, self._supervisor, self._drain = True, None, None
         self.failure, self._outage, self._back_by = None, "", math.inf
 
     def resume(self) -> None:
         if self.is_suspended:
-            self.is_suspended = False
             self.retry_now()
+        self._has_others_to_stop |= bool(self._guests)
+        self.is_suspended, self.has_traffic, self._guests = False, True, set()
 
     def retry_now(self) -> None:
         self._backoff.reset()
 
-    def adopt(self, release: Release, monitors: dict[str, Monitor]) -> None:
+    def adopt(self, release: Release, monitors: dict[str, Monitor], replaced: Declaration | None) -> None:
         """Takes on a candidate that has passed its trial."""
         self._supervisor = Supervisor(self._services, release, monitors, self._note_crash)
+        self._replaced, self._outage = replaced, ""
         self.crashes, self._has_settled, self._back_by, self._docker_trouble = Crashes(), True, 0, ""
 
     def tend(self, wanted: Declaration | None, waiter: Waiter) -> None:
@@ -83,10 +106,14 @@ class Serving:
             self._restore(wanted, waiter)
             if self._supervisor:
                 self._supervise(self._supervisor)
+        with contextlib.suppress(Failure):  # Docker is down, which the supervisor has seen too.
+            self._see_others_out(wanted)
 
     @property
     def pause(self) -> float:
         """The seconds until `tend` is due, unless the bell rings."""
+        if self._drain:
+            return min(drain.LOOK_SECONDS, self._supervisor.pause if self._supervisor else math.inf)
         if self._supervisor:
             return 1 if self._docker_trouble else self._supervisor.pause
         return self._backoff.remaining if self._has_way_back and not self.is_suspended else math.inf
@@ -98,6 +125,8 @@ class Serving:
     def _supervise(self, supervisor: Supervisor) -> None:
         try:
             supervisor.tend()
+            if self.has_traffic:
+                traffic.send_to(self._services, supervisor.release, supervisor.addresses)
             self._docker_trouble = ""
         except Lost as lost:
             self._supervisor, self._outage = None, supervisor.release.redactor.text(str(lost))
@@ -148,7 +177,12 @@ class Serving:
         services = self._services
         own = {container.fingerprint: container for container in good.containers}
         running = [each for each in services.containers.all() if each.is_running]
-        services.containers.stop_all([each for each in running if each.fingerprint not in own], wanted)
+        services.switch.keep_only([each.live.address for each in running])
+        # Where they already run side by side, the others keep their clients until those can be sent here.
+        self._has_others_to_stop = good.app_fingerprints <= {each.fingerprint for each in running}
+        if not self._has_others_to_stop:
+            self._drain = None
+            services.containers.stop_all(self._others(running), wanted)
         misplaced = [
             each
             for each in running
@@ -158,13 +192,34 @@ class Serving:
 
     def _take_back_the_host(self, release: Release) -> None:
         services, found = self._services, self._services.containers.all()
-        outgoing = runs.in_the_way(services, release, found)
+        outgoing = [
+            each
+            for each in runs.in_the_way(services, release, found)
+            if each.fingerprint in release.declaration.fingerprints
+        ]
         services.containers.stop_all(outgoing, release.declaration)
         services.volumes.take_over(release.declaration.mounts)
         running = {each.id for each in found if each.is_running and each not in outgoing}
         stopped = [member for member in release.members if member.id not in running]
         access.set_declared([mount for member in stopped for mount in member.container.mounts])
-        access.undo(self._state)
+        if not self._others(found) and not self._guests:
+            access.undo(self._state)
+
+    def _see_others_out(self, wanted: Declaration | None) -> None:
+        """After an overlap, those are the old containers or the failed ones. Their clients come here by now."""
+        services, release = self._services, self.release
+        if release and self._has_others_to_stop and not self._drain and not self._docker_trouble:
+            others = self._others(services.containers.all())
+            self._drain = Drain(services, others, self._replaced or wanted, release.declaration)
+            self._has_others_to_stop, self._replaced = False, None
+        if self._drain and self._drain.tend():
+            self._drain = None
+            if not self._guests:
+                access.undo(self._state)
+
+    def _others(self, containers: list[Found]) -> list[Found]:
+        welcome = self._guests | (self._state.good.fingerprints if self._state.good else set())
+        return [each for each in containers if each.is_running and each.fingerprint not in welcome]
 
     def _note_progress(self, phase: Phase, message: str, is_news: bool = True) -> None:
         before, self._progress = self._progress, Condition("deploying", message, phase=phase)
@@ -185,6 +240,8 @@ class Serving:
         if self._docker_trouble:
             return Condition("degraded", self._docker_trouble)
         condition = supervisor.condition
+        if condition.state == "running" and self._is_seeing_others_out:
+            return Condition("deploying", "Waiting for the old containers' connections to end.", phase="draining")
         return Condition("degraded", self._outage) if self._outage and condition.state != "degraded" else condition
 
     @property
@@ -204,15 +261,23 @@ class Serving:
     @property
     def is_coming_back(self) -> bool:
         """Whether it is too early to say if the good revision serves again."""
-        return self._has_way_back and not self.failure and time.monotonic() < self._back_by
+        is_starting = self._has_way_back and not self.failure and time.monotonic() < self._back_by
+        return is_starting or self._is_seeing_others_out
 
     @property
-    def has_just_started(self) -> bool:
-        return bool(self._supervisor and time.monotonic() < self._supervisor.last_start + SIGNAL_HANDLER_SECONDS)
+    def is_at_rest(self) -> bool:
+        """A process that has only just started has no handler for SIGTERM yet, and would have to be killed."""
+        last_start = self._supervisor.last_start if self._supervisor else -math.inf
+        return not self._is_seeing_others_out and time.monotonic() >= last_start + SIGNAL_HANDLER_SECONDS
+
+    @property
+    def _is_seeing_others_out(self) -> bool:
+        return bool(self._drain or (self._has_others_to_stop and self._supervisor))
 
     @property
     def warnings(self) -> list[str]:
         if not self._supervisor:
             return []
-        release, first = self._supervisor.release, self._supervisor.containers[0]
-        return [*advice.about_ports(release, first.pid), *advice.about_mounts(release)]
+        release, first = self._supervisor.release, self._supervisor.containers[0].live
+        ports = advice.about_ports(release, first.pid) if first else []
+        return [*ports, *advice.about_certificates(release), *advice.about_mounts(release)]

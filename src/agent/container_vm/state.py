@@ -8,12 +8,13 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from . import declaration, journal
+from . import declaration, journal, layout
 from .errors import Failure
 from .host import read_json, write_file
-from .model import Declaration
+from .model import Declaration, digest
 
 FORMAT = 1
+MAX_TASKS_DONE = 500
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,8 @@ class State:
         self.failed_without: list[str] = []
         # Image id to the names under which the agent pulled it.
         self.pulled: dict[str, list[str]] = {}
+        # The fingerprints of the tasks that have completed on this VM, oldest first.
+        self.tasks_done: list[str] = []
         # What to go back to while there is no good revision, such as konlet's container.
         self.displaced: list[str] = []
         # By path, for as long as a deploy may have changed them.
@@ -99,19 +102,20 @@ class State:
 
     def _load(self, document: Any) -> None:
         body = document["state"]
-        if document["format"] != FORMAT or document["checksum"] != declaration.digest(body):
+        if document["format"] != FORMAT or document["checksum"] != digest(body):
             raise ValueError
 
         def records(key: str, kind: type) -> dict[str, Any]:
             return {name: kind(**fields) for name, fields in body.get(key, {}).items()}
 
         good = body["good"] and replace(declaration.parse(body["good"]), sensitive_fields=body.get("goodSensitive"))
+        good = layout.switched(good) if good and body.get("goodIsSwitched") else good
         self.good, self.failed = good, body["failed"] and Failed(**body["failed"])
         self.good_images, self.previous_images = body["goodImages"], body["previousImages"]
         self.pulled, self.displaced = body["pulled"], body["displaced"]
         # Not every agent of this format writes these.
         self.good_is_job, self.digests = body.get("goodIsJob", False), body.get("digests", {})
-        self.failed_without = body.get("failedWithout", [])
+        self.failed_without, self.tasks_done = body.get("failedWithout", []), body.get("tasksDone", [])
         self.origins = records("origins", Origin)
         self.access_before = records("accessBefore", Access)
         self.leftovers = records("leftovers", Leftover)
@@ -122,6 +126,10 @@ class State:
             return self._declaration_path.read_text(errors="replace")
         return ""
 
+    def note_task_done(self, fingerprint: str) -> None:
+        self.tasks_done = [*(each for each in self.tasks_done if each != fingerprint), fingerprint][-MAX_TASKS_DONE:]
+        self.save()
+
     def forget_good(self) -> None:
         self.good, self.good_is_job, self.displaced, self.access_before = None, False, [], {}
 
@@ -130,7 +138,7 @@ class State:
         if self.is_blank:  # Or the next agent would take it that there is nothing to recover.
             return False
         body = self._body()
-        content = json.dumps({"format": FORMAT, "checksum": declaration.digest(body), "state": body}).encode()
+        content = json.dumps({"format": FORMAT, "checksum": digest(body), "state": body}).encode()
         files = dict.fromkeys(self._paths if durably else self._paths[:1], content)
         if durably:
             files[self._declaration_path] = self.good.text.encode(errors="replace") if self.good else b""
@@ -154,6 +162,8 @@ class State:
         return {
             "good": self.good and self.good.text,
             "goodSensitive": self.good and self.good.sensitive_fields,
+            "goodIsSwitched": bool(self.good and self.good.is_switched),
+            "tasksDone": self.tasks_done,
             "goodIsJob": self.good_is_job,
             "goodImages": self.good_images,
             "previousImages": self.previous_images,

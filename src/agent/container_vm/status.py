@@ -48,7 +48,7 @@ class Status:
     crash_time: int = 0
     crash: str = ""
     # Not reported: the disks that were attached when this was found to be so, and the answer for the health port.
-    attachments: str = ""
+    attachments: frozenset[tuple[str, int]] = frozenset()
     is_healthy: bool = False
 
     @property

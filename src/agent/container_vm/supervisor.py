@@ -42,7 +42,7 @@ class Supervised:
     member: Member
     # Set while it runs.
     monitor: Monitor | None = None
-    pid: int = 0
+    live: Live | None = None
     has_settled: bool = False
     # Whether it has run under this supervisor. Until then it waits for the containers before it.
     has_run: bool = False
@@ -60,6 +60,10 @@ class Supervised:
     @property
     def is_passing(self) -> bool:
         return self.has_completed or bool(self.monitor and self.monitor.has_passed and not self.monitor.verdict)
+
+    @property
+    def lets_the_next_start(self) -> bool:
+        return self.is_passing if self.member.health_check or self.member.container.role == "task" else self.has_run
 
     @property
     def pause(self) -> float:
@@ -95,6 +99,10 @@ class Supervisor:
         return self.containers[-1]
 
     @property
+    def addresses(self) -> dict[str, str]:
+        return {each.member.id: each.live.address for each in self.containers if each.live and each.live.is_running}
+
+    @property
     def is_passing(self) -> bool:
         return all(each.is_passing for each in self.containers)
 
@@ -122,7 +130,7 @@ class Supervisor:
         """Does what is due, and waits for no check."""
         epoch = self._services.docker.epoch()
         for index, each in enumerate(self.containers):
-            live = self._services.docker.inspect(each.member.id)
+            live = each.live = self._services.docker.inspect(each.member.id)
             each.job_end = runs.job_end(self._services, self.release, each.member, live)
             self._require_mounts(each, live)
             if live and live.is_running:
@@ -151,7 +159,7 @@ class Supervisor:
             each.has_settled = not boot.is_unsettled(member.id)
             patience = math.inf if each.has_settled else each.patience
             monitor = each.monitor = Monitor(self._services, self.release, member, live, patience)
-        each.has_run, each.pid = True, live.pid
+        each.has_run = True
         verdict_before = monitor.verdict
         monitor.update()
         if monitor.verdict:
@@ -172,7 +180,7 @@ class Supervisor:
     def _note_job_end(self, each: Supervised, end: JobEnd) -> None:
         if end.succeeded:
             each.trouble = None
-            self._services.state.good_is_job = True
+            self._services.state.good_is_job |= each is self.main
         elif each.monitor:
             self._note_crash(each, end.message)
         elif not each.trouble:
@@ -206,7 +214,7 @@ class Supervisor:
         return trouble
 
     def _have_passed(self, earlier: list[Supervised]) -> bool:
-        awaited = [each for each in earlier if not (each.is_passing if each.member.health_check else each.has_run)]
+        awaited = [each for each in earlier if not each.lets_the_next_start]
         for each in awaited:
             if each.monitor:  # Service is down until it passes, so its usual interval is too long.
                 each.monitor.probe_by(time.monotonic() + 1)
@@ -224,7 +232,7 @@ class Supervisor:
             self._note_start_error(each, error)
             return
         self.last_start = time.monotonic()
-        live = services.docker.inspect(member.id)
+        live = each.live = services.docker.inspect(member.id)
         each.has_run, each.has_settled = True, False
         each.monitor = Monitor(services, self.release, member, live, each.patience) if live else None
         services.bell.ring()

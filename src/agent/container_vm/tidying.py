@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Callable
 
-from . import leftovers
+from . import leftovers, proxy
 from .containers import Found
 from .release import Release
 from .services import Services
@@ -32,6 +32,7 @@ def clear_failed_containers(services: Services) -> None:
 def free_space(services: Services, release: Release) -> None:
     state = services.state
     services.volumes.remove_files(keep=release.declaration.containers)
+    proxy.remove_routes(keep=release.declaration.fingerprints)
     services.volumes.unmount(keep=release.declaration.mounts)
     in_use = {found.image_id for found in services.containers.ours()}
     images = {*in_use, *state.good_images.values(), *state.previous_images}

@@ -9,7 +9,7 @@ from typing import Callable
 from . import runs
 from .docker import Live
 from .health import Monitor
-from .probe import Problem
+from .probe import Probe, Problem
 from .release import Member, Progress, Release
 from .services import Services
 from .waiting import Waiter
@@ -34,15 +34,29 @@ class Trial:
         self._watched += members
 
     def await_passes(self, members: list[Member]) -> None:
+        """For a task, that is its completion."""
+
         def have_passed() -> bool:
-            pending = [each.container.name for each, monitor in self._running(checked) if not monitor.has_passed]
+            pending = [each.container for each, monitor in self._running(awaited) if not monitor.has_passed]
             if pending:
-                self._progress("starting", f"Checking {', '.join(pending)}.")
+                verb = "Running task" if pending[0].role == "task" else "Checking"
+                self._progress("starting", f"{verb} {', '.join(each.name for each in pending)}.")
             return not pending
 
-        checked = [member for member in members if member.health_check]
-        if checked:
-            self._until(have_passed)
+        awaited = [member for member in members if member.health_check or member.container.role == "task"]
+        if awaited:
+            self.until(have_passed)
+
+    def await_probe(self, member: Member, probe: Probe, seconds: float, complaint: str) -> None:
+        deadline = time.monotonic() + seconds
+
+        def has_passed() -> bool:
+            problem = self._waiter.call(probe.run)
+            if problem and time.monotonic() > deadline:
+                self._reject_on(Problem(f"{member.title} {complaint}: {problem.reason}."), member)
+            return not problem
+
+        self.until(has_passed, every_seconds=0.02)
 
     def settle(self, settled_before: list[Member]) -> None:
         """Lasts until each container has had its time, and then probes all of them once more."""
@@ -58,7 +72,7 @@ class Trial:
                 return False
             return not unconfirmed
 
-        self._until(have_settled)
+        self.until(have_settled)
         self._has_settled = True
 
     def await_exit(self) -> None:
@@ -69,23 +83,25 @@ class Trial:
                 self._progress("running", f"Waiting for {main.container.name} to exit.")
             return main.id not in self.monitors
 
-        self._until(has_completed)
+        self.until(has_completed)
 
     def _running(self, members: list[Member]) -> list[tuple[Member, Monitor]]:
         return [(member, self.monitors[member.id]) for member in members if member.id in self.monitors]
 
-    def _until(self, is_done: Callable[[], bool]) -> None:
+    def until(self, is_done: Callable[[], bool], every_seconds: float = LOOK_SECONDS) -> None:
+        """Waits, with an eye on the containers."""
+
         def look() -> bool:
             for member in self._watched:
                 self._look_at(member)
             return is_done()
 
-        self._waiter.until(look, self._pause)
+        self._waiter.until(look, lambda: min(self._pause(), every_seconds))
 
     def _pause(self) -> float:
         now = time.monotonic()
         ends = [monitor.settles_at for monitor in self.monitors.values() if monitor.settles_at > now]
-        return min(now + LOOK_SECONDS, *ends, *(monitor.due for monitor in self.monitors.values()), math.inf) - now
+        return min([*ends, *(monitor.due for monitor in self.monitors.values())], default=math.inf) - now
 
     def _look_at(self, member: Member) -> None:
         services, release = self._services, self._release
@@ -109,6 +125,9 @@ class Trial:
         if monitor.started_at != live.started_at:
             return Problem(f"{member.title} was restarted before it had settled.")
         monitor.update()
+        if monitor.verdict and member.container.role == "task":
+            self._services.containers.stop(member.id, member.container.name, member.container.grace_seconds)
+            return Problem(f"{monitor.verdict.reason} If it only needs longer, raise its timeoutSeconds.")
         if monitor.verdict and not monitor.has_passed:
             reason = f"{monitor.verdict.reason} If it only needs longer, raise the check's startupSeconds."
             return Problem(reason, monitor.verdict.output)

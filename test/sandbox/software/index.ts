@@ -1,8 +1,9 @@
 // Real PostgreSQL, Redis and nginx as images. scripts/tools/software.sh makes their file systems; this adds what makes
 // them start, stop and keep data as the official images do.
-import { createReadStream, readFileSync, statSync } from "node:fs";
+import { createReadStream, existsSync, readFileSync, renameSync, statSync } from "node:fs";
 import { createHash } from "node:crypto";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
+import { output } from "../../../scripts/process";
 import { isFetched, toolDirectory, toolProgram } from "../../../scripts/tools/catalog";
 import type { Registry } from "../registry";
 import { assembleImage, Entry, ImageOptions, Layer, layerOf } from "../registry/image";
@@ -76,12 +77,27 @@ export async function pushSoftware(registry: Registry, software: Software, refer
   }
   const { files, ...options } = recipes[software];
   const top = await layerOf([...files, { name: "etc/image-reference", content: `${reference}\n` }]);
-  return registry.store(reference, assembleImage([await baseLayer(software), top], options));
+  const base = await layerIn(join(toolDirectory("software"), `${software}.tar`));
+  return registry.store(reference, assembleImage([base, top], options));
+}
+
+/** The agent's default for `proxy`. */
+export const traefikImage = "traefik:v3.7.1";
+
+/** conda-forge's build, on the nginx image's files for its loader. */
+export async function pushTraefik(registry: Registry, reference = traefikImage): Promise<string> {
+  const program = toolProgram("traefik", "traefik");
+  const file = join(toolDirectory("traefik"), "layer.tar");
+  if (!existsSync(file)) {
+    await output("tar", ["-cf", `${file}.${process.pid}`, "-C", dirname(program), "traefik"]);
+    renameSync(`${file}.${process.pid}`, file);
+  }
+  const layers = await Promise.all([join(toolDirectory("software"), "nginx.tar"), file].map(layerIn));
+  return registry.store(reference, assembleImage(layers, { entrypoint: ["/traefik"] }));
 }
 
 /** It is not compressed, which spares both ends the time. */
-async function baseLayer(software: Software): Promise<Layer> {
-  const file = join(toolDirectory("software"), `${software}.tar`);
+async function layerIn(file: string): Promise<Layer> {
   const hash = createHash("sha256");
   for await (const chunk of createReadStream(file, { highWaterMark: 2 ** 20 })) hash.update(chunk);
   const digest = `sha256:${hash.digest("hex")}`;

@@ -1,0 +1,43 @@
+"""The forms that a declaration's containers can take on the VM.
+
+Plain, they keep running from one revision to the next unless they change, and Docker publishes their ports. Switched,
+all of them are the revision's own and can run beside another's, and the agent's rules bring them their connections.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from . import holder
+from .model import Container, Declaration, digest
+
+
+def for_candidate(declaration: Declaration, good: Declaration | None) -> Declaration:
+    """Turning `overlap` on or off restarts nothing: it takes effect when a container next changes."""
+    like_good = switched(declaration) if good and good.is_switched else declaration
+    if good and like_good.app_fingerprints == good.app_fingerprints:
+        return like_good
+    return switched(declaration) if declaration.options.overlap else declaration
+
+
+def switched(declaration: Declaration) -> Declaration:
+    if not declaration.has_own_network:
+        return declaration
+    salt = digest(sorted(declaration.app_fingerprints))
+    containers = [_copy(each, salt) if each.is_of_app else each for each in declaration.containers]
+    return replace(declaration, containers=containers, is_switched=True)
+
+
+def for_tasks(declaration: Declaration) -> Declaration:
+    """The tasks with copies of the sidecars, in a network of their own that no client reaches."""
+    sidecars = [each for each in declaration.containers if each.role == "sidecar"]
+    copies = [_copy(each, declaration.key) for each in [holder.container([], holder.NAME), *sidecars]]
+    tasks = [each for each in declaration.containers if each.role == "task"]
+    return replace(declaration, containers=[*copies, *tasks], ports=[], proxy=None, is_switched=False)
+
+
+def _copy(container: Container, salt: str) -> Container:
+    fingerprint = digest(container.fingerprint, salt)
+    return (
+        holder.container([], fingerprint) if container.role == "holder" else replace(container, fingerprint=fingerprint)
+    )

@@ -1,0 +1,118 @@
+// A new revision beside the old, with a client asking throughout. The tests run in order on one VM.
+import { createSocket } from "node:dgram";
+import { once } from "node:events";
+import { type ContainerSpec, type ContainerVmProps, HealthCheck, Protocol } from "../../src";
+import { helloApp, Sandbox, until, type Vm } from "../sandbox";
+import { answersDuring, echoApp } from "../support/echo-app";
+import { type Face, Workspace } from "../support/workspace";
+
+const ports = [
+  { hostPort: 80, containerPort: 8080 },
+  { hostPort: 53, containerPort: 5353, protocol: Protocol.UDP },
+];
+const sidecars = [{ name: "cache", image: `${helloApp}:1.0`, env: { PORT: "9090" }, settleSeconds: 0 }];
+
+let sandbox: Sandbox;
+let workspace: Workspace;
+let vm: Vm;
+
+function declare(
+  container: ContainerSpec,
+  props: Partial<ContainerVmProps> = { overlap: true },
+  face: Face = "modules",
+) {
+  const place = { name: "web", zone: "us-central1-a", externalIp: true };
+  return workspace.useVm(face, { ...place, container: { ...container, ports, sidecars }, ...props });
+}
+
+const ask = async (path = "/") => (await vm.get(80, path, 120_000)).body;
+const runs = async () => (await vm.containers()).map(({ id, details }) => `${id} ${details.State.StartedAt}`);
+const inApp = (version: string, script: string) =>
+  vm.sh(
+    `for id in $(docker ps -qf name=app); do docker exec $id sh -c '[ $VERSION != ${version} ] || ${script}'; done`,
+  );
+const untilServing = (version: string) => until(version, async () => (await ask()).startsWith(`${version} `), 120);
+
+beforeAll(async () => {
+  sandbox = await Sandbox.start({ googleProvider: 6 });
+  workspace = new Workspace(sandbox);
+  vm = sandbox.vm("web");
+  await declare(echoApp("one"), {}).apply();
+});
+afterAll(() => sandbox.stop());
+
+test("turning it on restarts nothing, and the first deploy after that drops nothing", async () => {
+  const [before, client] = [await runs(), (await ask()).split(" ")[1]];
+  await declare(echoApp("one")).apply();
+  expect(await runs()).toEqual(before);
+
+  const udp = createSocket("udp4").unref();
+  const askByUdp = async () => {
+    udp.send("?", 53, vm.address);
+    return String((await once(udp, "message", { signal: AbortSignal.timeout(2000) }))[0]);
+  };
+  expect(await askByUdp()).toBe(`one ${client}`);
+  const held = ask("/held");
+  const answers = await answersDuring(ask, async () => {
+    const applying = declare(echoApp("two", { WARM_UP_SECONDS: "2" }), { overlap: true, drainSeconds: 200 }).apply();
+    await untilServing("two");
+    await until("the flow to move", async () => (await askByUdp()) === `two ${client}`);
+    await until(
+      "the new revision to be accepted",
+      async () => (await vm.journal("container-vm")).split("in service").length > 2,
+    );
+    await inApp("one", "touch /tmp/release");
+    await applying;
+  });
+  udp.close();
+
+  expect([answers, await held, await ask()]).toEqual([["one", "two"], `one ${client}`, `two ${client}`]);
+  expect(await vm.containers({ all: true })).toHaveLength(3);
+});
+
+test("it is reached from the VM, from its own container, and at a load balancer's address", async () => {
+  const { networkIP } = sandbox.google.instance("web")!.networkInterfaces[0];
+  // As Google's guest agent does for a passthrough load balancer.
+  await vm.sh("ip route add local 192.0.2.7 dev eth0 proto 66");
+  for (const host of ["localhost", networkIP, "192.0.2.7"])
+    expect(await vm.sh(`curl -sS -m 20 ${host}`)).toMatch(/^two /);
+  expect(await inApp("two", `/bin/busybox timeout 20 /bin/busybox wget -qO- ${networkIP}`)).toMatch(/^two /);
+});
+
+test("a revision that never passes gets no request, and the old containers are not touched", async () => {
+  const before = await runs();
+  const healthCheck = HealthCheck.http(8080, { path: "/healthz", startupSeconds: 3 });
+  const answers = await answersDuring(ask, async () => {
+    const { status, output } = await declare({ ...echoApp("broken", { UNHEALTHY: "1" }), healthCheck }).tryApply();
+    expect([status, output]).toEqual([1, expect.stringMatching(/did not pass its health check.*was left running/)]);
+  });
+  expect([answers, await runs()]).toEqual([["two"], before]);
+});
+
+test("one that fails while it settles gives way to the old one, which is still warm, even after an agent's crash", async () => {
+  const before = await runs();
+  const answers = await answersDuring(ask, async () => {
+    const applying = declare({ ...echoApp("fickle"), settleSeconds: 200 }).tryApply();
+    await untilServing("fickle");
+    await vm.sh("systemctl kill --signal=KILL container-vm");
+    await until("the deploy to go on", async () =>
+      /started\.\n.*Deploying/.test((await vm.journal("container-vm")).split("\n").slice(-2).join("\n")),
+    );
+    await until("it to settle again", () =>
+      /"attempt":\d+.*"settling"/.test(sandbox.google.guestAttributes("web")["container-vm/status"]),
+    );
+    await untilServing("fickle");
+    await inApp("fickle", "touch /tmp/unhealthy");
+    expect(await applying).toMatchObject({ status: 1, output: expect.stringMatching(/while settling.*Rolled back/) });
+  });
+  expect([new Set(answers), answers.at(-1), await runs()]).toEqual([new Set(["two", "fickle"]), "two", before]);
+});
+
+test("the rules come back after a reboot, and none is left once it is turned off", async () => {
+  await vm.reboot();
+  await untilServing("two");
+
+  await declare(echoApp("three"), {}).apply();
+  expect(await ask()).toMatch(/^three /);
+  expect(await vm.sh("iptables-save")).not.toMatch(/CONTAINER-VM|127.0.0.0\/8 -i docker0/);
+});

@@ -1,0 +1,51 @@
+"""Answers HTTP on 8080 and UDP on 5353 with its version and the client's address. It drops all at SIGTERM."""
+
+import http.server
+import os
+import signal
+import socket
+import threading
+import time
+
+VERSION = os.environ["VERSION"]
+
+
+class Handler(http.server.BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+
+    def answer(self):
+        self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        if self.headers.get("Upgrade"):
+            self.echo()
+            return
+        while self.path == "/held" and not os.path.exists("/tmp/release"):
+            time.sleep(0.05)
+        is_unwell = self.path == "/healthz" and ("UNHEALTHY" in os.environ or os.path.exists("/tmp/unhealthy"))
+        body = f"{VERSION} {self.headers.get('X-Forwarded-For', self.client_address[0])}".encode()
+        self.wfile.write(
+            b"HTTP/1.1 %d OK\r\nContent-Length: %d\r\n\r\n%s" % (503 if is_unwell else 200, len(body), body)
+        )
+
+    do_GET = do_POST = answer
+
+    def echo(self):
+        self.wfile.write(b"HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n")
+        for line in self.rfile:
+            self.wfile.write(f"{VERSION} ".encode() + line)
+        self.close_connection = True
+
+
+def answer_datagrams():
+    with socket.socket(type=socket.SOCK_DGRAM) as server:
+        server.bind(("", 5353))
+        while True:
+            client = server.recvfrom(100)[1]
+            server.sendto(f"{VERSION} {client[0]}".encode(), client)
+
+
+signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
+time.sleep(float(os.environ.get("WARM_UP_SECONDS", 0)))
+threading.Thread(target=answer_datagrams).start()
+socket.getfqdn = lambda name: name  # There is no DNS to ask.
+http.server.ThreadingHTTPServer.request_queue_size = 128
+http.server.ThreadingHTTPServer(("", 8080), Handler).serve_forever()
