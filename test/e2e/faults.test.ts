@@ -16,6 +16,8 @@ const only = new RegExp(
     "prune while a tag has moved",
     "disk swapped with no other",
     "hard comeback at a boot",
+    "overlap with agent killed at the switch",
+    "overlap with power cut at the old container's SIGTERM",
     "burst",
     "revert",
     "Terraform",
@@ -23,7 +25,7 @@ const only = new RegExp(
 );
 
 test("the invariants hold through a seeded run of faults", async () => {
-  const outcomes = await runSteps(plan({ seed: 1, steps: 16, rebootEvery: 5, only }), 4);
+  const outcomes = await runSteps(plan({ seed: 1, steps: 18, rebootEvery: 5, only }), 4);
   expect(outcomes.flatMap(({ problem }) => problem ?? [])).toEqual([]);
-  expect(outcomes).toHaveLength(16);
+  expect(outcomes).toHaveLength(18);
 }, 600_000);

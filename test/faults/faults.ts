@@ -7,6 +7,7 @@ import type { RunResult } from "../sandbox/tools";
 import { alongside, calmly, type Fault, fault, strikeAt } from "./fault";
 import { AGAINST_THE_GOOD_REVISION } from "./good-revision";
 import { MOMENTS, PULL } from "./moments";
+import { OVERLAP_AND_TASKS } from "./overlap";
 import { ALL_KINDS, STARTING_KINDS } from "./revisions";
 import type { Rig } from "./rig";
 import { fillDisk, killAgent, OUTAGE_MS, STRIKES } from "./strikes";
@@ -147,6 +148,7 @@ export const FAULTS: Fault[] = [
   ...ALL_KINDS.map((kind) => fault("no fault", `but the revision: ${kind}`, calmly, [kind])),
   ...AGAINST_THE_GOOD_REVISION,
   ...aimed,
+  ...OVERLAP_AND_TASKS,
   ...registry,
   ...metadataServer,
   ...corruptState,

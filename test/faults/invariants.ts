@@ -1,8 +1,8 @@
 // What has to hold whatever went wrong. The numbers are those of docs/faults.md.
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
-import { until } from "../sandbox";
-import { APP_PORT, FOREIGN_PORT, REPOSITORY, type Revision, SIDECAR_PORT } from "./revisions";
+import { type Container, until } from "../sandbox";
+import { APP_PORT, FOREIGN_PORT, REPOSITORY, type Revision, SIDECAR_PORT, TROUBLE } from "./revisions";
 import type { Rig } from "./rig";
 
 /** Named to tempt the agent. */
@@ -15,6 +15,7 @@ interface Belongings {
   readonly secretInEnv: string;
   readonly secretInFile: string;
   readonly imageVolume: string;
+  readonly taskRuns: string;
 }
 
 export class Invariants {
@@ -90,8 +91,11 @@ export class Invariants {
     const { Image, Mounts } = await vm.docker(`/containers/${containerId}/json`);
     const belongings = {
       ...{ image: Image, secretInEnv: env.KEY, secretInFile: await vm.read("/files/etc/key") },
+      taskRuns: await vm.sh(`cat ${TROUBLE}/task-${version} 2>/dev/null | wc -l`),
       imageVolume: Mounts.find(({ Destination }: any) => Destination === "/scratch").Name,
     };
+    const hasTask = candidates.find((each) => each.version === version)?.container.beforeDeploy !== undefined;
+    assert.equal(belongings.taskRuns !== "0", hasTask, "a revision serves whose task never ran");
     if (!this.firstSeen.has(version)) this.firstSeen.set(version, belongings);
     assert.deepEqual(belongings, this.firstSeen.get(version), `Invariant 5: ${JSON.stringify(belongings)}`);
     assert.equal(await vm.sh(`docker exec ${containerId} stat -c '%u:%g %a' /data`), OWNERSHIP, "Invariant 5");
@@ -129,14 +133,28 @@ export class Invariants {
     // A broken revision's containers stay until the next deploy.
     const counted = ours.filter(({ running }) => running || wanted.isGood);
     const states = counted.map(({ name, details }) => `${name.split("-")[2]} ${details.State.Status}`);
-    assert.equal(states.sort().join(", "), "app running, side running");
+    assert.equal(states.sort().join(", "), `${revision.overlaps ? "_ports running, " : ""}app running, side running`);
+    await this.checkRules(ours.filter(({ running }) => running));
     // Docker can lose track of a process, so count those too: one for each container, and one foreign.
     const groups = await vm.sh("cat /proc/[0-9]*/cgroup 2>/dev/null; true");
-    assert.equal(new Set(groups.match(/[0-9a-f]{64}/g)).size, 3, "a container runs that Docker does not list");
+    assert.equal(
+      new Set(groups.match(/[0-9a-f]{64}/g)).size,
+      revision.overlaps ? 4 : 3,
+      "a container runs that Docker does not list",
+    );
     if (wanted.isGood) {
       assert.equal((await vm.docker("/volumes")).Volumes.length, 1, "empty volumes pile up");
     }
     return revision;
+  }
+
+  /** 6. */
+  private async checkRules(running: Container[]): Promise<void> {
+    const rules = await this.rig.vm.sh("iptables-save");
+    const live = running.flatMap(({ details }) => details.NetworkSettings.Networks.bridge?.IPAddress ?? []);
+    const targets = new Set(rules.match(/(?<=--to-destination )[\d.]+/g));
+    assert.deepEqual([...targets], live, `Invariant 6: the rules lead to [${[...targets]}], not to [${live}]`);
+    assert.equal(rules.includes("CONTAINER-VM"), live.length > 0, "Invariant 6: a chain was left behind");
   }
 
   private async fillDataDisk(): Promise<void> {

@@ -27,6 +27,17 @@ export const PULL: Moment = {
   },
 };
 
+export const TASK: Moment = { name: "the task", watch: dockerEvent("start", "new", 0, "migrate") };
+
+/** In an overlap, when the first request reaches the new revision. */
+export const SWITCH: Moment = {
+  name: "the switch",
+  kinds: ["good", "crashing while it settles", "unhealthy while it settles"],
+  watch: async ({ vm }, { version }) => ({
+    reached: until("the switch", async () => (await vm.read()) === version, PATIENCE_SECONDS),
+  }),
+};
+
 export const MOMENTS: Moment[] = [
   PULL,
   { name: "the new container's creation", watch: dockerEvent("create", "new") },
@@ -40,7 +51,7 @@ export const MOMENTS: Moment[] = [
   { name: "the rollback", kinds: FAILING, watch: dockerEvent("start", "old") },
 ];
 
-function dockerEvent(action: string, whose: "old" | "new", delayMs = 0): Moment["watch"] {
+function dockerEvent(action: string, whose: "old" | "new", delayMs = 0, container = "app"): Moment["watch"] {
   return async ({ vm }, revision) => {
     const serving = (await vm.app()).containerId;
     const signal = AbortSignal.timeout(PATIENCE_SECONDS * 1000);
@@ -53,7 +64,7 @@ function dockerEvent(action: string, whose: "old" | "new", delayMs = 0): Moment[
         const { Action, Actor } = JSON.parse(line);
         const { name = "", image } = Actor.Attributes;
         const isWhose = whose === "new" ? image === revision.image : Actor.ID === serving;
-        if (Action === action && name.startsWith("container-vm-app-") && isWhose) return sleep(delayMs);
+        if (Action === action && name.startsWith(`container-vm-${container}-`) && isWhose) return sleep(delayMs);
       }
       throw new Error(`Docker never told of "${action}" for the ${whose} container`);
     }

@@ -35,6 +35,7 @@ const KINDS = {
   "failing job": { env: { APP_EXIT_AFTER_SECONDS: "2" }, restartPolicy: RestartPolicy.NEVER, waitForExit: true },
   // A foreign container has this port, and answers the health check on it.
   "port taken": { env: { PORT: `${FOREIGN_PORT}` }, healthCheck: check(FOREIGN_PORT) },
+  "failing task": { beforeDeploy: [{ name: "migrate", command: ["sh", "-c", "exit 5"] }] },
   "missing image": {},
   "wrong architecture": {},
   "env too long": { env: { LONG: "x ".repeat(66_000) } },
@@ -43,7 +44,7 @@ const KINDS = {
 export type Kind = keyof typeof KINDS;
 export const ALL_KINDS = Object.keys(KINDS) as Kind[];
 /** These are refused while the old revision still serves. */
-export const REFUSED_KINDS: Kind[] = ["missing image", "wrong architecture", "env too long"];
+export const REFUSED_KINDS: Kind[] = ["failing task", "missing image", "wrong architecture", "env too long"];
 export const STARTING_KINDS = ALL_KINDS.filter((kind) => !REFUSED_KINDS.includes(kind));
 
 export class Revision {
@@ -54,7 +55,22 @@ export class Revision {
     /** The sidecar restarts only when this changes. */
     readonly sidecar: string,
     private readonly changes: Partial<ContainerSpec> = {},
+    readonly overlaps = false,
   ) {}
+
+  /** The same with a task, which notes each of its runs. */
+  withTask(): Revision {
+    const command = ["sh", "-c", `sleep 0.5; echo ran >>${TROUBLE}/task-${this.version}`];
+    const beforeDeploy = [{ name: "migrate", command, volumes: [Volume.hostPath(TROUBLE, { mountPath: TROUBLE })] }];
+    const changes = this.kind === "failing task" ? this.changes : { ...this.changes, beforeDeploy };
+    return new Revision(this.version, this.kind, this.sidecar, changes, this.overlaps);
+  }
+
+  /** The same in a network of its own, deployed beside the one before it. */
+  overlapping(): Revision {
+    const ports = [APP_PORT, SIDECAR_PORT].map((port) => ({ hostPort: port, containerPort: port }));
+    return new Revision(this.version, this.kind, this.sidecar, { ...this.changes, ports }, true);
+  }
 
   get image(): string {
     return this.changes.image ?? `${REPOSITORY}:${this.version}`;
@@ -69,7 +85,7 @@ export class Revision {
     const trouble = Volume.hostPath(TROUBLE, { mountPath: TROUBLE });
     const secret = Secret.fromSecretManager(SECRET);
     const sidecarScript = `[ ! -e ${TROUBLE}/stuck ] || export APP_UNHEALTHY=1
-      rm -f ${TROUBLE}/wedge; (until [ -e ${TROUBLE}/wedge ]; do sleep 0.5; done; rm /dev/shm/site/healthz) &`;
+      : >/dev/shm/started; (until [ ${TROUBLE}/wedge -nt /dev/shm/started ]; do sleep 1; done; rm /dev/shm/site/healthz) &`;
     return {
       image: this.image,
       command: app(`[ ! -e ${TROUBLE}/slow ] || export APP_WARM_UP_SECONDS=${STARTUP_SECONDS + 3}`),
@@ -80,9 +96,12 @@ export class Revision {
       devices: [{ hostPath: DEVICE }],
       healthCheck: check(APP_PORT),
       settleSeconds: 1,
-      // Only a broken one names an owner, so that nothing but the undo can give the disk back.
+      // Only a broken one names an owner, so that nothing but the undo can give the disk back. It rules out overlap.
       volumes: [
-        Volume.disk("data", { mountPath: "/data", ...(!this.isGood && { owner: "1000:1000", mode: "0700" }) }),
+        Volume.disk("data", {
+          mountPath: "/data",
+          ...(!this.isGood && !this.overlaps && { owner: "1000:1000", mode: "0700" }),
+        }),
         trouble,
       ],
       sidecars: [
@@ -91,7 +110,7 @@ export class Revision {
           image: `${REPOSITORY}:side`,
           command: app(sidecarScript),
           env: { PORT: `${SIDECAR_PORT}`, GENERATION: this.sidecar },
-          volumes: [trouble],
+          volumes: [Volume.hostPath(TROUBLE, { mountPath: TROUBLE, readOnly: true })],
           healthCheck: check(SIDECAR_PORT),
           settleSeconds: 1,
         },
@@ -104,9 +123,10 @@ export class Revision {
   get metadata(): Record<string, string> {
     const { spec } = canonicalDeclaration(this.container);
     const revision = createHash("sha256").update(JSON.stringify({ spec })).digest("hex");
+    const options = this.overlaps ? { overlap: true, overlapSharesDisks: true } : {};
     return {
       "container-vm-revision": revision,
-      "container-vm-declaration": JSON.stringify({ format: 1, revision, spec, options: {} }),
+      "container-vm-declaration": JSON.stringify({ format: 1, revision, spec, options }),
     };
   }
 }

@@ -1,0 +1,60 @@
+// Faults in a deploy that overlaps, and around a task.
+import assert from "node:assert/strict";
+import { answersDuring } from "../support/echo-app";
+import { calmly, type Fault, fault, strikeAt } from "./fault";
+import { type Moment, MOMENTS, SWITCH, TASK } from "./moments";
+import { APP_PORT, type Kind, STARTING_KINDS } from "./revisions";
+import { STRIKES } from "./strikes";
+
+const NEVER_PASSING: Kind[] = ["crashing", "unhealthy", "deaf to SIGTERM"];
+const KINDS: Kind[] = [...NEVER_PASSING, ...(SWITCH.kinds ?? [])];
+/** These leave running containers alone, so no client may notice them. */
+const UNNOTICED = ["agent killed", "Docker restart", "prune"];
+
+/** The old container is stopped only for a good revision, and is never started again. */
+function kindsAt({ name, kinds = KINDS }: Moment): Kind[] {
+  if (name === "the rollback") return [];
+  return name.includes("old container") ? ["good"] : kinds.filter((kind) => KINDS.includes(kind));
+}
+
+function overlapped(run: Fault["run"], isUnnoticed: boolean): Fault["run"] {
+  return async (rig, revision, random) => {
+    const deploy = () => run(rig, revision.overlapping(), random);
+    // An app that has died with the traffic on it costs requests, however soon that is switched back.
+    if (!isUnnoticed || revision.kind === "crashing while it settles") return deploy();
+
+    const [{ version }] = rig.candidates;
+    const ask = async () => (await rig.vm.get(APP_PORT, "/", 60_000)).body;
+    let deployed!: ReturnType<Fault["run"]>;
+    const answers = await answersDuring(ask, () => (deployed = deploy()), 100);
+    const allowed = NEVER_PASSING.includes(revision.kind) ? [version] : [version, revision.version];
+    assert.deepEqual(
+      answers.filter((answer) => !allowed.includes(answer)),
+      [],
+      `Invariant 7: a client got ${answers.join(", ")}`,
+    );
+    return deployed;
+  };
+}
+
+function withTask(run: Fault["run"]): Fault["run"] {
+  return (rig, revision, random) => run(rig, revision.withTask(), random);
+}
+
+export const OVERLAP_AND_TASKS: Fault[] = [
+  ...KINDS.map((kind) => fault("overlap", `with no fault: ${kind}`, withTask(overlapped(calmly, true)), [kind])),
+  ...Object.entries(STRIKES).flatMap(([name, strike]) => [
+    fault("task", `with ${name}`, withTask(strikeAt(TASK, strike)), STARTING_KINDS),
+    ...[TASK, ...MOMENTS, SWITCH]
+      .filter((moment) => kindsAt(moment).length > 0)
+      .map((moment) => {
+        const run = overlapped(strikeAt(moment, strike), UNNOTICED.includes(name));
+        return fault(
+          "overlap",
+          `with ${name} at ${moment.name}`,
+          moment === TASK ? withTask(run) : run,
+          kindsAt(moment),
+        );
+      }),
+  ]),
+];
