@@ -38,6 +38,9 @@ export function terraformEnv(google?: 6 | 7): NodeJS.ProcessEnv {
     PATH: [dirname(tools.terraform), dirname(tools.tofu), process.env.PATH].join(delimiter),
     TF_CLI_CONFIG_FILE: mirrorConfiguration(google && `google${google}`),
     CHECKPOINT_DISABLE: "1",
+    // A quarter of a short run's processor time goes on garbage collection, and on TLS between Terraform and a provider.
+    GOGC: "400",
+    TF_DISABLE_PLUGIN_TLS: "1",
     // Ends the search for default credentials before it gets to the user's own, or to a metadata server.
     GOOGLE_APPLICATION_CREDENTIALS: "/nonexistent/use-a-sandbox",
   };
