@@ -17,7 +17,8 @@ const disks = [
     return rig.apply(revision);
   }),
   fault("disk swapped", "after a while with none", async (rig, revision) => {
-    const isStopped = async () => (await rig.vm.sh("docker ps --quiet --filter label=container-vm")).length === 12;
+    const before = await rig.appId();
+    const isStopped = async () => !(await rig.vm.containers()).some(({ id }) => id === before);
     await rig.swapDisk(() => until("the app to be stopped", isStopped, 150));
     return rig.apply(revision);
   }),
@@ -37,10 +38,10 @@ function comeback(name: string, trouble: (rig: Rig) => Promise<unknown>): Fault 
   return fault("hard comeback", name, async (rig, revision) => {
     const result = await calmly(rig, revision);
     await rig.invariants.checkRecovery();
-    const { containerId } = await rig.vm.app();
+    const containerId = await rig.appId();
     await trouble(rig);
     await rig.invariants.checkRecovery();
-    assert.equal((await rig.vm.app()).containerId, containerId);
+    assert.equal(await rig.appId(), containerId);
     return result;
   });
 }
@@ -55,8 +56,9 @@ async function rebootWith(rig: Rig, file: string, isOver: () => Promise<unknown>
 const comebacks = [
   comeback("from a slow start", (rig) => rebootWith(rig, "slow", () => rig.vm.read())),
   comeback("past a stuck sidecar", (rig) => rebootWith(rig, "stuck", () => rig.vm.read("/", SIDECAR_PORT))),
-  comeback("from errors at its start", async ({ vm }) => {
-    await vm.sh(`rm ${DEVICE}; docker kill ${(await vm.app()).containerId}`);
+  comeback("from errors at its start", async (rig) => {
+    const { vm } = rig;
+    await vm.sh(`rm ${DEVICE}; docker kill ${await rig.appId()}`);
     await sleep(OUTAGE_MS);
     await vm.sh(`cp -a /dev/null ${DEVICE}`);
   }),

@@ -82,7 +82,7 @@ export class Invariants {
   /** 5. Where no fault is under way, it has to hold at the very moment that an apply fails. */
   async checkGoodRevisionIsAsItWas(): Promise<true> {
     const { vm, candidates } = this.rig;
-    const { version, env, containerId } = await vm.app();
+    const [{ version, env }, containerId] = await Promise.all([vm.app(), this.rig.appId()]);
     assert(
       candidates.some((each) => each.version === version),
       `Invariant 5: ${version} serves`,
@@ -162,7 +162,7 @@ export class Invariants {
     const payload = randomBytes(32_768).toString("hex");
     const [owner, mode] = OWNERSHIP.split(" ");
     const script = `cat >/data/payload; chown ${owner} /data; chmod ${mode} /data; sync /data/payload`;
-    await vm.sh(`docker exec -i ${(await vm.app()).containerId} sh -c '${script}'`, payload);
+    await vm.sh(`docker exec -i ${await this.rig.appId()} sh -c '${script}'`, payload);
     this.data.set(disk, { payload, log: "" });
   }
 

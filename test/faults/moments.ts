@@ -52,8 +52,8 @@ export const MOMENTS: Moment[] = [
 ];
 
 function dockerEvent(action: string, whose: "old" | "new", delayMs = 0, container = "app"): Moment["watch"] {
-  return async ({ vm }, revision) => {
-    const serving = (await vm.app()).containerId;
+  return async (rig, revision) => {
+    const [{ vm }, serving] = [rig, await rig.appId()];
     const signal = AbortSignal.timeout(PATIENCE_SECONDS * 1000);
     const request = get({ socketPath: vm.dockerSocket, path: "/events", agent: false }).on("error", () => {});
     signal.addEventListener("abort", () => request.destroy());

@@ -57,6 +57,12 @@ export class Rig {
     return this.sandbox.google.metadata(NAME);
   }
 
+  /** The id of the app's container, while only one runs. */
+  async appId(): Promise<string> {
+    const running: any[] = await this.vm.docker("/containers/json");
+    return running.find(({ Names }) => /-app-[0-9a-f]{12}$/.test(Names[0])).Id;
+  }
+
   /** A revision with an image of its own. Every third changes the sidecar too. */
   async build(kind: Kind, changes?: Partial<ContainerSpec>): Promise<Revision> {
     const number = this.built++;

@@ -7,7 +7,7 @@ import json
 import time
 from dataclasses import dataclass
 
-from . import journal
+from . import holder, journal
 from .boot import Boot
 from .docker import Docker, DockerError, Live
 from .errors import Failure
@@ -96,7 +96,7 @@ class Containers:
         began = time.monotonic()
         self._docker.stop(container, grace_seconds)
         live = self._docker.inspect(container) if 0 < grace_seconds <= time.monotonic() - began else None
-        if live and live.exit_code == KILLED:
+        if live and live.exit_code == KILLED and name != holder.NAME:  # That one is always killed.
             self._boot.warn(
                 f"Container {name} did not stop within its grace period of {grace_seconds} s, and was killed. Make it "
                 "exit on SIGTERM, or raise stopGracePeriodSeconds (stop_grace_period_seconds in modules)."

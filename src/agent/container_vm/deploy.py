@@ -132,7 +132,7 @@ class Deploy:
         state.forget_good()
         state.good, state.good_images = self._candidate, release.image_ids
         state.save()
-        lasting = [each for each in release.members if each.container.role != "task" or each.container.runs_at_boot]
+        lasting = [each for each in release.members if each.container.is_lasting]
         self._serving.adopt(replace(release, members=lasting), trial.monitors, replaced)
 
     def _reject(self, failure: Failure) -> Failure:

@@ -109,6 +109,11 @@ class Container:
         return self.role in ("main", "sidecar", "holder")
 
     @property
+    def is_lasting(self) -> bool:
+        """Whether it is still needed once its revision has been accepted."""
+        return self.role != "task" or self.runs_at_boot
+
+    @property
     def secret_files(self) -> dict[str, Secret]:
         return {target: file.content for target, file in self.files.items() if isinstance(file.content, Secret)}
 

@@ -158,7 +158,7 @@ class Preparation:
         state = self._services.state
         is_accepted = bool(state.good and state.good.key == self._declaration.key)
         has_run = is_accepted or container.fingerprint in state.tasks_done
-        return container.role == "task" and has_run and not container.runs_at_boot
+        return has_run and not container.is_lasting
 
     def _has_file(self, container: Container, target: str) -> bool:
         was_made_before = container.fingerprint in self._services.state.origins

@@ -47,7 +47,7 @@ def remove_containers(services: Services, is_unwanted: Callable[[Found], bool]) 
     leftovers.note_before_removal(state, unwanted)
     are_gone = services.containers.remove_all(unwanted)
     known = {each.fingerprint for each in found if each not in unwanted}
-    known |= state.good.fingerprints if state.good else set()
+    known |= {each.fingerprint for each in (state.good.containers if state.good else []) if each.is_lasting}
     state.origins = {fingerprint: origin for fingerprint, origin in state.origins.items() if fingerprint in known}
     for fingerprint in set(services.secret_env) - known:
         del services.secret_env[fingerprint]
