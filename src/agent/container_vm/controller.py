@@ -9,7 +9,7 @@ import time
 from dataclasses import replace
 from typing import Callable
 
-from . import deploy, disks, journal, konlet, layout, recovery, reporting, sensitive, tidying
+from . import deploy, disks, journal, konlet, layout, recovery, reporting, runs, sensitive, tidying
 from .errors import Failure
 from .inbox import Wanted
 from .model import Declaration, Options
@@ -108,8 +108,8 @@ class Controller:
         if self._state.is_blank:
             recovery.recover_state(self._services, self._wanted.declaration)
         target = self._target()
-        is_under_way = target and deploy.is_under_way(self._services, target)
-        if target and is_under_way and self.serving.still_runs():
+        good, is_under_way = self._state.good, target and deploy.is_under_way(self._services, target)
+        if target and is_under_way and good and runs.all_run(good, self._services.containers.all()):
             self.serving.make_room_for(target)
         elif is_under_way or (target and self._state.good_is_job):
             self.serving.suspend()

@@ -1,4 +1,4 @@
-"""The story of a deploy. The way back is told in serving.py."""
+"""The story of a deploy. The way back is told in restore.py."""
 
 from __future__ import annotations
 

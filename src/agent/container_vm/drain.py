@@ -16,15 +16,20 @@ LOOK_SECONDS = 0.2
 
 class Drain:
     def __init__(
-        self, services: Services, containers: list[Found], declared: Declaration | None, serving: Declaration
+        self,
+        services: Services,
+        containers: list[Found],
+        declared: Declaration | None,
+        host_ports: list[int],
+        seconds: float,
     ) -> None:
         """`declared` gives the grace periods of `containers`."""
         self._services = services
         self._containers = containers
         self._declared = declared
-        self._seconds = (declared if declared and declared.options.overlap else serving).options.drain_seconds
+        self._seconds = seconds
         self._began = time.monotonic()
-        self._host_ports = serving.host_ports
+        self._host_ports = host_ports
         # One process in each network that is theirs alone, or in the host's.
         self._own_networks = [each.live.pid for each in containers if each.live.address]
         self._on_host = [each.live.pid for each in containers if each.live.is_on_host_network and self._host_ports]

@@ -61,6 +61,10 @@ def paths_stood_in_for(container: Container, live: Live) -> list[str]:
     return list(dict.fromkeys(paths))
 
 
+def all_run(declaration: Declaration, found: list[Found]) -> bool:
+    return declaration.app_fingerprints <= {each.fingerprint for each in found if each.is_running}
+
+
 def in_the_way(services: Services, release: Release, found: list[Found]) -> list[Found]:
     """The running containers that have to stop before the release can be in service."""
     running = [each for each in found if each.is_running]

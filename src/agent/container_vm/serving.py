@@ -8,15 +8,14 @@ import time
 from dataclasses import dataclass
 from typing import Callable
 
-from . import access, advice, drain, journal, konlet, layout, runs, traffic
+from . import advice, drain, journal, konlet, traffic
 from .boot import Attempt
-from .containers import Found
-from .drain import Drain
 from .errors import Failure
 from .health import Monitor
 from .model import Declaration
-from .preparation import Preparation
+from .others import Others
 from .release import Member, Phase, Release
+from .restore import Restore
 from .services import Services
 from .supervisor import Condition, Lost, Supervisor
 from .waiting import Backoff, Waiter
@@ -42,11 +41,7 @@ class Serving:
         self._supervisor: Supervisor | None = None
         self.is_suspended = False
         self.has_traffic = True
-        # The fingerprints of a candidate's containers, while they may run too.
-        self._guests: set[str] = set()
-        self._has_others_to_stop = False
-        self._replaced: Declaration | None = None
-        self._drain: Drain | None = None
+        self._others = Others(services)
         self._backoff = Backoff()
         self.attempt = Attempt(services.boot.attempts, int(time.time()))
         self.crashes = Crashes()
@@ -65,13 +60,9 @@ class Serving:
     def has(self, member: Member) -> bool:
         return bool(self.release and member.id in self.release.ids)
 
-    def still_runs(self) -> bool:
-        running = {each.fingerprint for each in self._services.containers.ours() if each.is_running}
-        return bool(self._state.good and self._state.good.app_fingerprints <= running)
-
     def make_room_for(self, candidate: Declaration) -> None:
         """Lets a candidate's containers run beside these, until `resume`."""
-        self._guests = candidate.fingerprints | layout.for_tasks(candidate).fingerprints
+        self._others.admit(candidate)
 
     def give_up_traffic(self) -> None:
         """Leaves the switch and the proxy to a candidate, until `resume`."""
@@ -79,14 +70,14 @@ class Serving:
 
     def suspend(self) -> None:
         """Leaves the containers to a candidate, until `resume`."""
-        self.is_suspended, self._supervisor, self._drain = True, None, None
+        self.is_suspended, self._supervisor = True, None
         self.failure, self._outage, self._back_by = None, "", math.inf
 
     def resume(self) -> None:
         if self.is_suspended:
             self.retry_now()
-        self._has_others_to_stop |= bool(self._guests)
-        self.is_suspended, self.has_traffic, self._guests = False, True, set()
+        self.is_suspended, self.has_traffic = False, True
+        self._others.dismiss()
 
     def retry_now(self) -> None:
         self._backoff.reset()
@@ -94,7 +85,7 @@ class Serving:
     def adopt(self, release: Release, monitors: dict[str, Monitor], replaced: Declaration | None) -> None:
         """Takes on a candidate that has passed its trial."""
         self._supervisor = Supervisor(self._services, release, monitors, self._note_crash)
-        self._replaced, self._outage = replaced, ""
+        self._others.replaced, self._outage = replaced, ""
         self.crashes, self._has_settled, self._back_by, self._docker_trouble = Crashes(), True, 0, ""
 
     def tend(self, wanted: Declaration | None, waiter: Waiter) -> None:
@@ -106,16 +97,17 @@ class Serving:
             self._restore(wanted, waiter)
             if self._supervisor:
                 self._supervise(self._supervisor)
-        with contextlib.suppress(Failure):  # Docker is down, which the supervisor has seen too.
-            self._see_others_out(wanted)
+        if self.release and not self._docker_trouble:
+            with contextlib.suppress(Failure):  # Docker has just gone down, which the next look will show.
+                self._others.tend(self.release.declaration, wanted)
 
     @property
     def pause(self) -> float:
         """The seconds until `tend` is due, unless the bell rings."""
-        if self._drain:
-            return min(drain.LOOK_SECONDS, self._supervisor.pause if self._supervisor else math.inf)
+        if self._docker_trouble and self._supervisor:
+            return 1
         if self._supervisor:
-            return 1 if self._docker_trouble else self._supervisor.pause
+            return min(self._supervisor.pause, drain.LOOK_SECONDS if self._others.are_leaving else math.inf)
         return self._backoff.remaining if self._has_way_back and not self.is_suspended else math.inf
 
     @property
@@ -142,7 +134,6 @@ class Serving:
             self._has_settled, self._outage = True, ""
 
     def _restore(self, wanted: Declaration | None, waiter: Waiter) -> None:
-        """After a failed deploy, a reboot, a restart of the agent, or the loss of a container or a disk."""
         attempt = self._services.boot.begin_attempt()
         if not self.failure:
             self.attempt = attempt
@@ -163,63 +154,11 @@ class Serving:
         self._backoff.note_try()
 
     def _restore_good(self, good: Declaration, wanted: Declaration | None, waiter: Waiter) -> None:
-        self._stop_what_must_not_run(good, wanted)
-        release = Preparation(self._services, good, waiter, self._note_progress).run()
-        self._take_back_the_host(release)
-        self._state.good_images = release.image_ids
+        release = Restore(self._services, good, self._others).run(wanted, waiter, self._note_progress)
         self._supervisor = Supervisor(self._services, release, {}, self._note_crash)
         checks = [member.health_check for member in release.members if member.health_check]
         allowance = sum(check.startup_seconds + RESTART_SECONDS for check in checks)
         self._back_by = time.monotonic() + allowance + RESTART_SECONDS
-
-    def _stop_what_must_not_run(self, good: Declaration, wanted: Declaration | None) -> None:
-        """Comes first, so that it holds even if the good revision cannot be had."""
-        services = self._services
-        own = {container.fingerprint: container for container in good.containers}
-        running = [each for each in services.containers.all() if each.is_running]
-        services.switch.keep_only([each.live.address for each in running])
-        # Where they already run side by side, the others keep their clients until those can be sent here.
-        self._has_others_to_stop = good.app_fingerprints <= {each.fingerprint for each in running}
-        if not self._has_others_to_stop:
-            self._drain = None
-            services.containers.stop_all(self._others(running), wanted)
-        misplaced = [
-            each
-            for each in running
-            if each.fingerprint in own and runs.wrong_mount(services, good, own[each.fingerprint], each.live)
-        ]
-        services.containers.stop_all(misplaced, good)
-
-    def _take_back_the_host(self, release: Release) -> None:
-        services, found = self._services, self._services.containers.all()
-        outgoing = [
-            each
-            for each in runs.in_the_way(services, release, found)
-            if each.fingerprint in release.declaration.fingerprints
-        ]
-        services.containers.stop_all(outgoing, release.declaration)
-        services.volumes.take_over(release.declaration.mounts)
-        running = {each.id for each in found if each.is_running and each not in outgoing}
-        stopped = [member for member in release.members if member.id not in running]
-        access.set_declared([mount for member in stopped for mount in member.container.mounts])
-        if not self._others(found) and not self._guests:
-            access.undo(self._state)
-
-    def _see_others_out(self, wanted: Declaration | None) -> None:
-        """After an overlap, those are the old containers or the failed ones. Their clients come here by now."""
-        services, release = self._services, self.release
-        if release and self._has_others_to_stop and not self._drain and not self._docker_trouble:
-            others = self._others(services.containers.all())
-            self._drain = Drain(services, others, self._replaced or wanted, release.declaration)
-            self._has_others_to_stop, self._replaced = False, None
-        if self._drain and self._drain.tend():
-            self._drain = None
-            if not self._guests:
-                access.undo(self._state)
-
-    def _others(self, containers: list[Found]) -> list[Found]:
-        welcome = self._guests | (self._state.good.fingerprints if self._state.good else set())
-        return [each for each in containers if each.is_running and each.fingerprint not in welcome]
 
     def _note_progress(self, phase: Phase, message: str, is_news: bool = True) -> None:
         before, self._progress = self._progress, Condition("deploying", message, phase=phase)
@@ -240,7 +179,7 @@ class Serving:
         if self._docker_trouble:
             return Condition("degraded", self._docker_trouble)
         condition = supervisor.condition
-        if condition.state == "running" and self._is_seeing_others_out:
+        if condition.state == "running" and self._is_draining:
             return Condition("deploying", "Waiting for the old containers' connections to end.", phase="draining")
         return Condition("degraded", self._outage) if self._outage and condition.state != "degraded" else condition
 
@@ -262,17 +201,17 @@ class Serving:
     def is_coming_back(self) -> bool:
         """Whether it is too early to say if the good revision serves again."""
         is_starting = self._has_way_back and not self.failure and time.monotonic() < self._back_by
-        return is_starting or self._is_seeing_others_out
+        return is_starting or self._is_draining
 
     @property
     def is_at_rest(self) -> bool:
         """A process that has only just started has no handler for SIGTERM yet, and would have to be killed."""
         last_start = self._supervisor.last_start if self._supervisor else -math.inf
-        return not self._is_seeing_others_out and time.monotonic() >= last_start + SIGNAL_HANDLER_SECONDS
+        return not self._is_draining and time.monotonic() >= last_start + SIGNAL_HANDLER_SECONDS
 
     @property
-    def _is_seeing_others_out(self) -> bool:
-        return bool(self._drain or (self._has_others_to_stop and self._supervisor))
+    def _is_draining(self) -> bool:
+        return self._supervisor is not None and self._others.are_leaving
 
     @property
     def warnings(self) -> list[str]:

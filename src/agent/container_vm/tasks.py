@@ -9,6 +9,7 @@ import itertools
 from dataclasses import replace
 
 from . import layout, tidying
+from .errors import Failure
 from .lineup import Lineup, is_held
 from .preparation import Preparation
 from .release import Member, Progress
@@ -45,8 +46,18 @@ def _run_beside_copies(
     declaration = layout.for_tasks(lineup.release.declaration)
     wanted = [each for each in declaration.containers if each.role != "task" or each in [m.container for m in early]]
     copies = Preparation(services, replace(declaration, containers=wanted), waiter, progress).run()
-    _run(services, Lineup(services, copies), copies.members, waiter, progress)
-    services.containers.stop_all([each for each in services.containers.ours() if each.id in copies.ids], declaration)
+
+    def stop_copies() -> None:
+        services.containers.stop_all(
+            [each for each in services.containers.ours() if each.id in copies.ids], declaration
+        )
+
+    try:
+        _run(services, Lineup(services, copies), copies.members, waiter, progress)
+    except Failure:  # Not when interrupted: the next agent takes the running task over.
+        stop_copies()
+        raise
+    stop_copies()
     tidying.remove_containers(services, lambda found: found.id in copies.ids)
 
 
