@@ -133,7 +133,7 @@ const terraform = [
   fault("Terraform", "getting 5xx replies", async (rig, revision) => {
     const result = await duringTheWait(rig, (waiting) => {
       const failing = waiting.then(() => {
-        for (const status of [500, 502, 503]) rig.sandbox.google.failApi(status, { times: 1 });
+        for (const status of [500, 502, 503]) rig.sandbox.google.failApi(status, { times: 1, matching: /\/compute\// });
         rig.sandbox.registry.faults = {};
       });
       return alongside(rig.terraformApply(revision), failing);

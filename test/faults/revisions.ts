@@ -15,7 +15,7 @@ export const TROUBLE = "/var/trouble";
 export const STARTUP_SECONDS = 20;
 
 const check = (port: number, startupSeconds = STARTUP_SECONDS) =>
-  HealthCheck.http(port, { path: "/healthz", startupSeconds, intervalSeconds: 2, timeoutSeconds: 15 });
+  HealthCheck.http(port, { path: "/healthz", startupSeconds, intervalSeconds: 3, timeoutSeconds: 15 });
 const app = (before: string) => ["sh", "-c", `${before}\nexec /app/main.sh`];
 const onceProbed = (script: string) =>
   app(`(until [ -e /dev/shm/site/healthz ]; do sleep 0.1; done; sleep 2; ${script}) &`);

@@ -10,7 +10,7 @@ import traceback
 from dataclasses import replace
 from typing import NoReturn, Protocol
 
-from . import host, journal, konlet
+from . import host, journal, konlet, volumes
 from .containers import LABEL
 from .controller import Controller
 from .docker import Docker
@@ -64,6 +64,7 @@ class Agent:
         spawn(self._inbox.watch)
         spawn(self._reporter.run)
         spawn(lambda: self._services.docker.follow_events(LABEL, self._bell.ring))
+        spawn(lambda: volumes.watch_disks(self._bell.ring))
         self._await_metadata()
         self._launch.started()
         journal.info(f"Agent {self._launch.version} has started.")

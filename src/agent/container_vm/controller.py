@@ -23,7 +23,6 @@ from .waiting import Backoff, Waiter
 
 # How often an idle agent looks at its containers and disks, and tries again to save its state.
 IDLE_SECONDS = 5.0
-IDLE_SECONDS_WITH_DISKS = 1.0
 # The wait believes no report from the second in which a disk was attached.
 ATTACHMENT_REPORT_DELAY_SECONDS = 2
 TAKEOVER_SECONDS = 10
@@ -142,9 +141,7 @@ class Controller:
             self._readings += 1
 
     def _serving_pause(self) -> float:
-        good = self._state.good
-        idle = IDLE_SECONDS_WITH_DISKS if good and good.disks else IDLE_SECONDS
-        return min(idle, self.serving.pause, self._attachments_due - time.monotonic())
+        return min(IDLE_SECONDS, self.serving.pause, self._attachments_due - time.monotonic())
 
     def _deploy(self, target: Declaration, waiter: Waiter) -> None:
         def keep_serving() -> float:

@@ -34,9 +34,9 @@ def is_mounted(disk: Disk) -> bool:
 
 def is_mounted_for(disk: Disk, pid: int) -> bool:
     """A container keeps the mounts that it started with, whatever the host has mounted since."""
-    with contextlib.suppress(OSError), open(f"/proc/{pid}/mountinfo", errors="replace") as mounts:
+    with contextlib.suppress(OSError):
         device = os.stat(device_of(disk)).st_rdev
-        devices = {line.split()[2] for line in mounts}
+        devices = {mount[2] for mount in host.mounts(pid)}
         return not devices or f"{os.major(device)}:{os.minor(device)}" in devices
     return True  # The process has just ended.
 

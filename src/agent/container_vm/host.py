@@ -57,10 +57,15 @@ def write_file(path: Path, content: bytes, mode: int = 0o600, owner: tuple[int, 
         os.close(folder)
 
 
+def mounts(pid: int | str = "self") -> list[list[str]]:
+    """The fields of each mount that a process sees. The third is its device, and the fifth its path."""
+    with open(f"/proc/{pid}/mountinfo", errors="replace") as lines:
+        return [line.split() for line in lines]
+
+
 def is_mount_point(path: str) -> bool:
     """Unlike `os.path.ismount`, this works for a disk that is gone, and answers every question with an error."""
-    with open("/proc/self/mountinfo", errors="replace") as mounts:
-        return any(line.split()[4] == path for line in mounts)
+    return any(mount[4] == path for mount in mounts())
 
 
 def boot_id() -> str:

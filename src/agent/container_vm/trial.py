@@ -14,8 +14,8 @@ from .release import Member, Progress, Release
 from .services import Services
 from .waiting import Waiter
 
-# Docker's events bring the news of an exit. This is for a disk that goes.
-LOOK_SECONDS = 1
+# Docker's events bring the news of an exit. This is only for one that got lost.
+LOOK_SECONDS = 5
 
 
 class Trial:

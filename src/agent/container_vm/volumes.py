@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import glob
 import os
 import shutil
+import time
 from pathlib import Path
+from typing import Callable
 
 from . import disks, host, journal
 from .docker_settings import MIB
@@ -18,6 +21,7 @@ DISKS = "/mnt/disks/gce-containers-mounts/gce-persistent-disks"
 MEMORY = "/mnt/disks/gce-containers-mounts/tmpfss"
 # Stands in for a read-only host path that is missing. A folder made at the path would block a file that comes later.
 EMPTY_FOLDER = str(host.RUN / "empty")
+WATCH_SECONDS = 0.5
 
 
 class Volumes:
@@ -92,6 +96,18 @@ class Volumes:
         if status != 0:
             journal.warning(f"Cannot resize {volume.path}: {output}")
         self._memory_sizes[volume.path] = volume.size_mib
+
+
+def watch_disks(notify: Callable[[], None]) -> None:
+    """Calls `notify` whenever a disk comes or goes, or what is mounted at a disk's place changes."""
+    before = None
+    while True:
+        with contextlib.suppress(OSError):
+            now = disks.attachments(), [line for line in host.mounts() if line[4].startswith(DISKS)]
+            if now != before:
+                notify()
+            before = now
+        time.sleep(WATCH_SECONDS)
 
 
 def overfills(volume: Memory) -> bool:
