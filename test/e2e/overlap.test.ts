@@ -1,8 +1,11 @@
 // A new revision beside the old, with a client asking throughout. The tests run in order on one VM.
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
+import { toolProgram } from "../../scripts/tools/catalog";
 import { type ContainerSpec, type ContainerVmProps, HealthCheck, Protocol } from "../../src";
 import { helloApp, Sandbox, until, type Vm } from "../sandbox";
+import { httpGet } from "../sandbox/http";
+import { output } from "../sandbox/tools";
 import { answersDuring, echoApp } from "../support/echo-app";
 import { type Face, Workspace } from "../support/workspace";
 
@@ -72,10 +75,13 @@ test("turning it on restarts nothing, and the first deploy after that drops noth
 
 test("it is reached from the VM, from its own container, and at a load balancer's address", async () => {
   const { networkIP } = sandbox.google.instance("web")!.networkInterfaces[0];
-  // As Google's guest agent does for a passthrough load balancer.
-  await vm.sh("ip route add local 192.0.2.7 dev eth0 proto 66");
-  for (const host of ["localhost", networkIP, "192.0.2.7"])
-    expect(await vm.sh(`curl -sS -m 20 ${host}`)).toMatch(/^two /);
+  // As Google's network and its guest agent do for a passthrough load balancer.
+  const balancer = vm.address.replace(/\d+\.\d+$/, "250.1");
+  await output(toolProgram("guest", "ip"), ["route", "add", balancer, "via", vm.address]);
+  await vm.sh(`ip route add local ${balancer} dev eth0 proto 66`);
+
+  expect((await httpGet({ host: balancer }, 20_000)).body).toBe(await ask());
+  for (const host of ["localhost", networkIP]) expect(await vm.sh(`curl -sS -m 20 ${host}`)).toMatch(/^two /);
   expect(await inApp("two", `/bin/busybox timeout 20 /bin/busybox wget -qO- ${networkIP}`)).toMatch(/^two /);
 });
 

@@ -32,7 +32,10 @@ const proxyRun = async () =>
 /** Starts Pebble on the VM, where the domain is the VM itself. Gives the certificate of its API. */
 function startAuthority(): Promise<string> {
   const pebble = { listenAddress: ":14000", managementListenAddress: "127.0.0.1:15000", httpPort: 80, tlsPort: 443 };
-  const settings = JSON.stringify({ pebble: { ...pebble, certificate: "/run/api.pem", privateKey: "/run/api.key" } });
+  const dueAtOnce = { certificateValidityPeriod: 86_400 };
+  const settings = JSON.stringify({
+    pebble: { ...pebble, ...dueAtOnce, certificate: "/run/api.pem", privateKey: "/run/api.key" },
+  });
   return vm.sh(`set -e; cd /run; echo '${settings}' >pebble.json; echo '${vm.address} ${domain}' >>/etc/hosts
     openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=pebble -keyout api.key -out api.pem \\
       -addext subjectAltName=IP:${authority},IP:127.0.0.1 2>/dev/null
@@ -89,7 +92,7 @@ test("one connection carries POSTs through a deploy and a broken one, and none f
   expect([answers, sockets.size, await proxyRun()]).toEqual([["one", "two"], 1, before]);
 });
 
-test("it gets a certificate, redirects to it, and keeps it across a deploy and a reboot", async () => {
+test("it gets a certificate, redirects to it, renews it, and keeps it across a deploy and a reboot", async () => {
   const acme = { acmeDirectory: `https://${authority}:14000/dir`, acmeCaCertificate: await startAuthority() };
   const proxy = { domains: [domain, "elsewhere.example.com"], email: "ops@example.com", ...acme };
   const root = await until("Pebble", () => vm.sh("curl -sS --cacert /run/api.pem https://127.0.0.1:15000/roots/0"));
@@ -105,8 +108,14 @@ test("it gets a certificate, redirects to it, and keeps it across a deploy and a
   expect(output).toContain("no certificate yet for elsewhere.example.com, and");
   expect(await askSecurely(root)).toEqual({ version: "three", serial });
 
+  // Traefik looks for certificates that are due when it starts, and once a day.
+  await vm.sh("docker kill $(docker ps -qf name=_proxy)");
+  const renewed = await until("a renewal", async () => {
+    const answer = await askSecurely(root);
+    return answer.serial !== serial && answer;
+  });
+
   await vm.reboot(); // Pebble does not come back.
-  expect(
-    await until("the proxy", async () => (await askSecurely(root)).version === "three" && askSecurely(root), 120),
-  ).toEqual({ version: "three", serial });
+  expect(await until("the proxy", async () => (await askSecurely(root)).version === "three", 120)).toBe(true);
+  expect(await askSecurely(root)).toEqual(renewed);
 });

@@ -129,3 +129,19 @@ test.concurrent("no part of a secret leaves the VM, however it is printed", asyn
   expect(await print(`head -c 16360 /dev/zero | tr '\\0' .; echo "$LONG"; seq 19`)).toMatch(/^\.+\[redacted\]\n1\n/);
   expect(await agent.vm.journal("container-vm")).not.toContain("LEAK");
 });
+
+test.concurrent("a stop that Docker could not record does not keep the good container from coming back", async () => {
+  const agent = await AgentVm.create(sandbox, "unrecorded");
+  const { vm } = agent;
+  await deploy(agent, { containers: [app("1.0")] }, "running");
+  const { containerId } = await vm.app();
+  // Docker's writes fail as on a full disk, but at a moment that does not depend on luck.
+  const limitWrites = (bytes: string) => vm.sh(`prlimit --pid $(cat /run/docker.pid) --fsize=${bytes}:unlimited`);
+
+  await limitWrites("2000");
+  await vm.sh(`docker kill ${containerId}`);
+  await until("a failed start", async () => (await vm.journal("container-vm")).includes("could not start"));
+  await limitWrites("unlimited");
+
+  expect((await until("the app", () => vm.app())).containerId).toBe(containerId);
+});

@@ -32,11 +32,12 @@ def is_mounted(disk: Disk) -> bool:
         return False
 
 
-def is_mounted_for(disk: Disk, pid: int) -> bool:
+def is_mounted_for(disk: Disk, pid: int, targets: list[str]) -> bool:
     """A container keeps the mounts that it started with, whatever the host has mounted since."""
     with contextlib.suppress(OSError):
         device = os.stat(device_of(disk)).st_rdev
-        devices = {mount[2] for mount in host.mounts(pid)}
+        # A process that has changed its root sees none of them, which proves nothing.
+        devices = {mount[2] for mount in host.mounts(pid) if mount[4] in targets}
         return not devices or f"{os.major(device)}:{os.minor(device)}" in devices
     return True  # The process has just ended.
 

@@ -8,6 +8,7 @@ import contextlib
 import http.client
 import json
 import os
+import re
 import socket
 import time
 from dataclasses import dataclass
@@ -27,6 +28,8 @@ MAX_OUTPUT_BYTES = 512 * 1024
 LOG_PIECE_BYTES = 16 * 1024
 LOG_PIECES = 100
 EMPTY_TAR = bytes(1024)
+# Left by a stop that Docker could not record, as on a full disk. It blocks the container's name until it is removed.
+STALE_ENDPOINT = re.compile(r"endpoint with name (\S+) already exists in network (\w+)")
 
 
 class DockerDown(Failure):
@@ -133,7 +136,14 @@ class Docker:
         return str(self._json("POST", f"/containers/create?name={name}", body)["Id"])
 
     def start(self, container: str) -> None:
-        self._json("POST", f"/containers/{container}/start")
+        try:
+            self._json("POST", f"/containers/{container}/start")
+        except DockerError as error:
+            stale = STALE_ENDPOINT.search(error.reason)
+            if not stale:
+                raise
+            self._json("POST", f"/networks/{stale[2]}/disconnect", {"Container": stale[1], "Force": True})
+            self._json("POST", f"/containers/{container}/start")
 
     def stop(self, container: str, grace_seconds: int) -> None:
         self._unless_gone("POST", f"/containers/{container}/stop?t={grace_seconds}", timeout=grace_seconds + 60)

@@ -194,10 +194,6 @@ class Declaration:
     def disks(self) -> list[Disk]:
         return list(dict.fromkeys(mount.volume for mount in self.mounts if isinstance(mount.volume, Disk)))
 
-    def disks_of(self, container: Container) -> list[Disk]:
-        """Those that it mounts, or on which one of its host paths lies."""
-        return [disk for disk in self.disks if any(lies_in(each.volume.path, disk.path) for each in container.mounts)]
-
 
 def lies_in(path: str, folder: str) -> bool:
     return f"{posixpath.normpath(path)}/".startswith(f"{posixpath.normpath(folder).rstrip('/')}/")

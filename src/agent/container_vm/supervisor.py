@@ -19,7 +19,7 @@ from .waiting import Backoff
 
 # What Docker says of a container whose own files are broken, as after a power cut. No retry mends that.
 DAMAGED = re.compile(
-    r"RWLayer|overlay|snapshot|marked for removal|already exists|container with (given )?id exists", re.I
+    r"RWLayer|overlay|snapshot|marked for removal|task \S+ already exists|container with (given )?id exists", re.I
 )
 
 

@@ -18,6 +18,8 @@ from . import host, journal
 CHAIN = "CONTAINER-VM"
 RETURN_CHAIN = "CONTAINER-VM-RETURN"
 BRIDGE = "docker0"
+# systemd-resolved, which a mapped port 53 must not take the VM's own look-ups from.
+RESOLVER = "127.0.0.53"
 LOOPBACK_ROUTING = Path(f"/proc/sys/net/ipv4/conf/{BRIDGE}/route_localnet")
 # Someone may have flushed the tables.
 REWRITE_SECONDS = 30
@@ -99,6 +101,7 @@ def _write_chains(routes: list[Route]) -> None:
         "*nat",
         f":{CHAIN} - [0:0]",
         f":{RETURN_CHAIN} - [0:0]",
+        f"-A {CHAIN} -d {RESOLVER} -j RETURN",
         *(f"-A {RETURN_CHAIN} -s {network} -j MASQUERADE" for network in ("127.0.0.0/8", *bridge)),
         *(
             f"-A {CHAIN} -p {protocol} --dport {host_port} -j DNAT --to-destination {address}:{port}"

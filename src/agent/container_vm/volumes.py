@@ -56,8 +56,11 @@ class Volumes:
 
     def lost_disk(self, declaration: Declaration, container: Container, pid: int = 0) -> str:
         """The name of a declared disk that is not the one under the container, if any. `pid` is its process."""
-        for disk in declaration.disks_of(container):
-            if not disks.is_mounted(disk) or (pid and not disks.is_mounted_for(disk, pid)):
+        for disk in declaration.disks:
+            targets = [
+                os.path.normpath(each.target) for each in container.mounts if lies_in(each.volume.path, disk.path)
+            ]
+            if targets and not (disks.is_mounted(disk) and (not pid or disks.is_mounted_for(disk, pid, targets))):
                 return disk.device_name
         return ""
 
