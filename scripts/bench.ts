@@ -3,12 +3,13 @@ import { Command, InvalidArgumentError, Option } from "commander";
 import { agent } from "./bench/agent";
 import { apply, group } from "./bench/apply";
 import { failures } from "./bench/failures";
+import { overlap } from "./bench/overlap";
 import { redeploy } from "./bench/redeploy";
 import { judge, markdown, type Result } from "./bench/report";
 import type { Section, Sizes } from "./bench/section";
 import { describeSetting } from "./bench/setting";
 import { scale, synth } from "./bench/synth";
-import { isIsolated, isolationNeeds, rerunIsolated } from "./isolation";
+import { canIsolate, isIsolated, isolationNeeds, rerunIsolated } from "./isolation";
 import { output, runMain } from "./process";
 import { fetchTools, sandboxTools } from "./tools";
 import { isLinuxRoot, repositoryRoot } from "./tools/catalog";
@@ -18,7 +19,7 @@ interface Options extends Sizes {
   readonly json?: boolean;
 }
 
-const onVms: Record<string, Section> = { redeploy, failures, apply, group, agent };
+const onVms: Record<string, Section> = { redeploy, failures, overlap, apply, group, agent };
 const onBuiltPackage: Record<string, Section> = { synth, scale };
 const sections = { ...onVms, ...onBuiltPackage };
 
@@ -28,6 +29,9 @@ const options = new Command("npm run bench --")
   .option("--runs <count>", "runs of each quick measure", positive, 9)
   .option("--synth-runs <count>", "runs of the synth of one VM", positive, 41)
   .option("--slow-runs <count>", "runs of each slow measure", positive, 3)
+  .option("--overlap-deploys <count>", "overlapped deploys in a series; every fourth is broken", positive, 20)
+  .option("--load-runs <count>", "runs of each measure of requests a second", positive, 7)
+  .option("--load-seconds <seconds>", "how long each of those lasts", positive, 2)
   .option("--apply-interval-seconds <seconds>", "from the start of one apply to the next", positive, 15)
   .option("--idle-seconds <seconds>", "how long the idle agent is watched", positive, 120)
   .option("--redeploys <count>", "redeploys over which the agent must not grow", positive, 200)
@@ -37,11 +41,12 @@ const options = new Command("npm run bench --")
   .opts<Options>();
 
 runMain(async () => {
+  const wanted = options.only ?? Object.keys(sections);
   await fetchTools(sandboxTools.filter((tool) => isLinuxRoot || tool !== "guest"));
+  if (wanted.includes("overlap") && canIsolate()) await fetchTools(["software", "traefik"]);
   const status = await rerunIsolated();
   if (status !== undefined) return status;
 
-  const wanted = options.only ?? Object.keys(sections);
   const impossible = wanted.filter((name) => name in onVms && !isIsolated());
   if (impossible.length > 0) {
     throw new Error(`${impossible.join(", ")}: VMs need ${isolationNeeds}. For the rest, use --only synth scale.`);

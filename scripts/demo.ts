@@ -1,11 +1,12 @@
-// npm run demo: five real `cdktf deploy`s against the sandbox, and what the VM serves after each.
+// npm run demo: six real `cdktf deploy`s against the sandbox, and what the VM serves after each.
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { helloApp, Sandbox } from "../test/sandbox";
+import { failedRequests, Probe } from "./bench/probe";
 import { cdktf, highlights } from "./demo/cdktf";
-import { type Step, steps } from "./demo/steps";
+import { images, type Step, steps } from "./demo/steps";
 import { isIsolated, isolationNeeds, rerunIsolated } from "./isolation";
 import { runMain } from "./process";
 import { canFetchCondaTools, fetchTools, sandboxTools } from "./tools";
@@ -20,6 +21,9 @@ interface Served {
 
 const INTERRUPTED = 130;
 const WIDTH = 105;
+const REQUEST_INTERVAL_MS = 25;
+/** Generous, so that a busy machine does not pass for an outage. */
+const REQUEST_TIMEOUT_MS = 10_000;
 const interrupt = new AbortController();
 
 runMain(async () => {
@@ -48,12 +52,13 @@ async function deployAll(machines: boolean): Promise<void> {
   );
   const sandbox = await Sandbox.start({ machines, googleProvider: 6 });
   try {
-    const crash = { APP_EXIT: "1", APP_LOG: "panic: cannot open /etc/app/config.yaml" };
-    await sandbox.registry.push(`${helloApp}:3.0-broken`, { version: "3.0-broken", env: crash });
+    for (const [version, env] of Object.entries(images)) {
+      await sandbox.registry.push(`${helloApp}:${version}`, { version, env });
+    }
     let served: Served | undefined;
     for (const [index, step] of steps.filter(({ outcome }) => machines || outcome !== "fails").entries()) {
       console.log(`\n${index + 1}. ${step.title}`);
-      await deploy(sandbox, step, machines);
+      await (served ? deployWhileAsking(sandbox, step) : deploy(sandbox, step, machines));
       if (machines) served = await showServed(sandbox, step, served);
       else show("metadata", `revision ${sandbox.google.metadata("web")["container-vm-revision"].slice(0, 12)}`);
     }
@@ -61,7 +66,7 @@ async function deployAll(machines: boolean): Promise<void> {
     await sandbox.stop();
   }
   if (!machines) {
-    console.log("\nLeft out: the running container, the wait for it, and a broken image that is rolled back.");
+    console.log("\nLeft out: the running container, the wait for it, the count of requests, and a broken image.");
     console.log(`They need ${isolationNeeds}.`);
   }
   console.log("\nNothing is left running. To try changes of your own: npm run sandbox -- bash");
@@ -69,7 +74,7 @@ async function deployAll(machines: boolean): Promise<void> {
 
 async function deploy(sandbox: Sandbox, step: Step, waits: boolean): Promise<void> {
   interrupt.signal.throwIfAborted();
-  show("declared", `hello-app:${step.tag}, GREETING=${step.greeting}`);
+  show("declared", `hello-app:${step.tag}, GREETING=${step.greeting}${step.overlap ? ", overlap" : ""}`);
   const began = Date.now();
   const env = { ...sandbox.env, ...appInput(step), DEMO_WAIT: String(waits) };
   const { status, output } = await cdktf(sandbox.directory, ["deploy", "--auto-approve"], env);
@@ -80,9 +85,29 @@ async function deploy(sandbox: Sandbox, step: Step, waits: boolean): Promise<voi
   show("deploy", ...highlights(output), verdict);
 }
 
+/** A client outside the VM asks throughout, each time on a new connection, and never tries again. */
+async function deployWhileAsking(sandbox: Sandbox, step: Step): Promise<void> {
+  const ask = async (): Promise<string> => {
+    const { status, body } = await sandbox.vm("web").get(8080, "/", REQUEST_TIMEOUT_MS);
+    if (status !== 200) throw new Error(`The VM answered ${status}.`);
+    return body;
+  };
+  const { answers } = await Probe.during(ask, REQUEST_INTERVAL_MS, () => deploy(sandbox, step, true));
+  const failed = failedRequests(answers);
+  if (failed > 0 && step.overlap) {
+    throw new Error(`${failed} of ${answers.length} requests failed in spite of overlap.`);
+  }
+  const why = failed > 0 ? ": without overlap, the old container stops first" : "";
+  show("requests", `${answers.length} sent meanwhile, ${failed || "none"} failed${why}`);
+}
+
 /** Asks the container itself, and fails unless it answers as the step promises. */
 async function showServed(sandbox: Sandbox, step: Step, before?: Served): Promise<Served> {
-  const { version, env, containerId } = await sandbox.vm("web").app();
+  const { version, env } = await sandbox.vm("web").app();
+  // With ports, the app knows only the id of the container that holds its network.
+  const apps = (await sandbox.vm("web").containers()).filter(({ image }) => image.startsWith(helloApp));
+  if (apps.length !== 1) throw new Error(`The VM should run the app once, and runs it ${apps.length} times.`);
+  const containerId = apps[0].id;
   const vm: string = sandbox.google.instance("web")?.id;
   const served = { version, greeting: env.GREETING, container: containerId, vm };
   const age = containerId === before?.container ? "the same" : "a new";
@@ -108,8 +133,8 @@ async function synthesizeOnly(): Promise<void> {
   console.log(`Left out: every deploy. Terraform needs Linux or macOS here, and VMs need ${isolationNeeds}.`);
 }
 
-function appInput({ tag, greeting }: Step): NodeJS.ProcessEnv {
-  return { DEMO_IMAGE: `${helloApp}:${tag}`, DEMO_GREETING: greeting };
+function appInput({ tag, greeting, overlap = false }: Step): NodeJS.ProcessEnv {
+  return { DEMO_IMAGE: `${helloApp}:${tag}`, DEMO_GREETING: greeting, DEMO_OVERLAP: String(overlap) };
 }
 
 function show(label: string, ...lines: string[]): void {

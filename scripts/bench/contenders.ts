@@ -9,7 +9,7 @@ import { type Image, newImage } from "./section";
 export const PROBE_INTERVAL_MS = 5;
 const CALM_MS = 500;
 // Left empty, the user data starts no agent.
-const WITHOUT_AGENT = { "user-data": "" };
+export const WITHOUT_AGENT = { "user-data": "" };
 
 export interface Contender {
   readonly name: string;
@@ -40,7 +40,9 @@ export class Ours implements Contender {
 
   /** Writes a declaration to the metadata, and gives its revision. */
   declare({ reference }: Image, fields: object = {}): string {
-    return this.agent.declare({ containers: [{ image: reference, healthCheck: { http: { port: 8080 } }, ...fields }] });
+    // Settling begins after the first answer, so it would only lengthen the run.
+    const container = { image: reference, healthCheck: { http: { port: 8080 } }, settleSeconds: 0 };
+    return this.agent.declare({ containers: [{ ...container, ...fields }] });
   }
 }
 
@@ -79,7 +81,7 @@ async function runTimed(vm: Vm, script: string): Promise<number> {
   return began;
 }
 
-/** Waits until the replaced container is gone. */
+/** Waits until the replaced container is gone. Only for a good deploy: a failed one's stays until the next. */
 export async function untilTidy(vm: Vm): Promise<void> {
   await until(
     `${vm.name} to have one container`,

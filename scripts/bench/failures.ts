@@ -1,7 +1,7 @@
 // Bad revisions on one VM.
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Sandbox, until } from "../../test/sandbox";
-import { type Contender, Ours, PROBE_INTERVAL_MS, startBaselines, untilCalm } from "./contenders";
+import { type Contender, Ours, PROBE_INTERVAL_MS, startBaselines } from "./contenders";
 import { type Answer, failedRequests, gapMs, Probe, recoveryTime } from "./probe";
 import { timeRedeploy } from "./redeploy";
 import { compared, type Measure } from "./report";
@@ -10,6 +10,8 @@ import { inTurn, summarize } from "./statistics";
 
 /** Long enough for the agent's first retry. */
 const WATCH_MS = 1500;
+/** The agent waits a second before it stops a container that it has just brought back. */
+const REST_MS = 1200;
 const NONE = { of: "max", atMost: 0 } as const;
 
 export function failures({ runs, slowRuns }: Sizes): Promise<Measure[]> {
@@ -82,10 +84,12 @@ async function rollBack(sandbox: Sandbox, ours: Ours): Promise<{ answers: Answer
     async (probe) => {
       await ours.redeploy(image);
       const recovered = await until("the old version to come back", () => recoveryTime(probe.answers));
-      await untilCalm(ours.vm);
+      await sleep(REST_MS);
       return recovered;
     },
   );
-  const [{ details }] = await ours.vm.containers();
-  return { answers, startUpMs: Math.max(recovered - Date.parse(details.State.StartedAt), 0) };
+  const containers = await ours.vm.containers({ all: true });
+  const [good, crashed] = [containers.find(({ running }) => running), containers.find(({ running }) => !running)];
+  if (!good || crashed?.image !== image.reference) throw new Error(`${image.version} was not rolled back.`);
+  return { answers, startUpMs: Math.max(recovered - Date.parse(good.details.State.StartedAt), 0) };
 }

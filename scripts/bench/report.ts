@@ -6,11 +6,10 @@ export interface Baseline {
   readonly samples: readonly number[];
 }
 
-export interface Target {
-  /** Our median, our worst sample, or our median divided by the first baseline's. */
-  readonly of: "median" | "max" | "ratio";
-  readonly atMost: number;
-}
+/** A limit on our median, on our highest sample, or on our median divided by the first baseline's. */
+export type Target =
+  | { readonly of: "median" | "max" | "ratio"; readonly atMost: number }
+  | { readonly of: "median" | "ratio"; readonly atLeast: number };
 
 export interface Measure {
   readonly name: string;
@@ -46,7 +45,11 @@ export function judge(measure: Measure): Result {
   });
   const { target } = measure;
   const figures = { ...ours, ratio: baselines[0]?.ratio ?? NaN };
-  return { ...measure, ...ours, baselines, isMet: target && figures[target.of] <= target.atMost };
+  return { ...measure, ...ours, baselines, isMet: target && meets(figures[target.of], target) };
+}
+
+function meets(value: number, target: Target): boolean {
+  return "atMost" in target ? value <= target.atMost : value >= target.atLeast;
 }
 
 /** A table as Prettier would lay it out, and then a list of what the figures were taken on. */
@@ -85,9 +88,10 @@ function figure({ median, min, max }: Summary, unit: string): string {
   return [rounded(median), unit, spread].filter(Boolean).join(" ");
 }
 
-function limit({ of, atMost }: Target, unit: string): string {
-  if (of === "ratio") return `≤ ${atMost}×`;
-  return atMost === 0 ? "0" : `≤ ${rounded(atMost)} ${unit}`.trimEnd();
+function limit(target: Target, unit: string): string {
+  const [sign, value] = "atMost" in target ? (["≤", target.atMost] as const) : (["≥", target.atLeast] as const);
+  if (target.of === "ratio") return `${sign} ${value}×`;
+  return sign === "≤" && value === 0 ? "0" : `${sign} ${rounded(value)} ${unit}`.trimEnd();
 }
 
 function rounded(value: number): string {

@@ -8,6 +8,11 @@ export interface Sizes {
   readonly synthRuns: number;
   /** How often a measure is taken that lasts ten seconds or more. */
   readonly slowRuns: number;
+  /** The deploys in each overlapped series, broken ones included. */
+  readonly overlapDeploys: number;
+  /** How often requests a second are measured, and for how long. */
+  readonly loadRuns: number;
+  readonly loadSeconds: number;
   readonly applyIntervalSeconds: number;
   readonly idleSeconds: number;
   readonly redeploys: number;
