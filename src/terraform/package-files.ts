@@ -9,6 +9,8 @@ export function sourcePath(...parts: string[]): string {
 const INCLUDE_LINE = /^(?:\. \.\/|# @include )(\S+)\n/gm;
 const OWN_IMPORT = /^from (container_vm)?\.(\w+) import .*\n/gm;
 const FUTURE_IMPORT = /^from __future__ import .*\n\n/m;
+// A comment, or a docstring of one line that is not all of its block. The script has to fit in an environment variable.
+const PYTHON_REMARK = /^( *)(#.*\n|""".*"""\n\n?(?=\1\S))/gm;
 
 /**
  * A script as one text, because it travels in an environment variable or in metadata.
@@ -23,7 +25,7 @@ export function readScript(file: string, imported = new Set<string>()): string {
       if (imported.has(source)) return "";
       imported.add(source);
       // Python takes this line only at the top of a program.
-      return `${readScript(source, imported).replace(FUTURE_IMPORT, "")}\n\n`;
+      return `${readScript(source, imported).replace(FUTURE_IMPORT, "").replace(PYTHON_REMARK, "")}\n\n`;
     })
     .replace(INCLUDE_LINE, (_line, name: string) => neighbour(name));
 }
