@@ -1,5 +1,5 @@
 import type { TerraformStack } from "cdktf";
-import { mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import { ContainerGroup, type ContainerGroupProps, ContainerVm, type ContainerVmProps } from "../../src";
@@ -74,6 +74,7 @@ export class Workspace {
   async terraform(command: string, ...args: string[]): Promise<RunResult> {
     if (this.initialisedFor !== this.needs) {
       succeeded(await this.run(["init", "-no-color", "-input=false", "-upgrade"]));
+      this.dropChecksums();
       this.initialisedFor = this.needs;
     }
     const result = await this.run([command, "-no-color", ...args]);
@@ -126,6 +127,13 @@ export class Workspace {
     writeFileSync(join(this.directory, file), content);
     this.needs += [file, ...(content.match(/^ *(module ".*"|source +=.*)|\b(google|null)_resource\b/gm) ?? [])].join();
     return this;
+  }
+
+  /** Every command would hash the providers again, which is half of a short run. They come from the local mirror. */
+  private dropChecksums(): void {
+    const lockFile = join(this.directory, ".terraform.lock.hcl");
+    if (existsSync(lockFile))
+      writeFileSync(lockFile, readFileSync(lockFile, "utf8").replace(/ *hashes = \[[^\]]*\]\n/g, ""));
   }
 
   private run(args: string[]): Promise<RunResult> {
