@@ -1,3 +1,4 @@
+import { agentBundle } from "../../src/compute/agent-files";
 import { Workspace } from "../support/workspace";
 
 const workspace = new Workspace();
@@ -17,6 +18,7 @@ const plan = (runtime: string) =>
     .tryPlan();
 
 test("the agent's code counts towards the size of all metadata, where it is there", async () => {
-  expect((await plan("agent")).output).toMatch(/all metadata together would be [67]\d{5} bytes/);
+  const bytes = /all metadata together would be (\d+) bytes/.exec((await plan("agent")).output)?.[1];
+  expect(Number(bytes)).toBeGreaterThan(500_000 + agentBundle().length);
   expect((await plan("konlet")).status).toBe(0);
 });

@@ -850,8 +850,6 @@ from __future__ import annotations
 import fcntl
 import sys
 
-"""The VM's programs and servers, and the time that is left to wait for them."""
-
 import http.client
 import json
 import os
@@ -867,13 +865,11 @@ class DeployError(Exception):
 
 
 def say(text: str) -> None:
-    # A dropped connection must not end this between the stop and the start.
     with suppress(OSError):
         os.write(sys.stdout.fileno(), f"{text}\n".encode(errors="replace"))
 
 
 def run(*command: str, timeout: float = 60) -> tuple[bool, str]:
-    """Whether the command succeeded, and all that it printed."""
     try:
         result = subprocess.run(
             command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=timeout
@@ -910,7 +906,6 @@ class Deadline:
         return self._at - time.monotonic()
 
     def polls(self, subject: str, interval: float = 0.2) -> Iterator[None]:
-        """A loop that says what it waits for once that takes a while, and fails at the deadline."""
         announce_at = time.monotonic() + 2
         while True:
             yield
@@ -923,7 +918,6 @@ class Deadline:
 
 
 def metadata(path: str, deadline: Deadline) -> bytes:
-    """Empty if there is no such key."""
     host = os.environ.get("GCE_METADATA_HOST", "metadata.google.internal")
     for _ in deadline.polls("the metadata server", 1):
         with suppress(OSError, http.client.HTTPException):
@@ -933,14 +927,10 @@ def metadata(path: str, deadline: Deadline) -> bytes:
     return body if status == 200 else b""
 
 
-"""Drives konlet's unit. `systemctl start` succeeds whatever konlet then does, so only the containers are believed."""
-
 import hashlib
 import json
 import time
 from typing import Any
-
-"""A declaration as konlet reads it, and whether a container is what konlet would make of it."""
 
 from typing import Any
 
@@ -952,7 +942,6 @@ RESTART_POLICIES = {"Always": "always", "OnFailure": "on-failure", "Never": "no"
 
 
 def read_yaml(text: bytes) -> Any:
-    """As konlet reads it: but for null, every scalar stays the text that it was."""
     loader = yaml.SafeLoader(text)
     loader.yaml_implicit_resolvers = {
         first: [(tag, pattern) for tag, pattern in resolvers if tag.endswith((":null", ":merge"))]
@@ -970,8 +959,6 @@ def is_true(text: str | None) -> bool:
 
 
 class Declaration:
-    """What konlet would run."""
-
     def __init__(self, text: bytes) -> None:
         try:
             spec = read_yaml(text)["spec"]
@@ -987,7 +974,6 @@ class Declaration:
             privileged = (container.get("securityContext") or {}).get("privileged")
             self.flags = [is_true(flag) for flag in (privileged, container.get("stdin"), container.get("tty"))]
         except (yaml.YAMLError, AttributeError, KeyError, TypeError, ValueError) as error:
-            # The error's own text may quote an env value.
             raise DeployError(
                 "konlet would refuse this declaration, so nothing was touched. It has to be YAML with one container,"
                 " an image, lists for command and args, a volume for each mount, and Always, OnFailure or Never."
@@ -1010,7 +996,6 @@ class Declaration:
         return f"{source}:{mount['mountPath']}{':ro' if is_true(mount.get('readOnly')) else ''}"
 
     def differences(self, container: Any) -> list[str]:
-        """The ways in which a container is not this declaration, allowing for what Docker takes from the image."""
         config, host = container["Config"], container["HostConfig"]
         image = inspect("image", container["Image"]).get("Config") or {}
         entrypoint = image.get("Entrypoint") if self.command is None else self.command
@@ -1032,18 +1017,12 @@ class Declaration:
         return self.restart_policy != "always" and (state["Status"], state["ExitCode"]) == ("exited", 0)
 
 
-"""Confirms that konlet's container passes its check, if it has one, and stays well for its settling time."""
-
 import http.client
 import socket
 import time
 from typing import Any
 
-"""Log lines for apply's output. Konlet's metadata does not say which values are sensitive, so any of them may be."""
-
 import re
-
-"""What looks like a credential, what plainly is none, and where one can sit inside a longer value."""
 
 import contextlib
 import json
@@ -1055,7 +1034,6 @@ CREDENTIAL_NAME = re.compile(
     r"pass|pwd|secret|token|cred|auth(?!or($|[^i]))|private|salt|pepper|cookie|webhook|licen[cs]e|signature|mnemonic"
     r"|(keys?|(^|_)(pw|pin|otp|seed|sig|jwt|dsn|code))($|_)"
 )
-# The last word of a name says what the value is: PASSWORD_FILE is a path.
 PLAIN_NAME = re.compile(
     r"(^|_)(pg)?(user(name)?|host(name)?|port|db|database|schema|name|level|mode|method|env(ironment)?|stage|region"
     r"|zone|project|bucket|queue|topic|domain|path|dir(ectory)?|folder|file(name)?|home|root|data|tz|timezone|lang"
@@ -1082,12 +1060,10 @@ def is_switch(value: str) -> bool:
 
 
 def has_plain_form(value: str) -> bool:
-    """Ordinary words and small numbers, as in a name, a path or an address."""
     return len(value) <= 200 and all(map(PLAIN_WORD.fullmatch, re.split(r"[-_./:, ]", value)))
 
 
 def is_plainly_no_credential(name: str, value: str) -> bool:
-    """By both its name and its form."""
     words = _words(name)
     if names_credential(name) or not has_plain_form(value):
         return False
@@ -1095,7 +1071,6 @@ def is_plainly_no_credential(name: str, value: str) -> bool:
 
 
 def parts_of(value: str) -> Iterator[tuple[str, str]]:
-    """The pieces that a program may take out of a value and print alone, each with the name that it has there."""
     with contextlib.suppress(ValueError, RecursionError):
         document = json.loads(value, parse_int=str, parse_float=str)
         if document != value:
@@ -1131,14 +1106,11 @@ def _fields(name: str, value: object) -> Iterator[tuple[str, str]]:
 
 
 def _spellings(text: str) -> set[str]:
-    """As it is written, and as a program would read it: with no comment, quotes or escapes."""
     bare = re.sub(r"\s+#.*|[,;]?\s*$", "", text)
     quoted = re.match(r"""(["'`])((?:\\.|(?!\1).)*)\1""", text)
     inner = quoted[2] if quoted else bare
     return {text.strip(), inner, re.sub(r"\\(.)", r"\1", inner), unquote(inner)}
 
-
-"""Keeps secrets out of whatever leaves the VM."""
 
 import json
 import re
@@ -1147,7 +1119,6 @@ from urllib.parse import unquote
 
 
 MASK = "[redacted]"
-# Anything shorter turns up by chance inside other words.
 SHORTEST_ANYWHERE = 4
 LOG_LINES = 20
 MAX_LOG_CHARACTERS = 4000
@@ -1161,23 +1132,19 @@ class Redactor:
         self._whole_words: set[str] = set()
 
     def add_secret(self, value: str) -> None:
-        """Hides it whole, line by line, and part by part."""
         self._hide(value)
         self._hide_lines(value.splitlines())
         self.add_credentials_in(value)
         for _, part in parts_of(value):
             if len(part) >= SHORTEST_ANYWHERE and not is_switch(part):
-                # The user "postgres" in a secret must not cost the log its "postgresql.conf".
                 (self._whole_words if has_plain_form(part) else self._anywhere).add(part)
 
     def add_credentials_in(self, value: str) -> None:
-        """Hides only the parts that look like credentials, such as a URL's password."""
         for name, part in parts_of(value):
             if names_credential(name) and not is_switch(part):
                 self._hide(part)
 
     def add_env(self, name: str, value: str, may_be_sensitive: bool) -> None:
-        """For a value that Terraform has not marked sensitive, or of which that is not known."""
         is_suspect = names_credential(name) and not is_switch(value)
         if is_suspect or (may_be_sensitive and not is_plainly_no_credential(name, value)):
             self.add_secret(value)
@@ -1185,15 +1152,12 @@ class Redactor:
             self.add_credentials_in(value)
 
     def add_unknown(self, text: str) -> None:
-        """For an argument or a file that Terraform may have marked sensitive: only plain lines of it show."""
         self._hide_lines([line for line in text.splitlines() if not has_plain_form(line.strip())])
 
     def text(self, text: str) -> str:
-        """For our own sentences, where a value as short as "1" is there by chance."""
         return self._masked(text, SHORTEST_ANYWHERE)
 
     def logs(self, text: str) -> str:
-        """The last lines. They are cut last, as half of a secret would not be recognised."""
         lines = self._masked(text, 1).strip().split("\n")
         return "\n".join(lines[-LOG_LINES:])[-MAX_LOG_CHARACTERS:]
 
@@ -1205,7 +1169,6 @@ class Redactor:
         self._anywhere.update(line.strip() for line in lines if len(line.strip()) >= SHORTEST_ANYWHERE)
 
     def _masked(self, text: str, shortest: int) -> str:
-        # Every match is found first: replacing one value could cut another in two and leave half of it showing.
         spans = [
             (origins[start], origins[end])
             for reading, origins in _readings(text)
@@ -1230,7 +1193,6 @@ class Redactor:
 
 
 def _readings(text: str) -> Iterator[tuple[str, range | list[int]]]:
-    """The text as it is, and with its escapes undone. Each comes with where its characters are in `text`."""
     as_it_is = range(len(text) + 1)
     yield text, as_it_is
     if PERCENT_ESCAPE.search(text):
@@ -1269,7 +1231,6 @@ OPTION = re.compile(r"(-[\w.-]+)(?:=(.*))?", re.DOTALL)
 
 
 def quote(declaration: Declaration, title: str, text: str) -> str:
-    # Konlet prints the whole of a declaration that it cannot parse.
     text = re.sub(r"(?s)(container declaration ').*(': yaml)", rf"\1{MASK}\2", text)
     lines = "".join(f"  | {line[:LONGEST_LINE]}\n" for line in redactor_for(declaration).logs(text).splitlines())
     return f"{title}:\n{lines}" if lines else ""
@@ -1331,7 +1292,6 @@ def passes(container: Any, check: Any, may_be_starting: bool) -> bool:
 
 
 def probe(container: Any, check: Any) -> str | None:
-    """What is wrong, if anything. Konlet's containers are on the host's network."""
     timeout = check.get("timeoutSeconds", 5)
     try:
         if "http" in check:
@@ -1345,8 +1305,6 @@ def probe(container: Any, check: Any) -> str | None:
     passed, _ = run("docker", "exec", container["Id"], *check["command"], timeout=timeout)
     return None if passed else "the command did not exit 0"
 
-
-"""Pulls the image as konlet would, but while the old container still serves."""
 
 import base64
 import json
@@ -1413,19 +1371,16 @@ class Restart:
     def wait_for_konlet(self) -> dict[str, str]:
         for _ in self.deadline.polls("konlet, which runs after the startup script"):
             unit = unit_state()
-            # Older systemd calls no job "0". Between failed runs, 30 s apart, the unit is "activating".
             resting = unit.get("Job", "") in ("", "0") and unit["ActiveState"] in ("inactive", "failed")
             if resting or unit["SubState"] == "auto-restart":
                 break
         return unit
 
     def containers(self) -> list[Any]:
-        """Those that a konlet run removes."""
         names = output("docker", "ps", "--all", "--format={{.Names}}").split()
         return [inspect("container", name) for name in names if name[:4] == "klt-" or name == self.declaration.name]
 
     def deployed_container(self) -> Any:
-        """The container that already runs the declaration, or None."""
         self.wait_for_konlet()
         found = self.containers()
         if len(found) != 1 or self.declaration.differences(found[0]):
@@ -1436,9 +1391,7 @@ class Restart:
         container = self.deployed_container()
         if not container:
             pull(self.declaration.image, self.deadline)
-            # Konlet retries a failed run by itself, and may just have succeeded.
             container = self.deployed_container()
-        # Calls off such a retry, which would kill the container or hold up a start.
         output("systemctl", "stop", UNIT)
         if container:
             say(f"{container['Name'][1:]} already runs this declaration")
@@ -1454,17 +1407,14 @@ class Restart:
                 say(f"stopping {', '.join(running)}")
                 output("docker", "stop", "-t", str(grace), *running, timeout=grace + 60)
             say(f"starting {UNIT}")
-            # The unit wants the startup script, which would otherwise run again while nothing serves.
             output("systemctl", "start", "--no-block", "--job-mode=ignore-dependencies", UNIT)
             if self.wait_for_konlet()["Result"] != "success":
                 raise DeployError("konlet failed; it tries again every 30 s")
-            # A new id is what proves a fresh run: konlet also exits 0 when it cannot read the metadata.
             new = [container for container in self.containers() if container["Id"] not in {c["Id"] for c in old}]
             if not new:
                 raise DeployError("konlet ran, but made no container")
         except DeployError as error:
             journal = run("journalctl", "--quiet", f"--unit={UNIT}", f"--since=@{started_at:.6f}", "--output=cat")[1]
-            # Konlet removes the old container only part of the way through, so it may still be there.
             restored = [c for c in old if c["State"]["Running"] and run("docker", "start", c["Id"])[0]]
             outcome = "The previous container runs again." if restored else "No container runs."
             raise DeployError(f"{quote(self.declaration, f'journal of {UNIT}', journal)}{error}. {outcome}") from error
