@@ -77,10 +77,11 @@ test("it is reached from the VM, from its own container, and at a load balancer'
   const { networkIP } = sandbox.google.instance("web")!.networkInterfaces[0];
   // As Google's network and its guest agent do for a passthrough load balancer.
   const balancer = vm.address.replace(/\d+\.\d+$/, "250.1");
-  await output(toolProgram("guest", "ip"), ["route", "add", balancer, "via", vm.address]);
+  const [, client] = (await ask()).split(" ");
+  await output(toolProgram("guest", "ip"), ["route", "add", balancer, "via", vm.address, "src", client]);
   await vm.sh(`ip route add local ${balancer} dev eth0 proto 66`);
 
-  expect((await httpGet({ host: balancer }, 20_000)).body).toBe(await ask());
+  expect((await httpGet({ host: balancer }, 20_000)).body).toBe(`two ${client}`);
   for (const host of ["localhost", networkIP]) expect(await vm.sh(`curl -sS -m 20 ${host}`)).toMatch(/^two /);
   expect(await inApp("two", `/bin/busybox timeout 20 /bin/busybox wget -qO- ${networkIP}`)).toMatch(/^two /);
 });
