@@ -40,7 +40,12 @@ runMain(async () => {
   const wanted = named.length > 0 ? named : await tiersWithTests(args);
   if (wanted.length === 0) throw new Error(`No test matches ${args.join(" ")}`);
 
-  const steps = wanted.filter((name) => !tiers[name].lacks).map((name) => ({ name, run: () => runTier(name, args) }));
+  const possible = wanted.filter((name) => !tiers[name].lacks);
+  // The isolated tiers share one run, so that no core idles while the last file of the first one ends.
+  const runs = [possible.filter((name) => name === "unit"), possible.filter((name) => name !== "unit")];
+  const steps = runs
+    .filter((names) => names.length > 0)
+    .map((names) => ({ name: names.join(" and "), run: () => runTiers(names, args) }));
   if (wanted.includes("unit") && args.length === 0 && canFetchCondaTools) {
     steps.unshift(...pythonSuites.map((suite) => ({ name: suite.name, run: () => runPythonTests(suite) })));
   }
@@ -69,14 +74,14 @@ async function tiersWithTests(args: string[]): Promise<string[]> {
   return found;
 }
 
-async function runTier(name: string, args: string[]): Promise<number> {
-  const { tools, workers } = tiers[name];
-  await fetchTools(tools);
+async function runTiers(names: string[], args: string[]): Promise<number> {
+  const workers = Math.max(...names.map((name) => tiers[name].workers));
+  await fetchTools(names.flatMap((name) => tiers[name].tools));
   const choosesWorkers = args.some((arg) => /^(-i|-w|--runInBand|--maxWorkers)/.test(arg));
-  const options = ["--selectProjects", name, ...(choosesWorkers ? [] : [`--maxWorkers=${workers}`])];
+  const options = ["--selectProjects", ...names, ...(choosesWorkers ? [] : [`--maxWorkers=${workers}`])];
   // The isolation's temporary folder does not last, and jest's cache should.
   const cache = `--cacheDirectory=${join(repositoryRoot, "node_modules/.cache/jest")}`;
-  return (name === "unit" ? runAttached : runIsolated)(jest[0], [jest[1], ...options, cache, ...args]);
+  return (names.includes("unit") ? runAttached : runIsolated)(jest[0], [jest[1], ...options, cache, ...args]);
 }
 
 async function runPythonTests({ sources, tests }: (typeof pythonSuites)[number]): Promise<number> {
