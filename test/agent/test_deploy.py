@@ -201,10 +201,10 @@ class JobTest(VmTest):
 
 class SupervisionTest(VmTest):
     def test_restarts_a_container_that_exited(self):
-        self.declare(app("app:1"))
+        self.declare(app("app:1", {"PORT": "80"}))
         self.docker.stop(next(iter(self.docker.items)), 0)
         self.until(lambda: self.docker.running() == ["app1"] and self.status.state == "running")
-        self.assertEqual((self.status.restarts, self.status.crash_time > 0), (1, True))
+        self.assertEqual((self.status.restarts, self.status.crash_time > 0, self.status.logs), (1, True, "PORT=80"))
         self.assertIn("exited with status 0", self.status.crash)
 
     def test_leaves_one_down_when_the_policy_is_never(self):

@@ -56,7 +56,9 @@ def status_of(services: Services, serving: Serving, wanted: Wanted, candidate: C
         return replace(status, phase="preparing")
     condition = serving.condition
     phase = condition.phase if condition.state == "deploying" else ""
-    return replace(status, state=condition.state, phase=phase, message=condition.message, logs=condition.logs)
+    # A group's wait may learn of a crash only when the container runs again.
+    logs = serving.crashes.last_logs if condition.state == "running" else condition.logs
+    return replace(status, state=condition.state, phase=phase, message=condition.message, logs=logs)
 
 
 def in_service(services: Services, serving: Serving, wanted: Wanted, attempt: Attempt) -> Status:

@@ -30,6 +30,7 @@ class Crashes:
     count: int = 0
     last_time: int = 0
     last_message: str = ""
+    last_logs: str = ""
 
 
 class Serving:
@@ -166,7 +167,7 @@ class Serving:
             self._on_change()
 
     def _note_crash(self, trouble: Failure) -> None:
-        self.crashes = Crashes(self.crashes.count + 1, int(time.time()), trouble.message)
+        self.crashes = Crashes(self.crashes.count + 1, int(time.time()), trouble.message, trouble.logs)
         self._on_change()
 
     @property
