@@ -6,6 +6,7 @@ const shared = {
 
 module.exports = {
   testTimeout: 300_000,
+  testSequencer: "<rootDir>/test/support/slowest-first.cjs",
   projects: [
     {
       ...shared,
