@@ -66,7 +66,8 @@ const corruptState = Object.entries({ "one copy": STATE_FILES, "every copy": [..
     fault("corrupt state", `in ${which}, then ${strike}`, async (rig, revision) => {
       const result = await rig.apply(revision);
       await rig.invariants.checkRecovery();
-      await rig.vm.sh(`truncate --size=100 ${files.join(" ")}`);
+      // With its state the agent forgets the volumes that it had yet to sweep.
+      await rig.vm.sh(`docker volume prune --force; truncate --size=100 ${files.join(" ")}`);
       await STRIKES[strike](rig);
       return result;
     }),

@@ -88,7 +88,7 @@ export class Invariants {
       `Invariant 5: ${version} serves`,
     );
     await Promise.all([APP_PORT, SIDECAR_PORT].map((port) => vm.read("/healthz", port)));
-    const { Image, Mounts } = await vm.docker(`/containers/${containerId}/json`);
+    const { Image, Mounts, State } = await vm.docker(`/containers/${containerId}/json`);
     const belongings = {
       ...{ image: Image, secretInEnv: env.KEY, secretInFile: await vm.read("/files/etc/key") },
       taskRuns: await vm.sh(`cat ${TROUBLE}/task-${version} 2>/dev/null | wc -l`),
@@ -98,7 +98,7 @@ export class Invariants {
     assert.equal(belongings.taskRuns !== "0", hasTask, "a revision serves whose task never ran");
     if (!this.firstSeen.has(version)) this.firstSeen.set(version, belongings);
     assert.deepEqual(belongings, this.firstSeen.get(version), `Invariant 5: ${JSON.stringify(belongings)}`);
-    assert.equal(await vm.sh(`docker exec ${containerId} stat -c '%u:%g %a' /data`), OWNERSHIP, "Invariant 5");
+    assert.equal(await vm.sh(`stat -c '%u:%g %a' /proc/${State.Pid}/root/data`), OWNERSHIP, "Invariant 5");
     return true;
   }
 

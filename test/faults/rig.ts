@@ -7,12 +7,19 @@ import { Sandbox, type Vm } from "../sandbox";
 import { type RunResult, tools } from "../sandbox/tools";
 import { Workspace } from "../support/workspace";
 import { Invariants } from "./invariants";
-import { DEVICE, type Kind, REPOSITORY, Revision, SECRET } from "./revisions";
+import { DEVICE, FOREIGN_PORT, type Kind, REPOSITORY, Revision, SECRET } from "./revisions";
 
 const NAME = "web";
 const ZONE = "us-central1-a";
 const WAIT_SECONDS = 240;
 const DISKS = ["first", "second"];
+// The agent opens the host's firewall only for a revision on the host's network.
+const STARTUP_SCRIPT = `#!/bin/sh
+[ -e ${DEVICE} ] || cp -a /dev/null ${DEVICE}
+iptables -w -A INPUT -p tcp --dport ${FOREIGN_PORT} -j ACCEPT
+`;
+// A dozen waits that each ask every second would take a fifth of the processor.
+const SLOWER_POLLS = "sleep() { command sleep $(($1 * 3)); }";
 
 export class Rig {
   static async start(): Promise<Rig> {
@@ -113,7 +120,7 @@ export class Rig {
       AGENT_VERSION: this.metadata["container-vm-agent-version"],
     };
     const env = Object.fromEntries(Object.entries(inputs).map(([name, value]) => [`CONTAINER_VM_${name}`, `${value}`]));
-    return this.judge(await this.sandbox.run("sh", ["-c", 'eval "$CONTAINER_VM_SCRIPT"'], { env }));
+    return this.judge(await this.sandbox.run("sh", ["-c", `${SLOWER_POLLS}; eval "$CONTAINER_VM_SCRIPT"`], { env }));
   }
 
   /** A real `terraform apply`, which gets a Ctrl-C if `interrupt` resolves. */
@@ -147,7 +154,7 @@ export class Rig {
     return this.workspace.useVm("constructs", {
       ...{ name: NAME, zone: ZONE, externalIp: true, waitTimeoutSeconds: WAIT_SECONDS },
       serviceAccount: this.account,
-      metadata: { "startup-script": `#!/bin/sh\n[ -e ${DEVICE} ] || cp -a /dev/null ${DEVICE}\n` },
+      metadata: { "startup-script": STARTUP_SCRIPT },
       disks: { data: DataDisk.existing(this.disk) },
       container: revision.container,
     });
