@@ -28,4 +28,4 @@ test("the invariants hold through a seeded run of faults", async () => {
   const outcomes = await runSteps(plan({ seed: 1, steps: 18, rebootEvery: 5, only }), 4);
   expect(outcomes.flatMap(({ problem }) => problem ?? [])).toEqual([]);
   expect(outcomes).toHaveLength(18);
-}, 600_000);
+}, 900_000);

@@ -60,7 +60,8 @@ export class Revision {
 
   /** The same with a task, which notes each of its runs. */
   withTask(): Revision {
-    const command = ["sh", "-c", `sleep 0.5; echo ran >>${TROUBLE}/task-${this.version}`];
+    // It waits out a full disk, which would be a failure of its own and not the agent's.
+    const command = ["sh", "-c", `sleep 0.5; until echo ran >>${TROUBLE}/task-${this.version}; do sleep 1; done`];
     const beforeDeploy = [{ name: "migrate", command, volumes: [Volume.hostPath(TROUBLE, { mountPath: TROUBLE })] }];
     const changes = this.kind === "failing task" ? this.changes : { ...this.changes, beforeDeploy };
     return new Revision(this.version, this.kind, this.sidecar, changes, this.overlaps);
