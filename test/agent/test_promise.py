@@ -198,6 +198,20 @@ class WayBackTest(PromiseTest):
             self.attachments = frozenset({(f"/dev/disk/by-id/google-{device}", 1)})
             self.assertEqual("start app1" in self.pursue(), is_tried)
 
+    def test_a_volume_that_is_mounted_only_at_the_cutover_gets_its_mode_back_too(self):
+        path = self.folder / "late"
+        volume = {"volumes": [{"name": "v", "hostPath": {"path": str(path)}}]}
+        mount = {"volumeMounts": [{"name": "v", "mountPath": "/v"}]}
+        self.declare(app("app:1", **mount), **volume)
+        self.volumes.take_over.side_effect = lambda _: path.mkdir(0o700, exist_ok=True)
+
+        def change_mode_and_crash():
+            path.chmod(0o777)
+            self.change("app2", status="exited", exit=1)
+
+        self.deploy_with(change_mode_and_crash, "settling", app("app:2", settleSeconds=30, **mount), **volume)
+        self.assertEqual(path.stat().st_mode & 0o777, 0o700)
+
     def test_a_volume_gets_its_mode_back_even_across_a_reboot(self):
         volume = {"volumes": [{"name": "v", "hostPath": {"path": str(self.folder)}}]}
         mount = {"volumeMounts": [{"name": "v", "mountPath": "/v"}]}

@@ -66,8 +66,11 @@ export class Rig {
 
   /** The id of the app's container, while only one runs. */
   async appId(): Promise<string> {
-    const running: any[] = await this.vm.docker("/containers/json");
-    return running.find(({ Names }) => /-app-[0-9a-f]{12}$/.test(Names[0])).Id;
+    // Docker's list alone goes stale on a full disk.
+    const [{ id }] = (await this.vm.containers({ all: true })).filter(
+      ({ name, running }) => running && /-app-[0-9a-f]{12}$/.test(name),
+    );
+    return id;
   }
 
   /** A revision with an image of its own. Every third changes the sidecar too. */

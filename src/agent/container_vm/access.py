@@ -16,8 +16,10 @@ def record(state: State, mounts: list[Mount]) -> None:
     for mount in mounts:
         if not mount.read_only or isinstance(mount.volume, Disk):
             with contextlib.suppress(OSError):
+                now, before = _of(mount.volume.path), state.access_before.get(mount.volume.path)
                 # A deploy that is resumed may have changed it already.
-                state.access_before.setdefault(mount.volume.path, _of(mount.volume.path))
+                if not before or before.filesystem != now.filesystem:
+                    state.access_before[mount.volume.path] = now
 
 
 def set_declared(mounts: list[Mount]) -> None:

@@ -43,8 +43,12 @@ class Lineup:
         return ""
 
     def take_volumes(self, mounts: list[Mount], failure_kind: Kind = "transient") -> None:
+        state = self._services.state
         try:
             self._services.volumes.take_over(mounts)
+            if state.good or state.displaced:  # A disk that has only now been mounted has no record yet.
+                access.record(state, mounts)
+                state.save()
             access.set_declared(mounts)
         except (Failure, OSError) as error:
             message = f"Cannot hand the volumes to the new containers. {error}"
