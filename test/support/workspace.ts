@@ -132,8 +132,9 @@ export class Workspace {
   /** Every command would hash the providers again, which is half of a short run. They come from the local mirror. */
   private dropChecksums(): void {
     const lockFile = join(this.directory, ".terraform.lock.hcl");
-    if (existsSync(lockFile))
+    if (existsSync(lockFile)) {
       writeFileSync(lockFile, readFileSync(lockFile, "utf8").replace(/ *hashes = \[[^\]]*\]\n/g, ""));
+    }
   }
 
   private run(args: string[]): Promise<RunResult> {
