@@ -18,14 +18,14 @@ const check = (port: number, startupSeconds = STARTUP_SECONDS) =>
   HealthCheck.http(port, { path: "/healthz", startupSeconds, intervalSeconds: 3, timeoutSeconds: 15 });
 const app = (before: string) => ["sh", "-c", `${before}\nexec /app/main.sh`];
 const onceProbed = (script: string) =>
-  app(`(until [ -e /dev/shm/site/healthz ]; do sleep 0.1; done; sleep 2; ${script}) &`);
+  app(`(until [ -e /dev/shm/site/healthz ]; do sleep 0.1; done; sleep 4; ${script}) &`);
 
 /** How each kind differs from a good revision. */
 const KINDS = {
   good: {},
   crashing: { env: { APP_EXIT: "3" } },
   unhealthy: { env: { APP_UNHEALTHY: "1" }, healthCheck: check(APP_PORT, 2) },
-  "crashing while it settles": { env: { APP_EXIT_AFTER_SECONDS: "2" }, settleSeconds: 60 },
+  "crashing while it settles": { env: { APP_EXIT_AFTER_SECONDS: "5" }, settleSeconds: 60 },
   "unhealthy while it settles": { command: onceProbed("rm /dev/shm/site/healthz"), settleSeconds: 60 },
   "wedging the sidecar": { command: onceProbed(`touch ${TROUBLE}/wedge`), settleSeconds: 60 },
   "deaf to SIGTERM": {
