@@ -166,6 +166,11 @@ class WayBackTest(PromiseTest):
             self.until(lambda: self.status.state == "running")
             self.assertEqual(self.docker.key("app1") == before, is_kept)
 
+    def test_a_prune_at_the_moment_of_its_start_is_not_held_against_a_revision(self):
+        self.docker.start_error = "container is marked for removal and cannot be started"
+        self.declare(app("app:1"))
+        self.assertEqual(self.status.failure, "transient")
+
     def test_each_restart_gives_a_slow_start_twice_as_long(self):
         self.declare(app("app:1", healthCheck={"command": ["true"], "startupSeconds": 0.1}))
         self.reboot()

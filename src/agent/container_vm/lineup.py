@@ -70,7 +70,8 @@ class Lineup:
         try:
             runs.start(self._services, member)
         except DockerError as error:
-            kind: Kind = "final" if member.is_new and not error.is_disk_full and error.status != 404 else "transient"
+            is_pruned = error.status == 404 or "marked for removal" in error.reason
+            kind: Kind = "final" if member.is_new and not error.is_disk_full and not is_pruned else "transient"
             good = self._services.state.good
             # One from an earlier try may be damaged, as by a power cut. The next try makes a new one.
             if kind == "transient" and not (good and member.container.fingerprint in good.fingerprints):
