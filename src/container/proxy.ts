@@ -19,7 +19,7 @@ export interface HttpProxy {
    */
   readonly email?: string;
   /**
-   * Any Traefik 3 image, such as a copy in your own registry. One that you give is pinned as a container's is.
+   * An image of Traefik 3.5 or later, such as a copy in your own registry. One that you give is pinned as a container's is.
    * @default "traefik:v3.7.1"
    */
   readonly image?: string;

@@ -29,7 +29,7 @@ function declare(container: ContainerSpec, proxy: Partial<HttpProxy> = {}): Work
 const proxyRun = async () =>
   (await vm.containers()).filter(({ name }) => name.includes("_proxy")).map(({ details }) => details.State.StartedAt);
 
-/** Starts Pebble on the VM, where the domain is the VM itself. Gives the certificate of its API. */
+/** Starts Pebble on the VM, which is also the domain. It challenges each order at once. Gives its API's certificate. */
 function startAuthority(): Promise<string> {
   const pebble = { listenAddress: ":14000", managementListenAddress: "127.0.0.1:15000", httpPort: 80, tlsPort: 443 };
   const dueAtOnce = { certificateValidityPeriod: 86_400 };
@@ -40,7 +40,8 @@ function startAuthority(): Promise<string> {
     openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=pebble -keyout api.key -out api.pem \\
       -addext subjectAltName=IP:${authority},IP:127.0.0.1 2>/dev/null
     iptables -A INPUT -i docker0 -p tcp --dport 14000 -j ACCEPT
-    systemd-run -q -E PEBBLE_VA_NOSLEEP=1 -E PEBBLE_WFE_NONCEREJECT=0 pebble -config /run/pebble.json; cat api.pem`);
+    systemd-run -q -E PEBBLE_VA_NOSLEEP=1 -E PEBBLE_WFE_NONCEREJECT=0 -E PEBBLE_AUTHZREUSE=0 \\
+      pebble -config /run/pebble.json; cat api.pem`);
 }
 
 async function askSecurely(ca: string): Promise<{ version: string; serial: string }> {

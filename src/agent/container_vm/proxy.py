@@ -101,6 +101,8 @@ def _settings(proxy: Proxy) -> dict[str, str]:
         "storage": f"/certificates/{_store_name(proxy)}",
         "keyType": "EC256",
         "httpChallenge.entryPoint": "http",
+        # Traefik renews as it starts, before it can answer the challenge, and tries again only a day later.
+        "httpChallenge.delay": "3s",
         **({"email": proxy.email} if proxy.email else {}),
     }
     return {
