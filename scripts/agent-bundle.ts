@@ -1,9 +1,8 @@
 // Packs the agent for metadata. Every VM's state holds a copy, so it is kept small.
 import { readdirSync, readFileSync } from "node:fs";
 import { join, sep } from "node:path";
-// Node's own zlib gives different bytes on different versions and CPUs, and these bytes are the agent's version.
-import { gzip } from "pako";
 import { sourcePath } from "../src/terraform/package-files";
+import { compress } from "./block-sort";
 
 /** Python files by their path in the package. */
 export type Sources = Record<string, string>;
@@ -13,6 +12,9 @@ const STRING = /(?<quote>"""|'''|"|')(?:\\[^]|[^\\])*?\k<quote>/;
 const COMMENT = / *#.*/;
 const INDENT = /^ +/;
 const TOKEN = new RegExp([DOCSTRING, STRING, COMMENT, INDENT].map(({ source }) => source).join("|"), "gm");
+
+// Python's digits, with ",./" for the "<>&" that Terraform's state would escape, and ":" for the "{" of its templates.
+const BASE_85 = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%/()*+-;,=.?@^_`:|}~";
 
 export function agentSources(): Sources {
   const folder = sourcePath("agent", "container_vm");
@@ -27,9 +29,20 @@ export function packAgent(sources: Sources = agentSources()): string {
   const archive = names.map((name) => `\0${name}\n${shrink(sources[name])}`).join("");
   const files = {
     "__main__.py": shrink(readFileSync(sourcePath("agent", "unpack.py"), "utf8")),
-    "sources.gz.base64": Buffer.from(gzip(archive, { level: 9, memLevel: 9 })).toString("base64"),
+    sources: base85(compress(archive)),
   };
   return `${JSON.stringify({ files }, null, 1)}\n`;
+}
+
+/** Five digits for four bytes. zlib ignores the zeros that fill the last four. */
+function base85(bytes: Uint8Array): string {
+  const words = Buffer.concat([bytes], Math.ceil(bytes.length / 4) * 4);
+  let digits = "";
+  for (let at = 0; at < words.length; at += 4) {
+    const word = words.readUInt32BE(at);
+    for (let power = 4; power >= 0; power--) digits += BASE_85[Math.floor(word / 85 ** power) % 85];
+  }
+  return digits;
 }
 
 /** Blanks comments and docstrings, and indents with tabs, which saves a fifth. Every line of code keeps its number. */

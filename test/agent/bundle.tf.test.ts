@@ -2,7 +2,6 @@
 import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { gunzipSync } from "node:zlib";
 import { agentSources, packAgent, type Sources } from "../../scripts/agent-bundle";
 import { HealthCheck } from "../../src";
 import { agentBundle } from "../../src/compute/agent-files";
@@ -20,6 +19,11 @@ for node in [node for tree in trees.values() for node in ast.walk(tree)]:
     if isinstance(node, (ast.Module, ast.ClassDef, ast.FunctionDef)) and ast.get_docstring(node) is not None:
         del node.body[0]
 print(json.dumps({name: [ast.dump(tree), [getattr(node, "lineno", 0) for node in ast.walk(tree)]] for name, tree in trees.items()}))
+`;
+
+const PRINT_ENTRIES = `
+import json, sys, unpack
+print(json.dumps(unpack.decompress(sys.stdin.buffer.read()).decode().split("\\0")[1:]))
 `;
 
 const LAUNCH = `
@@ -41,6 +45,7 @@ TEXTS = {
     """c
     # d""",
 }
+RULE = "${"─".repeat(600)}"
 class Empty:
     """Nothing but this."""
 `;
@@ -53,7 +58,7 @@ beforeAll(async () => {
 afterAll(() => sandbox.stop());
 
 function archiveOf(bundle: string): string {
-  return JSON.parse(bundle).files["sources.gz.base64"];
+  return JSON.parse(bundle).files.sources;
 }
 
 async function syntaxTrees(sources: Sources): Promise<unknown> {
@@ -62,9 +67,8 @@ async function syntaxTrees(sources: Sources): Promise<unknown> {
 
 test("the archive holds the same code on the same lines, and no prose", async () => {
   const sources = { ...agentSources(), "awkward.py": AWKWARD };
-  const [, ...entries] = gunzipSync(Buffer.from(archiveOf(packAgent(sources)), "base64"))
-    .toString()
-    .split("\0");
+  const options = { input: archiveOf(packAgent(sources)), env: { PYTHONPATH: sourcePath("agent") } };
+  const entries: string[] = JSON.parse(await output(tools.python, ["-B", "-c", PRINT_ENTRIES], options));
   const shipped = Object.fromEntries(entries.map((entry) => entry.split(/\n(.*)/s)));
   expect(await syntaxTrees(shipped)).toEqual(await syntaxTrees(sources));
   expect(shipped["awkward.py"]).not.toMatch(/One|Two|white|Nothing/);
@@ -74,7 +78,7 @@ test("the same files give the same archive on any machine, in whatever order the
   const lines = Array.from({ length: 5000 }, (_, index) => `value_${index} = ${(index * index) % 997}\n`).join("");
   const archives = [packAgent({ "a.py": lines, "b.py": "" }), packAgent({ "b.py": "", "a.py": lines })].map(archiveOf);
   const hashes = archives.map((archive) => createHash("sha256").update(archive).digest("hex").slice(0, 12));
-  expect(hashes).toEqual(["a27cd84e2937", "a27cd84e2937"]);
+  expect(hashes).toEqual(["f71ab2c2cec6", "f71ab2c2cec6"]);
 });
 
 test("the launcher runs an agent with sub-folders, and a traceback shows the file, the line and its text", async () => {
