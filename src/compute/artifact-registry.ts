@@ -20,7 +20,7 @@ export function isResolvable(image: Value): Value {
 export function resolveDigests(
   scope: Construct,
   enabled: Value,
-  containers: Subjects,
+  containers: Subjects<{ image?: string }>,
   provider?: TerraformProvider,
 ): Value {
   if (enabled === false) return {};

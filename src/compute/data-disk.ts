@@ -5,7 +5,7 @@ import { named } from "../terraform/elements";
 import type { Value } from "../terraform/expression";
 import { isGiven, isSet } from "../terraform/logic";
 import { settings } from "../terraform/normalise";
-import { type Shape, wholeNumber } from "../terraform/schema";
+import { type ShapeOf, wholeNumber } from "../terraform/schema";
 import { RESOURCE_NAME } from "./names";
 
 export interface NewDiskOptions {
@@ -57,7 +57,10 @@ export class DataDisk {
   }
 }
 
-export const DATA_DISK: Shape = {
+/** By device name. */
+export type DataDisks = Record<string, DataDisk>;
+
+export const DATA_DISK: ShapeOf<DataDisk> = {
   name: "disk",
   oneOf: ["sizeGb", "source"],
   fields: {
@@ -71,13 +74,13 @@ export const DATA_DISK: Shape = {
 };
 
 /** Each disk with all its fields, typed and with their defaults. */
-export function diskSettings(scope: Construct, disks: Value): Value {
+export function diskSettings(scope: Construct, disks: Value<DataDisks>): Value<DataDisks> {
   const filled = mapToObject(disks, "device, disk", (disk, device) => [device, settings(DATA_DISK, disk)], isSet);
   return named(scope, "disks", filled);
 }
 
 /** Those of `diskSettings` that are to be created. */
-export function newDisks(disks: Value): Value {
+export function newDisks(disks: Value<DataDisks>): Value<DataDisks> {
   return mapToObject(
     disks,
     "device, disk",

@@ -37,12 +37,11 @@ export function defineGroupHealth(
   const konlet = isKonlet(input.runtime);
   // Konlet runs one container, so any probe is that one's.
   const declares = (probe: Shape): Value => revealed(hasAny(given(probe).byPath));
-  const probed = (probe: Shape, kind: string, name: string): Value =>
-    setting(probe, get(input.container, "healthCheck", kind), name);
+  const [tcp, http] = [get(input.container, "healthCheck", "tcp"), get(input.container, "healthCheck", "http")];
   const isTcp = named(scope, "probes_tcp", and(konlet, declares(TCP_PROBE)));
   const isOwn = isSet(input.existingHealthCheck);
   const creates = named(scope, "creates_health_check", and(not(isOwn), or(not(konlet), declares(HTTP_PROBE), isTcp)));
-  const declaredPort = when(isTcp, probed(TCP_PROBE, "tcp", "port"), probed(HTTP_PROBE, "http", "port"));
+  const declaredPort = when(isTcp, setting(TCP_PROBE, tcp, "port"), setting(HTTP_PROBE, http, "port"));
   const port = named(scope, "probe_port", when(konlet, declaredPort, input.healthPort));
   const opensFirewall = and(creates, input.healthFirewallRule);
 
@@ -77,7 +76,7 @@ export function defineGroupHealth(
       unhealthyThreshold: 10,
       httpHealthCheck: blockIf(not(isTcp), {
         port,
-        requestPath: when(konlet, probed(HTTP_PROBE, "http", "path"), "/"),
+        requestPath: when(konlet, setting(HTTP_PROBE, http, "path"), "/"),
       }),
       tcpHealthCheck: blockIf(isTcp, { port }),
     },

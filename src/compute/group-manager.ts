@@ -4,7 +4,7 @@ import type { ComputeRegionInstanceGroupManager } from "@cdktf/provider-google/l
 import type { ITerraformDependable } from "cdktf";
 import type { Construct } from "constructs";
 import { get, hasAny, sort } from "../terraform/collections";
-import { blockIf, blocks, type Body, defineIf, type MetaArguments, named } from "../terraform/elements";
+import { blockIf, blocks, defineIf, type MetaArguments, named } from "../terraform/elements";
 import type { Value } from "../terraform/expression";
 import { and, isGiven, isNull, isSet, not, or, orElse, when } from "../terraform/logic";
 import type { Described } from "../terraform/meta-props";
@@ -12,8 +12,9 @@ import { setting } from "../terraform/normalise";
 import type { Input } from "../terraform/props";
 import { join, sha1, substring, text } from "../terraform/text";
 import { google } from "./bindings";
+import type { DataDisks } from "./data-disk";
 import type { GroupHealth } from "./group-health";
-import { AUTOSCALING, type ContainerGroupProps } from "./group-options";
+import { AUTOSCALING, type Autoscaling, type ContainerGroupProps } from "./group-options";
 import type { Rollout } from "./rollout";
 
 type GroupInput = Input<Described<ContainerGroupProps>>;
@@ -22,7 +23,7 @@ export interface ManagerParts {
   readonly templateLink: Value;
   readonly isRegional: Value;
   /** The disks that each member has to itself. */
-  readonly ownDisks: Value;
+  readonly ownDisks: Value<DataDisks>;
   readonly health: GroupHealth;
   readonly rollout: Rollout;
 }
@@ -90,7 +91,7 @@ export function defineManager(scope: Construct, input: GroupInput, parts: Manage
   return { zonal: zonal?.element, regional: regional?.element, resources, attribute };
 }
 
-function managerArguments(input: GroupInput, { templateLink, ownDisks, health }: ManagerParts): Body {
+function managerArguments(input: GroupInput, { templateLink, ownDisks, health }: ManagerParts) {
   const keptIp = { interfaceName: "nic0", deleteRule: "ON_PERMANENT_INSTANCE_DELETION" };
   return {
     project: input.project,
@@ -113,8 +114,8 @@ function managerArguments(input: GroupInput, { templateLink, ownDisks, health }:
   };
 }
 
-function autoscalerArguments(scope: Construct, input: GroupInput): Body {
-  const chosen = (name: string): Value => setting(AUTOSCALING, input.autoscaling, name);
+function autoscalerArguments(scope: Construct, input: GroupInput) {
+  const chosen = (name: keyof Autoscaling): Value => setting(AUTOSCALING, input.autoscaling, name);
   const [cpu, load] = [chosen("cpuUtilization"), chosen("loadBalancingUtilization")];
   const followsCpu = named(scope, "scales_by_cpu", or(isGiven(cpu), not(isGiven(load))));
   // A new name replaces the autoscaler, which is needed in two cases: an update would keep a CPU target that is no longer

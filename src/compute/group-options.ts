@@ -1,7 +1,7 @@
 import { FLAG, PORT } from "../container/rules";
 import { waitFields, type WaitOptions } from "../redeploy/wait";
 import type { Described, TerraformOptions } from "../terraform/meta-props";
-import { type Fields, numberBetween, type Shape, wholeNumber } from "../terraform/schema";
+import { type Fields, numberBetween, type ShapeOf, wholeNumber } from "../terraform/schema";
 import { MACHINE_FIELDS, type MachineOptions } from "./machine-options";
 import { REGION, RESOURCE_NAME, resourceName, ZONE } from "./names";
 import { UPDATE_POLICY, type UpdatePolicy } from "./update-policy";
@@ -95,7 +95,7 @@ export interface ContainerGroupProps extends MachineOptions, WaitOptions, Terraf
 const SIZE = wholeNumber(0, 4000);
 const UTILIZATION = { kind: "number", rule: numberBetween(0.01, 1) } as const;
 
-export const AUTOSCALING: Shape = {
+export const AUTOSCALING: ShapeOf<Autoscaling> = {
   name: "autoscaling",
   fields: {
     minSize: { kind: "number", required: true, rule: SIZE },
@@ -103,13 +103,13 @@ export const AUTOSCALING: Shape = {
     cpuUtilization: UTILIZATION,
     loadBalancingUtilization: UTILIZATION,
     cooldownSeconds: { kind: "number", default: 60, rule: wholeNumber(15, 3600) },
-  } satisfies Fields<Autoscaling>,
+  },
 };
 
 // An object and not plain text, so that whether it is set is known at plan even while the id is not.
-export const EXISTING_HEALTH_CHECK: Shape = {
+export const EXISTING_HEALTH_CHECK: ShapeOf<ExistingHealthCheck> = {
   name: "existing_health_check",
-  fields: { id: { kind: "string", required: true } } satisfies Fields<ExistingHealthCheck>,
+  fields: { id: { kind: "string", required: true } },
 };
 
 export const CONTAINER_GROUP_FIELDS: Fields<Described<ContainerGroupProps>> = {

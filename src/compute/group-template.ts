@@ -9,6 +9,7 @@ import type { Described } from "../terraform/meta-props";
 import type { Input } from "../terraform/props";
 import { replace, substring, text } from "../terraform/text";
 import { google } from "./bindings";
+import type { DataDisks } from "./data-disk";
 import type { ContainerGroupProps } from "./group-options";
 import { type Machine, takesOnlyHyperdisk } from "./machine";
 
@@ -18,7 +19,7 @@ const AGENT_KEYS = [KEYS.agent, KEYS.agentVersion, KEYS.sensitive];
 export function defineTemplate(
   scope: Construct,
   input: Input<Described<ContainerGroupProps>>,
-  { machine, disks, healthTag }: { machine: Machine; disks: Value; healthTag: Value },
+  { machine, disks, healthTag }: { machine: Machine; disks: Value<DataDisks>; healthTag: Value },
   meta: MetaArguments,
 ): Defined<ComputeInstanceTemplate> {
   // Given no type, the provider asks for pd-standard, which newer machine types refuse.

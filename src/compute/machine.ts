@@ -1,4 +1,5 @@
 // What an instance and an instance template share.
+import type { ComputeInstanceNetworkInterface } from "@cdktf/provider-google/lib/compute-instance";
 import type { ITerraformDependable, TerraformProvider } from "cdktf";
 import type { Construct } from "constructs";
 import { imageUsers } from "../container/image-lock";
@@ -13,7 +14,7 @@ import { setting } from "../terraform/normalise";
 import type { Input, Reading } from "../terraform/props";
 import { matches, quoted } from "../terraform/text";
 import { resolveDigests } from "./artifact-registry";
-import { DATA_DISK } from "./data-disk";
+import { DATA_DISK, type DataDisk } from "./data-disk";
 import { declare, type Declared, type DeclareOptions, isKonlet } from "./declare";
 import type { MachineOptions } from "./machine-options";
 import { grantSecretAccess } from "./secret-grants";
@@ -27,8 +28,10 @@ const NARROW_SCOPES = ["storage-ro", "logging-write", "monitoring-write"];
 
 export interface Machine extends Declared {
   /** The arguments that instances and templates have in common. */
-  readonly arguments: Body;
-  readonly networkInterface: Body;
+  readonly arguments: ReturnType<typeof sharedArguments>;
+  readonly networkInterface: Body<
+    Pick<ComputeInstanceNetworkInterface, "network" | "subnetwork" | "subnetworkProject">
+  >;
   readonly bootImage: Value;
   /** What must exist before a VM boots. */
   readonly grants?: ITerraformDependable;
@@ -53,7 +56,6 @@ export function defineMachine(
     defaultMetadata: { "google-logging-enabled": "true" },
   });
   const family = when(isArm(input), `${COS_FAMILIES}/cos-arm64-stable`, `${COS_FAMILIES}/cos-stable`);
-  const scopes = when(isNull(input.serviceAccount), NARROW_SCOPES, ["cloud-platform"]);
   return {
     ...declared,
     grants: grantSecretAccess(scope, input, given(SECRET), provider),
@@ -63,22 +65,27 @@ export function defineMachine(
       subnetwork: input.subnetwork,
       subnetworkProject: input.subnetworkProject,
     },
-    arguments: {
-      project: input.project,
-      machineType: input.machineType,
-      labels: isEmpty(input.labels) === true ? undefined : expression(input.labels),
-      metadata: declared.metadata,
-      serviceAccount: { email: input.serviceAccount, scopes: when(hasAny(input.scopes), input.scopes, scopes) },
-      // Spelt out for standard VMs too: Terraform would not notice the block going away.
-      scheduling: {
-        provisioningModel: when(input.spot, "SPOT", "STANDARD"),
-        preemptible: input.spot,
-        automaticRestart: not(input.spot),
-        onHostMaintenance: when(input.spot, "TERMINATE"),
-        instanceTerminationAction: when(input.spot, "STOP"),
-      },
-      shieldedInstanceConfig: { enableSecureBoot: input.secureBoot, enableVtpm: true, enableIntegrityMonitoring: true },
+    arguments: sharedArguments(input, declared.metadata),
+  };
+}
+
+function sharedArguments(input: Input<MachineOptions>, metadata: Value) {
+  const scopes = when(isNull(input.serviceAccount), NARROW_SCOPES, ["cloud-platform"]);
+  return {
+    project: input.project,
+    machineType: input.machineType,
+    labels: isEmpty(input.labels) === true ? undefined : expression(input.labels),
+    metadata,
+    serviceAccount: { email: input.serviceAccount, scopes: when(hasAny(input.scopes), input.scopes, scopes) },
+    // Spelt out for standard VMs too: Terraform would not notice the block going away.
+    scheduling: {
+      provisioningModel: when(input.spot, "SPOT", "STANDARD"),
+      preemptible: input.spot,
+      automaticRestart: not(input.spot),
+      onHostMaintenance: when(input.spot, "TERMINATE"),
+      instanceTerminationAction: when(input.spot, "STOP"),
     },
+    shieldedInstanceConfig: { enableSecureBoot: input.secureBoot, enableVtpm: true, enableIntegrityMonitoring: true },
   };
 }
 
@@ -129,7 +136,7 @@ function checkMachine(checks: Checks, { input, given }: Reading<MachineOptions>)
   });
   checks.refuseEach(given(VOLUME), (volume, path) => {
     const deviceName = get(volume, "disk", "deviceName");
-    const disk =
+    const disk: Value<DataDisk> =
       input.disks instanceof Expression ? hcl`${input.disks}[${deviceName}]` : lookup(input.disks, deviceName, null);
     const isReadOnly = deviceName !== null && attempt(equals(get(disk, "readOnly"), true), false);
     return {

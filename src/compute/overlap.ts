@@ -3,7 +3,7 @@ import { waitsForExit } from "../container/container-checks";
 import { PORT_MAPPING } from "../container/container-shape";
 import { hasProxy } from "../container/proxy-checks";
 import { FLAG } from "../container/rules";
-import { VOLUME } from "../container/volume";
+import { VOLUME, type Volume } from "../container/volume";
 import type { Checks } from "../terraform/checks";
 import { get, isEmpty } from "../terraform/collections";
 import type { Value, ValueMap } from "../terraform/expression";
@@ -86,7 +86,7 @@ export function checkOverlap(checks: Checks, { input, given }: Reading<Declarati
   );
 
   // A task ends before its revision starts, so it is never one of the two.
-  const writesTo = (kind: "disk" | "hostPath", volume: Value, path: Value): Value =>
+  const writesTo = (kind: "disk" | "hostPath", volume: Value<Volume>, path: Value): Value =>
     and(isSet(get(volume, kind)), not(setting(VOLUME, volume, "readOnly")), not(matches(path, /^container\.before/)));
   checks.refuseEach(given(VOLUME), (volume, path) => ({
     when: when(and(overlap, not(input.overlapSharesDisks)), writesTo("disk", volume, path), false),

@@ -1,4 +1,5 @@
 // An update policy as the API takes it, and the API's rules for it. The provider checks none of them.
+import type { ComputeInstanceGroupManagerUpdatePolicy } from "@cdktf/provider-google/lib/compute-instance-group-manager";
 import type { Construct } from "constructs";
 import type { Checks } from "../terraform/checks";
 import { get } from "../terraform/collections";
@@ -7,7 +8,7 @@ import type { Value } from "../terraform/expression";
 import { and, equals, exceeds, isNull, isSet, not, or, orElse, times, when } from "../terraform/logic";
 import { setting } from "../terraform/normalise";
 import { quoted } from "../terraform/text";
-import { UPDATE_POLICY } from "./update-policy";
+import { type RollingOptions, UPDATE_POLICY, type UpdatePolicy } from "./update-policy";
 
 /** What the rules depend on. */
 export interface GroupOutline {
@@ -21,22 +22,22 @@ export interface GroupOutline {
 export interface Rollout {
   readonly isProactive: Value;
   readonly recreates: Value;
-  readonly updatePolicy: Body;
+  readonly updatePolicy: Body<ComputeInstanceGroupManagerUpdatePolicy>;
 }
 
 const SMALLEST_GROUP_FOR_PERCENTAGES = 10;
 
 export function planRollout(scope: Construct, checks: Checks, policy: Value, group: GroupOutline): Rollout {
-  const chosen = (name: string): Value => setting(UPDATE_POLICY, policy, name);
+  const chosen = (name: keyof UpdatePolicy): Value => setting(UPDATE_POLICY, policy, name);
   const strategy = named(scope, "strategy", orElse(chosen("strategy"), when(group.isStateful, "recreate", "rolling")));
   const recreates = named(scope, "recreates", or(equals(strategy, "recreate"), group.isStateful));
   // The provider sends 0 for what is left out, where the API's own default would be the number of zones.
   // It takes 0 percent for unset and keeps the fixed value from before, so that goes as a fixed 0.
-  const limit = (name: string, byDefault: Value): Value => {
+  const limit = (name: "maxSurge" | "maxUnavailable", byDefault: Value): Value => {
     const share = chosen(`${name}Percent`);
     return when(isNull(share), orElse(chosen(name), byDefault), when(equals(share, 0), 0));
   };
-  const percent = (name: string): Value => when(equals(chosen(name), 0), null, chosen(name));
+  const percent = (name: keyof UpdatePolicy): Value => when(equals(chosen(name), 0), null, chosen(name));
   const limits = {
     max_surge: limit("maxSurge", when(recreates, 0, group.zoneCount)),
     max_surge_percent: percent("maxSurgePercent"),
@@ -67,15 +68,15 @@ interface Policy {
   readonly strategy: Value;
   readonly recreates: Value;
   /** A field as the user gave it. */
-  chosen(name: string): Value;
+  chosen(name: keyof UpdatePolicy): Value;
   /** The limits with their defaults. */
-  readonly resolved: Value;
+  readonly resolved: Value<RollingOptions>;
 }
 
 function checkRollout(checks: Checks, { strategy, recreates, chosen, resolved }: Policy, group: GroupOutline): void {
   const { say } = checks;
-  const amount = (name: string): Value => orElse(get(resolved, name), 0);
-  for (const name of ["maxSurge", "maxUnavailable"]) {
+  const amount = (name: keyof RollingOptions): Value => orElse(get(resolved, name), 0);
+  for (const name of ["maxSurge", "maxUnavailable"] as const) {
     const [fixed, percent] = [name, `${name}Percent`].map((field) => checks.spell(`updatePolicy.${field}`));
     const needsMore = `${percent} needs a group of ${SMALLEST_GROUP_FOR_PERCENTAGES} or more`;
     const hasPercent = isSet(get(resolved, `${name}Percent`));

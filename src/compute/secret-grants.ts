@@ -1,5 +1,6 @@
 import type { ITerraformDependable, TerraformProvider } from "cdktf";
 import type { Construct } from "constructs";
+import type { Secret } from "../container/secret";
 import type { Subjects } from "../terraform/checks";
 import { get, isEmpty, mapToList } from "../terraform/collections";
 import { define } from "../terraform/elements";
@@ -14,7 +15,7 @@ import type { MachineOptions } from "./machine-options";
 export function grantSecretAccess(
   scope: Construct,
   input: Input<MachineOptions>,
-  secrets: Subjects,
+  secrets: Subjects<Secret>,
   provider?: TerraformProvider,
 ): ITerraformDependable | undefined {
   if (input.grantSecretAccess === false || isEmpty(secrets.byPath) === true) return undefined;
@@ -41,7 +42,7 @@ export function grantSecretAccess(
 }
 
 /** The VM's project is left out: a grant whose key changes is both made and revoked, which can leave none. */
-function nameOf(secret: Value): Value {
+function nameOf(secret: Value<Secret>): Value {
   const [id, project] = [get(secret, "secret"), get(secret, "project")];
   return when(or(isFullName(id), isNull(project)), id, text`projects/${project}/secrets/${id}`);
 }

@@ -1,4 +1,4 @@
-import { choice, type Shape, wholeNumber } from "../terraform/schema";
+import { choice, type ShapeOf, wholeNumber } from "../terraform/schema";
 
 export interface RecreateOptions {
   /**
@@ -57,7 +57,7 @@ export class UpdatePolicy {
 const COUNT = { kind: "number", rule: wholeNumber(0, 10_000) } as const;
 const PERCENT = { kind: "number", rule: wholeNumber(0, 100) } as const;
 
-export const UPDATE_POLICY: Shape = {
+export const UPDATE_POLICY: ShapeOf<UpdatePolicy> = {
   name: "update_policy",
   fields: {
     strategy: { kind: "string", structural: true, rule: choice(["rolling", "recreate", "opportunistic"]) },

@@ -1,7 +1,8 @@
 import { ComputeDisk } from "@cdktf/provider-google/lib/compute-disk";
+import type { ComputeInstanceConfig } from "@cdktf/provider-google/lib/compute-instance";
 import type { Construct } from "constructs";
 import { get, merge } from "../terraform/collections";
-import { type Argument, blocks, define } from "../terraform/elements";
+import { blocks, type Body, define } from "../terraform/elements";
 import { code, expression, hcl, type Value } from "../terraform/expression";
 import { isGiven, orElse, revealed, when } from "../terraform/logic";
 import type { TerraformOptions } from "../terraform/meta-props";
@@ -10,7 +11,7 @@ import type { Input } from "../terraform/props";
 import { convert } from "../terraform/schema";
 import { join, text } from "../terraform/text";
 import type { ContainerVmProps } from "./container-vm";
-import { newDisks } from "./data-disk";
+import { type DataDisk, type DataDisks, newDisks } from "./data-disk";
 
 const PROTECTION_LABEL = "container-vm-protected";
 // Not a valid name, so Google's error quotes it. The provider takes up to 48 characters.
@@ -20,11 +21,11 @@ const REFUSED_SNAPSHOT = "PROTECTED: turn deletion protection off first";
 export function defineVmDisks(
   scope: Construct,
   input: Input<Pick<ContainerVmProps, "name" | "zone" | "project" | "labels">>,
-  disks: Value,
+  disks: Value<DataDisks>,
   meta: TerraformOptions,
-): Argument {
+): Body<ComputeInstanceConfig>["attachedDisk"] {
   const script = readScript(sourcePath("compute", "protect-disk.sh"));
-  const each = (name: string): Value => get(code("each.value"), name);
+  const each = (name: keyof DataDisk): Value => get(code("each.value") as Value<DataDisk>, name);
   // It is defined even with no disks: Terraform runs no provisioner for a resource that has left the configuration.
   const created = define(
     scope,

@@ -14,18 +14,20 @@ import {
   unless,
 } from "../terraform/collections";
 import { named } from "../terraform/elements";
-import { isList, isMap, type Value } from "../terraform/expression";
+import { type FieldName, type FieldOf, isList, isMap, type Value } from "../terraform/expression";
 import { isObject } from "../terraform/field-checks";
 import { equals, isGiven, isSet, plus, when } from "../terraform/logic";
 import { ifPresent, normalise, normaliseObject, setting } from "../terraform/normalise";
 import { readValue } from "../terraform/props";
 import { convert } from "../terraform/schema";
 import { sha1, substring, text } from "../terraform/text";
-import type { ContainerSpec } from "./container";
+import type { ContainerOptions, ContainerSpec, DeployTask } from "./container";
 import { ANY_CONTAINER, CONTAINER, CONTAINER_NAME, MAIN_CONTAINER, TASK } from "./container-shape";
 import { envFromFile } from "./env-from-file";
-import { PROXY, PROXY_IMAGE } from "./proxy";
-import { DISK_MOUNT, MEMORY, VOLUME } from "./volume";
+import { type HttpProxy, PROXY, PROXY_IMAGE } from "./proxy";
+import { DISK_MOUNT, MEMORY, VOLUME, type Volume } from "./volume";
+
+type NamedVolume = Volume & { readonly name: string };
 
 export interface CanonicalOptions {
   /** Where to name values that are used twice. */
@@ -35,10 +37,13 @@ export interface CanonicalOptions {
 }
 
 /** The `spec` for a container that has passed its checks. */
-export function canonicalSpec(container: Value, { scope, pin = (image) => image }: CanonicalOptions = {}): Value {
+export function canonicalSpec(
+  container: Value<ContainerSpec>,
+  { scope, pin = (image) => image }: CanonicalOptions = {},
+): Value {
   const name = (id: string, value: Value, comment?: string): Value =>
     scope ? named(scope, id, value, comment) : value;
-  const forEach = (all: Value, id: string, find: (each: Value) => Value, comment: string): Value =>
+  const forEach = (all: Value, id: string, find: (each: Value<ContainerOptions>) => Value, comment: string): Value =>
     name(id, mapToList(all, "container", find), comment);
 
   const containers = name("containers", flatten([[container], listIn(container, "sidecars")]), "The main one first.");
@@ -62,7 +67,7 @@ export function canonicalSpec(container: Value, { scope, pin = (image) => image 
   const canonicalTasks = mapToList(tasks, "index, task", (task, index) =>
     canonicalTask(task, itemAt(volumes, plus(length(containers), index))),
   );
-  const canonicalVolumes = sortedByKey(flatten(volumes), "volume", (volume) => [
+  const canonicalVolumes = sortedByKey<NamedVolume[]>(flatten(volumes), "volume", (volume) => [
     get(volume, "name"),
     canonicalVolume(volume),
   ]);
@@ -80,9 +85,9 @@ export function canonicalSpec(container: Value, { scope, pin = (image) => image 
   });
 }
 
-export function listIn(object: Value, name: string): Value {
+export function listIn<T, Name extends FieldName<T>>(object: Value<T>, name: Name): Value<FieldOf<T, Name>> {
   const list = get(object, name);
-  return ifPresent(
+  return ifPresent<unknown>(
     list,
     mapToList(list, "item", (item) => item),
     [],
@@ -95,8 +100,8 @@ interface ContainerParts {
   readonly volumes: Value;
 }
 
-function canonicalContainer(container: Value, { pin, fileEnv, volumes }: ContainerParts): Value {
-  const field = (name: string): Value => normalise(ANY_CONTAINER.fields[name], get(container, name));
+function canonicalContainer(container: Value<ContainerOptions>, { pin, fileEnv, volumes }: ContainerParts): Value {
+  const field = (name: keyof ContainerOptions): Value => normalise(ANY_CONTAINER.fields[name], get(container, name));
   return normaliseObject({ ...ANY_CONTAINER, fields: { name: CONTAINER_NAME, ...ANY_CONTAINER.fields } }, container, {
     image: ifPresent(get(container, "image"), pin(convert("string", get(container, "image")))),
     env: mapToList(merge(fileEnv, field("env")), "name, value", (value, name) => ({ name, value })),
@@ -108,7 +113,7 @@ function canonicalContainer(container: Value, { pin, fileEnv, volumes }: Contain
   });
 }
 
-function canonicalTask(task: Value, volumes: Value): Value {
+function canonicalTask(task: Value<DeployTask>, volumes: Value): Value {
   const env = get(task, "env");
   const entries = mapToList(env, "name, value", (value, name) => ({ name, value: convert("string", value) }), isSet);
   return normaliseObject(TASK, task, {
@@ -118,24 +123,27 @@ function canonicalTask(task: Value, volumes: Value): Value {
   });
 }
 
-function canonicalProxy(proxy: Value, pin: (image: Value) => Value): Value {
+function canonicalProxy(proxy: Value<HttpProxy>, pin: (image: Value) => Value): Value {
   const image = get(proxy, "image");
   const pinned = when(isSet(image), pin(convert("string", image)));
   return normaliseObject(PROXY, proxy, { image: ifPresent(image, unless(pinned, PROXY_IMAGE)) });
 }
 
-function volumeMounts(volumes: Value): Value {
-  const mount = (volume: Value): Value =>
+function volumeMounts(volumes: Value<NamedVolume[]>): Value {
+  const mount = (volume: Value<NamedVolume>): Value =>
     normaliseObject(VOLUME, volume, { name: get(volume, "name"), hostPath: null, memory: null, disk: null });
   return sortedByKey(volumes, "volume", (volume) => [get(volume, "mountPath"), mount(volume)]);
 }
 
-function sourceOf(volume: Value, kind: "hostPath" | "memory" | "disk"): { source: Value; isChosen: Value } {
+function sourceOf<Kind extends "hostPath" | "memory" | "disk">(
+  volume: Value<Volume>,
+  kind: Kind,
+): { source: Value<FieldOf<Volume, Kind>>; isChosen: Value } {
   const source = get(volume, kind);
   return { source, isChosen: ifPresent(source, isGiven(source), false) };
 }
 
-export function volumeName(volume: Value): Value {
+export function volumeName(volume: Value<Volume>): Value {
   const [memory, disk] = [sourceOf(volume, "memory"), sourceOf(volume, "disk")];
   const partition = setting(DISK_MOUNT, disk.source, "partition");
   const partSuffix = when(equals(partition, 0), "", text`-part${partition}`);
@@ -149,8 +157,8 @@ export function volumeName(volume: Value): Value {
   return ifPresent(memory.source, name, "");
 }
 
-function canonicalVolume(volume: Value): Value {
-  const [host, memory, disk] = (["hostPath", "memory", "disk"] as const).map((kind) => sourceOf(volume, kind));
+function canonicalVolume(volume: Value<NamedVolume>): Value {
+  const [host, memory, disk] = [sourceOf(volume, "hostPath"), sourceOf(volume, "memory"), sourceOf(volume, "disk")];
   const pdName = setting(DISK_MOUNT, disk.source, "deviceName");
   return compact({
     name: get(volume, "name"),

@@ -51,7 +51,7 @@ export function checkContainer(checks: Checks, given: Given, container: Value): 
 
 function checkTasks(checks: Checks, given: Given): void {
   checks.refuseEach(given(TASK), (task, path) => ({
-    when: and(...["command", "args"].map((name) => attempt(isEmpty(get(task, name)), true))),
+    when: and(...(["command", "args"] as const).map((name) => attempt(isEmpty(get(task, name)), true))),
     message: checks.say`${path} has nothing to run; give it a command, args or both`,
   }));
   checks.refuseEach(given(TASK), (task, path) => {

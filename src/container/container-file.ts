@@ -1,4 +1,4 @@
-import { pattern, type Shape } from "../terraform/schema";
+import { pattern, type ShapeOf } from "../terraform/schema";
 import { MODE, OWNER } from "./rules";
 import { SECRET, type Secret } from "./secret";
 
@@ -43,7 +43,7 @@ export class ContainerFile {
   }
 }
 
-export const FILE: Shape = {
+export const FILE: ShapeOf<ContainerFile> = {
   name: "file",
   oneOf: ["content", "contentBase64", "secret"],
   fields: {

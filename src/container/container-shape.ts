@@ -8,7 +8,7 @@ import {
   numberBetween,
   type ObjectField,
   pattern,
-  type Shape,
+  type ShapeOf,
   wholeNumber,
 } from "../terraform/schema";
 import { text } from "../terraform/text";
@@ -32,51 +32,51 @@ import { ABSOLUTE_PATH, ENV_NAME, FLAG, IMAGE, MOUNT_PATH, PORT, PROCESS_TEXT, S
 import { SECRET } from "./secret";
 import { VOLUME } from "./volume";
 
-const DEVICE: Shape = {
+const DEVICE: ShapeOf<Device> = {
   name: "device",
   fields: {
     hostPath: { kind: "string", required: true, rule: ABSOLUTE_PATH },
     containerPath: { kind: "string", defaultsTo: "hostPath", rule: ABSOLUTE_PATH },
     permissions: { kind: "string", default: "rwm", rule: choice(["r", "w", "m", "rw", "rm", "wm", "rwm"]) },
-  } satisfies Fields<Device>,
+  },
 };
 
 const LIMIT = wholeNumber(-1, Number.MAX_SAFE_INTEGER);
 const ULIMIT_NAMES = "core cpu data fsize locks memlock msgqueue nice nofile nproc rss rtprio rttime sigpending stack";
 
-export const ULIMIT: Shape = {
+export const ULIMIT: ShapeOf<Ulimit> = {
   name: "ulimit",
   fields: {
     soft: { kind: "number", required: true, rule: LIMIT },
     hard: { kind: "number", defaultsTo: "soft", rule: LIMIT },
-  } satisfies Fields<Ulimit>,
+  },
 };
 
-const LOGGING: Shape = {
+const LOGGING: ShapeOf<Logging> = {
   name: "logging",
   fields: {
     driver: { kind: "string", default: "json-file", rule: pattern(/^[a-z0-9][\w./:-]*$/, "use a Docker log driver") },
     maxSizeMib: { kind: "number", default: 100, rule: wholeNumber(1, 102_400) },
     maxFiles: { kind: "number", default: 3, rule: wholeNumber(1, 1000) },
     options: { kind: "map", item: { kind: "string", confidential: true } },
-  } satisfies Fields<Logging>,
+  },
 };
 
-const REGISTRY_CREDENTIALS: Shape = {
+const REGISTRY_CREDENTIALS: ShapeOf<RegistryCredentials> = {
   name: "registry_credentials",
   fields: {
     username: { kind: "string", required: true },
     password: { kind: "object", shape: SECRET, required: true },
-  } satisfies Fields<RegistryCredentials>,
+  },
 };
 
-export const PORT_MAPPING: Shape = {
+export const PORT_MAPPING: ShapeOf<PortMapping> = {
   name: "port",
   fields: {
     hostPort: { ...PORT, required: true },
     containerPort: { ...PORT, required: true },
     protocol: { kind: "string", default: Protocol.TCP, rule: choice(Object.values(Protocol)) },
-  } satisfies Fields<PortMapping>,
+  },
 };
 
 const CAPABILITIES: Field = {
@@ -128,19 +128,19 @@ const options = {
 } satisfies Fields<ContainerOptions>;
 
 /** The fields that the main container and its sidecars share. */
-export const ANY_CONTAINER: Shape = { name: "container", fields: options };
+export const ANY_CONTAINER: ShapeOf<ContainerOptions> = { name: "container", fields: options };
 
 export const CONTAINER_NAME: Field = { kind: "string", default: "app", rule: SHORT_NAME };
 
-export const SIDECAR: Shape = {
+export const SIDECAR: ShapeOf<Sidecar, ContainerOptions> = {
   name: "sidecar",
   base: ANY_CONTAINER,
   fields: {
     name: { kind: "string", required: true, rule: SHORT_NAME },
-  } satisfies Fields<Omit<Sidecar, keyof ContainerOptions>>,
+  },
 };
 
-export const TASK: Shape = {
+export const TASK: ShapeOf<DeployTask> = {
   name: "task",
   fields: {
     name: SIDECAR.fields.name,
@@ -151,10 +151,10 @@ export const TASK: Shape = {
     volumes: options.volumes,
     timeoutSeconds: { kind: "number", default: 300, rule: wholeNumber(1, 86_400) },
     atBoot: FLAG,
-  } satisfies Fields<DeployTask>,
+  },
 };
 
-export const MAIN_CONTAINER: Shape = {
+export const MAIN_CONTAINER: ShapeOf<ContainerSpec, ContainerOptions> = {
   name: "main",
   base: ANY_CONTAINER,
   fields: {
@@ -182,7 +182,7 @@ export const MAIN_CONTAINER: Shape = {
       identity: { name: "<name>", of: (task) => get(task, "name") },
     },
     proxy: { kind: "object", shape: PROXY },
-  } satisfies Fields<Omit<ContainerSpec, keyof ContainerOptions>>,
+  },
 };
 
 export const CONTAINER: ObjectField = {

@@ -38,7 +38,7 @@ export function envFromFile(path: Value): Value {
   );
 }
 
-export function checkEnvFiles(checks: Checks, containers: Subjects): void {
+export function checkEnvFiles(checks: Checks, containers: Subjects<{ envFile?: string }>): void {
   const { say } = checks;
   if (!(containers.byPath instanceof Expression)) {
     checks.refuseEach(containers, (container, path) => {

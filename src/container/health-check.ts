@@ -1,4 +1,4 @@
-import { pattern, type Shape, wholeNumber } from "../terraform/schema";
+import { pattern, type ShapeOf, wholeNumber } from "../terraform/schema";
 import { PORT, PROCESS_TEXT } from "./rules";
 
 export interface HealthCheckOptions {
@@ -69,7 +69,7 @@ export class HealthCheck {
   }
 }
 
-export const HTTP_PROBE: Shape = {
+export const HTTP_PROBE: ShapeOf<HttpProbe> = {
   name: "http_probe",
   fields: {
     port: { ...PORT, required: true },
@@ -81,9 +81,9 @@ export const HTTP_PROBE: Shape = {
   },
 };
 
-export const TCP_PROBE: Shape = { name: "tcp_probe", fields: { port: { ...PORT, required: true } } };
+export const TCP_PROBE: ShapeOf<TcpProbe> = { name: "tcp_probe", fields: { port: { ...PORT, required: true } } };
 
-export const HEALTH_CHECK: Shape = {
+export const HEALTH_CHECK: ShapeOf<HealthCheck> = {
   name: "health_check",
   oneOf: ["http", "tcp", "command"],
   fields: {

@@ -13,7 +13,7 @@ import { IMAGE_DIGEST } from "./image-reference";
 import { PROXY } from "./proxy";
 
 /** All that can name an image. The proxy's is null unless the user gives one. */
-export function imageUsers(given: Given): Subjects {
+export function imageUsers(given: Given): Subjects<{ image?: string }> {
   return together(given(ANY_CONTAINER), given(PROXY));
 }
 
@@ -22,7 +22,12 @@ export function hasDigest(image: Value): Value {
 }
 
 /** A map from each reference in the lock file to the same with its digest. It is empty if `file` is null. */
-export function lockedImages(scope: Construct, checks: Checks, file: Value, containers: Subjects): Value {
+export function lockedImages(
+  scope: Construct,
+  checks: Checks,
+  file: Value,
+  containers: Subjects<{ image?: string }>,
+): Value {
   if (file === null) return {};
   const { say } = checks;
   const digests = readDigests(checks, file);

@@ -1,7 +1,7 @@
 // What konlet makes of a declaration.
 import type { Construct } from "constructs";
 import { type Checks, eachEntry } from "../terraform/checks";
-import { attribute, compact, get, itemAt, mapToObject, merge, unless } from "../terraform/collections";
+import { attribute, compact, fieldValue, itemAt, mapToObject, merge, unless } from "../terraform/collections";
 import { call, code, Expression, hcl, snakeCase, type Value } from "../terraform/expression";
 import { and, attempt, contains, isSet, not } from "../terraform/logic";
 import { allFields, isScalar, type Shape } from "../terraform/schema";
@@ -62,7 +62,7 @@ export function checkKonletSupport(checks: Checks, given: Given, isKonlet: Value
       const names = unsupported.map(([name]) => name);
       return object instanceof Expression
         ? eachEntry(hcl`${names.map(snakeCase)}`, "name", () => find(code("name"), hcl`${object}[name]`))
-        : eachEntry(names, "", (name) => find(checks.spell(String(name)), get(object, String(name))));
+        : eachEntry(names, "", (name) => find(checks.spell(String(name)), fieldValue(object, String(name))));
     });
   }
 }

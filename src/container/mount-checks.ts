@@ -12,13 +12,14 @@ import {
   merge,
   mergeAll,
 } from "../terraform/collections";
-import { Expression, type Value } from "../terraform/expression";
+import { Expression, type FieldName, type Value } from "../terraform/expression";
 import { and, attempt, contains, equals, exceeds, isSet, not } from "../terraform/logic";
 import { ifPresent, normaliseObject, setting } from "../terraform/normalise";
 import type { Shape } from "../terraform/schema";
 import type { Given } from "../terraform/shape-checks";
 import { join, quoted, text } from "../terraform/text";
 import { volumeName } from "./canonical";
+import type { ContainerOptions } from "./container";
 import { ANY_CONTAINER, MAIN_CONTAINER, TASK } from "./container-shape";
 import { DISK_MOUNT, MEMORY, VOLUME } from "./volume";
 
@@ -38,7 +39,7 @@ export function checkMounts(checks: Checks, given: Given): void {
 }
 
 /** Each task comes with the files that it inherits. */
-function containersAndTasks(checks: Checks, given: Given): Subjects {
+function containersAndTasks(checks: Checks, given: Given): Subjects<ContainerOptions> {
   const tasks = mapToList(given(MAIN_CONTAINER).byPath, "main", (main) =>
     mapToObject(given(TASK).byPath, "path, task", (task, path) => [path, merge(task, { files: get(main, "files") })]),
   );
@@ -46,12 +47,12 @@ function containersAndTasks(checks: Checks, given: Given): Subjects {
   return { name: "container", byPath: all instanceof Expression ? checks.local("each_container_or_task", all) : all };
 }
 
-function volumePaths(container: Value): Value {
+function volumePaths(container: Value<ContainerOptions>): Value {
   return mapToList(get(container, "volumes"), "volume", (volume) => get(volume, "mountPath"));
 }
 
 /** A "/" at the end is the only other spelling that `MOUNT_PATH` lets through. Dropping it would change revisions. */
-function checkSpeltOnce(checks: Checks, containers: Subjects): void {
+function checkSpeltOnce(checks: Checks, containers: Subjects<ContainerOptions>): void {
   const byPath = mapToObject(containers.byPath, "path, container", (container, path) => {
     const files = get(container, "files");
     const filePaths = mapToList(files, "name, file", (_file, name) => name, isSet);
@@ -67,7 +68,7 @@ function checkSpeltOnce(checks: Checks, containers: Subjects): void {
 }
 
 /** Volumes with one name are one volume on the VM. */
-function checkSharedAlike(checks: Checks, given: Given, shape: Shape, nameField: string): void {
+function checkSharedAlike<T>(checks: Checks, given: Given, shape: Shape<T>, nameField: FieldName<T>): void {
   const all = given(shape).byPath;
   if (hasAny(all) === false || length(all) === 1) return;
   checks.refuseEach(given(shape), (source, path) => {
@@ -89,13 +90,17 @@ function checkSharedAlike(checks: Checks, given: Given, shape: Shape, nameField:
 function checkNamedApart(checks: Checks, given: Given): void {
   const all = given(VOLUME).byPath;
   if (hasAny(all) === false || length(all) === 1) return;
-  const volumes = mapToList(all, "path, volume", (volume, path) => {
-    const source = [setting(VOLUME, volume, "hostPath"), setting(DISK_MOUNT, get(volume, "disk"), "deviceName")];
-    return { path, source: quoted(source), name: volumeName(volume) };
-  });
+  const volumes: Value<Record<"path" | "source" | "name", string>[]> = mapToList(
+    all,
+    "path, volume",
+    (volume, path) => {
+      const source = [setting(VOLUME, volume, "hostPath"), setting(DISK_MOUNT, get(volume, "disk"), "deviceName")];
+      return { path, source: quoted(source), name: volumeName(volume) };
+    },
+  );
   const byName = groupBy(volumes, "volume", (volume) => [get(volume, "name"), volume]);
   const messages = eachEntry(attempt(byName, {}), "name, same", (same, name) => {
-    const each = (field: string): Value => mapToList(same, "volume", (volume) => get(volume, field));
+    const each = (field: "path" | "source"): Value => mapToList(same, "volume", (volume) => get(volume, field));
     return {
       // Only a volume that another rule refuses has no name.
       when: and(not(equals(name, "")), exceeds(length(distinct(each("source"))), 1)),

@@ -7,13 +7,13 @@ import { setting } from "../terraform/normalise";
 import type { Given } from "../terraform/shape-checks";
 import { Protocol } from "./container";
 import { PORT_MAPPING } from "./container-shape";
-import { PROXY } from "./proxy";
+import { type HttpProxy, PROXY } from "./proxy";
 
 export function hasProxy(given: Given): Value {
   return hasAny(given(PROXY).byPath);
 }
 
-export function hasDomains(proxy: Value): Value {
+export function hasDomains(proxy: Value<HttpProxy>): Value {
   return attempt(hasAny(get(proxy, "domains")), false);
 }
 
@@ -21,7 +21,7 @@ export function checkProxy(checks: Checks, given: Given): void {
   const { say } = checks;
   if (hasProxy(given) === false) return;
   checks.refuseEach(given(PROXY), (proxy, path) => {
-    const names = ["email", "acmeDirectory", "acmeCaCertificate"];
+    const names = ["email", "acmeDirectory", "acmeCaCertificate"] as const;
     const forCertificates = Object.fromEntries(names.map((name) => [checks.spell(name), get(proxy, name)]));
     return eachEntry(
       proxy instanceof Expression ? expression(forCertificates) : forCertificates,

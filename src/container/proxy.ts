@@ -1,5 +1,5 @@
 import { and, not } from "../terraform/logic";
-import { type Fields, pattern, type Rule, type Shape } from "../terraform/schema";
+import { pattern, type Rule, type ShapeOf } from "../terraform/schema";
 import { matches } from "../terraform/text";
 import { IMAGE, PORT } from "./rules";
 
@@ -54,7 +54,7 @@ const CERTIFICATE: Rule = {
   fix: "use the PEM text of a certificate, not its path, and with no private key",
 };
 
-export const PROXY: Shape = {
+export const PROXY: ShapeOf<HttpProxy> = {
   name: "proxy",
   fields: {
     port: { ...PORT, required: true },
@@ -63,5 +63,5 @@ export const PROXY: Shape = {
     image: { ...IMAGE, default: PROXY_IMAGE },
     acmeDirectory: { kind: "string", default: LETS_ENCRYPT, rule: pattern(/^https:\/\/[!-~]+$/, "use an https URL") },
     acmeCaCertificate: { kind: "string", confidential: true, rule: CERTIFICATE },
-  } satisfies Fields<HttpProxy>,
+  },
 };

@@ -1,4 +1,4 @@
-import { pattern, type Shape } from "../terraform/schema";
+import { pattern, type ShapeOf } from "../terraform/schema";
 
 export interface SecretOptions {
   /**
@@ -26,7 +26,7 @@ export class Secret {
   }
 }
 
-export const SECRET: Shape = {
+export const SECRET: ShapeOf<Secret> = {
   name: "secret",
   fields: {
     secret: {

@@ -10,6 +10,7 @@ import { convert } from "../terraform/schema";
 import { holdsSensitive, isSensitive, markedItems } from "../terraform/sensitivity";
 import { text } from "../terraform/text";
 import { listIn } from "./canonical";
+import type { ContainerSpec } from "./container";
 import { ANY_CONTAINER, CONTAINER_NAME } from "./container-shape";
 import { PROXY } from "./proxy";
 
@@ -60,8 +61,9 @@ function pathsInAll(scope: Construct, main: Value): Value {
 }
 
 /** The main container, the sidecars, the tasks and the proxy, each with its mark, and what the agent calls each. */
-function markedParts(scope: Construct, main: Value): { containers: Value; paths: Value } {
-  const listed = (name: string): Value => markedItems(named(scope, `given_${snakeCase(name)}`, listIn(main, name)));
+function markedParts(scope: Construct, main: Value<ContainerSpec>): { containers: Value; paths: Value } {
+  const listed = (name: "sidecars" | "beforeDeploy"): Value =>
+    markedItems(named(scope, `given_${snakeCase(name)}`, listIn(main, name)));
   const sidecars = named(scope, "sidecars", listed("sidecars"));
   const tasks = named(scope, "marked_tasks", listed("beforeDeploy"));
   const proxy = get(main, "proxy");

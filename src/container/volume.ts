@@ -1,4 +1,4 @@
-import { pattern, type Shape, wholeNumber } from "../terraform/schema";
+import { pattern, type ShapeOf, wholeNumber } from "../terraform/schema";
 import { ABSOLUTE_PATH, FLAG, MODE, MOUNT_PATH, OWNER, SHORT_NAME } from "./rules";
 
 export interface VolumeOptions {
@@ -78,7 +78,7 @@ export const DEVICE_NAME = pattern(
   'use the name that the disk is attached under: up to 63 letters, digits, "_", "." or "-"',
 );
 
-export const MEMORY: Shape = {
+export const MEMORY: ShapeOf<MemorySource> = {
   name: "memory",
   fields: {
     name: { kind: "string", required: true, rule: SHORT_NAME },
@@ -86,7 +86,7 @@ export const MEMORY: Shape = {
   },
 };
 
-export const DISK_MOUNT: Shape = {
+export const DISK_MOUNT: ShapeOf<DiskSource> = {
   name: "disk_mount",
   fields: {
     deviceName: { kind: "string", required: true, rule: DEVICE_NAME },
@@ -96,7 +96,7 @@ export const DISK_MOUNT: Shape = {
   },
 };
 
-export const VOLUME: Shape = {
+export const VOLUME: ShapeOf<Volume> = {
   name: "volume",
   oneOf: ["hostPath", "memory", "disk"],
   fields: {

@@ -2,7 +2,7 @@ import { Annotations } from "cdktf";
 import type { Construct } from "constructs";
 import { flatten, keys, mapToList, merge } from "./collections";
 import { local } from "./elements";
-import { call, code, Expression, hcl, isKnown, isList, snakeCase, type Value } from "./expression";
+import { call, code, Expression, hcl, isKnown, isList, type ItemOf, snakeCase, type Value } from "./expression";
 import { oneLine } from "./layout";
 import { equals, not, revealed, when } from "./logic";
 import { ModuleStack } from "./module-stack";
@@ -16,17 +16,17 @@ export interface Finding {
 }
 
 /** Findings about each of some objects, by their paths. `name` is what HCL calls one of them. */
-export interface Subjects {
+export interface Subjects<T = unknown> {
   readonly name: string;
-  readonly byPath: Value;
+  readonly byPath: Value<Record<string, T>>;
 }
 
 /** Objects of several shapes, for a rule about a field that they all have. */
-export function together(first: Subjects, ...others: Subjects[]): Subjects {
+export function together<A, B>(first: Subjects<A>, ...others: Subjects<B>[]): Subjects<A | B> {
   return { name: first.name, byPath: merge(...[first, ...others].map(({ byPath }) => byPath)) };
 }
 
-export type Finder = (item: Value, key: Value) => Finding | Value;
+export type Finder<T = unknown> = (item: Value<T>, key: Value) => Finding | Value;
 
 function isFinding(found: Finding | Value): found is Finding {
   return typeof found === "object" && found !== null && "when" in found;
@@ -36,7 +36,7 @@ function isFinding(found: Finding | Value): found is Finding {
  * The messages about the entries of a collection, in lists that may nest and hold empty text.
  * `find` gives one finding about an entry, or more such messages.
  */
-export function eachEntry(collection: Value, names: string, find: Finder): Value {
+export function eachEntry<T>(collection: Value<T>, names: string, find: Finder<ItemOf<T>>): Value {
   const isLoop = collection instanceof Expression;
   const message = (item: Value, key: Value): Value => {
     const found = find(item, key);
@@ -74,6 +74,8 @@ export class Checks {
   /** @param scope where to report; without one, only `knownProblems` is of use */
   constructor(readonly scope?: Construct) {
     this.module = scope && ModuleStack.around(scope);
+    this.module?.checks.push(this);
+    scope?.node.addValidation({ validate: () => this.unconcluded() });
   }
 
   /** A prop's name as the user spells it. */
@@ -106,7 +108,7 @@ export class Checks {
   }
 
   /** `find` gives one finding about a subject, or the result of `eachEntry`. */
-  refuseEach(subjects: Subjects, find: Finder): void {
+  refuseEach<T>(subjects: Subjects<T>, find: Finder<T>): void {
     if (subjects.byPath instanceof Expression) {
       this.refuseAll(messagesAbout(subjects, find));
       return;
@@ -125,7 +127,7 @@ export class Checks {
     else if (condition === true) this.annotate(message);
   }
 
-  warnEach(name: string, subjects: Subjects, find: Finder): void {
+  warnEach<T>(name: string, subjects: Subjects<T>, find: Finder<T>): void {
     const messages = messagesAbout(subjects, find);
     if (!this.module) return this.annotate(messages);
     const said = this.local(`${name}_warning`, revealed(join("\n", flatten(messages))));
@@ -133,7 +135,7 @@ export class Checks {
   }
 
   /** A local that only the checks use. */
-  local(name: string, value: Value, comment?: string): Value {
+  local<T>(name: string, value: Value<T>, comment?: string): Value<T> {
     if (!this.scope) return value;
     const reference = local(this.scope, name, value, comment);
     this.module?.checkLocals.add(name);
@@ -143,6 +145,13 @@ export class Checks {
   private annotate(message: Value): void {
     if (isList(message)) message.forEach((each) => this.annotate(each));
     if (this.scope && typeof message === "string" && message !== "") Annotations.of(this.scope).addWarning(message);
+  }
+
+  /** An error for each check that came after the last `conclude`, where nothing would enforce it. */
+  unconcluded(): string[] {
+    return this.problems
+      .filter((problem) => problem !== "")
+      .map((problem) => `a check came after the last conclude(); add it before that: ${oneLine(problem, String)}`);
   }
 
   get knownProblems(): string[] {

@@ -3,11 +3,14 @@ import {
   code,
   computable,
   Expression,
+  type FieldName,
+  type FieldOf,
   group,
   hcl,
   isKnown,
   isList,
   isMap,
+  type ItemOf,
   operand,
   snakeCase,
   type Value,
@@ -16,8 +19,19 @@ import {
 import { and, equals, exceeds, not } from "./logic";
 
 /** An attribute of an object, by the name of its prop. Objects hold their attributes in snake case. */
+export function get<T, A extends FieldName<T>>(object: Value<T>, name: A): Value<FieldOf<T, A>>;
+export function get<T, A extends FieldName<T>, B extends FieldName<FieldOf<T, A>>>(
+  object: Value<T>,
+  name: A,
+  inner: B,
+): Value<FieldOf<FieldOf<T, A>, B>>;
 export function get(object: Value, ...names: string[]): Value {
-  return names.reduce((value, name) => attribute(value, snakeCase(name)), object);
+  return names.reduce(fieldValue, object);
+}
+
+/** `get` for code that walks a table, and so has its names from there. */
+export function fieldValue(object: Value, name: string): Value {
+  return attribute(object, snakeCase(name));
 }
 
 /** An attribute by its exact name; null where a known object lacks it. */
@@ -27,7 +41,7 @@ export function attribute(object: Value, name: string): Value {
 }
 
 /** The entry of a map for a key, or `fallback`. */
-export function lookup(map: Value, key: Value, fallback: Value): Value {
+export function lookup<T>(map: Value<T>, key: Value, fallback: Value): Value<ItemOf<T>> {
   if (!isMap(map) || typeof key !== "string") return call("lookup", map, key, fallback);
   return Object.hasOwn(map, key) ? map[key] : fallback;
 }
@@ -42,7 +56,7 @@ function entriesOf(collection: Value): [Value, Value][] {
   return isMap(collection) ? Object.entries(collection).sort(([left], [right]) => byBytes(left, right)) : [];
 }
 
-type Step<Result = Value> = (item: Value, key: Value) => Result;
+type Step<Result = Value, Collection = unknown> = (item: Value<ItemOf<Collection>>, key: Value) => Result;
 
 /** @param names the loop's variables in HCL: `"item"` or `"key, item"` */
 function loop(
@@ -68,7 +82,12 @@ function knownEntries(collection: Value, where?: Step): [Value, Value][] | undef
 }
 
 /** `[for names in collection : transform if where]` */
-export function mapToList(collection: Value, names: string, transform: Step, where?: Step): Value {
+export function mapToList<T, Result>(
+  collection: Value<T>,
+  names: string,
+  transform: Step<Value<Result>, T>,
+  where?: Step<Value, T>,
+): Value<Result[]> {
   return (
     knownEntries(collection, where)?.map(([key, item]) => transform(item, key)) ??
     loop("[]", collection, names, (item, key) => hcl`${transform(item, key)}`, where)
@@ -76,7 +95,12 @@ export function mapToList(collection: Value, names: string, transform: Step, whe
 }
 
 /** `{ for names in collection : key => value if where }` */
-export function mapToObject(collection: Value, names: string, transform: Step<[Value, Value]>, where?: Step): Value {
+export function mapToObject<T, Result>(
+  collection: Value<T>,
+  names: string,
+  transform: Step<[Value, Value<Result>], T>,
+  where?: Step<Value, T>,
+): Value<Record<string, Result>> {
   const entries = knownEntries(collection, where)?.map(([key, item]) => transform(item, key));
   if (entries?.every(([key]) => isKnown(key))) return Object.fromEntries(entries);
   return loop("{}", collection, names, (item, key) => arrow(transform(item, key)), where);
@@ -87,7 +111,11 @@ function arrow([key, value]: [Value, Value]): Expression {
 }
 
 /** A map from each key that `transform` gives to the list of its values. */
-export function groupBy(collection: Value, names: string, transform: Step<[Value, Value]>): Value {
+export function groupBy<T, Result>(
+  collection: Value<T>,
+  names: string,
+  transform: Step<[Value, Value<Result>], T>,
+): Value<Record<string, Result[]>> {
   const entries = knownEntries(collection)?.map(([key, item]) => transform(item, key));
   if (entries === undefined) {
     return loop("{}", collection, names, (item, key) => hcl`${arrow(transform(item, key))}...`);
@@ -99,14 +127,14 @@ export function groupBy(collection: Value, names: string, transform: Step<[Value
 }
 
 /** The values that `transform` gives, in the order of their keys, keeping the last one for each key. */
-export function sortedByKey(collection: Value, names: string, transform: Step<[Value, Value]>): Value {
+export function sortedByKey<T>(collection: Value<T>, names: string, transform: Step<[Value, Value], T>): Value {
   return mapToList(groupBy(collection, names, transform), "same", (same) =>
     isList(same) ? same[same.length - 1] : hcl`reverse(${same})[0]`,
   );
 }
 
 /** The item at an index of a list, or at a key of a map. It must be there. */
-export function itemAt(collection: Value, key: Value): Value {
+export function itemAt<T>(collection: Value<T>, key: Value): Value<ItemOf<T>> {
   if (isList(collection) && typeof key === "number") return collection[key];
   return isMap(collection) && typeof key === "string" ? collection[key] : hcl`${operand(collection)}[${key}]`;
 }

@@ -7,36 +7,13 @@ import {
   TerraformStack,
 } from "cdktf";
 import { Construct } from "constructs";
-import { mapToList } from "./collections";
+import { type AnyBody, type Argument, type Body, DynamicBlock, type Exact } from "./body";
 import { call, code, Expression, hcl, holdsToken, isList, isMap, snakeCase, type Value } from "./expression";
 import { when } from "./logic";
 import { ModuleStack } from "./module-stack";
 import { fromString, toToken } from "./tokens";
 
-/** Blocks whose number only Terraform knows. They arise in modules alone: constructs know their own structure. */
-export class DynamicBlock {
-  constructor(
-    readonly forEach: Value,
-    readonly content: Body,
-  ) {}
-}
-
-/** A resource's arguments, by cdktf's names. A plain object is a nested block, so give a map as `expression(map)`. */
-export interface Body {
-  readonly [name: string]: Argument;
-}
-export type Argument = Value | undefined | Body | DynamicBlock | readonly Argument[];
-
-/** A block for each entry. `name` is the block's name in HCL. */
-export function blocks(collection: Value, name: string, content: (item: Value, key: Value) => Body): Argument {
-  if (!(collection instanceof Expression)) return mapToList(collection, "", (item, key) => content(item, key) as Value);
-  return new DynamicBlock(collection, content(code(`${name}.value`), code(`${name}.key`)));
-}
-
-export function blockIf(condition: Value, content: Body): Argument {
-  if (condition instanceof Expression) return new DynamicBlock(when(condition, [1], []), content);
-  return condition ? content : undefined;
-}
+export { blockIf, blocks, type Body } from "./body";
 
 /** Terraform's own arguments. */
 export interface MetaArguments {
@@ -46,11 +23,11 @@ export interface MetaArguments {
   readonly provider?: TerraformProvider;
   readonly dependsOn?: readonly (ITerraformDependable | Expression | undefined)[];
   readonly lifecycle?: { readonly createBeforeDestroy?: boolean; readonly ignoreChanges?: string[] };
-  readonly localExec?: Body;
+  readonly localExec?: AnyBody;
 }
 
 export interface Definition extends MetaArguments {
-  readonly body: Body;
+  readonly body: AnyBody;
   readonly count?: Value;
 }
 
@@ -64,17 +41,16 @@ export interface Defined<Element> {
 }
 
 type ElementClass<Element, Config> = new (scope: Construct, id: string, config: Config) => Element;
-type BodyOf<Config> = { readonly [Name in keyof NonNullable<Config>]?: Argument };
 
-export function define<Element extends TerraformElement, Config>(
+export function define<Element extends TerraformElement, Config, Given extends Body<Config>>(
   scope: Construct,
   id: string,
   Class: ElementClass<Element, Config>,
-  body: BodyOf<Config>,
+  body: Given & NoInfer<Exact<Given, Config>>,
   meta: MetaArguments & { readonly count?: Value } = {},
 ): Defined<Element> {
   const element = new Class(scope, id, {
-    ...(toCdktf(body as Body) as object),
+    ...(toCdktf(body as AnyBody) as object),
     provider: meta.provider,
     lifecycle: meta.lifecycle,
     dependsOn: dependencies(meta),
@@ -82,7 +58,7 @@ export function define<Element extends TerraformElement, Config>(
   } as Config);
   if (meta.count !== undefined) element.addOverride("count", toToken(meta.count));
   if (meta.forEach !== undefined) element.addOverride("for_each", toToken(meta.forEach));
-  ModuleStack.around(scope)?.recordElement(element, { ...meta, body: body as Body });
+  ModuleStack.around(scope)?.recordElement(element, { ...meta, body: body as AnyBody });
 
   const self = fromString(element.fqn) as Expression;
   const attribute = (path: string): Expression =>
@@ -91,12 +67,14 @@ export function define<Element extends TerraformElement, Config>(
 }
 
 /** Like `define`, for an element that exists only if `condition` holds. */
-export function defineIf<Element extends TerraformElement, Config>(
+export function defineIf<Element extends TerraformElement, Config, Given extends Body<Config>>(
   condition: Value,
-  ...[scope, id, Class, body, meta]: Parameters<typeof define<Element, Config>>
+  ...[scope, id, Class, body, meta]: Parameters<typeof define<Element, Config, Given>>
 ): Defined<Element> | undefined {
-  if (condition instanceof Expression) return define(scope, id, Class, body, { ...meta, count: when(condition, 1, 0) });
-  return condition ? define(scope, id, Class, body, meta) : undefined;
+  if (condition instanceof Expression) {
+    return define<Element, Config, Given>(scope, id, Class, body, { ...meta, count: when(condition, 1, 0) });
+  }
+  return condition ? define<Element, Config, Given>(scope, id, Class, body, meta) : undefined;
 }
 
 export function dependencies({ dependsOn = [] }: MetaArguments): ITerraformDependable[] | undefined {
@@ -124,7 +102,7 @@ function toCdktf(argument: Argument): unknown {
 }
 
 /** A Terraform local. `comment` is what a module says above it. */
-export function local(scope: Construct, name: string, value: Value, comment?: string): Expression {
+export function local<T>(scope: Construct, name: string, value: Value<T>, comment?: string): Expression<T> {
   const element = new TerraformLocal(scope, name, toToken(value));
   ModuleStack.around(scope)?.recordLocal(element, value, comment);
   return code(`local.${element.friendlyUniqueId}`);
@@ -136,7 +114,7 @@ export function exposed(scope: Construct, name: string, value: Value): Terraform
 }
 
 /** Names a value that is used more than once, unless its structure is known and there is more to work out at synth. */
-export function named(scope: Construct, name: string, value: Value, comment?: string): Value {
+export function named<T>(scope: Construct, name: string, value: Value<T>, comment?: string): Value<T> {
   return value instanceof Expression ? local(scope, name, value, comment) : value;
 }
 

@@ -3,8 +3,11 @@
  *
  * The constructs are written once, over values. What is known gets computed now, so that mistakes fail at synth;
  * the rest becomes HCL. In a module nothing is known, and the same code yields the module's expressions.
+ *
+ * `T` is the prop type that it stands for, which tells `get` its field names. A plain `Value` fits wherever any
+ * `Value<T>` is wanted, but has no fields to read.
  */
-export type Value = null | boolean | number | string | Expression | readonly Value[] | ValueMap;
+export type Value<T = unknown> = null | boolean | number | string | Expression<T> | readonly Value[] | ValueMap;
 export interface ValueMap {
   readonly [key: string]: Value;
 }
@@ -44,7 +47,23 @@ export interface Traits {
   readonly negation?: () => Expression;
 }
 
-export class Expression {
+/** Carries a type for the compiler alone. */
+export interface StandsFor<T> {
+  /** Never there. As a method's parameter, `T` fits both ways with `unknown`, and not with an unrelated type. */
+  standsFor?(value: T): void;
+}
+
+export type FieldName<T> = keyof T & string;
+export type FieldOf<T, Name extends keyof T> = NonNullable<T[Name]>;
+export type ItemOf<T> = T extends readonly (infer Item)[]
+  ? Item
+  : T extends Record<string, infer Item>
+    ? Item
+    : unknown;
+
+export class Expression<T = unknown> implements StandsFor<T> {
+  standsFor?(value: T): void;
+
   constructor(
     readonly parts: readonly Part[],
     readonly traits: Traits = {},
@@ -108,7 +127,7 @@ export function group(style: Group["style"], open: string, items: readonly Value
 }
 
 /** The HCL for a value. */
-export function expression(value: Value): Expression {
+export function expression<T>(value: Value<T>): Expression<T> {
   if (value instanceof Expression) return value;
   if (isList(value)) return group("list", "[", value, "]");
   if (isMap(value)) {

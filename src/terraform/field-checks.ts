@@ -1,6 +1,6 @@
 // Checks the values of an object's fields by their kinds and rules.
 import { type Checks, eachEntry, type Finding, type Subjects } from "./checks";
-import { get, hasRepeats, keys, mapToList } from "./collections";
+import { fieldValue, hasRepeats, keys, mapToList } from "./collections";
 import { call, Expression, hcl, isList, isMap, snakeCase, type Value } from "./expression";
 import { and, isNull, isSet, not, or } from "./logic";
 import { ifPresent } from "./normalise";
@@ -66,7 +66,7 @@ export function checkFields(checks: Checks, subjects: Subjects, fields: Readonly
   const shared = new Map<string, { check: FieldCheck; names: string[] }>();
   // Most fields are not set, and passing over them speeds up synth.
   const isUnused = (name: string): boolean =>
-    isMap(subjects.byPath) && Object.values(subjects.byPath).every((subject) => get(subject, name) === null);
+    isMap(subjects.byPath) && Object.values(subjects.byPath).every((subject) => fieldValue(subject, name) === null);
   for (const [name, field] of Object.entries(fields)) {
     if (!field.required && isUnused(name)) continue;
     for (const check of checksFor(checks, field, isLoose)) {
@@ -76,7 +76,9 @@ export function checkFields(checks: Checks, subjects: Subjects, fields: Readonly
   }
   for (const { check, names } of shared.values()) {
     checks.refuseEach(subjects, (subject, path) => {
-      if (names.length === 1) return check.find(get(subject, names[0]), pathToField(path, checks.spell(names[0])));
+      if (names.length === 1) {
+        return check.find(fieldValue(subject, names[0]), pathToField(path, checks.spell(names[0])));
+      }
       return eachEntry(hcl`${names.map(snakeCase)}`, "field", (name) => {
         const value = new Expression(hcl`${subject}[${name}]`.parts, { mayFail: true });
         return check.find(value, pathToField(path, name));

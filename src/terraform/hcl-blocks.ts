@@ -1,5 +1,5 @@
 // Prints blocks. cdktf's own HCL renderer guesses types from the look of strings, and drops falsy defaults.
-import { type Argument, type Body, DynamicBlock } from "./elements";
+import { type AnyBody, type Argument, DynamicBlock } from "./body";
 import { isList, isMap, snakeCase, type Value } from "./expression";
 import { alignAssignments, manyLines, type TokenPrinter } from "./layout";
 
@@ -19,7 +19,7 @@ export function assignments(values: Record<string, Value | undefined>): Paragrap
 }
 
 /** A resource's arguments: its attributes, and then its nested blocks. */
-export function bodyParagraphs(body: Body): Paragraph[] {
+export function bodyParagraphs(body: AnyBody): Paragraph[] {
   const attributes: Assignment[] = [];
   const nested: Block[] = [];
   for (const [prop, argument] of Object.entries(body)) {
@@ -33,7 +33,7 @@ export function bodyParagraphs(body: Body): Paragraph[] {
 }
 
 function toBlock(name: string, content: Argument): Block {
-  if (!(content instanceof DynamicBlock)) return { header: name, paragraphs: bodyParagraphs(content as Body) };
+  if (!(content instanceof DynamicBlock)) return { header: name, paragraphs: bodyParagraphs(content as AnyBody) };
   return {
     header: `dynamic "${name}"`,
     paragraphs: [assignments({ for_each: content.forEach }), toBlock("content", content.content)],

@@ -97,12 +97,12 @@ export function times(left: Value, right: Value): Value {
 }
 
 /** `value`, or `fallback` where Terraform cannot evaluate it. The result is unknown if any part of it is. */
-export function attempt(value: Value, fallback: Value = null): Value {
+export function attempt<T>(value: Value<T>, fallback: Value = null): Value<T> {
   return isKnown(value) ? value : call("try", value, fallback);
 }
 
 /** `fallback` where `value` is null. */
-export function orElse(value: Value, fallback: Value): Value {
+export function orElse<T>(value: Value<T>, fallback: Value): Value<T> {
   if (!(value instanceof Expression)) return value ?? fallback;
   if (fallback === null) return value;
   // `coalesce` passes over empty text too, and fails if nothing is left.
@@ -113,7 +113,7 @@ export function orElse(value: Value, fallback: Value): Value {
 export const contains = computable("contains", (list: Value[], item: Value) => list.includes(item));
 
 /** Shows a value in plans and in a provisioner's output even if it derives from a sensitive one. */
-export function revealed(value: Value): Value {
+export function revealed<T>(value: Value<T>): Value<T> {
   // `nonsensitive` alone refuses a value that is not sensitive.
   return isKnown(value) ? value : call("nonsensitive", call("sensitive", value));
 }

@@ -20,6 +20,9 @@ const PROVIDERS: Record<string, Value> = {
 
 /** The module's files, by name. */
 export function printModule(stack: ModuleStack, variables: readonly Variable[]): Map<string, string> {
+  const unconcluded = stack.checks.flatMap((checks) => checks.unconcluded());
+  if (unconcluded.length > 0) throw new Error(unconcluded.join("\n"));
+
   const resolver = new DefaultTokenResolver(new StringConcat());
   const printToken: TokenPrinter = (token) => printResolved(Tokenization.resolve(token, { scope: stack, resolver }));
   const print = (blocks: readonly Block[]): string[] => blocks.map((block) => printParagraph(block, printToken));

@@ -1,5 +1,6 @@
 import { type TerraformElement, TerraformStack } from "cdktf";
 import type { Construct, Node } from "constructs";
+import type { Checks } from "./checks";
 import type { Definition } from "./elements";
 import { code, type Expression, snakeCase, type Value } from "./expression";
 
@@ -24,6 +25,7 @@ export class ModuleStack extends TerraformStack {
 
   readonly elements = new Map<TerraformElement, Definition>();
   readonly locals: ModuleLocal[] = [];
+  readonly checks: Checks[] = [];
   readonly checkLocals = new Set<string>();
   readonly files = new Map<string, string>();
   readonly validations: (Assertion & { readonly variable: string })[] = [];

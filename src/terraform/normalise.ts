@@ -1,10 +1,10 @@
-import { compact, distinct, get, mapToList, mapToObject, sort, sortedByKey, unless } from "./collections";
-import { call, Expression, snakeCase, type Value, type ValueMap } from "./expression";
+import { compact, distinct, fieldValue, mapToList, mapToObject, sort, sortedByKey, unless } from "./collections";
+import { call, Expression, type FieldName, type FieldOf, snakeCase, type Value, type ValueMap } from "./expression";
 import { attempt, isSet, orElse } from "./logic";
 import { allFields, convert, type Field, isScalar, type ScalarField, type Shape } from "./schema";
 
 /** `result`, or `fallback` if it was worked out from an attribute that is not there. A token's own errors stay errors. */
-export function ifPresent(given: Value, result: Value, fallback: Value = null): Value {
+export function ifPresent<T>(given: Value, result: Value<T>, fallback: Value = null): Value<T> {
   return given instanceof Expression && given.traits.mayFail ? attempt(result, fallback) : result;
 }
 
@@ -39,17 +39,21 @@ function typed(field: ScalarField, given: Value): Value {
 /** @param instead values to use for some fields; null leaves a field out, and other names are added */
 export function normaliseObject(shape: Shape, given: Value, instead: ValueMap = {}): Value {
   const values = Object.entries(allFields(shape)).map(([name, field]) => {
-    const value = get(given, name);
+    const value = fieldValue(given, name);
     if (!isScalar(field) || !field.defaultsTo || value === null) return [name, normalise(field, value)];
-    return [name, ifPresent(value, unless(typed(field, value), typed(field, get(given, field.defaultsTo))))];
+    return [name, ifPresent(value, unless(typed(field, value), typed(field, fieldValue(given, field.defaultsTo))))];
   });
   return compact({ ...Object.fromEntries(values), ...instead });
 }
 
 /** A scalar field of an object that may be null or lack it: typed, and with its default. */
-export function setting(shape: Shape, object: Value, name: string): Value {
+export function setting<T, Name extends FieldName<T>>(
+  shape: Shape<T>,
+  object: Value<NoInfer<T>>,
+  name: Name,
+): Value<FieldOf<T, Name>> {
   const field = allFields(shape)[name] as ScalarField;
-  const given = get(object, name);
+  const given = fieldValue(object, name);
   const value = convert(field.kind, given);
   if (!(given instanceof Expression && given.traits.mayFail)) return orElse(value, field.default ?? null);
   // `coalesce` fails on null, which leads `try` to the default.
@@ -57,6 +61,7 @@ export function setting(shape: Shape, object: Value, name: string): Value {
 }
 
 /** Every `setting` of an object whose fields are all scalars. */
-export function settings(shape: Shape, object: Value): ValueMap {
-  return Object.fromEntries(Object.keys(shape.fields).map((name) => [snakeCase(name), setting(shape, object, name)]));
+export function settings<T>(shape: Shape<T>, object: Value<NoInfer<T>>): Value<T> {
+  const names = Object.keys(shape.fields) as FieldName<T>[];
+  return Object.fromEntries(names.map((name) => [snakeCase(name), setting(shape, object, name)]));
 }

@@ -1,6 +1,6 @@
 import { Token } from "cdktf";
 import type { Checks } from "./checks";
-import { get } from "./collections";
+import { fieldValue } from "./collections";
 import { Expression, holdsToken, isMap, snakeCase, type Value } from "./expression";
 import { orElse } from "./logic";
 import { allFields, convert, type Field, type Fields, isScalar, type Shape, shapeIn } from "./schema";
@@ -8,7 +8,7 @@ import { checkShapes, type Given, unknownFieldMessage } from "./shape-checks";
 import { fromString, holdsTornToken, wholeToken } from "./tokens";
 
 /** A construct's props as values, with their defaults. Objects inside them have snake-case keys, as in a module. */
-export type Input<Props> = { readonly [Name in keyof Props]-?: Value };
+export type Input<Props> = { readonly [Name in keyof Props]-?: Value<NonNullable<Props[Name]>> };
 
 export interface Reading<Props> {
   readonly input: Input<Props>;
@@ -19,7 +19,10 @@ export interface Reading<Props> {
 export function readProps<Props>(checks: Checks, fields: Fields<Props>, props: unknown): Reading<Props> {
   const shape: Shape = { name: "props", fields };
   const values = readValue(checks, { kind: "object", shape }, props ?? {}, "");
-  const input = Object.entries<Field>(fields).map(([name, field]) => [name, withDefault(field, get(values, name))]);
+  const input = Object.entries<Field>(fields).map(([name, field]) => [
+    name,
+    withDefault(field, fieldValue(values, name)),
+  ]);
   return { input: Object.fromEntries(input), given: checkShapes(checks, shape, values) };
 }
 

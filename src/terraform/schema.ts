@@ -1,6 +1,6 @@
 // The tables that describe props. One table yields the checks at synth, the checks in Terraform, the canonical form,
 // a module's variables and their documentation.
-import { call, Expression, hcl, operand, type Value } from "./expression";
+import { call, Expression, type FieldName, hcl, type ItemOf, operand, type StandsFor, type Value } from "./expression";
 import { and, attempt, contains, equals, exceeds, not } from "./logic";
 import { matches } from "./text";
 
@@ -32,13 +32,13 @@ export interface ScalarField extends Common {
   readonly canonical?: (value: Value) => Value;
 }
 
-export interface ListField extends Common {
+export interface ListField<Item = unknown> extends Common {
   readonly kind: "list";
   readonly item: ScalarField | ObjectField;
   /** Its order means nothing. */
   readonly isSet?: boolean;
   /** What no two objects may share, and for a set what they are sorted by. */
-  readonly identity?: { readonly name: string; of(item: Value): Value };
+  readonly identity?: { readonly name: string; of(item: Value<Item>): Value };
 }
 
 export interface MapField extends Common {
@@ -52,10 +52,10 @@ export interface ObjectField extends Common {
   readonly shape: Shape;
 }
 
-export type Field = ScalarField | ListField | MapField | ObjectField;
-export type Fields<Props> = { readonly [Name in keyof Props]-?: Field };
+export type Field<T = unknown> = ScalarField | ListField<ItemOf<T>> | MapField | ObjectField;
+export type Fields<Props> = { readonly [Name in keyof Props]-?: Field<NonNullable<Props[Name]>> };
 
-export interface Shape {
+export interface Shape<T = unknown> extends StandsFor<T> {
   /** One snake-case word for an object of this shape. */
   readonly name: string;
   readonly fields: Readonly<Record<string, Field>>;
@@ -63,6 +63,12 @@ export interface Shape {
   readonly base?: Shape;
   /** Alternatives, of which an object sets just one. */
   readonly oneOf?: readonly string[];
+}
+
+/** The table for `T`, which must have a row for each of its fields, apart from those of `Base`. */
+export interface ShapeOf<T, Base = unknown> extends Shape<T> {
+  readonly fields: Fields<Omit<T, keyof Base>>;
+  readonly oneOf?: readonly FieldName<T>[];
 }
 
 export function allFields(shape: Shape): Readonly<Record<string, Field>> {

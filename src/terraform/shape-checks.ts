@@ -1,6 +1,6 @@
 // Finds every object in some props, and checks each against its table.
 import { type Checks, eachEntry, type Subjects } from "./checks";
-import { get, keys, length, mapToList, mapToObject, merge, mergeAll } from "./collections";
+import { fieldValue, keys, length, mapToList, mapToObject, merge, mergeAll } from "./collections";
 import { Expression, snakeCase, type Value } from "./expression";
 import { checkFields, isCollection, isObject, pathToField, pathToItem } from "./field-checks";
 import { contains, equals, isSet, not } from "./logic";
@@ -8,7 +8,7 @@ import { allFields, type Field, type Shape, shapeIn } from "./schema";
 import { quoted, text } from "./text";
 
 /** All the objects of a shape that the props hold. In Terraform each has all its fields, null where not given. */
-export type Given = (shape: Shape) => Subjects;
+export type Given = <T>(shape: Shape<T>) => Subjects<T>;
 
 /** Checks props against their table, down to the last nested object. */
 export function checkShapes(checks: Checks, root: Shape, props: Value): Given {
@@ -58,7 +58,7 @@ function objectsAmong(candidates: Value, shape: Shape): Value {
 function valuesIn(checks: Checks, subjects: Subjects, name: string, field: Field): Value {
   const values = mapToObject(subjects.byPath, `path, ${subjects.name}`, (subject, path) => [
     pathToField(path, checks.spell(name)),
-    get(subject, name),
+    fieldValue(subject, name),
   ]);
   if (field.kind === "object") return values;
   const itemsOf = (items: Value, path: Value): Value =>
@@ -85,7 +85,7 @@ function checkNames(checks: Checks, shape: Shape, subjects: Subjects): void {
   const { oneOf } = shape;
   if (!oneOf) return;
   checks.refuseEach(subjects, (subject, path) => {
-    const alternatives = oneOf.map((name) => get(subject, name));
+    const alternatives = oneOf.map((name) => fieldValue(subject, name));
     const chosen = mapToList(alternatives, "choice", () => 1, isSet);
     const names = oneOf.map((name) => checks.spell(name)).join(", ");
     return { when: not(equals(length(chosen), 1)), message: text`${path} needs exactly one of ${names}` };

@@ -1,0 +1,55 @@
+// Mistakes that must not compile. Nothing runs this: `npm run lint -- tsc` fails if one of them is accepted.
+import { ComputeInstance } from "@cdktf/provider-google/lib/compute-instance";
+import type { Construct } from "constructs";
+import type { DeclarationOptions } from "../../src/compute/declaration-options";
+import { ANY_CONTAINER } from "../../src/container/container-shape";
+import { PROXY } from "../../src/container/proxy";
+import { DISK_MOUNT, VOLUME } from "../../src/container/volume";
+import { type Checks, together } from "../../src/terraform/checks";
+import { get, mapToList } from "../../src/terraform/collections";
+import { blockIf, blocks, define, defineIf } from "../../src/terraform/elements";
+import type { Value } from "../../src/terraform/expression";
+import { setting } from "../../src/terraform/normalise";
+import type { Reading } from "../../src/terraform/props";
+
+export function fieldNames(checks: Checks, { input, given }: Reading<DeclarationOptions>, untyped: Value): void {
+  get(input.container, "healthCheck", "http");
+  // @ts-expect-error: misspelt
+  get(input.container, "healthcheck");
+  // @ts-expect-error: misspelt, one level down
+  get(input.container, "healthCheck", "htp");
+  // @ts-expect-error: nothing says what its fields are
+  get(untyped, "image");
+  // @ts-expect-error: misspelt, in a check
+  checks.refuseEach(given(VOLUME), (volume) => get(volume, "mountpath"));
+  // @ts-expect-error: misspelt, in a loop
+  mapToList(get(input.container, "volumes"), "volume", (volume) => get(volume, "path"));
+  // @ts-expect-error: a proxy has no env
+  checks.refuseEach(together(given(ANY_CONTAINER), given(PROXY)), (each) => get(each, "env"));
+  // @ts-expect-error: misspelt
+  setting(VOLUME, untyped, "readonly");
+  // @ts-expect-error: the table of another kind of object
+  setting(DISK_MOUNT, get(input.container, "proxy"), "deviceName");
+}
+
+export function providerTypes(scope: Construct, value: Value, size: Value<number>): void {
+  const vm = { name: value, machineType: value, bootDisk: {}, networkInterface: [] };
+  const misspelt = { ...vm, hostName: value };
+  define(scope, "", ComputeInstance, { ...vm, bootDisk: { initializeParams: blockIf(value, { size }) } });
+  // @ts-expect-error: a required argument is missing
+  define(scope, "", ComputeInstance, { name: value });
+  // @ts-expect-error: misspelt, in a spread
+  define(scope, "", ComputeInstance, { ...misspelt });
+  // @ts-expect-error: misspelt, two blocks down
+  define(scope, "", ComputeInstance, { ...vm, bootDisk: { initializeParams: { size, imag: value } } });
+  // @ts-expect-error: misspelt, in a block that may be absent
+  defineIf(value, scope, "", ComputeInstance, { ...vm, scheduling: blockIf(value, { preemptible: true, spot: true }) });
+  // @ts-expect-error: misspelt, in repeated blocks
+  define(scope, "", ComputeInstance, { ...vm, attachedDisk: blocks(value, "", (source) => ({ source, mod: "" })) });
+  // @ts-expect-error: a list of blocks where the provider takes one
+  define(scope, "", ComputeInstance, { ...vm, scheduling: [{ preemptible: true }] });
+  // @ts-expect-error: a literal of the wrong type
+  define(scope, "", ComputeInstance, { ...vm, scheduling: { preemptible: "yes" } });
+  // @ts-expect-error: a prop of the wrong type
+  define(scope, "", ComputeInstance, { ...vm, hostname: size });
+}
