@@ -19,9 +19,9 @@ let sandbox: Sandbox;
 let workspace: Workspace;
 let vm: Vm;
 
-function declare(container: ContainerSpec, proxy: Partial<HttpProxy> = {}): Workspace {
+function declare(container: ContainerSpec, proxy: Partial<HttpProxy> = {}, overlap = true): Workspace {
   return workspace.useVm("modules", {
-    ...{ name: "web", zone: "us-central1-a", externalIp: true, overlap: true },
+    ...{ name: "web", zone: "us-central1-a", externalIp: true, overlap },
     container: { ...container, proxy: { port: 8080, ...proxy } },
   });
 }
@@ -91,6 +91,17 @@ test("one connection carries POSTs through a deploy and a broken one, and none f
   });
   agent.destroy();
   expect([answers, sockets.size, await proxyRun()]).toEqual([["one", "two"], 1, before]);
+});
+
+test("without overlap it refuses requests itself once the old app's address has gone", async () => {
+  const ask = async () => {
+    const { status, body } = await vm.get(80, "/", 120_000);
+    return status === 200 ? body : String(status);
+  };
+  // Longer than a request can hang.
+  const slow = echoApp("slow", { WARM_UP_SECONDS: "6" });
+  const answers = await answersDuring(ask, () => declare(slow, {}, false).apply(), 100);
+  expect([answers[0], ...answers.slice(-2)]).toEqual(["two", "503", "slow"]);
 });
 
 test("it gets a certificate, redirects to it, renews it, and keeps it across a deploy and a reboot", async () => {

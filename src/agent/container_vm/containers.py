@@ -7,7 +7,7 @@ import json
 import time
 from dataclasses import dataclass
 
-from . import holder, journal
+from . import holder, journal, proxy
 from .boot import Boot
 from .docker import Docker, DockerError, Live
 from .errors import Failure
@@ -107,6 +107,7 @@ class Containers:
         declared = declaration.containers if declaration else []
         for found, container in stopping_order([found for found in containers if found.is_running], declared):
             self._switch.drop(found.live.address)
+            proxy.drop(found.live.address)
             self.stop(found.id, found.name, container.grace_seconds if container else found.live.grace_seconds)
 
     def remove_all(self, containers: list[Found]) -> bool:

@@ -7,7 +7,8 @@ import json
 import shutil
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable, Collection
+from urllib.parse import urlsplit
 
 from . import docker_settings, host
 from .fields import Fields
@@ -22,6 +23,8 @@ ROUTES = host.RUN / "proxy"
 CERTIFICATES = host.STORE / "certificates"
 # Traefik asks for a missing certificate only when its routes change, and Let's Encrypt allows five failures an hour.
 CERTIFICATE_RETRY_SECONDS = 900
+# For Traefik to take up a change to its routes, which it does at most every 50 ms.
+RELOAD_SECONDS = 0.2
 
 
 def container(proxy: Proxy) -> Container:
@@ -82,6 +85,33 @@ def configure(proxy: Proxy, fingerprint: str, app_address: str, may_ask_for_cert
     return HealthCheck(10, 5, 1, 1, port=AGENT_PORT, http_path=mark)
 
 
+def drop(address: str) -> None:
+    """Call it before the address goes. Nothing refuses a connection to one that has gone, so requests would hang."""
+    if address and _withdraw(lambda routed: routed == address):
+        time.sleep(RELOAD_SECONDS)
+
+
+def keep_only(addresses: Collection[str]) -> None:
+    _withdraw(lambda routed: routed not in addresses)
+
+
+def _withdraw(is_gone: Callable[[str], bool]) -> bool:
+    """Has each proxy whose app is gone answer 503, until `configure`. Tells whether there was one."""
+    has_changed = False
+    for path in ROUTES.glob("*/routes.yml"):
+        # This must not keep a container from stopping.
+        with contextlib.suppress(OSError, KeyError, TypeError):
+            routes = host.read_json(path)["http"]
+            servers = routes["services"]["app"]["loadBalancer"]["servers"]
+            if any(is_gone(urlsplit(server["url"]).hostname) for server in servers):
+                servers.clear()
+                # Or the check of the next routes would pass early, if the next app got the same address.
+                del routes["routers"]["applied"]
+                host.write_file(path, json.dumps({"http": routes}).encode())
+                has_changed = True
+    return has_changed
+
+
 def uncertified_domains(proxy: Proxy) -> list[str]:
     certified: set[str] = set()
     with contextlib.suppress(KeyError, TypeError):
@@ -120,6 +150,8 @@ def _settings(proxy: Proxy) -> dict[str, str]:
         "providers.providersThrottleDuration": "50ms",
         # Idle connections would keep the old app from draining, and many apps close theirs after 5 s, mid-request.
         "serversTransport.forwardingTimeouts.idleConnTimeout": "1s",
+        # For an address that goes without notice. It still lets a connection wait for room in a busy app's queue.
+        "serversTransport.forwardingTimeouts.dialTimeout": "5s",
         **{f"certificatesResolvers.acme.acme.{name}": value for name, value in acme.items()},
     }
 

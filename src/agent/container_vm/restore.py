@@ -5,7 +5,7 @@ It runs after a failed deploy, a reboot, a restart of the agent, or the loss of 
 
 from __future__ import annotations
 
-from . import access, runs
+from . import access, proxy, runs
 from .model import Declaration
 from .others import Others
 from .preparation import Preparation
@@ -31,7 +31,9 @@ class Restore:
         """Comes first, so that it holds even if the good revision cannot be had."""
         services, good = self._services, self._good
         running = [each for each in services.containers.all() if each.is_running]
-        services.switch.keep_only([each.live.address for each in running])
+        addresses = [each.live.address for each in running]
+        services.switch.keep_only(addresses)
+        proxy.keep_only(addresses)
         if runs.all_run(good, running):  # The others keep their clients until those can be sent here.
             self._others.drain_soon()
         else:
