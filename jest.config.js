@@ -1,12 +1,16 @@
 const shared = {
-  transform: { "\\.ts$": "ts-jest" },
-  moduleNameMapper: { "^cdktf-container-vm$": "<rootDir>/src/index.ts" },
+  transform: { "\\.ts$": "<rootDir>/test/support/jest/strip-types.cjs" },
+  moduleNameMapper: {
+    "^cdktf-container-vm$": "<rootDir>/src/index.ts",
+    "^archiver$": "<rootDir>/test/support/jest/no-archiver.cjs",
+    "^\\./(tokens/)?(private/)?stack-trace$": "<rootDir>/test/support/jest/no-stack-trace.cjs",
+  },
   modulePathIgnorePatterns: ["<rootDir>/.tools", "<rootDir>/lib"],
 };
 
 module.exports = {
   testTimeout: 300_000,
-  testSequencer: "<rootDir>/test/support/slowest-first.cjs",
+  testSequencer: "<rootDir>/test/support/jest/slowest-first.cjs",
   projects: [
     {
       ...shared,

@@ -7,6 +7,7 @@ import { Google } from "./google";
 import { Listeners } from "./http";
 import { Machines } from "./machines";
 import { idleHypervisor } from "./machines/idle";
+import { ProviderPool } from "./provider";
 import { helloApp, Registry } from "./registry";
 import { usualRegistries } from "./registry/hosts";
 import { parseReference } from "./registry/reference";
@@ -69,6 +70,8 @@ export class Sandbox {
     }
   }
 
+  private readonly providers = new ProviderPool();
+
   private constructor(
     readonly project: string,
     /** A temporary folder that goes with the sandbox. */
@@ -97,8 +100,14 @@ export class Sandbox {
     return run(command, args, { cwd: this.directory, ...options, env: { ...this.env, ...options.env } });
   }
 
+  /** Like `run`, but quicker, for Terraform or OpenTofu in a folder that has had its `init`. */
+  runTerraform(program: string, args: readonly string[], cwd: string): Promise<RunResult> {
+    return this.providers.lend(cwd, this.env, (env) => this.run(program, args, { cwd, env }));
+  }
+
   /** Fails if a client used a route that the stand-in lacks, or a VM could not boot. */
   async stop(): Promise<void> {
+    await this.providers.close();
     await unwind(this.cleanUps);
     const routes = this.google.unknownRoutes.map((route) => `Google's stand-in has no route for ${route}`);
     const problems = new Set([...routes, ...(this.machines?.errors ?? [])]);

@@ -139,7 +139,10 @@ export class Workspace {
 
   private run(args: string[]): Promise<RunResult> {
     const cwd = this.directory;
-    return this.sandbox?.run(this.program, args, { cwd }) ?? run(this.program, args, { cwd, env: terraformEnv() });
+    if (!this.sandbox) return run(this.program, args, { cwd, env: terraformEnv() });
+    // `init` would neither choose nor install a provider that is already running.
+    if (args[0] === "init") return this.sandbox.run(this.program, args, { cwd });
+    return this.sandbox.runTerraform(this.program, args, cwd);
   }
 }
 

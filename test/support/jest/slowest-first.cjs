@@ -1,5 +1,4 @@
 // With no timings from an earlier run, jest starts the largest files first. These are small, and take the longest.
-// eslint-disable-next-line @typescript-eslint/no-require-imports
 const Sequencer = require("@jest/test-sequencer").default;
 
 const SLOWEST = ["e2e/faults.test.ts", "examples.tf.test.ts", "upgrade/plans.tf.test.ts"];

@@ -1,0 +1,2 @@
+// cdktf keeps a stack trace with every token, and jest would put each frame through a source map.
+exports.captureStackTrace = () => [];
