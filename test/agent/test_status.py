@@ -1,8 +1,10 @@
+import math
 import random
 import socket
+import time
 import unittest
 
-from container_vm.health_port import MAX_CLIENTS, Server
+from container_vm.health_port import MAX_CLIENTS, Health, Server
 from container_vm.status import Schedule, Status
 
 START = 1000
@@ -62,7 +64,7 @@ class HealthPortTest(unittest.TestCase):
     def setUp(self):
         listener = socket.create_server(("127.0.0.1", 0), backlog=2 * MAX_CLIENTS)
         self.addCleanup(listener.close)
-        self.server = Server(listener, is_healthy=True)
+        self.server = Server(listener, Health(True, math.inf))
         self.addCleanup(self.server.stop_accepting)
 
     def connect(self):
@@ -70,15 +72,21 @@ class HealthPortTest(unittest.TestCase):
         self.addCleanup(client.close)
         return client
 
-    def get(self):
+    def get(self, path=b"/"):
         client = self.connect()
-        client.sendall(b"GET / HTTP/1.1\r\nHost: vm\r\n\r\n")
+        client.sendall(b"GET %s HTTP/1.1\r\nHost: vm\r\n\r\n" % path)
         return client.recv(1000)
 
     def test_answers_with_a_status_and_no_body(self):
         self.assertEqual(self.get(), b"HTTP/1.1 200 OK\r\nContent-Length: 0\r\nConnection: close\r\n\r\n")
-        self.server.is_healthy = False
-        self.assertTrue(self.get().startswith(b"HTTP/1.1 503 "))
+
+    def test_live_says_whether_to_keep_the_vm_and_every_other_path_whether_it_is_ready(self):
+        def answers(health):
+            self.server.health = health
+            return [int(self.get(path).split()[1]) for path in (b"/live", b"/live?x", b"/", b"/ready", b"/lively")]
+
+        self.assertEqual(answers(Health(False, math.inf)), [200, 200, 503, 503, 503])
+        self.assertEqual(answers(Health(True, time.monotonic())), [503, 503, 200, 200, 200])
 
     def test_slow_clients_hold_nobody_up(self):
         for _ in range(20):

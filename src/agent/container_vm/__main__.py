@@ -10,12 +10,12 @@ import traceback
 from dataclasses import replace
 from typing import NoReturn, Protocol
 
-from . import host, journal, konlet, volumes
+from . import host, journal, konlet, shutdown, volumes
 from .containers import LABEL
 from .controller import Controller
 from .docker import Docker
 from .errors import Failure, Interrupted
-from .health_port import HealthPort
+from .health_port import Health, HealthPort
 from .inbox import Inbox, Wanted
 from .metadata import Metadata
 from .model import Options
@@ -46,6 +46,7 @@ class Agent:
         if launch.rejected_version:
             identity.update(rejectedAgent=launch.rejected_version, agentError=launch.rejected_error)
         self._launch = launch
+        self._metadata = metadata
         self._services = Services.assemble(metadata, Docker())
         self._bell = self._services.bell
         self._inbox = Inbox(metadata, launch.version, self._bell)
@@ -54,6 +55,8 @@ class Agent:
         self._controller = Controller(self._services, self._publish)
         self._signals: queue.SimpleQueue[int] = queue.SimpleQueue()
         self._is_exiting = False
+        # When the VM began to shut down, and whether a load balancer was sending it requests then.
+        self._shutdown: tuple[float, bool] | None = None
         self._is_booted = self._services.boot.attempts > 0
         self._read: Wanted | None = None
         self._wanted = Wanted(problem=Failure("transient", "The metadata server does not answer."))
@@ -75,6 +78,8 @@ class Agent:
 
     def _await_signal(self) -> None:
         self._signals.get()
+        if host.is_shutting_down():
+            self._shutdown = time.monotonic(), self._health_port.leave()
         self._is_exiting = True
         self._bell.ring()
 
@@ -153,18 +158,20 @@ class Agent:
         waiter.until(have_scripts_ended, lambda: min(0.1 + (time.monotonic() - began) / 10, 2))
 
     def _publish(self, status: Status, options: Options) -> None:
-        self._health_port.update(options.health_port, status.is_healthy)
+        self._health_port.update(options.health_port, Health(status.is_healthy, status.keep_until))
         self._reporter.offer(replace(status, logs=status.logs if options.report_logs else ""))
 
     def _exit(self) -> None:
         self._services.state.save()
-        if host.is_shutting_down():
-            journal.info("The VM is shutting down. Stopping the containers.")
-            self._controller.announce(self._wanted, "stopped", "The VM is shutting down.")
-            with contextlib.suppress(Failure):
-                containers = self._services.containers
-                containers.stop_all(containers.ours(), self._services.state.good)
-            self._reporter.await_state("stopped", 1)
+        if not self._shutdown:
+            return
+        (began, was_ready), declaration = self._shutdown, self._wanted.declaration or self._services.state.good
+        drain = declaration.options.shutdown_drain_seconds if declaration and was_ready else 0
+        journal.info(f"The VM is shutting down. Stopping the containers{f' after {drain:g} s' if drain else ''}.")
+        self._controller.announce(self._wanted, "stopped", "The VM is shutting down.")
+        with contextlib.suppress(Failure):
+            shutdown.stop_containers(self._services, drain, self._metadata.is_spot(), began)
+        self._reporter.await_state("stopped", 1)
 
 
 def main(launch: Launch) -> None:

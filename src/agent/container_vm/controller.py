@@ -15,6 +15,7 @@ from .inbox import Wanted
 from .model import Declaration, Options
 from .redaction import Redactor
 from .release import Phase, Progress, Release
+from .repair import Repair
 from .reporting import Candidate
 from .services import Services
 from .serving import Serving
@@ -38,6 +39,7 @@ class Controller:
         self._redactor = Redactor()
         self._candidate: Candidate | None = None
         self._backoff = Backoff()
+        self._repair = Repair(services)
         self._is_first_step = True
         self._has_failed_containers = False
         self._tidied: Release | None = None
@@ -118,7 +120,8 @@ class Controller:
         declaration, state = self._wanted.declaration, self._state
         if not declaration or self._wanted.problem or (state.good and state.good.key == declaration.key):
             return None
-        return None if state.failed else layout.for_candidate(declaration, state.good)
+        has_given_up = state.failed and not reporting.keeps_trying(state, self._wanted)
+        return None if has_given_up else layout.for_candidate(declaration, state.good)
 
     def _tend(self, waiter: Waiter) -> None:
         self._note_attachments()
@@ -154,7 +157,9 @@ class Controller:
         last_failure = self._candidate and self._candidate.failure
         if not last_failure:
             journal.info(f"Deploying revision {target.revision[:12]}.")
-        if self._has_failed_containers:
+        if self._state.failed:  # A container that is stuck may need no more than a new start.
+            self._services.containers.stop_all(self._services.containers.ours(), target)
+        if self._has_failed_containers or self._state.failed:
             tidying.clear_failed_containers(self._services)
             self._has_failed_containers = False
         candidate = Candidate(self._services.boot.begin_attempt())
@@ -166,6 +171,8 @@ class Controller:
             if not last_failure or failure.message != last_failure.message:
                 journal.error(f"Revision {target.revision[:12]} failed. {failure.message}\n{failure.logs}")
             self._candidate = replace(candidate, failure=failure)
+            if failure.kind != "final":
+                self._state.failed = None  # That was an earlier try's.
             self._backoff.note_try()
         else:
             journal.info(f"Revision {target.revision[:12]} is in service.")
@@ -176,7 +183,8 @@ class Controller:
 
         def progress(phase: Phase, message: str, is_news: bool = True) -> None:
             last, now = self._candidate, replace(candidate, phase=phase, message=message)
-            if now != last and (is_news or not last or not last.failure) and not waiter.is_outdated():
+            is_due = not last or not last.failure or is_news
+            if now != last and is_due and not self._state.failed and not waiter.is_outdated():
                 self._candidate = now
                 self._report()
 
@@ -216,5 +224,14 @@ class Controller:
 
     def _offer(self, status: Status) -> None:
         declaration = self._wanted.declaration or self._state.good
-        status = replace(status, reading=self._readings, attachments=self._attachments)
-        self._publish(reporting.redacted(status, self._redactor), declaration.options if declaration else Options())
+        options = declaration.options if declaration else Options()
+        keep_until = self._keep_until() if options.health_port else 0
+        status = replace(status, reading=self._readings, attachments=self._attachments, keep_until=keep_until)
+        self._publish(reporting.redacted(status, self._redactor), options)
+
+    def _keep_until(self) -> float:
+        """A revision that has never settled here gets no time, which is what stalls its rollout."""
+        good = self._state.good
+        if not good or (self._wanted.declaration and not reporting.is_to_serve(self._state, self._wanted)):
+            return 0
+        return self._repair.keep_until(good, self.serving.condition.state in ("running", "completed"))

@@ -69,6 +69,7 @@ def _options(fields: Fields) -> Options:
         health_port=fields.port("healthPort", 0),
         overlap=fields.flag("overlap"),
         drain_seconds=fields.number("drainSeconds", 30),
+        shutdown_drain_seconds=fields.number("drainSeconds", 0),
         overlap_shares_disks=fields.flag("overlapSharesDisks"),
     )
 

@@ -130,7 +130,7 @@ class Deploy:
             state.previous_images = sorted(state.good_images.values())
         replaced = state.good
         state.forget_good()
-        state.good, state.good_images = self._candidate, release.image_ids
+        state.good, state.good_images, state.failed = self._candidate, release.image_ids, None
         state.save()
         lasting = [each for each in release.members if each.container.is_lasting]
         self._serving.adopt(replace(release, members=lasting), trial.monitors, replaced)

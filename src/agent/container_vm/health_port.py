@@ -1,13 +1,15 @@
-"""Answers a group's health check with 200 or 503, and nothing more."""
+"""Answers health checks with 200 or 503, and nothing more."""
 
 from __future__ import annotations
 
 import contextlib
 import os
+import re
 import selectors
 import socket
 import threading
 import time
+from typing import NamedTuple
 
 from . import host, journal
 from .errors import Failure
@@ -18,6 +20,14 @@ INHERITED = "CONTAINER_VM_HEALTH_SOCKET"
 CLIENT_SECONDS = 5
 MAX_CLIENTS = 128
 MAX_REQUEST_BYTES = 8192
+LIVE_REQUEST = re.compile(rb"[A-Z]+ /live[ ?]")
+
+
+class Health(NamedTuple):
+    # For a load balancer, on every path but /live.
+    is_ready: bool = False
+    # For autohealing, on /live. It is a `time.monotonic`, so that it passes even while the agent is stuck.
+    keep_until: float = 0
 
 
 class HealthPort:
@@ -26,14 +36,26 @@ class HealthPort:
         self._server: Server | None = None
         self._lock = threading.Lock()
         self._problem = ""
+        self._is_leaving = False
 
-    def update(self, port: int, is_healthy: bool) -> None:
+    def update(self, port: int, health: Health) -> None:
         """Port 0 means none."""
         with self._lock:
+            if self._is_leaving:
+                return
             if port != self._port:
-                self._move(port, is_healthy)
+                self._move(port, health)
             if self._server:
-                self._server.is_healthy = is_healthy
+                self._server.health = health
+
+    def leave(self) -> bool:
+        """From now on the VM is not ready. Tells whether it was."""
+        with self._lock:
+            self._is_leaving = True
+            if not self._server:
+                return False
+            before, self._server.health = self._server.health, self._server.health._replace(is_ready=False)
+            return before.is_ready
 
     def bequeath(self) -> None:
         with self._lock:
@@ -42,7 +64,7 @@ class HealthPort:
                 self._server.listener.set_inheritable(True)
                 os.environ[INHERITED] = str(self._server.listener.fileno())
 
-    def _move(self, port: int, is_healthy: bool) -> None:
+    def _move(self, port: int, health: Health) -> None:
         if self._server:
             self._server.stop_accepting()
             self._server.listener.close()
@@ -50,7 +72,7 @@ class HealthPort:
         try:
             if port:
                 host.open_port(port)
-                self._server, self._port = Server(_listen(port), is_healthy), port
+                self._server, self._port = Server(_listen(port), health), port
         except (OSError, Failure) as error:
             if str(error) != self._problem:
                 journal.error(f"Cannot answer health checks on port {port}: {error}")
@@ -70,9 +92,9 @@ def _listen(port: int) -> socket.socket:
 class Server:
     """One thread serves all clients and waits for none, so a slow one holds nobody up."""
 
-    def __init__(self, listener: socket.socket, is_healthy: bool) -> None:
+    def __init__(self, listener: socket.socket, health: Health) -> None:
         self.listener = listener
-        self.is_healthy = is_healthy
+        self.health = health
         self._selector = selectors.DefaultSelector()
         # Oldest first: when each connected, and what it has sent.
         self._clients: dict[socket.socket, tuple[float, bytearray]] = {}
@@ -125,7 +147,8 @@ class Server:
             # Closing with the request half read would reset the connection, and lose the answer.
             if received and len(request) < MAX_REQUEST_BYTES and b"\n\n" not in request.replace(b"\r", b""):
                 return
-            status = b"200 OK" if self.is_healthy else b"503 Service Unavailable"
+            passes = time.monotonic() < self.health.keep_until if LIVE_REQUEST.match(request) else self.health.is_ready
+            status = b"200 OK" if passes else b"503 Service Unavailable"
             client.send(b"HTTP/1.1 %s\r\nContent-Length: 0\r\nConnection: close\r\n\r\n" % status)
         self._drop(client)
 

@@ -25,6 +25,7 @@ class Wanted:
     # The version of the agent in the metadata, if there is one.
     agent: str = ""
     is_for_konlet: bool = False
+    is_in_group: bool = False
 
     @property
     def goal(self) -> tuple[str, str, bool]:
@@ -48,7 +49,8 @@ def read(attributes: dict[str, str], running_agent: str) -> Wanted:
     except Failure as failure:
         return Wanted(revision, problem=failure, agent=agent)
     marks = sensitive.marks_in(attributes.get("container-vm-sensitive", ""), parsed.revision)
-    return Wanted(parsed.revision, replace(parsed, sensitive_fields=marks), agent=agent)
+    is_in_group = "/instanceGroupManagers/" in attributes.get("created-by", "")
+    return Wanted(parsed.revision, replace(parsed, sensitive_fields=marks), agent=agent, is_in_group=is_in_group)
 
 
 class Inbox:

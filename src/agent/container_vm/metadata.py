@@ -45,6 +45,12 @@ class Metadata:
     def project_id(self) -> str:
         return self._constant("project/project-id", "[a-z0-9.:-]+")
 
+    def is_spot(self) -> bool:
+        """If the server does not say, the shorter time to shut down is the safer guess."""
+        with contextlib.suppress(MetadataError):
+            return self._request("instance/scheduling/preemptible", timeout=1)[0].strip() != b"FALSE"
+        return True
+
     def is_read_only_disk(self, device_name: str) -> bool:
         path = "instance/disks/?recursive=true"
         disks = [disk for disk in _decode(path, self._request(path)[0], list) if isinstance(disk, dict)]

@@ -140,7 +140,9 @@ class Options:
     report_logs: bool = True
     health_port: int = 0
     overlap: bool = False
+    # How long connections get to end after an overlap, and how long a VM that shuts down serves on.
     drain_seconds: float = 30
+    shutdown_drain_seconds: float = 0
     overlap_shares_disks: bool = False
 
 

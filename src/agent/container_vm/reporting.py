@@ -13,10 +13,11 @@ from .redaction import Redactor
 from .release import Phase
 from .services import Services
 from .serving import Serving
-from .state import Failed
+from .state import Failed, State
 from .status import Status
 
 MAX_WARNING_CHARACTERS = 3000
+KEEPS_TRYING = "This VM has no earlier revision to go back to, and keeps trying."
 
 
 @dataclass(frozen=True)
@@ -33,17 +34,15 @@ def status_of(services: Services, serving: Serving, wanted: Wanted, candidate: C
     state, declaration = services.state, wanted.declaration
     wants_good = bool(declaration and state.good and declaration.key == state.good.key)
     failure, outcome = wanted.problem or (candidate and candidate.failure), ""
+    is_retrying = keeps_trying(state, wanted)
     if declaration and state.failed:
         failure = Failure("final", state.failed.message, state.failed.logs)
-        outcome = f" {_outcome(serving, state.failed, declaration)}"
+        outcome = f" {KEEPS_TRYING if is_retrying else _outcome(serving, state.failed, declaration)}"
     elif wants_good and not failure and serving.condition.state != "degraded":
         failure = serving.failure
 
     status = in_service(services, serving, wanted, candidate.attempt if candidate else serving.attempt)
-    # With overlap, the VM serves whatever the candidate does.
-    status = replace(
-        status, is_healthy=serving.is_healthy and (wants_good or bool(declaration and declaration.options.overlap))
-    )
+    status = replace(status, is_healthy=serving.is_healthy and is_to_serve(state, wanted), is_retrying=is_retrying)
     if failure and serving.is_coming_back:  # An apply that ends red finds the good revision serving.
         return replace(status, phase="undoing", message=f"{failure.message} Bringing the last good revision back.")
     if failure:
@@ -59,6 +58,18 @@ def status_of(services: Services, serving: Serving, wanted: Wanted, candidate: C
     # A group's wait may learn of a crash only when the container runs again.
     logs = serving.crashes.last_logs if condition.state == "running" else condition.logs
     return replace(status, state=condition.state, phase=phase, message=condition.message, logs=logs)
+
+
+def is_to_serve(state: State, wanted: Wanted) -> bool:
+    """Whether the good revision is the one that should serve now. With overlap, it is whatever the candidate does."""
+    declaration = wanted.declaration
+    return bool(declaration and state.good and (declaration.key == state.good.key or declaration.options.overlap))
+
+
+def keeps_trying(state: State, wanted: Wanted) -> bool:
+    """Nobody applies again for a member that came up while its database was down."""
+    may_restart = wanted.declaration and wanted.declaration.containers[-1].restart_policy != "Never"
+    return bool(wanted.is_in_group and may_restart and state.failed and not state.failed.has_fallback)
 
 
 def in_service(services: Services, serving: Serving, wanted: Wanted, attempt: Attempt) -> Status:

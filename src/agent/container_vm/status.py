@@ -7,7 +7,7 @@ import json
 import math
 import threading
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from . import disks, host, journal
 from .metadata import Metadata, MetadataError
@@ -47,9 +47,12 @@ class Status:
     restarts: int = 0
     crash_time: int = 0
     crash: str = ""
-    # Not reported: the disks that were attached when this was found to be so, and the answer for the health port.
+    # Whether the agent tries again despite a final failure.
+    is_retrying: bool = False
+    # Not reported: the disks that were attached when this was found to be so, and the answers for the health port.
     attachments: frozenset[tuple[str, int]] = frozenset()
     is_healthy: bool = False
+    keep_until: float = field(default=0, compare=False)
 
     @property
     def is_result(self) -> bool:
@@ -186,6 +189,7 @@ class Reporter:
     def _render(self, status: Status) -> str:
         optional = {
             "failure": status.failure,
+            "retrying": status.is_retrying,
             "logs": status.logs,
             "phase": status.phase,
             "warnings": status.warnings,

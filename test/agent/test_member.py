@@ -1,0 +1,173 @@
+"""A VM in a group: when it asks for a new one, how it keeps trying, and how it shuts down."""
+
+import math
+import threading
+import time
+import unittest
+from unittest import mock
+
+from container_vm import shutdown
+from container_vm.errors import Failure
+from fakes import VmTest, app, document
+
+CHECK = {"command": ["true"], "intervalSeconds": 0.01, "failureThreshold": 1, "startupSeconds": 0.05}
+GROUP = "projects/1/zones/us-central1-a/instanceGroupManagers/api"
+
+
+class MemberTest(VmTest):
+    def setUp(self):
+        super().setUp()
+        patch = mock.patch("container_vm.repair._has_room", return_value=True)
+        self.has_room = patch.start()
+        self.addCleanup(patch.stop)
+
+    def join(self, *containers, **spec):
+        text = document(*containers, options={"healthPort": 18642}, **spec)
+        self.attributes = {"container-vm-declaration": text, "created-by": GROUP}
+        return self.pursue()
+
+    def lose_database(self):
+        patch = mock.patch.object(self.docker, "execute", return_value=(1, "no database"))
+        patch.start()
+        return patch.stop
+
+    def step(self):
+        self.controller.serving.retry_now()
+        self.controller._backoff.reset()
+        self.until(lambda: True)
+
+    @property
+    def minutes_left(self):
+        return (self.status.keep_until - time.monotonic()) / 60
+
+
+class RepairTest(MemberTest):
+    def fall_ill(self, **check):
+        self.join(app("app:1", healthCheck={**CHECK, **check}))
+        self.assertEqual((self.status.is_healthy, self.status.keep_until), (True, math.inf))
+        recover = self.lose_database()
+        self.until(lambda: self.status.state == "degraded" and not self.status.is_healthy)
+        return recover
+
+    def test_a_settled_member_that_falls_ill_is_not_ready_but_is_kept_for_a_time_of_its_own(self):
+        times = []
+        for _ in range(3):
+            self.new_vm()
+            self.fall_ill()
+            times.append(self.minutes_left)
+        self.assertTrue(all(29 < minutes <= 90 for minutes in times), times)
+        self.assertEqual(len({round(minutes, 3) for minutes in times}), 3)
+
+    def test_restarts_do_not_put_that_time_off_and_settling_again_does(self):
+        recover = self.fall_ill()
+        deadline, restarts = self.status.keep_until, self.status.restarts
+        self.until(lambda: self.step() or self.status.restarts > restarts)
+        self.assertEqual(self.status.keep_until, deadline)
+        recover()
+        self.until(lambda: self.step() or self.status.state == "running")
+        self.assertEqual((self.status.is_healthy, self.status.keep_until), (True, math.inf))
+
+    def test_a_slow_starter_gets_longer(self):
+        self.fall_ill(startupSeconds=3600)
+        self.assertGreater(self.minutes_left, 239)
+
+    def test_a_fault_of_the_machine_asks_for_a_new_vm_soon_and_says_why(self):
+        def stop_docker():
+            self.docker.containers = self.docker.inspect = mock.Mock(side_effect=Failure("transient", "Refused."))
+
+        faults = {"Docker does not answer": stop_docker, "boot disk is full": self.fill_disk}
+        for reason, cause in faults.items():
+            with self.subTest(reason):
+                self.new_vm()
+                self.fall_ill()
+                cause()
+                self.step()
+                self.assertTrue(0 < self.minutes_left <= 1)
+                with mock.patch("container_vm.repair.MACHINE_FAULT_SECONDS", 0):
+                    self.step()
+                    self.step()
+                self.assertLessEqual(self.minutes_left, 0)
+                self.assertRegex(self.status.warnings, f"asked its group for a new one: .*{reason}")
+
+    def fill_disk(self):
+        self.has_room.return_value = False
+
+    def test_a_member_is_kept_through_a_reboot_while_its_database_is_down(self):
+        self.fall_ill()
+        self.reboot()
+        self.until(lambda: self.statuses)
+        self.assertTrue(all(each.keep_until > time.monotonic() + 600 for each in self.statuses))
+
+    def test_a_member_that_rolled_back_in_place_does_not_pass_for_the_new_revision(self):
+        self.join(app("app:1"))
+        self.join(app("app:2", {"EXIT": "1"}))
+        self.assertEqual((self.docker.running(), self.status.keep_until), (["app1"], 0))
+        self.assertFalse(self.status.is_retrying)
+
+
+class FirstRevisionTest(MemberTest):
+    def test_a_member_reports_the_failure_and_keeps_trying_until_it_holds(self):
+        recover = self.lose_database()
+        self.join(app("app:1", healthCheck=CHECK))
+        seen, first = len(self.statuses) - 1, self.status.attempt
+        self.docker.calls.clear()
+        self.step()
+        changes = [call for call in self.docker.calls if call.split()[0] in ("stop", "start")]
+        self.assertEqual((changes, self.status.attempt), (["stop app1", "start app1"], first + 1))
+        self.assertEqual(
+            {(each.state, each.failure, each.is_retrying, each.keep_until) for each in self.statuses[seen:]},
+            {("failed", "final", True, 0)},
+        )
+        self.assertIn("keeps trying", self.status.message)
+
+        recover()
+        self.step()
+        self.assertEqual((self.status.state, self.status.keep_until), ("running", math.inf))
+        self.assertFalse(self.status.is_retrying)
+
+    def test_it_goes_on_trying_under_a_new_agent(self):
+        recover = self.lose_database()
+        self.join(app("app:1", healthCheck=CHECK))
+        self.restart_agent()
+        recover()
+        self.until(lambda: self.statuses and self.status.state == "running")
+
+    def test_a_job_that_must_never_restart_and_a_vm_on_its_own_are_tried_once(self):
+        crash = app("app:1", {"EXIT": "1"})
+        for deploy in (lambda: self.join(crash, restartPolicy="Never"), lambda: self.declare(crash)):
+            self.new_vm()
+            deploy()
+            self.docker.calls.clear()
+            self.step()
+            self.assertEqual((self.docker.calls, self.status.is_retrying), ([], False))
+
+
+class ShutdownTest(VmTest):
+    def test_a_container_that_ignores_its_signal_does_not_keep_the_next_from_getting_one(self):
+        self.declare(app("app:1", stopGracePeriodSeconds=600), app("side:1", name="side"))
+        signalled, sidecar_has_signal = [], threading.Event()
+
+        def stop(key, grace_seconds):
+            signalled.append((self.docker.title(key), grace_seconds))
+            if self.docker.title(key) == "side1":
+                sidecar_has_signal.set()
+            sidecar_has_signal.wait()
+
+        self.docker.stop = stop
+        with mock.patch.multiple(shutdown, ALLOWED_SPOT_SECONDS=20.2, MARGIN_SECONDS=20):
+            shutdown.stop_containers(self.services, 0, True, time.monotonic())
+        self.assertEqual(signalled, [("app1", 600), ("side1", 10)])
+
+    def test_the_containers_serve_on_for_the_drain_and_then_stop_in_order(self):
+        self.declare(app("app:1"), app("side:1", name="side"))
+        self.docker.calls.clear()
+        with mock.patch("time.sleep", lambda seconds: self.docker.calls.append(f"serve {round(seconds, -1):g}")):
+            shutdown.stop_containers(self.services, 60, False, time.monotonic())
+        self.assertEqual(self.docker.calls, ["serve 60", "stop app1", "stop side1"])
+
+
+class SharesTest(unittest.TestCase):
+    def test_what_fits_is_kept_and_only_the_large_wishes_are_cut(self):
+        self.assertEqual(shutdown.fair_shares([90, 10, 10], 115), [90, 10, 10])
+        self.assertEqual(shutdown.fair_shares([20, 300, 10], 115), [20, 85, 10])
+        self.assertEqual(shutdown.fair_shares([60, 60, 5], 25), [10, 10, 5])
