@@ -1,9 +1,11 @@
+export type { Autoscaling, ScalingSchedule } from "./compute/autoscaling";
 export { ContainerDeclaration, type ContainerDeclarationProps } from "./compute/container-declaration";
 export { ContainerGroup } from "./compute/container-group";
 export { ContainerVm, type ContainerVmProps, Redeploy } from "./compute/container-vm";
 export { DataDisk, type ExistingDiskOptions, type NewDiskOptions } from "./compute/data-disk";
 export type { DeclarationOptions } from "./compute/declaration-options";
-export type { Autoscaling, ContainerGroupProps, ExistingHealthCheck } from "./compute/group-options";
+export type { Canary } from "./compute/group-canary";
+export { type ContainerGroupProps, type ExistingHealthCheck, TargetShape } from "./compute/group-options";
 export type { MachineOptions } from "./compute/machine-options";
 export type { OverlapOptions } from "./compute/overlap";
 export { type RecreateOptions, type RollingOptions, UpdatePolicy } from "./compute/update-policy";

@@ -264,14 +264,6 @@ locals {
     ])),
   ))
 
-  each_container_or_task = merge(
-    local.each_container,
-    merge([
-      for main in local.each_main :
-      { for path, task in local.each_task : path => merge(task, { files = main.files }) }
-    ]...),
-  )
-
   passwords_in_env_warning = nonsensitive(sensitive(
     join("\n", flatten([
       for path, container in merge(local.each_container, local.each_task) :
@@ -290,6 +282,14 @@ locals {
       )
     ])),
   ))
+
+  each_container_or_task = merge(
+    local.each_container,
+    merge([
+      for main in local.each_main :
+      { for path, task in local.each_task : path => merge(task, { files = main.files }) }
+    ]...),
+  )
 
   # What is wrong by each rule. They are kept apart, so that a value that is unknown at plan puts off only its own.
   input_problems = [
@@ -1159,7 +1159,7 @@ locals {
     var.runtime == "konlet" && var.health_port != null
     ? "health_port is not something that konlet can do; remove it, or set runtime to \"agent\""
     : "",
-    !var.overlap && one(setsubtract([tonumber(var.drain_seconds)], [30])) != null
+    !var.overlap && var.health_port == null && tonumber(var.drain_seconds) != null
     ? "drain_seconds does nothing without overlap; turn that on, or remove this"
     : "",
     !var.overlap && one(setsubtract([tobool(var.overlap_shares_disks)], [false])) != null
@@ -1187,11 +1187,6 @@ locals {
         && !can(regex("^container\\.before", path))
       )
       : false
-    ],
-    [
-      for path, sidecar in local.each_sidecar :
-      "${path}.name is also the main container's; give each its own"
-      if sidecar.name == try(coalesce(tostring(var.container.name)), "app")
     ],
     [
       for path, main in local.each_main :
@@ -1250,17 +1245,6 @@ locals {
       if try(length(task.command) == 0, true) && try(length(task.args) == 0, true)
     ],
     [
-      for path, task in local.each_task :
-      "${path}.name is also a container's; give each its own"
-      if try(
-        contains(
-          [for each in local.each_container : try(coalesce(tostring(each.name)), "app")],
-          try(tostring(task.name), null),
-        ),
-        false,
-      )
-    ],
-    [
       for path, proxy in local.each_proxy :
       [
         for name, value in {
@@ -1278,6 +1262,11 @@ locals {
       if length(local.each_proxy) > 0
       && try(contains([80, 443], try(tonumber(port.host_port), null)), false)
       && try(coalesce(tostring(port.protocol)), "tcp") == "tcp"
+    ],
+    [
+      for path, sidecar in local.each_sidecar :
+      "${path}.name is also the main container's; give each its own"
+      if sidecar.name == try(coalesce(tostring(var.container.name)), "app")
     ],
     [
       for path, container in local.each_container_or_task :
@@ -1361,6 +1350,17 @@ locals {
       ) :
       "${join(" and ", [for volume in same : volume.path])} are not one volume, but would share the name ${jsonencode(name)} on the VM; give one another memory name, device_name or host_path"
       if name != "" && length(distinct([for volume in same : volume.source])) > 1
+    ],
+    [
+      for path, task in local.each_task :
+      "${path}.name is also a container's; give each its own"
+      if try(
+        contains(
+          [for each in local.each_container : try(coalesce(tostring(each.name)), "app")],
+          try(tostring(task.name), null),
+        ),
+        false,
+      )
     ],
     [
       for name in keys(var.metadata) :
@@ -1458,7 +1458,7 @@ locals {
       name => floor(length(trimsuffix(trimsuffix(base64encode(value), "="), "=")) * 3 / 4)
       if value != null && name != "container-vm-agent"
     },
-    var.runtime == "konlet" ? {} : { "container-vm-agent" = 66265 },
+    var.runtime == "konlet" ? {} : { "container-vm-agent" = 68170 },
   )
 
   # What is wrong by each rule. They are kept apart, so that a value that is unknown at plan puts off only its own.

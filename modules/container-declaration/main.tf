@@ -489,7 +489,7 @@ locals {
           reportLogs         = var.report_logs
           healthPort         = var.health_port
           overlap            = one(setsubtract([tobool(var.overlap)], [false]))
-          drainSeconds       = one(setsubtract([tonumber(var.drain_seconds)], [30]))
+          drainSeconds       = tonumber(var.drain_seconds)
           overlapSharesDisks = one(setsubtract([tobool(var.overlap_shares_disks)], [false]))
         } :
         name => value
@@ -498,7 +498,7 @@ locals {
     })
     "container-vm-sensitive"     = local.sensitive_fields
     "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
-    "container-vm-agent-version" = "eaf68df231ed"
+    "container-vm-agent-version" = "71ebfeb97c27"
     "user-data" = sensitive(
       join("", [
         "Content-Type: multipart/mixed; boundary=\"container-vm-boundary\"\nMIME-Version: 1.0\n\n",

@@ -97,10 +97,9 @@ variable "overlap" {
 }
 
 variable "drain_seconds" {
-  description = "With overlap, how long the old revision may finish its connections once the new one has settled."
+  description = "With overlap, how long the old revision may finish its connections. By default 30. With health_port: How long a VM that shuts down serves on while /ready answers 503. By default, not at all."
   type        = number
-  default     = 30
-  nullable    = false
+  default     = null
 
   validation {
     condition = (
@@ -119,7 +118,7 @@ variable "overlap_shares_disks" {
 }
 
 variable "health_port" {
-  description = "A port on which the agent answers the health check of a group of your own."
+  description = "For a group of your own, a port on which the agent answers /live for autohealing and /ready for traffic."
   type        = number
   default     = null
 

@@ -1,8 +1,60 @@
 # Generated from the constructs by `npm run generate`. Do not edit.
 
 locals {
+  each_disk = {
+    for path, given in merge([
+      for path, items in { disks = var.disks } :
+      { for key, item in items : "${path}[${jsonencode(key)}]" => item }
+      if can([for item in items : 0])
+    ]...) :
+    path => merge(
+      { size_gb = null, disk_type = null, name = null, deletion_protection = null, source = null, read_only = null },
+      given,
+    )
+    if can(keys(given))
+  }
+
+  each_autoscaling = {
+    for path, given in { autoscaling = var.autoscaling } :
+    path => merge(
+      {
+        min_size                   = null
+        max_size                   = null
+        cpu_utilization            = null
+        load_balancing_utilization = null
+        cooldown_seconds           = null
+        schedules                  = null
+        name                       = null
+      },
+      given,
+    )
+    if can(keys(given))
+  }
+
+  each_schedule = {
+    for path, given in merge([
+      for path, items in {
+        for path, autoscaling in local.each_autoscaling :
+        "${path}.schedules" => autoscaling.schedules
+      } :
+      { for key, item in items : "${path}[${jsonencode(key)}]" => item }
+      if can([for item in items : 0])
+    ]...) :
+    path => merge({ schedule = null, duration_seconds = null, min_size = null, time_zone = null }, given)
+    if can(keys(given))
+  }
+
+  each_canary = {
+    for path, given in { canary = var.canary } :
+    path => merge({ container = null, size = null }, given)
+    if can(keys(given))
+  }
+
   each_main = {
-    for path, given in { container = var.container } :
+    for path, given in merge({ container = var.container }, {
+      for path, canary in local.each_canary :
+      "${path}.container" => canary.container
+    }) :
     path => merge(
       {
         image                     = null
@@ -250,34 +302,6 @@ locals {
     if can(keys(given))
   }
 
-  each_disk = {
-    for path, given in merge([
-      for path, items in { disks = var.disks } :
-      { for key, item in items : "${path}[${jsonencode(key)}]" => item }
-      if can([for item in items : 0])
-    ]...) :
-    path => merge(
-      { size_gb = null, disk_type = null, name = null, deletion_protection = null, source = null, read_only = null },
-      given,
-    )
-    if can(keys(given))
-  }
-
-  each_autoscaling = {
-    for path, given in { autoscaling = var.autoscaling } :
-    path => merge(
-      {
-        min_size                   = null
-        max_size                   = null
-        cpu_utilization            = null
-        load_balancing_utilization = null
-        cooldown_seconds           = null
-      },
-      given,
-    )
-    if can(keys(given))
-  }
-
   each_update_policy = {
     for path, given in { update_policy = var.update_policy } :
     path => merge(
@@ -312,14 +336,6 @@ locals {
     ])),
   ))
 
-  each_container_or_task = merge(
-    local.each_container,
-    merge([
-      for main in local.each_main :
-      { for path, task in local.each_task : path => merge(task, { files = main.files }) }
-    ]...),
-  )
-
   passwords_in_env_warning = nonsensitive(sensitive(
     join("\n", flatten([
       for path, container in merge(local.each_container, local.each_task) :
@@ -338,6 +354,28 @@ locals {
       )
     ])),
   ))
+
+  each_container_or_task = merge(
+    { for path, each in local.each_container : path => each if !can(regex("^canary\\.", path)) },
+    merge([
+      for main in { for path, each in local.each_main : path => each if !can(regex("^canary\\.", path)) } :
+      {
+        for path, task in { for path, each in local.each_task : path => each if !can(regex("^canary\\.", path)) } :
+        path => merge(task, { files = main.files })
+      }
+    ]...),
+  )
+
+  canary_each_container_or_task = merge(
+    { for path, each in local.each_container : path => each if can(regex("^canary\\.", path)) },
+    merge([
+      for main in { for path, each in local.each_main : path => each if can(regex("^canary\\.", path)) } :
+      {
+        for path, task in { for path, each in local.each_task : path => each if can(regex("^canary\\.", path)) } :
+        path => merge(task, { files = main.files })
+      }
+    ]...),
+  )
 
   # What is wrong by each rule. They are kept apart, so that a value that is unknown at plan puts off only its own.
   input_problems = [
@@ -380,6 +418,185 @@ locals {
       for name in keys(var.named_ports) :
       "named_ports name ${jsonencode(name)} is not valid; use up to 63 lower-case letters, digits or \"-\", starting with a letter and not ending in \"-\""
       if !can(regex("^[a-z]([a-z0-9-]{0,61}[a-z0-9])?$", name))
+    ],
+    [
+      for path, disk in local.each_disk :
+      [
+        for name in keys(disk) :
+        "${path} has an unknown field ${jsonencode(name)}; use size_gb, disk_type, name, deletion_protection, source, read_only"
+        if !contains(["size_gb", "disk_type", "name", "deletion_protection", "source", "read_only"], name)
+      ]
+    ],
+    [
+      for path, disk in local.each_disk :
+      "${path} needs exactly one of size_gb, source"
+      if length([for choice in [disk.size_gb, disk.source] : 1 if choice != null]) != 1
+    ],
+    [
+      for path, disk in local.each_disk :
+      "${path}.size_gb ${jsonencode(disk.size_gb)} is not valid; use a whole number from 1 to 65536"
+      if disk.size_gb != null && !try(disk.size_gb % 1 == 0 && 1 <= disk.size_gb && disk.size_gb <= 65536, false)
+    ],
+    [
+      for path, disk in local.each_disk :
+      [
+        for field in ["disk_type", "source"] :
+        "${path}.${field} ${jsonencode(disk[field])} is not valid; use text"
+        if disk[field] != null && !can(tostring(disk[field]))
+      ]
+    ],
+    [
+      for path, disk in local.each_disk :
+      "${path}.name ${jsonencode(disk.name)} is not valid; use up to 63 lower-case letters, digits or \"-\", starting with a letter and not ending in \"-\""
+      if disk.name != null && !can(regex("^[a-z]([a-z0-9-]{0,61}[a-z0-9])?$", disk.name))
+    ],
+    [
+      for path, disk in local.each_disk :
+      [
+        for field in ["deletion_protection", "read_only"] :
+        "${path}.${field} ${jsonencode(disk[field])} is not valid; use true or false"
+        if disk[field] != null && !can(tobool(disk[field]))
+      ]
+    ],
+    [
+      for path, autoscaling in local.each_autoscaling :
+      [
+        for name in keys(autoscaling) :
+        "${path} has an unknown field ${jsonencode(name)}; use min_size, max_size, cpu_utilization, load_balancing_utilization, cooldown_seconds, schedules, name"
+        if !contains(
+          [
+            "min_size", "max_size", "cpu_utilization", "load_balancing_utilization", "cooldown_seconds", "schedules",
+            "name",
+          ],
+          name,
+        )
+      ]
+    ],
+    [
+      for path, autoscaling in local.each_autoscaling :
+      [for field in ["min_size", "max_size"] : "${path}.${field} is required" if autoscaling[field] == null]
+    ],
+    [
+      for path, autoscaling in local.each_autoscaling :
+      [
+        for field in ["min_size", "max_size"] :
+        "${path}.${field} ${jsonencode(autoscaling[field])} is not valid; use a whole number from 0 to 4000"
+        if autoscaling[field] != null
+        && !try(autoscaling[field] % 1 == 0 && 0 <= autoscaling[field] && autoscaling[field] <= 4000, false)
+      ]
+    ],
+    [
+      for path, autoscaling in local.each_autoscaling :
+      [
+        for field in ["cpu_utilization", "load_balancing_utilization"] :
+        "${path}.${field} ${jsonencode(autoscaling[field])} is not valid; use a number from 0.01 to 1"
+        if autoscaling[field] != null && !try(0.01 <= autoscaling[field] && autoscaling[field] <= 1, false)
+      ]
+    ],
+    [
+      for path, autoscaling in local.each_autoscaling :
+      "${path}.cooldown_seconds ${jsonencode(autoscaling.cooldown_seconds)} is not valid; use a whole number from 15 to 3600"
+      if autoscaling.cooldown_seconds != null
+      && !try(
+        autoscaling.cooldown_seconds % 1 == 0
+        && 15 <= autoscaling.cooldown_seconds && autoscaling.cooldown_seconds <= 3600,
+        false,
+      )
+    ],
+    [
+      for path, autoscaling in local.each_autoscaling :
+      "${path}.schedules is not valid; use a map of names to values"
+      if autoscaling.schedules != null && !can(keys(autoscaling.schedules))
+    ],
+    [
+      for path, autoscaling in local.each_autoscaling :
+      try(
+        [
+          for key, item in autoscaling.schedules :
+          "${path}.schedules[${jsonencode(key)}] is not valid; use an object"
+          if item != null && !can(keys(item))
+        ],
+        [],
+      )
+    ],
+    [
+      for path, autoscaling in local.each_autoscaling :
+      try(
+        [
+          for name in keys(autoscaling.schedules) :
+          "${path}.schedules name ${jsonencode(name)} is not valid; use up to 63 lower-case letters, digits or \"-\", starting with a letter and not ending in \"-\""
+          if !can(regex("^[a-z]([a-z0-9-]{0,61}[a-z0-9])?$", name))
+        ],
+        [],
+      )
+    ],
+    [
+      for path, autoscaling in local.each_autoscaling :
+      "${path}.name ${jsonencode(autoscaling.name)} is not valid; use up to 63 lower-case letters, digits or \"-\", starting with a letter and not ending in \"-\""
+      if autoscaling.name != null && !can(regex("^[a-z]([a-z0-9-]{0,61}[a-z0-9])?$", autoscaling.name))
+    ],
+    [
+      for path, schedule in local.each_schedule :
+      [
+        for name in keys(schedule) :
+        "${path} has an unknown field ${jsonencode(name)}; use schedule, duration_seconds, min_size, time_zone"
+        if !contains(["schedule", "duration_seconds", "min_size", "time_zone"], name)
+      ]
+    ],
+    [
+      for path, schedule in local.each_schedule :
+      [
+        for field in ["schedule", "duration_seconds", "min_size"] :
+        "${path}.${field} is required"
+        if schedule[field] == null
+      ]
+    ],
+    [
+      for path, schedule in local.each_schedule :
+      "${path}.schedule ${jsonencode(schedule.schedule)} is not valid; use five or six cron fields, as in \"30 8 * * MON-FRI\""
+      if schedule.schedule != null && !can(regex("^[\\w*,/-]+( +[\\w*,/?-]+){4,5}$", schedule.schedule))
+    ],
+    [
+      for path, schedule in local.each_schedule :
+      "${path}.duration_seconds ${jsonencode(schedule.duration_seconds)} is not valid; use a whole number from 300 to 1209600"
+      if schedule.duration_seconds != null
+      && !try(
+        schedule.duration_seconds % 1 == 0 && 300 <= schedule.duration_seconds && schedule.duration_seconds <= 1209600,
+        false,
+      )
+    ],
+    [
+      for path, schedule in local.each_schedule :
+      "${path}.min_size ${jsonencode(schedule.min_size)} is not valid; use a whole number from 0 to 4000"
+      if schedule.min_size != null
+      && !try(schedule.min_size % 1 == 0 && 0 <= schedule.min_size && schedule.min_size <= 4000, false)
+    ],
+    [
+      for path, schedule in local.each_schedule :
+      "${path}.time_zone ${jsonencode(schedule.time_zone)} is not valid; use a name such as \"Europe/Berlin\""
+      if schedule.time_zone != null && !can(regex("^[\\w/+-]+$", schedule.time_zone))
+    ],
+    [
+      for path, canary in local.each_canary :
+      [
+        for name in keys(canary) :
+        "${path} has an unknown field ${jsonencode(name)}; use container, size"
+        if !contains(["container", "size"], name)
+      ]
+    ],
+    [
+      for path, canary in local.each_canary :
+      [for field in ["container", "size"] : "${path}.${field} is required" if canary[field] == null]
+    ],
+    [
+      for path, canary in local.each_canary :
+      "${path}.container is not valid; use an object"
+      if canary.container != null && !can(keys(canary.container))
+    ],
+    [
+      for path, canary in local.each_canary :
+      "${path}.size ${jsonencode(canary.size)} is not valid; use a whole number from 1 to 4000"
+      if canary.size != null && !try(canary.size % 1 == 0 && 1 <= canary.size && canary.size <= 4000, false)
     ],
     [
       for path, main in local.each_main :
@@ -1240,87 +1457,6 @@ locals {
       )
     ],
     [
-      for path, disk in local.each_disk :
-      [
-        for name in keys(disk) :
-        "${path} has an unknown field ${jsonencode(name)}; use size_gb, disk_type, name, deletion_protection, source, read_only"
-        if !contains(["size_gb", "disk_type", "name", "deletion_protection", "source", "read_only"], name)
-      ]
-    ],
-    [
-      for path, disk in local.each_disk :
-      "${path} needs exactly one of size_gb, source"
-      if length([for choice in [disk.size_gb, disk.source] : 1 if choice != null]) != 1
-    ],
-    [
-      for path, disk in local.each_disk :
-      "${path}.size_gb ${jsonencode(disk.size_gb)} is not valid; use a whole number from 1 to 65536"
-      if disk.size_gb != null && !try(disk.size_gb % 1 == 0 && 1 <= disk.size_gb && disk.size_gb <= 65536, false)
-    ],
-    [
-      for path, disk in local.each_disk :
-      [
-        for field in ["disk_type", "source"] :
-        "${path}.${field} ${jsonencode(disk[field])} is not valid; use text"
-        if disk[field] != null && !can(tostring(disk[field]))
-      ]
-    ],
-    [
-      for path, disk in local.each_disk :
-      "${path}.name ${jsonencode(disk.name)} is not valid; use up to 63 lower-case letters, digits or \"-\", starting with a letter and not ending in \"-\""
-      if disk.name != null && !can(regex("^[a-z]([a-z0-9-]{0,61}[a-z0-9])?$", disk.name))
-    ],
-    [
-      for path, disk in local.each_disk :
-      [
-        for field in ["deletion_protection", "read_only"] :
-        "${path}.${field} ${jsonencode(disk[field])} is not valid; use true or false"
-        if disk[field] != null && !can(tobool(disk[field]))
-      ]
-    ],
-    [
-      for path, autoscaling in local.each_autoscaling :
-      [
-        for name in keys(autoscaling) :
-        "${path} has an unknown field ${jsonencode(name)}; use min_size, max_size, cpu_utilization, load_balancing_utilization, cooldown_seconds"
-        if !contains(
-          ["min_size", "max_size", "cpu_utilization", "load_balancing_utilization", "cooldown_seconds"],
-          name,
-        )
-      ]
-    ],
-    [
-      for path, autoscaling in local.each_autoscaling :
-      [for field in ["min_size", "max_size"] : "${path}.${field} is required" if autoscaling[field] == null]
-    ],
-    [
-      for path, autoscaling in local.each_autoscaling :
-      [
-        for field in ["min_size", "max_size"] :
-        "${path}.${field} ${jsonencode(autoscaling[field])} is not valid; use a whole number from 0 to 4000"
-        if autoscaling[field] != null
-        && !try(autoscaling[field] % 1 == 0 && 0 <= autoscaling[field] && autoscaling[field] <= 4000, false)
-      ]
-    ],
-    [
-      for path, autoscaling in local.each_autoscaling :
-      [
-        for field in ["cpu_utilization", "load_balancing_utilization"] :
-        "${path}.${field} ${jsonencode(autoscaling[field])} is not valid; use a number from 0.01 to 1"
-        if autoscaling[field] != null && !try(0.01 <= autoscaling[field] && autoscaling[field] <= 1, false)
-      ]
-    ],
-    [
-      for path, autoscaling in local.each_autoscaling :
-      "${path}.cooldown_seconds ${jsonencode(autoscaling.cooldown_seconds)} is not valid; use a whole number from 15 to 3600"
-      if autoscaling.cooldown_seconds != null
-      && !try(
-        autoscaling.cooldown_seconds % 1 == 0
-        && 15 <= autoscaling.cooldown_seconds && autoscaling.cooldown_seconds <= 3600,
-        false,
-      )
-    ],
-    [
       for path, update_policy in local.each_update_policy :
       [
         for name in keys(update_policy) :
@@ -1379,15 +1515,28 @@ locals {
     length(local.each_proxy) > 0
     ? "container.proxy is for one VM, as each member would ask for certificates of its own; remove it, and put a load balancer in front of the group"
     : "",
+    var.zone != null && var.target_shape != "EVEN" ? "target_shape is for a regional group; remove it or zone" : "",
     [
       for path, autoscaling in local.each_autoscaling :
       "${path}.min_size ${jsonencode(autoscaling.min_size)} is above max_size; lower it or raise that"
-      if autoscaling.max_size != null && try(autoscaling.min_size > autoscaling.max_size, false)
+      if try(tonumber(var.autoscaling.max_size), null) != null
+      && try(autoscaling.min_size > try(tonumber(var.autoscaling.max_size), null), false)
     ],
     [
+      for path, schedule in local.each_schedule :
+      "${path}.min_size ${jsonencode(schedule.min_size)} is above max_size; lower it or raise that"
+      if try(tonumber(var.autoscaling.max_size), null) != null
+      && try(schedule.min_size > try(tonumber(var.autoscaling.max_size), null), false)
+    ],
+    var.runtime == "konlet" && var.drain_seconds != null
+    ? "drain_seconds is not something that konlet can do; remove it, or set runtime to \"agent\""
+    : "",
+    [
       for path, disk in local.each_disk :
-      "${path} is one disk for all members, so it cannot be writable; set read_only, or give size_gb for a disk each"
-      if disk.source != null && !try(coalesce(tobool(disk.read_only)), false)
+      "${path} is one disk for all members, so it cannot be writable; set read_only, give size_gb for a disk each, or have one VM in the disk's zone"
+      if disk.source != null
+      && !try(coalesce(tobool(disk.read_only)), false)
+      && (local.least_size > 1 || local.zone_count > 1)
     ],
     [
       for path, disk in local.each_disk :
@@ -1428,8 +1577,16 @@ locals {
     )
     ? "update_policy lets no VM be added or stopped, so a rollout could not start; raise max_unavailable, or max_surge when rolling"
     : "",
-    local.creates_health_check && var.health_firewall_rule && var.subnetwork != null && var.network == null
-    ? "the firewall rule for health checks needs the subnetwork's network; set network too, or turn health_firewall_rule off"
+    [
+      for path, canary in local.each_canary :
+      "canary.size ${jsonencode(canary.size)} leaves none of the group's ${local.least_size} VMs on container; lower it, or raise size or autoscaling.min_size"
+      if try(local.least_size <= canary.size, false)
+    ],
+    local.is_canary_given && local.strategy == "opportunistic"
+    ? "update_policy \"opportunistic\" would put no VM on the canary; remove one"
+    : "",
+    local.is_canary_given && var.target_shape != "EVEN"
+    ? "Google runs no canary with target_shape ${jsonencode(var.target_shape)}; remove one"
     : "",
     var.runtime == "konlet" && can(regex("^(t2a|c4a|n4a|a4x)-", var.machine_type))
     ? "machine_type ${jsonencode(var.machine_type)} is Arm, where konlet never ran; set runtime to \"agent\""
@@ -1465,11 +1622,6 @@ locals {
       "${path} is writable, but its disk is attached read-only; set read_only on the volume"
       if try(var.disks[volume.disk.device_name].read_only == true, false)
       && !try(coalesce(tobool(volume.read_only)), false)
-    ],
-    [
-      for path, sidecar in local.each_sidecar :
-      "${path}.name is also the main container's; give each its own"
-      if sidecar.name == try(coalesce(tostring(var.container.name)), "app")
     ],
     [
       for path, main in local.each_main :
@@ -1528,17 +1680,6 @@ locals {
       if try(length(task.command) == 0, true) && try(length(task.args) == 0, true)
     ],
     [
-      for path, task in local.each_task :
-      "${path}.name is also a container's; give each its own"
-      if try(
-        contains(
-          [for each in local.each_container : try(coalesce(tostring(each.name)), "app")],
-          try(tostring(task.name), null),
-        ),
-        false,
-      )
-    ],
-    [
       for path, proxy in local.each_proxy :
       [
         for name, value in {
@@ -1556,6 +1697,11 @@ locals {
       if length(local.each_proxy) > 0
       && try(contains([80, 443], try(tonumber(port.host_port), null)), false)
       && try(coalesce(tostring(port.protocol)), "tcp") == "tcp"
+    ],
+    [
+      for path, sidecar in { for path, each in local.each_sidecar : path => each if !can(regex("^canary\\.", path)) } :
+      "${path}.name is also the main container's; give each its own"
+      if sidecar.name == try(coalesce(tostring(var.container.name)), "app")
     ],
     [
       for path, container in local.each_container_or_task :
@@ -1583,10 +1729,10 @@ locals {
       ]
     ],
     [
-      for path, memory in local.each_memory :
+      for path, memory in { for path, each in local.each_memory : path => each if !can(regex("^canary\\.", path)) } :
       "${path} differs from another volume on ${jsonencode(memory.name)}; give them the same settings"
       if length(distinct([
-        for other in local.each_memory :
+        for other in { for path, each in local.each_memory : path => each if !can(regex("^canary\\.", path)) } :
         jsonencode({
           for name, value in { name = try(tostring(other.name), null), sizeMib = try(tonumber(other.size_mib), null) } :
           name => value
@@ -1596,10 +1742,14 @@ locals {
       ])) > 1
     ],
     [
-      for path, disk_mount in local.each_disk_mount :
+      for path, disk_mount in {
+        for path, each in local.each_disk_mount :
+        path => each
+        if !can(regex("^canary\\.", path))
+      } :
       "${path} differs from another volume on ${jsonencode(disk_mount.device_name)}; give them the same settings"
       if length(distinct([
-        for other in local.each_disk_mount :
+        for other in { for path, each in local.each_disk_mount : path => each if !can(regex("^canary\\.", path)) } :
         jsonencode({
           for name, value in {
             deviceName = try(tostring(other.device_name), null)
@@ -1617,7 +1767,11 @@ locals {
       for name, same in try(
         {
           for volume in [
-            for path, volume in local.each_volume :
+            for path, volume in {
+              for path, each in local.each_volume :
+              path => each
+              if !can(regex("^canary\\.", path))
+            } :
             {
               path   = path
               source = jsonencode([try(tostring(volume.host_path), null), try(tostring(volume.disk.device_name), null)])
@@ -1639,6 +1793,130 @@ locals {
       ) :
       "${join(" and ", [for volume in same : volume.path])} are not one volume, but would share the name ${jsonencode(name)} on the VM; give one another memory name, device_name or host_path"
       if name != "" && length(distinct([for volume in same : volume.source])) > 1
+    ],
+    [
+      for path, task in { for path, each in local.each_task : path => each if !can(regex("^canary\\.", path)) } :
+      "${path}.name is also a container's; give each its own"
+      if try(
+        contains(
+          [
+            for each in { for path, each in local.each_container : path => each if !can(regex("^canary\\.", path)) } :
+            try(coalesce(tostring(each.name)), "app")
+          ],
+          try(tostring(task.name), null),
+        ),
+        false,
+      )
+    ],
+    [
+      for path, sidecar in { for path, each in local.each_sidecar : path => each if can(regex("^canary\\.", path)) } :
+      "${path}.name is also the main container's; give each its own"
+      if sidecar.name == try(coalesce(tostring(local.canary_container.name)), "app")
+    ],
+    [
+      for path, container in local.canary_each_container_or_task :
+      try(
+        [
+          for name in keys(container.files) :
+          "${path} has both a file and a volume at ${jsonencode(name)}; move one"
+          if try(contains([for volume in container.volumes : volume.mount_path], name), false)
+        ],
+        [],
+      )
+    ],
+    [
+      for path, targets in {
+        for path, container in local.canary_each_container_or_task :
+        path => flatten([
+          try([for volume in container.volumes : volume.mount_path], []),
+          try([for name, file in container.files : name if file != null], []),
+        ])
+      } :
+      [
+        for target in targets :
+        "${path} has two volumes or files at ${jsonencode(target)}, one with a \"/\" at its end; move one"
+        if try(contains(targets, "${target}/"), false)
+      ]
+    ],
+    [
+      for path, memory in { for path, each in local.each_memory : path => each if can(regex("^canary\\.", path)) } :
+      "${path} differs from another volume on ${jsonencode(memory.name)}; give them the same settings"
+      if length(distinct([
+        for other in { for path, each in local.each_memory : path => each if can(regex("^canary\\.", path)) } :
+        jsonencode({
+          for name, value in { name = try(tostring(other.name), null), sizeMib = try(tonumber(other.size_mib), null) } :
+          name => value
+          if !contains(["null", "[]", "{}"], jsonencode(value))
+        })
+        if other.name == memory.name
+      ])) > 1
+    ],
+    [
+      for path, disk_mount in {
+        for path, each in local.each_disk_mount :
+        path => each
+        if can(regex("^canary\\.", path))
+      } :
+      "${path} differs from another volume on ${jsonencode(disk_mount.device_name)}; give them the same settings"
+      if length(distinct([
+        for other in { for path, each in local.each_disk_mount : path => each if can(regex("^canary\\.", path)) } :
+        jsonencode({
+          for name, value in {
+            deviceName = try(tostring(other.device_name), null)
+            partition  = try(one(setsubtract([tonumber(other.partition)], [0])), null)
+            owner      = try(tostring(other.owner), null)
+            mode       = try(format("%04s", tostring(other.mode)), null)
+          } :
+          name => value
+          if !contains(["null", "[]", "{}"], jsonencode(value))
+        })
+        if other.device_name == disk_mount.device_name
+      ])) > 1
+    ],
+    [
+      for name, same in try(
+        {
+          for volume in [
+            for path, volume in {
+              for path, each in local.each_volume :
+              path => each
+              if can(regex("^canary\\.", path))
+            } :
+            {
+              path   = path
+              source = jsonencode([try(tostring(volume.host_path), null), try(tostring(volume.disk.device_name), null)])
+              name = try(
+                try(volume.memory != null, false)
+                ? tostring(volume.memory.name)
+                : (
+                  try(volume.disk != null, false)
+                  ? "disk-${volume.disk.device_name}${try(coalesce(tonumber(volume.disk.partition)), 0) == 0 ? "" : "-part${try(coalesce(tonumber(volume.disk.partition)), 0)}"}"
+                  : "host-${substr(sha1(volume.host_path), 0, 8)}"
+                ),
+                "",
+              )
+            }
+          ] :
+          volume.name => volume...
+        },
+        {},
+      ) :
+      "${join(" and ", [for volume in same : volume.path])} are not one volume, but would share the name ${jsonencode(name)} on the VM; give one another memory name, device_name or host_path"
+      if name != "" && length(distinct([for volume in same : volume.source])) > 1
+    ],
+    [
+      for path, task in { for path, each in local.each_task : path => each if can(regex("^canary\\.", path)) } :
+      "${path}.name is also a container's; give each its own"
+      if try(
+        contains(
+          [
+            for each in { for path, each in local.each_container : path => each if can(regex("^canary\\.", path)) } :
+            try(coalesce(tostring(each.name)), "app")
+          ],
+          try(tostring(task.name), null),
+        ),
+        false,
+      )
     ],
     [
       for name in keys(var.metadata) :
@@ -1736,7 +2014,7 @@ locals {
       name => floor(length(trimsuffix(trimsuffix(base64encode(value), "="), "=")) * 3 / 4)
       if value != null && name != "container-vm-agent"
     },
-    var.runtime == "konlet" ? {} : { "container-vm-agent" = 66265 },
+    var.runtime == "konlet" ? {} : { "container-vm-agent" = 68170 },
   )
 
   # What is wrong by each rule. They are kept apart, so that a value that is unknown at plan puts off only its own.
@@ -1759,6 +2037,38 @@ locals {
   # Stops Terraform with each problem in its error, before anything is changed: no message converts to a bool.
   size_checked = [
     for problem in [for found in local.size_problems : nonsensitive(sensitive(join("\n", flatten([found]))))] :
+    problem == "" ? true : tobool(replace(problem, "\"", "'"))
+  ]
+
+  canary_metadata_bytes = merge(
+    {
+      for name, value in local.canary_metadata_entries :
+      name => floor(length(trimsuffix(trimsuffix(base64encode(value), "="), "=")) * 3 / 4)
+      if value != null && name != "container-vm-agent"
+    },
+    var.runtime == "konlet" ? {} : { "container-vm-agent" = 68170 },
+  )
+
+  # What is wrong by each rule. They are kept apart, so that a value that is unknown at plan puts off only its own.
+  canary_size_problems = [
+    [
+      for name, bytes in local.canary_metadata_bytes :
+      "metadata ${jsonencode(name)} would be ${bytes} bytes, and Google's limit is 262144; move large files and values into the image, a disk or Secret Manager"
+      if bytes > 262144
+    ],
+    sum(
+      concat([0], [
+        for name, bytes in local.canary_metadata_bytes :
+        bytes + floor(length(trimsuffix(trimsuffix(base64encode(name), "="), "=")) * 3 / 4)
+      ]),
+    ) > 524288
+    ? "all metadata together would be ${sum(concat([0], [for name, bytes in local.canary_metadata_bytes : bytes + floor(length(trimsuffix(trimsuffix(base64encode(name), "="), "=")) * 3 / 4)]))} bytes, and Google's limit is 524288; move large files and values into the image, a disk or Secret Manager"
+    : "",
+  ]
+
+  # Stops Terraform with each problem in its error, before anything is changed: no message converts to a bool.
+  canary_size_checked = [
+    for problem in [for found in local.canary_size_problems : nonsensitive(sensitive(join("\n", flatten([found]))))] :
     problem == "" ? true : tobool(replace(problem, "\"", "'"))
   ]
 }
@@ -1785,6 +2095,45 @@ check "rollout_stops_all" {
       || local.least_size > coalesce(local.max_unavailable, 0)
     )
     error_message = "a rollout may stop all ${local.least_size} VMs at once, as update_policy lets ${coalesce(local.max_unavailable, 0)} be unavailable; use more VMs, or a lower max_unavailable and no more zones than that"
+  }
+}
+
+check "initial_delay_too_short" {
+  assert {
+    condition     = !local.is_initial_delay_short || var.initial_delay_seconds == null
+    error_message = "a new VM needs up to ${local.start_seconds + 30} s to boot, run its tasks, start and settle, and Google recreates it after ${local.initial_delay} s; raise initial_delay_seconds, or remove it"
+  }
+}
+
+check "start_too_slow" {
+  assert {
+    condition     = !local.is_initial_delay_short || var.initial_delay_seconds != null
+    error_message = "a new VM needs up to ${local.start_seconds + 30} s to boot, run its tasks, start and settle, and Google recreates it after ${local.initial_delay} s, which is the most that it allows; lower startup_seconds, settle_seconds or the tasks' timeout_seconds, or turn autohealing off"
+  }
+}
+
+check "wait_too_short" {
+  assert {
+    condition = !(
+      var.wait_for_deploy && var.wait_timeout_seconds != null
+      ? local.start_seconds > coalesce(var.wait_timeout_seconds, 0)
+      : false
+    )
+    error_message = "wait_timeout_seconds ${coalesce(var.wait_timeout_seconds, 0)} ends before the ${local.start_seconds} s that the container has to run its tasks, start and settle, so a good deploy may fail the apply; raise it, or remove it"
+  }
+}
+
+check "shutdown_too_long" {
+  assert {
+    condition     = local.stop_seconds <= (var.spot ? 30 : 120)
+    error_message = "drain_seconds and the containers' stop_grace_period_seconds add up to ${local.stop_seconds} s, and Google gives this VM ${var.spot ? 30 : 120} s to shut down, so the longest get less; lower them"
+  }
+}
+
+check "rollout_not_gated" {
+  assert {
+    condition     = local.may_check_health
+    error_message = "with autoscaling or spot, turning autohealing off takes the health check off the group, so a broken revision replaces every VM; apply still fails, but turn it on to keep serving"
   }
 }
 

@@ -14,17 +14,23 @@ locals {
     if disk != null
   }
 
-  own_disks = { for device, disk in local.disks : device => disk if disk.size_gb != null }
-
-  is_stateful = length(local.own_disks) > 0 || var.stateful_internal_ip || var.stateful_external_ip
-
-  zone_count = var.zone == null ? (length(var.zones) > 0 ? length(distinct(var.zones)) : 3) : 1
+  zone_count = var.zone != null ? 1 : (length(var.zones) > 0 ? length(distinct(var.zones)) : 3)
 
   least_size = (
     try(tonumber(var.autoscaling.min_size), null) == null
     ? coalesce(var.size, 1)
     : try(tonumber(var.autoscaling.min_size), null)
   )
+
+  is_stateful = (
+    length([for disk in local.disks : true if !disk.read_only]) > 0
+    || var.stateful_internal_ip
+    || var.stateful_external_ip
+  )
+
+  canary_container = try(var.canary.container, var.container)
+
+  is_canary_given = nonsensitive(sensitive(length(local.each_canary) > 0))
 
   strategy = (
     try(tostring(var.update_policy.strategy), null) == null
@@ -66,11 +72,94 @@ locals {
     : try(tonumber(var.update_policy.max_unavailable_percent), null)
   )
 
-  probes_tcp = var.runtime == "konlet" && nonsensitive(sensitive(length(local.each_tcp_probe) > 0))
+  # The tasks, each container's start, and the settling.
+  start_seconds = max(
+    nonsensitive(sensitive(sum(
+      concat([0], flatten([
+        [
+          for task in { for path, each in local.each_task : path => each if !can(regex("^canary\\.", path)) } :
+          try(coalesce(tonumber(task.timeout_seconds)), 300)
+        ],
+        [
+          for each in { for path, each in local.each_container : path => each if !can(regex("^canary\\.", path)) } :
+          try(each.health_check != null, false) ? try(coalesce(tonumber(each.health_check.startup_seconds)), 60) : 0
+        ],
+        [
+          max(0, [
+            for each in { for path, each in local.each_container : path => each if !can(regex("^canary\\.", path)) } :
+            try(coalesce(tonumber(each.settle_seconds)), 5)
+          ]...),
+        ],
+      ])),
+    ))),
+    nonsensitive(sensitive(sum(
+      concat([0], flatten([
+        [
+          for task in { for path, each in local.each_task : path => each if can(regex("^canary\\.", path)) } :
+          try(coalesce(tonumber(task.timeout_seconds)), 300)
+        ],
+        [
+          for each in { for path, each in local.each_container : path => each if can(regex("^canary\\.", path)) } :
+          try(each.health_check != null, false) ? try(coalesce(tonumber(each.health_check.startup_seconds)), 60) : 0
+        ],
+        [
+          max(0, [
+            for each in { for path, each in local.each_container : path => each if can(regex("^canary\\.", path)) } :
+            try(coalesce(tonumber(each.settle_seconds)), 5)
+          ]...),
+        ],
+      ])),
+    ))),
+  )
+
+  # The drain, and each container's grace period.
+  stop_seconds = max(
+    nonsensitive(sensitive(
+      coalesce(var.drain_seconds, 0) + sum(
+        concat([0], [
+          for each in { for path, each in local.each_container : path => each if !can(regex("^canary\\.", path)) } :
+          try(coalesce(tonumber(each.stop_grace_period_seconds)), 10)
+        ]),
+      ),
+    )),
+    nonsensitive(sensitive(
+      coalesce(var.drain_seconds, 0) + sum(
+        concat([0], [
+          for each in { for path, each in local.each_container : path => each if can(regex("^canary\\.", path)) } :
+          try(coalesce(tonumber(each.stop_grace_period_seconds)), 10)
+        ]),
+      ),
+    )),
+  )
+
+  initial_delay = (
+    var.initial_delay_seconds == null
+    ? min(300 + max(0, local.start_seconds - 65), 3600)
+    : var.initial_delay_seconds
+  )
+
+  is_initial_delay_short = var.autohealing && local.start_seconds + 30 > local.initial_delay
+
+  probes_tcp = (
+    var.runtime == "konlet"
+    && nonsensitive(sensitive(length({
+      for path, each in local.each_tcp_probe :
+      path => each
+      if !can(regex("^canary\\.", path))
+    }) > 0))
+  )
 
   creates_health_check = (
     var.existing_health_check == null
-    && (var.runtime != "konlet" || nonsensitive(sensitive(length(local.each_http_probe) > 0)) || local.probes_tcp)
+    && (
+      var.runtime != "konlet"
+      || nonsensitive(sensitive(length({
+        for path, each in local.each_http_probe :
+        path => each
+        if !can(regex("^canary\\.", path))
+      }) > 0))
+      || local.probes_tcp
+    )
   )
 
   probe_port = (
@@ -82,6 +171,8 @@ locals {
     )
     : var.health_port
   )
+
+  may_check_health = var.autohealing ? true : var.autoscaling == null && !var.spot
 
   health_name = "${substr(var.name, 0, 47)}-health-${substr(sha1("${var.region == null ? var.zone : var.region}/${var.name}"), 0, 8)}"
 
@@ -573,14 +664,19 @@ locals {
       revision = local.revision
       spec     = local.spec
       options = {
-        for name, value in { rollback = var.rollback, reportLogs = var.report_logs, healthPort = var.health_port } :
+        for name, value in {
+          rollback     = var.rollback
+          reportLogs   = var.report_logs
+          healthPort   = var.health_port
+          drainSeconds = var.drain_seconds
+        } :
         name => value
         if !contains(["null", "[]", "{}"], jsonencode(value))
       }
     })
     "container-vm-sensitive"     = local.sensitive_fields
     "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
-    "container-vm-agent-version" = "eaf68df231ed"
+    "container-vm-agent-version" = "71ebfeb97c27"
     "user-data" = sensitive(
       join("", [
         "Content-Type: multipart/mixed; boundary=\"container-vm-boundary\"\nMIME-Version: 1.0\n\n",
@@ -641,6 +737,556 @@ locals {
 
   metadata = [local.metadata_entries, local.size_checked][0]
 
+  # The main one first.
+  canary_containers = flatten([[local.canary_container], try([for item in local.canary_container.sidecars : item], [])])
+
+  canary_tasks = try([for item in local.canary_container.before_deploy : item], [])
+
+  # Each container's .env file.
+  canary_env_files = [
+    for container in local.canary_containers :
+    try(
+      {
+        for name, values in {
+          for line in [
+            for line in regexall(
+              "([ \\t]*(?:(?:export[ \\t]+)?([A-Za-z0-9_.-]+)[ \\t]*=(?:[ \\t]*(?:'([^']*)'|\"([^\"\\\\]*(?:\\\\[\\s\\S][^\"\\\\]*)*)\"|([^ \\t\\n\\xa0'\"\\x60‘’“”„][^ \\t\\n\\xa0]*(?:[ \\t]+[^ \\t\\n\\xa0#][^ \\t\\n\\xa0]*)*)))??(?:[ \\t]+#[^\\n]*|[ \\t]*)|#[^\\n]*)?\\n|([^\\n]+)\\n)",
+              "${replace(trimprefix(file(container.env_file), "\ufeff"), "/\\r\\n?/", "\n")}\n",
+            ) :
+            line
+            if line[1] != null
+          ] :
+          line[1] => try(
+            coalesce(line[2], line[4]),
+            join("", [
+              for piece in regexall("\\\\[\\s\\S]|[^\\\\]+", line[3]) :
+              lookup({ "\\n" = "\n", "\\r" = "\r", "\\t" = "\t", "\\\"" = "\"", "\\\\" = "\\" }, piece, piece)
+            ]),
+            "",
+          )...
+        } :
+        name => reverse(values)[0]
+      },
+      {},
+    )
+  ]
+
+  # Each container's volumes and then each task's, named for what they are so that their order does not matter.
+  canary_named_volumes = [
+    for container in flatten([local.canary_containers, local.canary_tasks]) :
+    [
+      for volume in try([for item in container.volumes : item], []) :
+      merge(volume, {
+        name = try(
+          try(volume.memory != null, false)
+          ? tostring(volume.memory.name)
+          : (
+            try(volume.disk != null, false)
+            ? "disk-${volume.disk.device_name}${try(coalesce(tonumber(volume.disk.partition)), 0) == 0 ? "" : "-part${try(coalesce(tonumber(volume.disk.partition)), 0)}"}"
+            : "host-${substr(sha1(volume.host_path), 0, 8)}"
+          ),
+          "",
+        )
+      })
+      if can(keys(volume))
+    ]
+  ]
+
+  # `one(setsubtract([x], [d]))` is null for default d.
+  canary_canonical_containers = [
+    for index, container in local.canary_containers :
+    {
+      for name, value in {
+        name    = try(one(setsubtract([tostring(container.name)], ["app"])), null)
+        image   = try(lookup(local.pinned_images, tostring(container.image), tostring(container.image)), null)
+        command = try([for item in container.command : tostring(item)], null)
+        args    = try([for item in container.args : tostring(item)], null)
+        env = [
+          for name, value in merge(
+            local.canary_env_files[index],
+            try({ for key, item in container.env : key => tostring(item) if item != null }, null),
+          ) :
+          { name = name, value = value }
+        ]
+        secrets = try(
+          {
+            for key, secret in container.secrets :
+            key => {
+              for name, value in {
+                secret  = try(tostring(secret.secret), null)
+                version = try(one(setsubtract([tostring(secret.version)], ["latest"])), null)
+                project = try(tostring(secret.project), null)
+              } :
+              name => value
+              if !contains(["null", "[]", "{}"], jsonencode(value))
+            }
+            if secret != null
+          },
+          null,
+        )
+        files = try(
+          {
+            for key, file in container.files :
+            key => {
+              for name, value in {
+                content       = try(tostring(file.content), null)
+                contentBase64 = try(tostring(file.content_base64), null)
+                secret = {
+                  for name, value in {
+                    secret  = try(tostring(file.secret.secret), null)
+                    version = try(one(setsubtract([tostring(file.secret.version)], ["latest"])), null)
+                    project = try(tostring(file.secret.project), null)
+                  } :
+                  name => value
+                  if !contains(["null", "[]", "{}"], jsonencode(value))
+                }
+                mode  = try(one(setsubtract([format("%04s", tostring(file.mode))], ["0444"])), null)
+                owner = try(one(setsubtract([tostring(file.owner)], ["0:0"])), null)
+              } :
+              name => value
+              if !contains(["null", "[]", "{}"], jsonencode(value))
+            }
+            if file != null
+          },
+          null,
+        )
+        healthCheck = {
+          for name, value in {
+            http = {
+              for name, value in {
+                port = try(tonumber(container.health_check.http.port), null)
+                path = try(one(setsubtract([tostring(container.health_check.http.path)], ["/"])), null)
+              } :
+              name => value
+              if !contains(["null", "[]", "{}"], jsonencode(value))
+            }
+            tcp = {
+              for name, value in { port = try(tonumber(container.health_check.tcp.port), null) } :
+              name => value
+              if !contains(["null", "[]", "{}"], jsonencode(value))
+            }
+            command          = try([for item in container.health_check.command : tostring(item)], null)
+            startupSeconds   = try(one(setsubtract([tonumber(container.health_check.startup_seconds)], [60])), null)
+            timeoutSeconds   = try(one(setsubtract([tonumber(container.health_check.timeout_seconds)], [5])), null)
+            intervalSeconds  = try(one(setsubtract([tonumber(container.health_check.interval_seconds)], [10])), null)
+            failureThreshold = try(one(setsubtract([tonumber(container.health_check.failure_threshold)], [3])), null)
+          } :
+          name => value
+          if !contains(["null", "[]", "{}"], jsonencode(value))
+        }
+        settleSeconds          = try(one(setsubtract([tonumber(container.settle_seconds)], [5])), null)
+        stopGracePeriodSeconds = try(one(setsubtract([tonumber(container.stop_grace_period_seconds)], [10])), null)
+        registryCredentials = {
+          for name, value in {
+            username = try(tostring(container.registry_credentials.username), null)
+            password = {
+              for name, value in {
+                secret = try(tostring(container.registry_credentials.password.secret), null)
+                version = try(
+                  one(setsubtract([tostring(container.registry_credentials.password.version)], ["latest"])),
+                  null,
+                )
+                project = try(tostring(container.registry_credentials.password.project), null)
+              } :
+              name => value
+              if !contains(["null", "[]", "{}"], jsonencode(value))
+            }
+          } :
+          name => value
+          if !contains(["null", "[]", "{}"], jsonencode(value))
+        }
+        user             = try(tostring(container.user), null)
+        workingDirectory = try(tostring(container.working_directory), null)
+        addCapabilities  = try(sort(distinct([for item in container.add_capabilities : tostring(item)])), null)
+        dropCapabilities = try(sort(distinct([for item in container.drop_capabilities : tostring(item)])), null)
+        devices = try(
+          [
+            for same in {
+              for device in container.devices :
+              device.host_path => {
+                for name, value in {
+                  hostPath = try(tostring(device.host_path), null)
+                  containerPath = try(
+                    one(setsubtract([tostring(device.container_path)], [tostring(device.host_path)])),
+                    null,
+                  )
+                  permissions = try(one(setsubtract([tostring(device.permissions)], ["rwm"])), null)
+                } :
+                name => value
+                if !contains(["null", "[]", "{}"], jsonencode(value))
+              }...
+            } :
+            reverse(same)[0]
+          ],
+          null,
+        )
+        readOnlyRootFilesystem = try(one(setsubtract([tobool(container.read_only_root_filesystem)], [false])), null)
+        memoryLimitMib         = try(tonumber(container.memory_limit_mib), null)
+        cpuLimit               = try(tonumber(container.cpu_limit), null)
+        ulimits = try(
+          {
+            for key, ulimit in container.ulimits :
+            key => {
+              for name, value in {
+                soft = try(tonumber(ulimit.soft), null)
+                hard = try(one(setsubtract([tonumber(ulimit.hard)], [tonumber(ulimit.soft)])), null)
+              } :
+              name => value
+              if !contains(["null", "[]", "{}"], jsonencode(value))
+            }
+            if ulimit != null
+          },
+          null,
+        )
+        logging = {
+          for name, value in {
+            driver     = try(one(setsubtract([tostring(container.logging.driver)], ["json-file"])), null)
+            maxSizeMib = try(one(setsubtract([tonumber(container.logging.max_size_mib)], [100])), null)
+            maxFiles   = try(one(setsubtract([tonumber(container.logging.max_files)], [3])), null)
+            options    = try({ for key, item in container.logging.options : key => tostring(item) if item != null }, null)
+          } :
+          name => value
+          if !contains(["null", "[]", "{}"], jsonencode(value))
+        }
+        stdin = try(one(setsubtract([tobool(container.stdin)], [false])), null)
+        tty   = try(one(setsubtract([tobool(container.tty)], [false])), null)
+        securityContext = {
+          for name, value in { privileged = try(one(setsubtract([tobool(container.privileged)], [false])), null) } :
+          name => value
+          if !contains(["null", "[]", "{}"], jsonencode(value))
+        }
+        volumeMounts = [
+          for same in {
+            for volume in local.canary_named_volumes[index] :
+            volume.mount_path => {
+              for name, value in {
+                mountPath = try(tostring(volume.mount_path), null)
+                readOnly  = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
+                name      = volume.name
+              } :
+              name => value
+              if !contains(["null", "[]", "{}"], jsonencode(value))
+            }...
+          } :
+          reverse(same)[0]
+        ]
+      } :
+      name => value
+      if !contains(["null", "[]", "{}"], jsonencode(value))
+    }
+  ]
+
+  canary_canonical_tasks = [
+    for index, task in local.canary_tasks :
+    {
+      for name, value in {
+        name           = try(tostring(task.name), null)
+        command        = try([for item in task.command : tostring(item)], null)
+        args           = try([for item in task.args : tostring(item)], null)
+        env            = try([for name, value in task.env : { name = name, value = tostring(value) } if value != null], null)
+        user           = try(tostring(task.user), null)
+        timeoutSeconds = try(one(setsubtract([tonumber(task.timeout_seconds)], [300])), null)
+        atBoot         = try(one(setsubtract([tobool(task.at_boot)], [false])), null)
+        volumeMounts = [
+          for same in {
+            for volume in local.canary_named_volumes[length(local.canary_containers) + index] :
+            volume.mount_path => {
+              for name, value in {
+                mountPath = try(tostring(volume.mount_path), null)
+                readOnly  = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
+                name      = volume.name
+              } :
+              name => value
+              if !contains(["null", "[]", "{}"], jsonencode(value))
+            }...
+          } :
+          reverse(same)[0]
+        ]
+      } :
+      name => value
+      if !contains(["null", "[]", "{}"], jsonencode(value))
+    }
+  ]
+
+  canary_canonical_volumes = [
+    for same in {
+      for volume in flatten(local.canary_named_volumes) :
+      volume.name => {
+        for name, value in {
+          name     = volume.name
+          hostPath = try(volume.host_path != null, false) ? { path = tostring(volume.host_path) } : null
+          emptyDir = (
+            try(volume.memory != null, false)
+            ? {
+              for name, value in { sizeMib = try(tonumber(volume.memory.size_mib), null), medium = "Memory" } :
+              name => value
+              if !contains(["null", "[]", "{}"], jsonencode(value))
+            }
+            : null
+          )
+          gcePersistentDisk = (
+            try(volume.disk != null, false)
+            ? {
+              for name, value in {
+                partition = try(one(setsubtract([tonumber(volume.disk.partition)], [0])), null)
+                owner     = try(tostring(volume.disk.owner), null)
+                mode      = try(format("%04s", tostring(volume.disk.mode)), null)
+                pdName    = try(tostring(volume.disk.device_name), null)
+              } :
+              name => value
+              if !contains(["null", "[]", "{}"], jsonencode(value))
+            }
+            : null
+          )
+        } :
+        name => value
+        if !contains(["null", "[]", "{}"], jsonencode(value))
+      }...
+    } :
+    reverse(same)[0]
+  ]
+
+  # The canonical declaration: typed, sorted, and with no unset or default field, so equal meaning gives equal JSON.
+  canary_spec = [
+    {
+      for name, value in {
+        restartPolicy = try(one(setsubtract([tostring(local.canary_container.restart_policy)], ["Always"])), null)
+        waitForExit   = try(one(setsubtract([tobool(local.canary_container.wait_for_exit)], [false])), null)
+        redeployToken = try(one(setsubtract([tostring(local.canary_container.redeploy_token)], [""])), null)
+        ports = try(
+          [
+            for same in {
+              for port in local.canary_container.ports :
+              "${try(tonumber(port.host_port), null)}/${try(coalesce(tostring(port.protocol)), "tcp")}" => {
+                for name, value in {
+                  hostPort      = try(tonumber(port.host_port), null)
+                  containerPort = try(tonumber(port.container_port), null)
+                  protocol      = try(one(setsubtract([tostring(port.protocol)], ["tcp"])), null)
+                } :
+                name => value
+                if !contains(["null", "[]", "{}"], jsonencode(value))
+              }...
+            } :
+            reverse(same)[0]
+          ],
+          null,
+        )
+        beforeDeploy = local.canary_canonical_tasks
+        proxy = {
+          for name, value in {
+            port    = try(tonumber(local.canary_container.proxy.port), null)
+            domains = try(sort(distinct([for item in local.canary_container.proxy.domains : tostring(item)])), null)
+            email   = try(tostring(local.canary_container.proxy.email), null)
+            image = try(
+              one(
+                setsubtract(
+                  [
+                    local.canary_container.proxy.image != null
+                    ? lookup(
+                      local.pinned_images,
+                      tostring(local.canary_container.proxy.image),
+                      tostring(local.canary_container.proxy.image),
+                    )
+                    : null,
+                  ],
+                  ["traefik:v3.7.1"],
+                ),
+              ),
+              null,
+            )
+            acmeDirectory = try(
+              one(
+                setsubtract(
+                  [tostring(local.canary_container.proxy.acme_directory)],
+                  ["https://acme-v02.api.letsencrypt.org/directory"],
+                ),
+              ),
+              null,
+            )
+            acmeCaCertificate = try(tostring(local.canary_container.proxy.acme_ca_certificate), null)
+          } :
+          name => value
+          if !contains(["null", "[]", "{}"], jsonencode(value))
+        }
+        containers = local.canary_canonical_containers
+        volumes    = local.canary_canonical_volumes
+      } :
+      name => value
+      if !contains(["null", "[]", "{}"], jsonencode(value))
+    },
+    local.input_checked,
+  ][0]
+
+  canary_revision = nonsensitive(sensitive(sha256(jsonencode({ spec = local.canary_spec }))))
+
+  canary_given_sidecars = try([for item in local.canary_container.sidecars : item], [])
+
+  canary_sidecars = [
+    for index, item in nonsensitive(sensitive(local.canary_given_sidecars)) :
+    local.canary_given_sidecars[index]
+  ]
+
+  canary_given_before_deploy = try([for item in local.canary_container.before_deploy : item], [])
+
+  canary_marked_tasks = [
+    for index, item in nonsensitive(sensitive(local.canary_given_before_deploy)) :
+    local.canary_given_before_deploy[index]
+  ]
+
+  canary_marked_containers = flatten([
+    [local.canary_container],
+    local.canary_sidecars,
+    local.canary_marked_tasks,
+    try([for proxy in [local.canary_container.proxy] : proxy if nonsensitive(sensitive(proxy != null))], []),
+  ])
+
+  canary_marked_paths = flatten([
+    ["0"],
+    [for index, each in local.canary_sidecars : tostring(index + 1)],
+    [for index, each in local.canary_marked_tasks : "beforeDeploy.${index}"],
+    ["proxy"],
+  ])
+
+  canary_canonical_names = {
+    name                 = "name"
+    image                = "image"
+    command              = "command"
+    args                 = "args"
+    env                  = "env"
+    env_file             = "env"
+    secrets              = "secrets"
+    files                = "files"
+    volumes              = "volumeMounts"
+    health_check         = "healthCheck"
+    registry_credentials = "registryCredentials"
+    user                 = "user"
+    working_directory    = "workingDirectory"
+    add_capabilities     = "addCapabilities"
+    drop_capabilities    = "dropCapabilities"
+    devices              = "devices"
+    ulimits              = "ulimits"
+    logging              = "logging"
+    domains              = "domains"
+    email                = "email"
+    acme_directory       = "acmeDirectory"
+    acme_ca_certificate  = "acmeCaCertificate"
+  }
+
+  # Where the sensitive values are, for the agent to redact. Empty on Terraform 1.7, which has no `issensitive`.
+  canary_sensitive_fields = nonsensitive(sensitive(tostring(
+    try(
+      jsonencode({
+        revision = local.canary_revision
+        fields = distinct(compact(flatten([
+          for index, each in local.canary_marked_containers :
+          issensitive(local.canary_marked_containers[index])
+          ? [local.canary_marked_paths[index]]
+          : compact(flatten([
+            for name in keys(local.canary_marked_containers[index]) :
+            (
+              contains(["env", "files", "command", "args"], name)
+              && local.canary_marked_containers[index][name] != null
+              && !issensitive(local.canary_marked_containers[index][name])
+            )
+            ? [
+              for key, item in local.canary_marked_containers[index][name] :
+              "${local.canary_marked_paths[index]}.${lookup(local.canary_canonical_names, name, "")}.${key}"
+              if issensitive(jsonencode(item))
+            ]
+            : [
+              issensitive(jsonencode(local.canary_marked_containers[index][name]))
+              ? "${local.canary_marked_paths[index]}.${lookup(local.canary_canonical_names, name, "")}"
+              : "",
+            ]
+            if contains(keys(local.canary_canonical_names), name)
+          ]))
+        ])))
+      }),
+      "",
+    ),
+  )))
+
+  canary_own_user_data = lookup(var.metadata, "user-data", null) == null ? "" : lookup(var.metadata, "user-data", null)
+
+  canary_agent_metadata = {
+    "container-vm-declaration" = jsonencode({
+      format   = 1
+      revision = local.canary_revision
+      spec     = local.canary_spec
+      options = {
+        for name, value in {
+          rollback     = var.rollback
+          reportLogs   = var.report_logs
+          healthPort   = var.health_port
+          drainSeconds = var.drain_seconds
+        } :
+        name => value
+        if !contains(["null", "[]", "{}"], jsonencode(value))
+      }
+    })
+    "container-vm-sensitive"     = local.canary_sensitive_fields
+    "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
+    "container-vm-agent-version" = "71ebfeb97c27"
+    "user-data" = sensitive(
+      join("", [
+        "Content-Type: multipart/mixed; boundary=\"container-vm-boundary\"\nMIME-Version: 1.0\n\n",
+        local.canary_own_user_data == ""
+        ? ""
+        : "--container-vm-boundary\n${can(regex("(?i)^(content-type|mime-version):", local.canary_own_user_data)) ? local.canary_own_user_data : "Content-Type: text/plain\nContent-Transfer-Encoding: base64\n\n${base64encode(local.canary_own_user_data)}"}\n",
+        "--container-vm-boundary\nContent-Type: text/x-shellscript\nContent-Disposition: attachment; filename=\"00-container-vm\"\n\n",
+        file("${path.module}/files/boot.sh"),
+        "\n--container-vm-boundary--\n",
+      ]),
+    )
+    "enable-guest-attributes" = "TRUE"
+  }
+
+  canary_konlet_metadata = {
+    "gce-container-declaration" = yamlencode({
+      spec = merge(
+        { for name, value in local.canary_spec : name => value if contains(["volumes", "restartPolicy"], name) },
+        {
+          containers = [
+            merge(
+              {
+                for name, value in local.canary_spec.containers[0] :
+                name => value
+                if contains(
+                  ["image", "command", "args", "env", "securityContext", "stdin", "tty", "volumeMounts"],
+                  name,
+                )
+              },
+              { name = "${try(local.canary_spec.containers[0].name, "app")}-${substr(local.canary_revision, 0, 12)}" },
+            ),
+          ]
+        },
+      )
+    })
+    "container-vm-konlet" = jsonencode(
+      merge(
+        {
+          for name, value in local.canary_spec.containers[0] :
+          name => value
+          if contains(["healthCheck", "settleSeconds", "stopGracePeriodSeconds"], name)
+        },
+        {
+          for name, value in { reportLogs = one(setsubtract([var.report_logs], [true])) } :
+          name => value
+          if !contains(["null", "[]", "{}"], jsonencode(value))
+        },
+      ),
+    )
+  }
+
+  canary_metadata_entries = merge(
+    { "google-logging-enabled" = "true" },
+    var.metadata,
+    { "container-vm-revision" = local.canary_revision },
+    var.runtime == "konlet" ? local.canary_konlet_metadata : local.canary_agent_metadata,
+  )
+
+  canary_metadata = [local.canary_metadata_entries, local.canary_size_checked][0]
+
   boot_image = (
     var.boot_image == null
     ? (
@@ -651,8 +1297,34 @@ locals {
     : var.boot_image
   )
 
+  runs_canary = local.is_canary_given ? local.canary_revision != local.revision : false
+
+  is_promoted = can(regex("as a canary\\.$", google_compute_instance_template.template.description))
+
+  main_template = (
+    local.is_promoted
+    ? google_compute_instance_template.canary_template[local.revision].self_link_unique
+    : google_compute_instance_template.template.self_link_unique
+  )
+
+  own_disks = { for device, disk in local.disks : device => disk if disk.size_gb != null }
+
   scales_by_cpu = (
     try(tonumber(var.autoscaling.cpu_utilization), null) != null
     || try(tonumber(var.autoscaling.load_balancing_utilization), null) == null
+  )
+
+  schedules = try(
+    {
+      for name, each in var.autoscaling.schedules :
+      name => {
+        schedule         = try(tostring(each.schedule), null)
+        duration_seconds = try(tonumber(each.duration_seconds), null)
+        min_size         = try(tonumber(each.min_size), null)
+        time_zone        = try(coalesce(tostring(each.time_zone)), "UTC")
+      }
+      if each != null
+    },
+    {},
   )
 }

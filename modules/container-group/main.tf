@@ -1,5 +1,6 @@
 # Generated from the constructs by `npm run generate`. Do not edit.
 
+# Whether a VM is ready for traffic. With konlet, the group heals by it too.
 resource "google_compute_health_check" "health" {
   count = local.creates_health_check ? 1 : 0
 
@@ -8,7 +9,7 @@ resource "google_compute_health_check" "health" {
   check_interval_sec  = 5
   timeout_sec         = 5
   healthy_threshold   = 1
-  unhealthy_threshold = 10
+  unhealthy_threshold = var.runtime == "konlet" ? 10 : 2
 
   dynamic "http_health_check" {
     for_each = !local.probes_tcp ? [1] : []
@@ -32,18 +33,20 @@ resource "google_compute_health_check" "health" {
   }
 }
 
-resource "google_compute_firewall" "probes" {
-  count = local.creates_health_check && var.health_firewall_rule ? 1 : 0
+# Whether a VM has settled once, and needs no new one since.
+resource "google_compute_health_check" "repair" {
+  count = local.creates_health_check && var.runtime != "konlet" && local.may_check_health ? 1 : 0
 
-  project       = var.subnetwork_project == null ? var.project : var.subnetwork_project
-  name          = local.health_name
-  network       = coalesce(var.network, "default")
-  source_ranges = ["35.191.0.0/16", "130.211.0.0/22"]
-  target_tags   = [local.health_name]
+  project             = var.project
+  name                = "${substr(var.name, 0, 47)}-repair-${substr(sha1("${var.region == null ? var.zone : var.region}/${var.name}"), 0, 8)}"
+  check_interval_sec  = 5
+  timeout_sec         = 5
+  healthy_threshold   = 1
+  unhealthy_threshold = 10
 
-  allow {
-    protocol = "tcp"
-    ports    = [tostring(local.probe_port)]
+  http_health_check {
+    port         = local.probe_port
+    request_path = "/live"
   }
 
   lifecycle {
@@ -85,10 +88,25 @@ resource "google_secret_manager_secret_iam_member" "secret_access" {
   member    = "serviceAccount:${var.service_account}"
 }
 
-# Up to 37 characters of prefix get a full timestamp. A longer one gets a counter that can collide.
+# Remembers whether the newest revision came as a canary. Promoting one brings no new revision.
+resource "terraform_data" "newest_revision" {
+  triggers_replace = { revision = local.canary_revision }
+  input            = { is_canary = local.is_canary_given }
+
+  lifecycle {
+    ignore_changes = [input]
+  }
+}
+
 # New agent code alone makes no new template: it comes with the next one.
+# Its description is kept too, and says if it was made while there was a canary.
 resource "google_compute_instance_template" "template" {
-  name_prefix  = "${substr(var.name, 0, 23)}-${substr(local.revision, 0, 12)}-"
+  name_prefix = "${substr(var.name, 0, 23)}-${substr(local.revision, 0, 12)}-"
+  description = (
+    terraform_data.newest_revision.input.is_canary
+    ? "Not in use: the group runs this revision from the template that it had as a canary."
+    : null
+  )
   region       = var.zone != null ? replace(var.zone, "/-[a-z0-9]+$/", "") : var.region
   project      = var.project
   machine_type = var.machine_type
@@ -144,7 +162,7 @@ resource "google_compute_instance_template" "template" {
       disk_size_gb = disk.value.size_gb
       disk_type    = disk.value.size_gb != null ? disk.value.disk_type : null
       source       = disk.value.size_gb != null ? null : replace(disk.value.source, "/^.*zones/[^/]+/disks//", "")
-      mode         = disk.value.size_gb != null ? "READ_WRITE" : "READ_ONLY"
+      mode         = disk.value.read_only ? "READ_ONLY" : "READ_WRITE"
     }
   }
 
@@ -163,10 +181,126 @@ resource "google_compute_instance_template" "template" {
   lifecycle {
     create_before_destroy = true
     ignore_changes = [
+      description,
       metadata["container-vm-agent"],
       metadata["container-vm-agent-version"],
       metadata["container-vm-sensitive"],
     ]
+  }
+}
+
+# New agent code alone makes no new template: it comes with the next one.
+# For a canary, and for one that was promoted.
+resource "google_compute_instance_template" "canary_template" {
+  for_each = toset(compact([local.is_promoted ? local.revision : "", local.runs_canary ? local.canary_revision : ""]))
+
+  name_prefix  = "${substr(var.name, 0, 23)}-${substr(each.key, 0, 12)}-"
+  region       = var.zone != null ? replace(var.zone, "/-[a-z0-9]+$/", "") : var.region
+  project      = var.project
+  machine_type = var.machine_type
+  labels       = var.labels
+  metadata     = [local.metadata, local.canary_metadata][each.key == local.revision ? 0 : 1]
+  tags         = flatten([var.tags, [local.health_name]])
+
+  service_account {
+    email = var.service_account
+    scopes = (
+      length(var.scopes) > 0
+      ? var.scopes
+      : (var.service_account == null ? ["storage-ro", "logging-write", "monitoring-write"] : ["cloud-platform"])
+    )
+  }
+
+  scheduling {
+    provisioning_model          = var.spot ? "SPOT" : "STANDARD"
+    preemptible                 = var.spot
+    automatic_restart           = !var.spot
+    on_host_maintenance         = var.spot ? "TERMINATE" : null
+    instance_termination_action = var.spot ? "STOP" : null
+  }
+
+  shielded_instance_config {
+    enable_secure_boot          = var.secure_boot
+    enable_vtpm                 = true
+    enable_integrity_monitoring = true
+  }
+
+  disk {
+    boot         = true
+    source_image = local.boot_image
+    disk_size_gb = var.boot_disk_size_gb
+    disk_type = (
+      var.boot_disk_type == null
+      ? (
+        can(regex("^(c4|c4a|c4d|n4|n4a|n4d|m4|x4|h4d|g4|a4|a4x)-", var.machine_type))
+        ? "hyperdisk-balanced"
+        : "pd-balanced"
+      )
+      : var.boot_disk_type
+    )
+  }
+
+  dynamic "disk" {
+    for_each = local.disks
+
+    content {
+      boot         = false
+      auto_delete  = false
+      device_name  = disk.key
+      disk_size_gb = disk.value.size_gb
+      disk_type    = disk.value.size_gb != null ? disk.value.disk_type : null
+      source       = disk.value.size_gb != null ? null : replace(disk.value.source, "/^.*zones/[^/]+/disks//", "")
+      mode         = disk.value.read_only ? "READ_ONLY" : "READ_WRITE"
+    }
+  }
+
+  network_interface {
+    network            = var.subnetwork == null ? coalesce(var.network, "default") : null
+    subnetwork         = var.subnetwork
+    subnetwork_project = var.subnetwork_project
+
+    dynamic "access_config" {
+      for_each = var.external_ip || var.stateful_external_ip ? [1] : []
+
+      content {}
+    }
+  }
+
+  lifecycle {
+    create_before_destroy = true
+    ignore_changes = [
+      description,
+      metadata["container-vm-agent"],
+      metadata["container-vm-agent-version"],
+      metadata["container-vm-sensitive"],
+    ]
+  }
+}
+
+resource "google_compute_firewall" "probes" {
+  count = local.creates_health_check && var.health_firewall_rule ? 1 : 0
+
+  project = (
+    var.subnetwork != null && var.network == null && can(regex("^.*projects/([^/]+)/regions/.*$", var.subnetwork))
+    ? replace(var.subnetwork, "/^.*projects/([^/]+)/regions/.*$/", "$1")
+    : (var.subnetwork_project == null ? var.project : var.subnetwork_project)
+  )
+  network = (
+    var.subnetwork != null && var.network == null
+    ? google_compute_instance_template.template.network_interface[0].network
+    : coalesce(var.network, "default")
+  )
+  name          = local.health_name
+  source_ranges = ["35.191.0.0/16", "130.211.0.0/22"]
+  target_tags   = [local.health_name]
+
+  allow {
+    protocol = "tcp"
+    ports    = [tostring(local.probe_port)]
+  }
+
+  lifecycle {
+    create_before_destroy = true
   }
 }
 
@@ -177,11 +311,27 @@ resource "google_compute_instance_group_manager" "zonal" {
   zone               = var.zone
   project            = var.project
   name               = var.name
-  base_instance_name = var.name
+  description        = var.group_description
+  base_instance_name = var.base_instance_name == null ? var.name : var.base_instance_name
   target_size        = var.autoscaling == null ? coalesce(var.size, 1) : null
+  target_pools       = length(var.target_pools) > 0 ? var.target_pools : null
 
   version {
-    instance_template = google_compute_instance_template.template.self_link_unique
+    name              = local.is_promoted ? "revision-${substr(local.revision, 0, 12)}" : null
+    instance_template = local.main_template
+  }
+
+  dynamic "version" {
+    for_each = local.runs_canary ? [1] : []
+
+    content {
+      name              = "revision-${substr(local.canary_revision, 0, 12)}"
+      instance_template = google_compute_instance_template.canary_template[local.canary_revision].self_link_unique
+
+      target_size {
+        fixed = nonsensitive(sensitive(try(tonumber(var.canary.size), null)))
+      }
+    }
   }
 
   dynamic "named_port" {
@@ -194,16 +344,24 @@ resource "google_compute_instance_group_manager" "zonal" {
   }
 
   dynamic "auto_healing_policies" {
-    for_each = local.creates_health_check || var.existing_health_check != null ? [1] : []
+    for_each = (local.creates_health_check || var.existing_health_check != null) && local.may_check_health ? [1] : []
 
     content {
       health_check = (
-        var.existing_health_check != null
-        ? var.existing_health_check.id
-        : one(google_compute_health_check.health[*].id)
+        var.existing_health_check != null || var.runtime == "konlet"
+        ? (
+          var.existing_health_check != null
+          ? var.existing_health_check.id
+          : one(google_compute_health_check.health[*].id)
+        )
+        : one(google_compute_health_check.repair[*].id)
       )
-      initial_delay_sec = var.initial_delay_seconds
+      initial_delay_sec = local.initial_delay
     }
+  }
+
+  instance_lifecycle_policy {
+    default_action_on_failure = var.autohealing || var.autoscaling != null || var.spot ? "REPAIR" : "DO_NOTHING"
   }
 
   dynamic "stateful_disk" {
@@ -249,15 +407,32 @@ resource "google_compute_instance_group_manager" "zonal" {
 resource "google_compute_region_instance_group_manager" "regional" {
   count = var.zone == null ? 1 : 0
 
-  region                    = var.region
-  distribution_policy_zones = length(var.zones) > 0 ? var.zones : null
-  project                   = var.project
-  name                      = var.name
-  base_instance_name        = var.name
-  target_size               = var.autoscaling == null ? coalesce(var.size, 1) : null
+  region                           = var.region
+  distribution_policy_zones        = length(var.zones) > 0 ? var.zones : null
+  distribution_policy_target_shape = var.target_shape
+  project                          = var.project
+  name                             = var.name
+  description                      = var.group_description
+  base_instance_name               = var.base_instance_name == null ? var.name : var.base_instance_name
+  target_size                      = var.autoscaling == null ? coalesce(var.size, 1) : null
+  target_pools                     = length(var.target_pools) > 0 ? var.target_pools : null
 
   version {
-    instance_template = google_compute_instance_template.template.self_link_unique
+    name              = local.is_promoted ? "revision-${substr(local.revision, 0, 12)}" : null
+    instance_template = local.main_template
+  }
+
+  dynamic "version" {
+    for_each = local.runs_canary ? [1] : []
+
+    content {
+      name              = "revision-${substr(local.canary_revision, 0, 12)}"
+      instance_template = google_compute_instance_template.canary_template[local.canary_revision].self_link_unique
+
+      target_size {
+        fixed = nonsensitive(sensitive(try(tonumber(var.canary.size), null)))
+      }
+    }
   }
 
   dynamic "named_port" {
@@ -270,16 +445,24 @@ resource "google_compute_region_instance_group_manager" "regional" {
   }
 
   dynamic "auto_healing_policies" {
-    for_each = local.creates_health_check || var.existing_health_check != null ? [1] : []
+    for_each = (local.creates_health_check || var.existing_health_check != null) && local.may_check_health ? [1] : []
 
     content {
       health_check = (
-        var.existing_health_check != null
-        ? var.existing_health_check.id
-        : one(google_compute_health_check.health[*].id)
+        var.existing_health_check != null || var.runtime == "konlet"
+        ? (
+          var.existing_health_check != null
+          ? var.existing_health_check.id
+          : one(google_compute_health_check.health[*].id)
+        )
+        : one(google_compute_health_check.repair[*].id)
       )
-      initial_delay_sec = var.initial_delay_seconds
+      initial_delay_sec = local.initial_delay
     }
+  }
+
+  instance_lifecycle_policy {
+    default_action_on_failure = var.autohealing || var.autoscaling != null || var.spot ? "REPAIR" : "DO_NOTHING"
   }
 
   dynamic "stateful_disk" {
@@ -317,7 +500,7 @@ resource "google_compute_region_instance_group_manager" "regional" {
     max_surge_percent            = local.max_surge_percent
     max_unavailable_fixed        = local.max_unavailable
     max_unavailable_percent      = local.max_unavailable_percent
-    instance_redistribution_type = local.recreates ? "NONE" : "PROACTIVE"
+    instance_redistribution_type = var.target_shape == "EVEN" && !local.recreates ? "PROACTIVE" : "NONE"
   }
 
   depends_on = [google_secret_manager_secret_iam_member.secret_access, google_compute_firewall.probes]
@@ -329,7 +512,11 @@ resource "google_compute_autoscaler" "zonal_autoscaler" {
   zone    = var.zone
   target  = one(google_compute_instance_group_manager.zonal[*].id)
   project = var.project
-  name    = "${substr(var.name, 0, 54)}-${substr(sha1("${var.name}/${join(",", sort(var.zones))}/${local.scales_by_cpu ? "cpu" : "load"}"), 0, 8)}"
+  name = (
+    try(tostring(var.autoscaling.name), null) == null
+    ? "${substr(var.name, 0, 54)}-${substr(sha1("${var.name}/${join(",", sort(var.zones))}/${local.scales_by_cpu ? "cpu" : "load"}"), 0, 8)}"
+    : try(tostring(var.autoscaling.name), null)
+  )
 
   autoscaling_policy {
     min_replicas    = try(tonumber(var.autoscaling.min_size), null)
@@ -349,6 +536,18 @@ resource "google_compute_autoscaler" "zonal_autoscaler" {
 
       content {
         target = try(tonumber(var.autoscaling.load_balancing_utilization), null)
+      }
+    }
+
+    dynamic "scaling_schedules" {
+      for_each = local.schedules
+
+      content {
+        name                  = scaling_schedules.key
+        schedule              = scaling_schedules.value.schedule
+        duration_sec          = scaling_schedules.value.duration_seconds
+        min_required_replicas = scaling_schedules.value.min_size
+        time_zone             = scaling_schedules.value.time_zone
       }
     }
   }
@@ -360,7 +559,11 @@ resource "google_compute_region_autoscaler" "regional_autoscaler" {
   region  = var.region
   target  = one(google_compute_region_instance_group_manager.regional[*].id)
   project = var.project
-  name    = "${substr(var.name, 0, 54)}-${substr(sha1("${var.name}/${join(",", sort(var.zones))}/${local.scales_by_cpu ? "cpu" : "load"}"), 0, 8)}"
+  name = (
+    try(tostring(var.autoscaling.name), null) == null
+    ? "${substr(var.name, 0, 54)}-${substr(sha1("${var.name}/${join(",", sort(var.zones))}/${local.scales_by_cpu ? "cpu" : "load"}"), 0, 8)}"
+    : try(tostring(var.autoscaling.name), null)
+  )
 
   autoscaling_policy {
     min_replicas    = try(tonumber(var.autoscaling.min_size), null)
@@ -380,6 +583,18 @@ resource "google_compute_region_autoscaler" "regional_autoscaler" {
 
       content {
         target = try(tonumber(var.autoscaling.load_balancing_utilization), null)
+      }
+    }
+
+    dynamic "scaling_schedules" {
+      for_each = local.schedules
+
+      content {
+        name                  = scaling_schedules.key
+        schedule              = scaling_schedules.value.schedule
+        duration_sec          = scaling_schedules.value.duration_seconds
+        min_required_replicas = scaling_schedules.value.min_size
+        time_zone             = scaling_schedules.value.time_zone
       }
     }
   }
@@ -402,8 +617,12 @@ resource "null_resource" "redeploy" {
 
   triggers = {
     revision = local.revision
-    template = google_compute_instance_template.template.name
-    rerun    = data.google_client_config.caller.id
+    group = (
+      var.zone == null
+      ? one(google_compute_region_instance_group_manager.regional[*].self_link)
+      : one(google_compute_instance_group_manager.zonal[*].self_link)
+    )
+    rerun = data.google_client_config.caller.id
   }
 
   provisioner "local-exec" {
@@ -412,19 +631,28 @@ resource "null_resource" "redeploy" {
     quiet       = true
     environment = {
       for name, value in {
-        SCRIPT          = file("${path.module}/files/group.sh")
-        PROJECT         = google_compute_instance_template.template.project
-        ZONE            = var.zone == null ? "" : var.zone
-        REGION          = var.region == null ? "" : var.region
-        GROUP           = var.name
-        TEMPLATE        = google_compute_instance_template.template.name
-        MIN_SIZE        = local.least_size
+        SCRIPT = file("${path.module}/files/group.sh")
+        PROJECT = (
+          var.zone == null
+          ? one(google_compute_region_instance_group_manager.regional[*].project)
+          : one(google_compute_instance_group_manager.zonal[*].project)
+        )
+        MANAGER = (
+          var.zone == null
+          ? one(google_compute_region_instance_group_manager.regional[*].self_link)
+          : one(google_compute_instance_group_manager.zonal[*].self_link)
+        )
         REVISION        = local.revision
-        RUNTIME         = var.runtime
-        AGENT_VERSION   = try(google_compute_instance_template.template.metadata["container-vm-agent-version"], "")
+        TIMEOUT_GROWS   = var.wait_timeout_seconds == null
+        CANARY_REVISION = local.canary_revision
+        MIN_SIZE        = local.least_size
         TOKEN           = data.google_client_config.caller.access_token
         ENDPOINT        = var.compute_endpoint
-        TIMEOUT_SECONDS = var.wait_timeout_seconds
+        TIMEOUT_SECONDS = (
+          var.wait_timeout_seconds == null
+          ? 1800 + max(0, local.start_seconds - 65)
+          : var.wait_timeout_seconds
+        )
       } :
       "CONTAINER_VM_${name}" => nonsensitive(sensitive(value))
     }

@@ -24,12 +24,16 @@ output "manager" {
 }
 
 output "template" {
-  description = "The current template's self link."
-  value       = google_compute_instance_template.template.self_link
+  description = "The self link of the template that runs the group's container."
+  value = (
+    local.is_promoted
+    ? google_compute_instance_template.canary_template[local.revision].self_link
+    : google_compute_instance_template.template.self_link
+  )
 }
 
 output "health_check" {
-  description = "The health check's id, or null. A load balancer can use it too."
+  description = "For a backend service: the id of the check of whether a VM is ready, or null."
   value = (
     var.existing_health_check != null
     ? var.existing_health_check.id
@@ -45,6 +49,11 @@ output "health_tag" {
 output "revision" {
   description = "The SHA-256 of what runs."
   value       = local.revision
+}
+
+output "canary_revision" {
+  description = "The same of the canary, or null."
+  value       = local.runs_canary ? local.canary_revision : null
 }
 
 output "deployed_revision" {

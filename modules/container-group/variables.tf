@@ -11,6 +11,26 @@ variable "name" {
   }
 }
 
+variable "base_instance_name" {
+  description = "The start of the VMs' names, by default the group's. To adopt a group, give the one that it has."
+  type        = string
+  default     = null
+
+  validation {
+    condition = (
+      var.base_instance_name == null
+      || can(regex("^[a-z]([a-z0-9-]{0,56}[a-z0-9])?$", var.base_instance_name))
+    )
+    error_message = "base_instance_name ${jsonencode(var.base_instance_name)} is not valid; use up to 58 lower-case letters, digits or \"-\", starting with a letter and not ending in \"-\""
+  }
+}
+
+variable "group_description" {
+  description = "The group's own description. To adopt a regional group, give the one that it has."
+  type        = string
+  default     = null
+}
+
 variable "zone" {
   description = "The zone of a zonal group. Give this or region."
   type        = string
@@ -38,6 +58,21 @@ variable "zones" {
   type        = list(string)
   default     = []
   nullable    = false
+}
+
+variable "target_shape" {
+  description = "How a regional group spreads its VMs: \"EVEN\", \"BALANCED\", \"ANY\" or \"ANY_SINGLE_ZONE\"."
+  type        = string
+  default     = "EVEN"
+  nullable    = false
+
+  validation {
+    condition = (
+      var.target_shape == null
+      || try(contains(["EVEN", "BALANCED", "ANY", "ANY_SINGLE_ZONE"], var.target_shape), false)
+    )
+    error_message = "target_shape ${jsonencode(var.target_shape)} is not valid; use one of \"EVEN\", \"BALANCED\", \"ANY\", \"ANY_SINGLE_ZONE\""
+  }
 }
 
 variable "size" {
@@ -330,22 +365,24 @@ variable "resolve_image_digests" {
 }
 
 variable "autoscaling" {
-  description = "Lets Google decide the size, by CPU or by load."
+  description = "Lets Google decide the size, by CPU, load or schedule."
   type        = any
   default     = null
 
   validation {
     condition = length(
       setsubtract(try(keys(var.autoscaling), []), [
-        "min_size", "max_size", "cpu_utilization", "load_balancing_utilization", "cooldown_seconds",
+        "min_size", "max_size", "cpu_utilization", "load_balancing_utilization", "cooldown_seconds", "schedules",
+        "name",
       ]),
     ) == 0
     error_message = nonsensitive(sensitive(
       join("\n", [
         for name in setsubtract(try(keys(var.autoscaling), []), [
-          "min_size", "max_size", "cpu_utilization", "load_balancing_utilization", "cooldown_seconds",
+          "min_size", "max_size", "cpu_utilization", "load_balancing_utilization", "cooldown_seconds", "schedules",
+          "name",
         ]) :
-        "autoscaling has an unknown field ${jsonencode(name)}; use min_size, max_size, cpu_utilization, load_balancing_utilization, cooldown_seconds"
+        "autoscaling has an unknown field ${jsonencode(name)}; use min_size, max_size, cpu_utilization, load_balancing_utilization, cooldown_seconds, schedules, name"
       ]),
     ))
   }
@@ -353,6 +390,27 @@ variable "autoscaling" {
   validation {
     condition     = var.autoscaling == null || can(keys(var.autoscaling))
     error_message = "autoscaling is not valid; use an object"
+  }
+}
+
+variable "canary" {
+  description = "Runs a second revision on some of the VMs. To promote it, make its container the group's."
+  type        = any
+  default     = null
+
+  validation {
+    condition = length(setsubtract(try(keys(var.canary), []), ["container", "size"])) == 0
+    error_message = nonsensitive(sensitive(
+      join("\n", [
+        for name in setsubtract(try(keys(var.canary), []), ["container", "size"]) :
+        "canary has an unknown field ${jsonencode(name)}; use container, size"
+      ]),
+    ))
+  }
+
+  validation {
+    condition     = var.canary == null || can(keys(var.canary))
+    error_message = "canary is not valid; use an object"
   }
 }
 
@@ -406,6 +464,34 @@ variable "named_ports" {
   nullable    = false
 }
 
+variable "target_pools" {
+  description = "The self links of target pools that the VMs join."
+  type        = list(string)
+  default     = []
+  nullable    = false
+}
+
+variable "drain_seconds" {
+  description = "How long a VM that shuts down serves on while /ready answers 503. By default, not at all."
+  type        = number
+  default     = null
+
+  validation {
+    condition = (
+      var.drain_seconds == null
+      || try(var.drain_seconds % 1 == 0 && 0 <= var.drain_seconds && var.drain_seconds <= 3600, false)
+    )
+    error_message = "drain_seconds ${jsonencode(var.drain_seconds)} is not valid; use a whole number from 0 to 3600"
+  }
+}
+
+variable "autohealing" {
+  description = "Whether Google recreates a VM that fails the group's health check."
+  type        = bool
+  default     = true
+  nullable    = false
+}
+
 variable "health_port" {
   description = "The port on which the agent answers the group's health check."
   type        = number
@@ -450,10 +536,9 @@ variable "existing_health_check" {
 }
 
 variable "initial_delay_seconds" {
-  description = "How long a new VM has to boot, pull and turn healthy before the group recreates it."
+  description = "How long a new VM has to boot, pull and turn healthy. By default 300, and more for a slow start."
   type        = number
-  default     = 300
-  nullable    = false
+  default     = null
 
   validation {
     condition = (
@@ -489,10 +574,9 @@ variable "wait_for_deploy" {
 }
 
 variable "wait_timeout_seconds" {
-  description = "How long apply waits."
+  description = "How long apply waits. By default 600 for a VM and 1800 for each step of a group, and more for a slow start."
   type        = number
-  default     = 1800
-  nullable    = false
+  default     = null
 
   validation {
     condition = (

@@ -293,14 +293,6 @@ locals {
     ])),
   ))
 
-  each_container_or_task = merge(
-    local.each_container,
-    merge([
-      for main in local.each_main :
-      { for path, task in local.each_task : path => merge(task, { files = main.files }) }
-    ]...),
-  )
-
   passwords_in_env_warning = nonsensitive(sensitive(
     join("\n", flatten([
       for path, container in merge(local.each_container, local.each_task) :
@@ -319,6 +311,14 @@ locals {
       )
     ])),
   ))
+
+  each_container_or_task = merge(
+    local.each_container,
+    merge([
+      for main in local.each_main :
+      { for path, task in local.each_task : path => merge(task, { files = main.files }) }
+    ]...),
+  )
 
   # What is wrong by each rule. They are kept apart, so that a value that is unknown at plan puts off only its own.
   input_problems = [
@@ -1253,7 +1253,7 @@ locals {
     var.redeploy == "replace" && var.overlap
     ? "overlap swaps containers on a running VM, which redeploy \"replace\" never does; remove one"
     : "",
-    !var.overlap && one(setsubtract([tonumber(var.drain_seconds)], [30])) != null
+    !var.overlap && tonumber(var.drain_seconds) != null
     ? "drain_seconds does nothing without overlap; turn that on, or remove this"
     : "",
     !var.overlap && one(setsubtract([tobool(var.overlap_shares_disks)], [false])) != null
@@ -1318,11 +1318,6 @@ locals {
       && !try(coalesce(tobool(volume.read_only)), false)
     ],
     [
-      for path, sidecar in local.each_sidecar :
-      "${path}.name is also the main container's; give each its own"
-      if sidecar.name == try(coalesce(tostring(var.container.name)), "app")
-    ],
-    [
       for path, main in local.each_main :
       "${path}.wait_for_exit waits for an end that never comes with restart_policy \"Always\", the default; set that to \"Never\" or \"OnFailure\""
       if try(coalesce(tobool(main.wait_for_exit)), false)
@@ -1379,17 +1374,6 @@ locals {
       if try(length(task.command) == 0, true) && try(length(task.args) == 0, true)
     ],
     [
-      for path, task in local.each_task :
-      "${path}.name is also a container's; give each its own"
-      if try(
-        contains(
-          [for each in local.each_container : try(coalesce(tostring(each.name)), "app")],
-          try(tostring(task.name), null),
-        ),
-        false,
-      )
-    ],
-    [
       for path, proxy in local.each_proxy :
       [
         for name, value in {
@@ -1407,6 +1391,11 @@ locals {
       if length(local.each_proxy) > 0
       && try(contains([80, 443], try(tonumber(port.host_port), null)), false)
       && try(coalesce(tostring(port.protocol)), "tcp") == "tcp"
+    ],
+    [
+      for path, sidecar in local.each_sidecar :
+      "${path}.name is also the main container's; give each its own"
+      if sidecar.name == try(coalesce(tostring(var.container.name)), "app")
     ],
     [
       for path, container in local.each_container_or_task :
@@ -1490,6 +1479,17 @@ locals {
       ) :
       "${join(" and ", [for volume in same : volume.path])} are not one volume, but would share the name ${jsonencode(name)} on the VM; give one another memory name, device_name or host_path"
       if name != "" && length(distinct([for volume in same : volume.source])) > 1
+    ],
+    [
+      for path, task in local.each_task :
+      "${path}.name is also a container's; give each its own"
+      if try(
+        contains(
+          [for each in local.each_container : try(coalesce(tostring(each.name)), "app")],
+          try(tostring(task.name), null),
+        ),
+        false,
+      )
     ],
     [
       for name in keys(var.metadata) :
@@ -1587,7 +1587,7 @@ locals {
       name => floor(length(trimsuffix(trimsuffix(base64encode(value), "="), "=")) * 3 / 4)
       if value != null && name != "container-vm-agent"
     },
-    var.runtime == "konlet" ? {} : { "container-vm-agent" = 66265 },
+    var.runtime == "konlet" ? {} : { "container-vm-agent" = 68170 },
   )
 
   # What is wrong by each rule. They are kept apart, so that a value that is unknown at plan puts off only its own.
@@ -1646,6 +1646,17 @@ check "host_paths_overlap" {
   assert {
     condition     = local.host_paths_overlap_warning == ""
     error_message = local.host_paths_overlap_warning
+  }
+}
+
+check "wait_too_short" {
+  assert {
+    condition = !(
+      var.wait_for_deploy && var.wait_timeout_seconds != null
+      ? local.start_seconds > coalesce(var.wait_timeout_seconds, 0)
+      : false
+    )
+    error_message = "wait_timeout_seconds ${coalesce(var.wait_timeout_seconds, 0)} ends before the ${local.start_seconds} s that the container has to run its tasks, start and settle, so a good deploy may fail the apply; raise it, or remove it"
   }
 }
 

@@ -1,6 +1,25 @@
 # Generated from the constructs by `npm run generate`. Do not edit.
 
 locals {
+  # The tasks, each container's start, and the settling.
+  start_seconds = nonsensitive(sensitive(sum(
+    concat([0], flatten([
+      [for task in local.each_task : try(coalesce(tonumber(task.timeout_seconds)), 300)],
+      [
+        for each in local.each_container :
+        try(each.health_check != null, false) ? try(coalesce(tonumber(each.health_check.startup_seconds)), 60) : 0
+      ],
+      [max(0, [for each in local.each_container : try(coalesce(tonumber(each.settle_seconds)), 5)]...)],
+    ])),
+  )))
+
+  # The drain, and each container's grace period.
+  stop_seconds = nonsensitive(sensitive(
+    coalesce(var.drain_seconds, 0) + sum(
+      concat([0], [for each in local.each_container : try(coalesce(tonumber(each.stop_grace_period_seconds)), 10)]),
+    ),
+  ))
+
   resolved_images = {
     for image, found in data.google_artifact_registry_docker_image.tagged :
     image => "${image}@${split("@", found.self_link)[1]}"
@@ -493,7 +512,7 @@ locals {
           rollback           = var.rollback
           reportLogs         = var.report_logs
           overlap            = one(setsubtract([tobool(var.overlap)], [false]))
-          drainSeconds       = one(setsubtract([tonumber(var.drain_seconds)], [30]))
+          drainSeconds       = tonumber(var.drain_seconds)
           overlapSharesDisks = one(setsubtract([tobool(var.overlap_shares_disks)], [false]))
         } :
         name => value
@@ -502,7 +521,7 @@ locals {
     })
     "container-vm-sensitive"     = local.sensitive_fields
     "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
-    "container-vm-agent-version" = "eaf68df231ed"
+    "container-vm-agent-version" = "71ebfeb97c27"
     "user-data" = sensitive(
       join("", [
         "Content-Type: multipart/mixed; boundary=\"container-vm-boundary\"\nMIME-Version: 1.0\n\n",

@@ -190,12 +190,16 @@ resource "null_resource" "redeploy" {
           ? "konlet"
           : "agent"
         )
-        AGENT_VERSION   = try(google_compute_instance.this.metadata["container-vm-agent-version"], "")
-        KONLET_SHA256   = try(sha256(google_compute_instance.this.metadata["gce-container-declaration"]), "")
-        SSH_ROUTE       = var.ssh_route
-        TOKEN           = data.google_client_config.caller.access_token
-        ENDPOINT        = var.compute_endpoint
-        TIMEOUT_SECONDS = var.wait_timeout_seconds
+        AGENT_VERSION = try(google_compute_instance.this.metadata["container-vm-agent-version"], "")
+        KONLET_SHA256 = try(sha256(google_compute_instance.this.metadata["gce-container-declaration"]), "")
+        SSH_ROUTE     = var.ssh_route
+        TOKEN         = data.google_client_config.caller.access_token
+        ENDPOINT      = var.compute_endpoint
+        TIMEOUT_SECONDS = (
+          var.wait_timeout_seconds == null
+          ? 600 + (2 * (max(0, local.start_seconds - 65) + max(0, local.stop_seconds - 10)))
+          : var.wait_timeout_seconds
+        )
       } :
       "CONTAINER_VM_${name}" => nonsensitive(sensitive(value))
     }

@@ -308,10 +308,9 @@ variable "overlap" {
 }
 
 variable "drain_seconds" {
-  description = "With overlap, how long the old revision may finish its connections once the new one has settled."
+  description = "With overlap, how long the old revision may finish its connections. By default 30."
   type        = number
-  default     = 30
-  nullable    = false
+  default     = null
 
   validation {
     condition = (
@@ -389,10 +388,9 @@ variable "wait_for_deploy" {
 }
 
 variable "wait_timeout_seconds" {
-  description = "How long apply waits."
+  description = "How long apply waits. By default 600 for a VM and 1800 for each step of a group, and more for a slow start."
   type        = number
-  default     = 600
-  nullable    = false
+  default     = null
 
   validation {
     condition = (

@@ -8,10 +8,10 @@ data "google_client_config" "caller" {
 
 # Fails the apply unless the declared container runs. Values reach the script as data, never as its text.
 resource "null_resource" "redeploy" {
-  count = var.wait_for_deploy ? 1 : 0
+  count = var.wait_for_deploy && !local.is_group ? 1 : 0
 
   triggers = {
-    revision    = var.revision
+    revision    = [var.revision, local.input_checked][0]
     instance_id = var.instance.instance_id
     rerun       = data.google_client_config.caller.id
   }
@@ -22,19 +22,59 @@ resource "null_resource" "redeploy" {
     quiet       = true
     environment = {
       for name, value in {
-        SCRIPT          = file("${path.module}/files/vm.sh")
-        PROJECT         = var.instance.project
-        ZONE            = var.instance.zone
-        INSTANCE        = var.instance.name
-        INSTANCE_ID     = var.instance.instance_id
-        REVISION        = var.revision
-        RUNTIME         = try(contains(keys(var.instance.metadata), "gce-container-declaration"), false) ? "konlet" : "agent"
-        AGENT_VERSION   = try(var.instance.metadata["container-vm-agent-version"], "")
-        KONLET_SHA256   = try(sha256(var.instance.metadata["gce-container-declaration"]), "")
-        SSH_ROUTE       = var.ssh_route
-        TOKEN           = data.google_client_config.caller.access_token
+        SCRIPT        = file("${path.module}/files/vm.sh")
+        PROJECT       = var.instance.project
+        ZONE          = var.instance.zone
+        INSTANCE      = var.instance.name
+        INSTANCE_ID   = var.instance.instance_id
+        REVISION      = [var.revision, local.input_checked][0]
+        RUNTIME       = try(contains(keys(var.instance.metadata), "gce-container-declaration"), false) ? "konlet" : "agent"
+        AGENT_VERSION = try(var.instance.metadata["container-vm-agent-version"], "")
+        KONLET_SHA256 = try(sha256(var.instance.metadata["gce-container-declaration"]), "")
+        SSH_ROUTE     = var.ssh_route
+        TOKEN         = data.google_client_config.caller.access_token
+        ENDPOINT      = var.compute_endpoint
+        TIMEOUT_SECONDS = (
+          var.wait_timeout_seconds == null
+          ? 600 + (2 * (max(0, local.start_seconds - 65) + max(0, local.stop_seconds - 10)))
+          : var.wait_timeout_seconds
+        )
+      } :
+      "CONTAINER_VM_${name}" => nonsensitive(sensitive(value))
+    }
+  }
+}
+
+# Any pending change to what this depends on puts its reading off until apply. That makes the token fresh,
+# and its id unknown, which reruns the wait: repaired drift and new agent code are confirmed too.
+data "google_client_config" "group_caller" {
+  depends_on = [var.group]
+}
+
+# Fails the apply unless the declared container runs. Values reach the script as data, never as its text.
+resource "null_resource" "group_redeploy" {
+  count = var.wait_for_deploy && local.is_group ? 1 : 0
+
+  triggers = {
+    revision = [var.revision, local.input_checked][0]
+    group    = var.group.self_link
+    rerun    = data.google_client_config.group_caller.id
+  }
+
+  provisioner "local-exec" {
+    command     = "eval \"$CONTAINER_VM_SCRIPT\""
+    interpreter = ["sh", "-c"]
+    quiet       = true
+    environment = {
+      for name, value in {
+        SCRIPT          = file("${path.module}/files/group.sh")
+        PROJECT         = var.group.project
+        MANAGER         = var.group.self_link
+        REVISION        = [var.revision, local.input_checked][0]
+        TIMEOUT_GROWS   = var.wait_timeout_seconds == null
+        TOKEN           = data.google_client_config.group_caller.access_token
         ENDPOINT        = var.compute_endpoint
-        TIMEOUT_SECONDS = var.wait_timeout_seconds
+        TIMEOUT_SECONDS = coalesce(var.wait_timeout_seconds, 1800)
       } :
       "CONTAINER_VM_${name}" => nonsensitive(sensitive(value))
     }

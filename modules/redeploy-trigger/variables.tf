@@ -1,19 +1,25 @@
 # Generated from the constructs by `npm run generate`. Do not edit.
 
 variable "instance" {
-  description = "The google_compute_instance, or google_compute_instance_from_template, as a whole."
+  description = "The google_compute_instance, or google_compute_instance_from_template, as a whole. Give this or group."
   type        = object({ name = string, zone = string, project = string, instance_id = string, metadata = map(string) })
-  nullable    = false
+  default     = null
+}
+
+variable "group" {
+  description = "The google_compute_instance_group_manager, or the regional one, as a whole. Give this or instance."
+  type        = object({ project = string, self_link = string, instance_group = string })
+  default     = null
 }
 
 variable "revision" {
-  description = "The revision output of the module that wrote the instance's metadata."
+  description = "The revision output of the module that wrote the metadata of the instance, or of the group's template."
   type        = string
   nullable    = false
 
   validation {
     condition     = var.revision == null || can(regex("^[0-9a-f]{64}$", var.revision))
-    error_message = "revision ${jsonencode(var.revision)} is not valid; use the revision of the declaration in the instance's metadata"
+    error_message = "revision ${jsonencode(var.revision)} is not valid; use the revision of the declaration in the metadata"
   }
 }
 
@@ -25,10 +31,9 @@ variable "wait_for_deploy" {
 }
 
 variable "wait_timeout_seconds" {
-  description = "How long apply waits."
+  description = "How long apply waits. By default 600 for a VM and 1800 for each step of a group, and more for a slow start."
   type        = number
-  default     = 600
-  nullable    = false
+  default     = null
 
   validation {
     condition = (

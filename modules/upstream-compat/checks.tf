@@ -327,14 +327,6 @@ locals {
     ))
   )
 
-  each_container_or_task = merge(
-    local.each_container,
-    merge([
-      for main in local.each_main :
-      { for path, task in local.each_task : path => merge(task, { files = main.files }) }
-    ]...),
-  )
-
   passwords_in_env_warning = nonsensitive(sensitive(
     join("\n", flatten([
       for path, container in merge(local.each_container, local.each_task) :
@@ -353,6 +345,14 @@ locals {
       )
     ])),
   ))
+
+  each_container_or_task = merge(
+    local.each_container,
+    merge([
+      for main in local.each_main :
+      { for path, task in local.each_task : path => merge(task, { files = main.files }) }
+    ]...),
+  )
 
   # What is wrong by each rule. They are kept apart, so that a value that is unknown at plan puts off only its own.
   input_problems = [
@@ -1379,11 +1379,15 @@ locals {
     )
     ? "two emptyDir volumes have names that differ only in symbols; rename one"
     : "",
-    [
-      for path, sidecar in local.each_sidecar :
-      "${path}.name is also the main container's; give each its own"
-      if sidecar.name == try(coalesce(tostring(local.converted.name)), "app")
-    ],
+    var.runtime == "konlet" && var.health_port != null
+    ? "health_port is not something that konlet can do; remove it, or set runtime to \"agent\""
+    : "",
+    var.runtime == "konlet" && var.drain_seconds != null
+    ? "drain_seconds is not something that konlet can do; remove it, or set runtime to \"agent\""
+    : "",
+    var.drain_seconds != null && var.health_port == null
+    ? "drain_seconds does nothing without health_port; set that, or remove this"
+    : "",
     [
       for path, main in local.each_main :
       "${path}.wait_for_exit waits for an end that never comes with restart_policy \"Always\", the default; set that to \"Never\" or \"OnFailure\""
@@ -1441,17 +1445,6 @@ locals {
       if try(length(task.command) == 0, true) && try(length(task.args) == 0, true)
     ],
     [
-      for path, task in local.each_task :
-      "${path}.name is also a container's; give each its own"
-      if try(
-        contains(
-          [for each in local.each_container : try(coalesce(tostring(each.name)), "app")],
-          try(tostring(task.name), null),
-        ),
-        false,
-      )
-    ],
-    [
       for path, proxy in local.each_proxy :
       [
         for name, value in {
@@ -1469,6 +1462,11 @@ locals {
       if length(local.each_proxy) > 0
       && try(contains([80, 443], try(tonumber(port.host_port), null)), false)
       && try(coalesce(tostring(port.protocol)), "tcp") == "tcp"
+    ],
+    [
+      for path, sidecar in local.each_sidecar :
+      "${path}.name is also the main container's; give each its own"
+      if sidecar.name == try(coalesce(tostring(local.converted.name)), "app")
     ],
     [
       for path, container in local.each_container_or_task :
@@ -1554,6 +1552,17 @@ locals {
       if name != "" && length(distinct([for volume in same : volume.source])) > 1
     ],
     [
+      for path, task in local.each_task :
+      "${path}.name is also a container's; give each its own"
+      if try(
+        contains(
+          [for each in local.each_container : try(coalesce(tostring(each.name)), "app")],
+          try(tostring(task.name), null),
+        ),
+        false,
+      )
+    ],
+    [
       for name in keys(var.metadata) :
       "metadata name ${jsonencode(name)} is written from container; remove it"
       if contains(
@@ -1601,7 +1610,7 @@ locals {
       name => floor(length(trimsuffix(trimsuffix(base64encode(value), "="), "=")) * 3 / 4)
       if value != null && name != "container-vm-agent"
     },
-    var.runtime == "konlet" ? {} : { "container-vm-agent" = 66265 },
+    var.runtime == "konlet" ? {} : { "container-vm-agent" = 68170 },
   )
 
   # What is wrong by each rule. They are kept apart, so that a value that is unknown at plan puts off only its own.

@@ -556,14 +556,19 @@ locals {
       revision = local.revision
       spec     = local.spec
       options = {
-        for name, value in { rollback = var.rollback, reportLogs = var.report_logs } :
+        for name, value in {
+          rollback     = var.rollback
+          reportLogs   = var.report_logs
+          healthPort   = var.health_port
+          drainSeconds = var.drain_seconds
+        } :
         name => value
         if !contains(["null", "[]", "{}"], jsonencode(value))
       }
     })
     "container-vm-sensitive"     = local.sensitive_fields
     "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
-    "container-vm-agent-version" = "eaf68df231ed"
+    "container-vm-agent-version" = "71ebfeb97c27"
     "user-data" = sensitive(
       join("", [
         "Content-Type: multipart/mixed; boundary=\"container-vm-boundary\"\nMIME-Version: 1.0\n\n",

@@ -68,3 +68,31 @@ variable "report_logs" {
   default     = true
   nullable    = false
 }
+
+variable "health_port" {
+  description = "For a group of your own, a port on which the agent answers /live for autohealing and /ready for traffic."
+  type        = number
+  default     = null
+
+  validation {
+    condition = (
+      var.health_port == null
+      || try(var.health_port % 1 == 0 && 1 <= var.health_port && var.health_port <= 65535, false)
+    )
+    error_message = "health_port ${jsonencode(var.health_port)} is not valid; use a whole number from 1 to 65535"
+  }
+}
+
+variable "drain_seconds" {
+  description = "How long a VM that shuts down serves on while /ready answers 503. By default, not at all."
+  type        = number
+  default     = null
+
+  validation {
+    condition = (
+      var.drain_seconds == null
+      || try(var.drain_seconds % 1 == 0 && 0 <= var.drain_seconds && var.drain_seconds <= 3600, false)
+    )
+    error_message = "drain_seconds ${jsonencode(var.drain_seconds)} is not valid; use a whole number from 0 to 3600"
+  }
+}

@@ -1,17 +1,18 @@
 import { Construct } from "constructs";
-import { PORT } from "../container/rules";
 import { Checks } from "../terraform/checks";
 import { exposed, publishOutputs } from "../terraform/elements";
-import { and, isSet } from "../terraform/logic";
+import { isSet } from "../terraform/logic";
 import { readProps } from "../terraform/props";
 import type { Fields } from "../terraform/schema";
 import { DECLARATION_FIELDS, type DeclarationOptions } from "./declaration-options";
 import { declare, isKonlet } from "./declare";
+import { DRAIN_SECONDS, OWN_HEALTH_PORT, refuseForKonlet } from "./health-port";
 import { checkOverlap, OVERLAP_FIELDS, type OverlapOptions, overlapOptions } from "./overlap";
 
 export interface ContainerDeclarationProps extends DeclarationOptions, OverlapOptions {
   /**
-   * A port on which the agent answers the health check of an instance group of your own.
+   * For an instance group of your own, a port on which the agent answers health checks: `/live` for autohealing, and
+   * `/ready` for a load balancer.
    * @default - none
    */
   readonly healthPort?: number;
@@ -20,7 +21,11 @@ export interface ContainerDeclarationProps extends DeclarationOptions, OverlapOp
 export const CONTAINER_DECLARATION_FIELDS: Fields<ContainerDeclarationProps> = {
   ...DECLARATION_FIELDS,
   ...OVERLAP_FIELDS,
-  healthPort: { ...PORT, description: "A port on which the agent answers the health check of a group of your own." },
+  healthPort: OWN_HEALTH_PORT,
+  drainSeconds: {
+    ...DRAIN_SECONDS,
+    description: `${OVERLAP_FIELDS.drainSeconds.description} With health_port: ${DRAIN_SECONDS.description}`,
+  },
 };
 
 /** The metadata that runs a container, for an instance or template of your own. It creates no resource. */
@@ -35,11 +40,8 @@ export class ContainerDeclaration extends Construct {
     const checks = new Checks(this);
     const reading = readProps(checks, CONTAINER_DECLARATION_FIELDS, props);
     const { runtime, healthPort } = reading.input;
-    checks.refuse(
-      and(isKonlet(runtime), isSet(healthPort)),
-      checks.say`<healthPort> is not something that konlet can do; remove it, or set <runtime> to "agent"`,
-    );
-    checkOverlap(checks, reading);
+    refuseForKonlet(checks, isKonlet(runtime), { healthPort });
+    checkOverlap(checks, reading, isSet(healthPort));
     const agentOptions = { healthPort, ...overlapOptions(reading.input) };
     const { metadata, revision } = declare(this, checks, reading, { agentOptions });
 

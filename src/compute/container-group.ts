@@ -7,42 +7,50 @@ import { Construct } from "constructs";
 import { warnOfUnawaitedExit } from "../container/container-checks";
 import { ANY_CONTAINER } from "../container/container-shape";
 import { hasDigest } from "../container/image-lock";
-import { KEYS } from "../container/metadata-keys";
 import { hasProxy } from "../container/proxy-checks";
 import { deployedRevision } from "../redeploy/deployed-revision";
-import { defineWait } from "../redeploy/wait";
+import { defineGroupWait } from "../redeploy/group-wait";
 import { Checks } from "../terraform/checks";
-import { distinct, get, hasAny, length } from "../terraform/collections";
+import { distinct, get, hasAny, length, mapToList } from "../terraform/collections";
 import { exposed, named, publishOutputs } from "../terraform/elements";
-import { hcl, type Value } from "../terraform/expression";
-import { and, attempt, equals, exceeds, isGiven, isNull, isSet, not, or, orElse, when } from "../terraform/logic";
+import type { Value } from "../terraform/expression";
+import { and, equals, exceeds, isGiven, isNull, isSet, not, or, orElse, revealed, when } from "../terraform/logic";
 import type { Described } from "../terraform/meta-props";
 import { setting } from "../terraform/normalise";
 import { type Reading, readProps } from "../terraform/props";
 import { quoted } from "../terraform/text";
 import { isResolvable } from "./artifact-registry";
-import { DATA_DISK, diskSettings, newDisks } from "./data-disk";
+import { AUTOSCALING, checkAutoscaling } from "./autoscaling";
+import { DATA_DISK, type DataDisks, diskSettings, newDisks } from "./data-disk";
+import { isKonlet } from "./declare";
+import { CANARY, canaryContainer, checkCanary, differsFromGroup, isCanaryGiven } from "./group-canary";
 import { defineGroupHealth } from "./group-health";
 import { defineManager } from "./group-manager";
-import { AUTOSCALING, CONTAINER_GROUP_FIELDS, type ContainerGroupProps } from "./group-options";
-import { defineTemplate } from "./group-template";
+import { CONTAINER_GROUP_FIELDS, type ContainerGroupProps, TargetShape } from "./group-options";
+import { templateMaker } from "./group-template";
+import { planTimes } from "./group-times";
+import { defineVersions } from "./group-versions";
+import { refuseForKonlet } from "./health-port";
 import { defineMachine } from "./machine";
-import { planRollout } from "./rollout";
+import { type GroupOutline, planRollout } from "./rollout";
+
+type GroupReading = Reading<Described<ContainerGroupProps>>;
 
 const ZONES_THAT_GOOGLE_PICKS = 3;
 
 /** A managed instance group that runs a container, and rolls its VMs when that changes. */
 export class ContainerGroup extends Construct {
+  /** The template of the group's container. An override of it holds for a canary's too, but for its metadata. */
   readonly template: ComputeInstanceTemplate;
   /** The manager of a zonal group. */
   readonly zonalManager?: ComputeInstanceGroupManager;
   /** The manager of a regional group. */
   readonly regionalManager?: ComputeRegionInstanceGroupManager;
-  /** The health check, if one was created. */
+  /** For a backend service: the check of whether a VM is ready for traffic, if one was created. */
   readonly healthCheck?: ComputeHealthCheck;
   /** The instance group's self link, for a load balancer's backend. */
   readonly instanceGroup: string;
-  /** The network tag of the VMs, for a firewall rule of your own for Google's probes. */
+  /** The network tag of the VMs, for a firewall rule of your own, as for a load balancer's proxies. */
   readonly healthTag: string;
   /** The SHA-256 of what runs. */
   readonly revision: string;
@@ -56,56 +64,43 @@ export class ContainerGroup extends Construct {
     const reading = readProps(checks, CONTAINER_GROUP_FIELDS, described);
     const { input } = reading;
     const disks = diskSettings(this, input.disks);
-    const ownDisks = named(this, "own_disks", newDisks(disks));
-    const isRegional = not(isGiven(input.zone));
-    const isStateful = named(
-      this,
-      "is_stateful",
-      or(hasAny(ownDisks), input.statefulInternalIp, input.statefulExternalIp),
-    );
-    const regionZones = when(hasAny(input.zones), length(distinct(input.zones)), ZONES_THAT_GOOGLE_PICKS);
-    const zoneCount = named(this, "zone_count", when(isRegional, regionZones, 1));
-    const minSize = setting(AUTOSCALING, input.autoscaling, "minSize");
-    const leastSize = named(this, "least_size", orElse(minSize, orElse(input.size, 1)));
+    const outline = outlineOf(this, reading, disks);
+    const canary = canaryContainer(this, reading);
+    const isCanary = isCanaryGiven(this, reading);
 
-    checkGroup(checks, reading, isStateful);
-    const rollout = planRollout(this, checks, input.updatePolicy, {
-      zoneCount,
-      leastSize,
-      isStateful,
-      isAutoscaled: isSet(input.autoscaling),
-    });
+    checkGroup(checks, reading, outline);
+    const rollout = planRollout(this, checks, input.updatePolicy, outline);
+    checkCanary(checks, reading, { isGiven: isCanary, leastSize: outline.leastSize, isProactive: rollout.isProactive });
+    const { initialDelaySeconds, defaultWaitSeconds } = planTimes(this, checks, reading);
     const health = defineGroupHealth(this, checks, reading, provider);
-    const machine = defineMachine(this, checks, reading, { provider, agentOptions: { healthPort: input.healthPort } });
-    const template = defineTemplate(this, input, { machine, disks, healthTag: health.tag }, { provider });
+    const agentOptions = { healthPort: input.healthPort, drainSeconds: input.drainSeconds };
+    const machine = defineMachine(this, checks, reading, { provider, agentOptions, canary });
+
+    const runsCanary = named(this, "runs_canary", differsFromGroup(this, reading, isCanary, machine));
+    const versions = defineVersions(
+      this,
+      machine,
+      { isGiven: isCanary, runs: runsCanary, size: revealed(setting(CANARY, input.canary, "size")) },
+      templateMaker(this, input, { machine, disks, healthTag: health.tag }, { provider }),
+    );
+    const firewall = health.defineFirewall(versions.template.attribute("network_interface[0].network"));
+    const ownDisks = named(this, "own_disks", newDisks(disks));
     const manager = defineManager(
       this,
       input,
-      { templateLink: template.attribute("self_link_unique"), isRegional, ownDisks, health, rollout },
-      { provider, dependsOn: [machine.grants, health.firewall, ...dependsOn] },
+      { versions, initialDelaySeconds, isRegional: not(isGiven(input.zone)), ownDisks, health, rollout },
+      { provider, dependsOn: [machine.grants, firewall, ...dependsOn] },
     );
-    this.deployed = defineWait(this, {
-      script: "group.sh",
+    const wait = {
       enabled: and(input.waitForDeploy, rollout.isProactive),
-      options: input,
-      provider,
-      dependsOn: manager.resources,
-      triggers: { revision: machine.revision, template: template.attribute("name") },
-      environment: {
-        PROJECT: template.attribute("project"),
-        ZONE: orElse(input.zone, ""),
-        REGION: orElse(input.region, ""),
-        GROUP: input.name,
-        TEMPLATE: template.attribute("name"),
-        MIN_SIZE: leastSize,
-        REVISION: machine.revision,
-        RUNTIME: input.runtime,
-        // After an upgrade the template still holds the earlier agent, and so do its members.
-        AGENT_VERSION: attempt(hcl`${template.attribute("metadata")}[${KEYS.agentVersion}]`, ""),
-      },
-    });
+      manager: manager.attribute,
+      revision: machine.revision,
+      defaultTimeoutSeconds: defaultWaitSeconds,
+      environment: { CANARY_REVISION: machine.canary?.revision ?? "", MIN_SIZE: outline.leastSize },
+    };
+    this.deployed = defineGroupWait(this, { ...wait, provider, dependsOn: manager.resources }, input);
 
-    this.template = template.element;
+    this.template = versions.template.element;
     this.zonalManager = manager.zonal;
     this.regionalManager = manager.regional;
     this.healthCheck = health.check;
@@ -116,22 +111,36 @@ export class ContainerGroup extends Construct {
       instanceGroup: [manager.attribute("instance_group"), "The instance group, for a load balancer's backend."],
       namedPorts: [input.namedPorts, "The ports by name, for a backend service's port_name."],
       manager: [manager.attribute("self_link"), "The group manager's self link."],
-      template: [template.attribute("self_link"), "The current template's self link."],
-      healthCheck: [health.checkId, "The health check's id, or null. A load balancer can use it too."],
+      template: [versions.selfLink, "The self link of the template that runs the group's container."],
+      healthCheck: [health.checkId, "For a backend service: the id of the check of whether a VM is ready, or null."],
       healthTag: [health.tag, "The network tag of the VMs, for a firewall rule of your own."],
       revision: [machine.revision, "The SHA-256 of what runs."],
+      canaryRevision: [when(runsCanary, machine.canary?.revision ?? null), "The same of the canary, or null."],
       deployedRevision: deployedRevision(this.deployed, machine.revision),
     });
   }
 }
 
-function checkGroup(
-  checks: Checks,
-  { input, given }: Reading<Described<ContainerGroupProps>>,
-  isStateful: Value,
-): void {
+function outlineOf(scope: Construct, { input }: GroupReading, disks: Value<DataDisks>): GroupOutline {
+  const writable = mapToList(
+    disks,
+    "disk",
+    () => true,
+    (disk) => not(get(disk, "readOnly")),
+  );
+  const regionZones = when(hasAny(input.zones), length(distinct(input.zones)), ZONES_THAT_GOOGLE_PICKS);
+  const minSize = setting(AUTOSCALING, input.autoscaling, "minSize");
+  return {
+    zoneCount: named(scope, "zone_count", when(isGiven(input.zone), 1, regionZones)),
+    leastSize: named(scope, "least_size", orElse(minSize, orElse(input.size, 1))),
+    isStateful: named(scope, "is_stateful", or(hasAny(writable), input.statefulInternalIp, input.statefulExternalIp)),
+    isAutoscaled: isSet(input.autoscaling),
+  };
+}
+
+function checkGroup(checks: Checks, { input, given }: GroupReading, outline: GroupOutline): void {
   const { say } = checks;
-  const scales = isSet(input.autoscaling);
+  const { isStateful, isAutoscaled: scales } = outline;
   checks.refuse(
     equals(isNull(input.zone), isNull(input.region)),
     say`a group needs exactly one of <zone> and <region>`,
@@ -146,16 +155,19 @@ function checkGroup(
     hasProxy(given),
     "container.proxy is for one VM, as each member would ask for certificates of its own; remove it, and put a load balancer in front of the group",
   );
-  checks.refuseEach(given(AUTOSCALING), (autoscaling, path) => {
-    const [least, most] = [get(autoscaling, "minSize"), get(autoscaling, "maxSize")];
-    return {
-      when: and(isSet(most), attempt(exceeds(least, most), false)),
-      message: say`${path}.<minSize> ${quoted(least)} is above <maxSize>; lower it or raise that`,
-    };
-  });
+  checks.refuse(
+    and(isSet(input.zone), not(equals(input.targetShape, TargetShape.EVEN))),
+    say`<targetShape> is for a regional group; remove it or <zone>`,
+  );
+  checkAutoscaling(checks, given, input.autoscaling);
+  refuseForKonlet(checks, isKonlet(input.runtime), { drainSeconds: input.drainSeconds });
   checks.refuseEach(given(DATA_DISK), (disk, path) => ({
-    when: and(isSet(get(disk, "source")), not(setting(DATA_DISK, disk, "readOnly"))),
-    message: say`${path} is one disk for all members, so it cannot be writable; set <readOnly>, or give <sizeGb> for a disk each`,
+    when: and(
+      isSet(get(disk, "source")),
+      not(setting(DATA_DISK, disk, "readOnly")),
+      or(exceeds(outline.leastSize, 1), exceeds(outline.zoneCount, 1)),
+    ),
+    message: say`${path} is one disk for all members, so it cannot be writable; set <readOnly>, give <sizeGb> for a disk each, or have one VM in the disk's <zone>`,
   }));
   checks.refuseEach(given(DATA_DISK), (disk, path) => ({
     when: isSet(get(disk, "name")),

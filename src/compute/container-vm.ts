@@ -5,9 +5,11 @@ import { warnOfUnawaitedExit } from "../container/container-checks";
 import { PROXY } from "../container/proxy";
 import { hasDomains } from "../container/proxy-checks";
 import { FLAG } from "../container/rules";
+import { namedTiming, timingOf } from "../container/timing";
 import { VOLUME } from "../container/volume";
 import { deployedRevision } from "../redeploy/deployed-revision";
 import { defineVmWait, VM_WAIT_FIELDS, type VmWaitOptions } from "../redeploy/vm-wait";
+import { warnOfShortWait } from "../redeploy/wait";
 import { Checks } from "../terraform/checks";
 import { get } from "../terraform/collections";
 import { blockIf, define, exposed, publishOutputs } from "../terraform/elements";
@@ -106,6 +108,8 @@ export class ContainerVm extends Construct {
     const replaces = equals(input.redeploy, Redeploy.REPLACE);
     checkVm(checks, reading, replaces);
     checkOverlap(checks, reading);
+    const timing = namedTiming(this, timingOf(reading.given, input.drainSeconds));
+    warnOfShortWait(checks, input, timing.startSeconds);
     const machine = defineMachine(this, checks, reading, { provider, agentOptions: overlapOptions(input) });
     const hasExternalIp = or(input.externalIp, isGiven(input.externalIpAddress));
 
@@ -142,12 +146,12 @@ export class ContainerVm extends Construct {
         lifecycle: { ignoreChanges: ["boot_disk[0].initialize_params[0].image"] },
       },
     );
-    const waitsFor = { provider, dependsOn: [instance.element] };
+    const wait = { enabled: input.waitForDeploy, timing, provider, dependsOn: [instance.element] };
     const internalIp = instance.attribute("network_interface[0].network_ip");
     const externalIp = attempt(instance.attribute("network_interface[0].access_config[0].nat_ip"));
 
     this.instance = instance.element;
-    this.deployed = defineVmWait(this, instance.attribute, machine.revision, input, waitsFor);
+    this.deployed = defineVmWait(this, { ...wait, instance: instance.attribute, revision: machine.revision }, input);
     this.revision = exposed(this, "revision", machine.revision).asString;
     this.internalIp = exposed(this, "internalIp", internalIp).asString;
     this.externalIp = exposed(this, "externalIp", externalIp).asString;

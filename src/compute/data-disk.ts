@@ -40,7 +40,7 @@ export class DataDisk {
     return new DataDisk(options);
   }
 
-  /** @param source the disk's name or self link. The members of a group can share it only read-only. */
+  /** @param source the disk's name or self link. In a group of more than one, it has to be read-only. */
   static existing(source: string, options: ExistingDiskOptions = {}): DataDisk {
     return new DataDisk({ ...options, source });
   }

@@ -1,10 +1,12 @@
 // From a container to its revision and the metadata that carries it.
 import type { Construct } from "constructs";
 import { canonicalSpec } from "../container/canonical";
-import { checkContainer } from "../container/container-checks";
+import type { ContainerSpec } from "../container/container";
+import { checkContainers, checkTogether } from "../container/container-checks";
 import { imageUsers, lockedImages, pinWith } from "../container/image-lock";
 import { checkKonletSupport, konletDeclaration, konletRestartSettings, warnOfDeprecation } from "../container/konlet";
 import { DECLARATION_FORMAT, KEYS } from "../container/metadata-keys";
+import { ofCanary, ofMainRevision } from "../container/revisions";
 import { Runtime } from "../container/runtime";
 import { sensitiveFields } from "../container/sensitive-fields";
 import type { Checks } from "../terraform/checks";
@@ -12,7 +14,8 @@ import { compact, get, merge } from "../terraform/collections";
 import { local, named, oncePerStack, shippedFile } from "../terraform/elements";
 import { call, type Value, type ValueMap } from "../terraform/expression";
 import { after, and, equals, isSet, not, revealed, when } from "../terraform/logic";
-import type { Reading } from "../terraform/props";
+import { Prefix } from "../terraform/module-stack";
+import type { Input, Reading } from "../terraform/props";
 import { byteLength, matches, quoted, substring } from "../terraform/text";
 import { agentBundle, agentVersion } from "./agent-files";
 import type { DeclarationOptions } from "./declaration-options";
@@ -23,6 +26,8 @@ export interface Declared {
   readonly revision: Value;
   readonly shortRevision: Value;
   readonly metadata: Value;
+  /** The same for `DeclareOptions.canary`. */
+  readonly canary?: Declared;
 }
 
 export interface DeclareOptions {
@@ -34,6 +39,8 @@ export interface DeclareOptions {
   readonly defaultMetadata?: Value;
   /** Someone else's declaration to give to konlet as it is. The checks then hold for the agent alone. */
   readonly konletText?: Value;
+  /** A second container to declare, with all else the same. */
+  readonly canary?: Value<ContainerSpec>;
 }
 
 export function isKonlet(runtime: Value): Value {
@@ -49,7 +56,10 @@ export function declare(
 ): Declared {
   const { input, given } = reading;
   const konlet = isKonlet(input.runtime);
-  checkContainer(checks, given, input.container);
+  const { canary } = options;
+  checkContainers(checks, given);
+  checkTogether(checks, canary === undefined ? given : ofMainRevision(given), input.container, "");
+  if (canary !== undefined) checkTogether(checks, ofCanary(given), canary, "canary_");
   checkOwnMetadata(checks, input.metadata, konlet);
   if (options.konletText === undefined) checkKonletSupport(checks, given, konlet);
   const locked = lockedImages(scope, checks, input.imageLockFile, imageUsers(given));
@@ -57,6 +67,28 @@ export function declare(
   const inputChecked = checks.conclude("input", options.konletText === undefined || not(konlet));
   if (options.konletText === undefined) warn(scope, checks, reading, pin);
 
+  const shared = { ...options, pin, inputChecked };
+  const main = declareOne(scope, checks, input, { ...shared, prefix: "" });
+  if (canary === undefined) return main;
+  const forCanary = { ...input, container: canary };
+  return {
+    ...main,
+    canary: declareOne(new Prefix(scope, "canary"), checks, forCanary, { ...shared, prefix: "canary_" }),
+  };
+}
+
+function declareOne(
+  scope: Construct,
+  checks: Checks,
+  input: Input<DeclarationOptions>,
+  {
+    pin,
+    inputChecked,
+    prefix,
+    ...options
+  }: DeclareOptions & { pin(image: Value): Value; inputChecked: Value; prefix: string },
+): Declared {
+  const konlet = isKonlet(input.runtime);
   const spec = local(
     scope,
     "spec",
@@ -66,7 +98,7 @@ export function declare(
   const revision = local(scope, "revision", revealed(call("sha256", call("jsonencode", { spec }))));
   const shortRevision = substring(revision, 0, 12);
 
-  const agent = konlet === true ? undefined : agentMetadata(scope, reading, { spec, revision }, options.agentOptions);
+  const agent = konlet === true ? undefined : agentMetadata(scope, input, { spec, revision }, options.agentOptions);
   const forKonlet = {
     [KEYS.konletDeclaration]: options.konletText ?? konletDeclaration(spec, shortRevision),
     [KEYS.konletRestart]: konletRestartSettings(spec, input.reportLogs),
@@ -77,14 +109,14 @@ export function declare(
     "metadata_entries",
     merge(options.defaultMetadata ?? {}, input.metadata, { [KEYS.revision]: revision }, ours),
   );
-  checkMetadataSize(checks, entries, when(konlet, {}, agent?.size));
-  const metadata = local(scope, "metadata", after(checks.conclude("size"), entries));
+  checkMetadataSize(checks, entries, when(konlet, {}, agent?.size), prefix);
+  const metadata = local(scope, "metadata", after(checks.conclude(`${prefix}size`), entries));
   return { revision, shortRevision, metadata };
 }
 
 function agentMetadata(
   scope: Construct,
-  { input }: Reading<DeclarationOptions>,
+  input: Input<DeclarationOptions>,
   { spec, revision }: { spec: Value; revision: Value },
   agentOptions: ValueMap = {},
 ): { metadata: Value; size: Value } {

@@ -1,8 +1,9 @@
-// The health check that gates a group's rollouts and heals its VMs.
+// The health checks: one that gates a group's rollouts and heals its VMs, and one for a load balancer.
 import type { ComputeHealthCheck } from "@cdktf/provider-google/lib/compute-health-check";
 import type { ITerraformDependable, TerraformProvider } from "cdktf";
 import type { Construct } from "constructs";
 import { HTTP_PROBE, TCP_PROBE } from "../container/health-check";
+import { ofMainRevision } from "../container/revisions";
 import type { Checks } from "../terraform/checks";
 import { get, hasAny } from "../terraform/collections";
 import { blockIf, defineIf, named } from "../terraform/elements";
@@ -10,22 +11,37 @@ import type { Value } from "../terraform/expression";
 import { and, isNull, isSet, not, or, orElse, revealed, when } from "../terraform/logic";
 import type { Described } from "../terraform/meta-props";
 import { setting } from "../terraform/normalise";
-import type { Reading } from "../terraform/props";
+import type { Input, Reading } from "../terraform/props";
 import { convert, type Shape } from "../terraform/schema";
-import { sha1, substring, text } from "../terraform/text";
+import { matches, replace, sha1, substring, text } from "../terraform/text";
 import { google } from "./bindings";
 import { isKonlet } from "./declare";
 import type { ContainerGroupProps } from "./group-options";
+import { LIVE_PATH } from "./health-port";
 
 const GOOGLE_PROBE_RANGES = ["35.191.0.0/16", "130.211.0.0/22"];
+const PROBING = { checkIntervalSec: 5, timeoutSec: 5, healthyThreshold: 1 };
+/** Docker or the agent gets the chance to restart before the VM is recreated. */
+const FAILURES_BEFORE_REPAIR = 10;
+const FAILURES_BEFORE_NO_TRAFFIC = 2;
+// This also keeps each until the group has let go of it, when it is no longer wanted.
+const lifecycle = { createBeforeDestroy: true };
+
+type GroupInput = Input<Described<ContainerGroupProps>>;
 
 export interface GroupHealth {
-  readonly exists: Value;
-  readonly checkId: Value;
+  /** Whether the group has a check, and its id. */
+  readonly isChecked: Value;
+  readonly groupCheckId: Value;
+  /** Whether Google recreates VMs that fail it, or have stopped. */
+  readonly repairs: Value;
+  /** For a load balancer. */
   readonly check?: ComputeHealthCheck;
-  readonly firewall?: ITerraformDependable;
+  readonly checkId: Value;
   /** The network tag of the group's VMs that the firewall rule names. */
   readonly tag: Value;
+  /** @param templateNetwork the network that Google finds for the template's subnetwork */
+  defineFirewall(templateNetwork: Value): ITerraformDependable | undefined;
 }
 
 export function defineGroupHealth(
@@ -36,31 +52,24 @@ export function defineGroupHealth(
 ): GroupHealth {
   const konlet = isKonlet(input.runtime);
   // Konlet runs one container, so any probe is that one's.
-  const declares = (probe: Shape): Value => revealed(hasAny(given(probe).byPath));
+  const declares = (probe: Shape): Value => revealed(hasAny(ofMainRevision(given)(probe).byPath));
   const [tcp, http] = [get(input.container, "healthCheck", "tcp"), get(input.container, "healthCheck", "http")];
   const isTcp = named(scope, "probes_tcp", and(konlet, declares(TCP_PROBE)));
   const isOwn = isSet(input.existingHealthCheck);
   const creates = named(scope, "creates_health_check", and(not(isOwn), or(not(konlet), declares(HTTP_PROBE), isTcp)));
   const declaredPort = when(isTcp, setting(TCP_PROBE, tcp, "port"), setting(HTTP_PROBE, http, "port"));
   const port = named(scope, "probe_port", when(konlet, declaredPort, input.healthPort));
-  const opensFirewall = and(creates, input.healthFirewallRule);
-
+  const { mayCheck, repairs } = planHealing(scope, checks, input);
   checks.warn(
     "no_health_check",
     not(or(creates, isOwn)),
     checks.say`the group has no health check, so a rollout of a broken container succeeds; give <container> an HTTP or TCP <healthCheck>, or set <runtime> to "agent"`,
   );
-  checks.refuse(
-    and(opensFirewall, isSet(input.subnetwork), isNull(input.network)),
-    checks.say`the firewall rule for health checks needs the subnetwork's network; set <network> too, or turn <healthFirewallRule> off`,
-  );
 
   // Checks and firewall rules are global, and groups in different places may share a name.
-  const place = orElse(input.region, input.zone);
-  const hash = substring(sha1(text`${place}/${input.name}`), 0, 8);
-  const name = named(scope, "health_name", text`${substring(input.name, 0, 47)}-health-${hash}`);
-  // This also keeps both until the group has let go of them, when they are no longer wanted.
-  const meta = { provider, lifecycle: { createBeforeDestroy: true } };
+  const hash = substring(sha1(text`${orElse(input.region, input.zone)}/${input.name}`), 0, 8);
+  const nameFor = (purpose: string): Value => text`${substring(input.name, 0, 47)}-${purpose}-${hash}`;
+  const name = named(scope, "health_name", nameFor("health"));
   const check = defineIf(
     creates,
     scope,
@@ -69,39 +78,73 @@ export function defineGroupHealth(
     {
       project: input.project,
       name,
-      checkIntervalSec: 5,
-      timeoutSec: 5,
-      healthyThreshold: 1,
-      // Restarting the container is the agent's job, and gets its chance before the VM is recreated.
-      unhealthyThreshold: 10,
-      httpHealthCheck: blockIf(not(isTcp), {
-        port,
-        requestPath: when(konlet, setting(HTTP_PROBE, http, "path"), "/"),
-      }),
+      ...PROBING,
+      unhealthyThreshold: when(konlet, FAILURES_BEFORE_REPAIR, FAILURES_BEFORE_NO_TRAFFIC),
+      httpHealthCheck: blockIf(not(isTcp), { port, requestPath: when(konlet, setting(HTTP_PROBE, http, "path"), "/") }),
       tcpHealthCheck: blockIf(isTcp, { port }),
     },
-    meta,
+    { comment: "Whether a VM is ready for traffic. With konlet, the group heals by it too.", provider, lifecycle },
   );
-  const firewall = defineIf(
-    opensFirewall,
+  const repairCheck = defineIf(
+    and(creates, not(konlet), mayCheck),
     scope,
-    "probes",
-    google.ComputeFirewall,
+    "repair",
+    google.ComputeHealthCheck,
     {
-      project: orElse(input.subnetworkProject, input.project),
-      name,
-      network: orElse(input.network, "default"),
-      sourceRanges: GOOGLE_PROBE_RANGES,
-      targetTags: [name],
-      allow: [{ protocol: "tcp", ports: [convert("string", port)] }],
+      project: input.project,
+      name: nameFor("repair"),
+      ...PROBING,
+      unhealthyThreshold: FAILURES_BEFORE_REPAIR,
+      httpHealthCheck: { port, requestPath: LIVE_PATH },
     },
-    meta,
+    { comment: "Whether a VM has settled once, and needs no new one since.", provider, lifecycle },
   );
+
+  const checkId = when(isOwn, get(input.existingHealthCheck, "id"), check?.attribute("id"));
   return {
-    exists: or(creates, isOwn),
-    checkId: when(isOwn, get(input.existingHealthCheck, "id"), check?.attribute("id")),
+    isChecked: and(or(creates, isOwn), mayCheck),
+    groupCheckId: when(or(isOwn, konlet), checkId, repairCheck?.attribute("id")),
+    repairs,
     check: check?.element,
-    firewall: firewall?.element,
+    checkId,
     tag: name,
+    defineFirewall: (templateNetwork) =>
+      defineIf(
+        and(creates, input.healthFirewallRule),
+        scope,
+        "probes",
+        google.ComputeFirewall,
+        {
+          ...networkOf(input, templateNetwork),
+          name,
+          sourceRanges: GOOGLE_PROBE_RANGES,
+          targetTags: [name],
+          allow: [{ protocol: "tcp", ports: [convert("string", port)] }],
+        },
+        { provider, lifecycle },
+      )?.element,
+  };
+}
+
+/** Provider 6 can keep the check and not act on it only by turning all repairs off. */
+function planHealing(scope: Construct, checks: Checks, input: GroupInput): { mayCheck: Value; repairs: Value } {
+  // Google refuses that under an autoscaler, and a preempted VM would never come back.
+  const needsRepairs = or(isSet(input.autoscaling), input.spot);
+  const mayCheck = named(scope, "may_check_health", when(input.autohealing, true, not(needsRepairs)));
+  checks.warn(
+    "rollout_not_gated",
+    not(mayCheck),
+    checks.say`with <autoscaling> or <spot>, turning <autohealing> off takes the health check off the group, so a broken revision replaces every VM; apply still fails, but turn it on to keep serving`,
+  );
+  return { mayCheck, repairs: or(input.autohealing, needsRepairs) };
+}
+
+function networkOf(input: GroupInput, templateNetwork: Value): { project: Value; network: Value } {
+  const isImplied = and(isSet(input.subnetwork), isNull(input.network));
+  const inLink = /^.*projects\/([^/]+)\/regions\/.*$/;
+  const project = orElse(input.subnetworkProject, input.project);
+  return {
+    project: when(and(isImplied, matches(input.subnetwork, inLink)), replace(input.subnetwork, inLink, "$1"), project),
+    network: when(isImplied, templateNetwork, orElse(input.network, "default")),
   };
 }

@@ -3,24 +3,25 @@ import type { ComputeInstanceGroupManager } from "@cdktf/provider-google/lib/com
 import type { ComputeRegionInstanceGroupManager } from "@cdktf/provider-google/lib/compute-region-instance-group-manager";
 import type { ITerraformDependable } from "cdktf";
 import type { Construct } from "constructs";
-import { get, hasAny, sort } from "../terraform/collections";
-import { blockIf, blocks, defineIf, type MetaArguments, named } from "../terraform/elements";
+import { get, hasAny } from "../terraform/collections";
+import { blockIf, blocks, defineIf, type MetaArguments } from "../terraform/elements";
 import type { Value } from "../terraform/expression";
-import { and, isGiven, isNull, isSet, not, or, orElse, when } from "../terraform/logic";
+import { and, equals, isNull, isSet, not, orElse, when } from "../terraform/logic";
 import type { Described } from "../terraform/meta-props";
-import { setting } from "../terraform/normalise";
 import type { Input } from "../terraform/props";
-import { join, sha1, substring, text } from "../terraform/text";
+import { autoscalerArguments } from "./autoscaling";
 import { google } from "./bindings";
 import type { DataDisks } from "./data-disk";
 import type { GroupHealth } from "./group-health";
-import { AUTOSCALING, type Autoscaling, type ContainerGroupProps } from "./group-options";
+import { type ContainerGroupProps, TargetShape } from "./group-options";
+import type { Versions } from "./group-versions";
 import type { Rollout } from "./rollout";
 
 type GroupInput = Input<Described<ContainerGroupProps>>;
 
 export interface ManagerParts {
-  readonly templateLink: Value;
+  readonly versions: Versions;
+  readonly initialDelaySeconds: Value;
   readonly isRegional: Value;
   /** The disks that each member has to itself. */
   readonly ownDisks: Value<DataDisks>;
@@ -48,6 +49,7 @@ export function defineManager(scope: Construct, input: GroupInput, parts: Manage
     { zone: input.zone, ...shared, updatePolicy: rollout.updatePolicy },
     { ...meta, comment },
   );
+  const isEven = equals(input.targetShape, TargetShape.EVEN);
   const regional = defineIf(
     isRegional,
     scope,
@@ -56,11 +58,12 @@ export function defineManager(scope: Construct, input: GroupInput, parts: Manage
     {
       region: input.region,
       distributionPolicyZones: when(hasAny(input.zones), input.zones),
+      distributionPolicyTargetShape: input.targetShape,
       ...shared,
       updatePolicy: {
         ...rollout.updatePolicy,
         // Evening out zones deletes VMs. It also has to be off already when a group gains stateful disks.
-        instanceRedistributionType: when(rollout.recreates, "NONE", "PROACTIVE"),
+        instanceRedistributionType: when(and(isEven, not(rollout.recreates)), "PROACTIVE", "NONE"),
       },
     },
     meta,
@@ -91,45 +94,29 @@ export function defineManager(scope: Construct, input: GroupInput, parts: Manage
   return { zonal: zonal?.element, regional: regional?.element, resources, attribute };
 }
 
-function managerArguments(input: GroupInput, { templateLink, ownDisks, health }: ManagerParts) {
+function managerArguments(input: GroupInput, { versions, initialDelaySeconds, ownDisks, health }: ManagerParts) {
   const keptIp = { interfaceName: "nic0", deleteRule: "ON_PERMANENT_INSTANCE_DELETION" };
   return {
     project: input.project,
     name: input.name,
-    baseInstanceName: input.name,
+    description: input.groupDescription,
+    baseInstanceName: orElse(input.baseInstanceName, input.name),
     // Left unset under an autoscaler, or each apply would undo its work.
     targetSize: when(isNull(input.autoscaling), orElse(input.size, 1)),
-    version: [{ instanceTemplate: templateLink }],
+    version: versions.blocks,
+    targetPools: when(hasAny(input.targetPools), input.targetPools),
     namedPort: blocks(input.namedPorts, "named_port", (port, name) => ({ name, port })),
-    autoHealingPolicies: blockIf(health.exists, {
-      healthCheck: health.checkId,
-      initialDelaySec: input.initialDelaySeconds,
+    autoHealingPolicies: blockIf(health.isChecked, {
+      healthCheck: health.groupCheckId,
+      initialDelaySec: initialDelaySeconds,
     }),
+    // Spelt out, as Terraform would not notice the block going away.
+    instanceLifecyclePolicy: { defaultActionOnFailure: when(health.repairs, "REPAIR", "DO_NOTHING") },
     statefulDisk: blocks(ownDisks, "stateful_disk", (disk, deviceName) => ({
       deviceName,
       deleteRule: when(get(disk, "deletionProtection"), "NEVER", "ON_PERMANENT_INSTANCE_DELETION"),
     })),
     statefulInternalIp: [blockIf(input.statefulInternalIp, keptIp)],
     statefulExternalIp: [blockIf(input.statefulExternalIp, keptIp)],
-  };
-}
-
-function autoscalerArguments(scope: Construct, input: GroupInput) {
-  const chosen = (name: keyof Autoscaling): Value => setting(AUTOSCALING, input.autoscaling, name);
-  const [cpu, load] = [chosen("cpuUtilization"), chosen("loadBalancingUtilization")];
-  const followsCpu = named(scope, "scales_by_cpu", or(isGiven(cpu), not(isGiven(load))));
-  // A new name replaces the autoscaler, which is needed in two cases: an update would keep a CPU target that is no longer
-  // given, and new zones replace the group, which cannot be deleted while it has an autoscaler.
-  const hash = sha1(text`${input.name}/${join(",", sort(input.zones))}/${when(followsCpu, "cpu", "load")}`);
-  return {
-    project: input.project,
-    name: text`${substring(input.name, 0, 54)}-${substring(hash, 0, 8)}`,
-    autoscalingPolicy: {
-      minReplicas: chosen("minSize"),
-      maxReplicas: chosen("maxSize"),
-      cooldownPeriod: chosen("cooldownSeconds"),
-      cpuUtilization: blockIf(followsCpu, { target: orElse(cpu, 0.6) }),
-      loadBalancingUtilization: blockIf(isGiven(load), { target: load }),
-    },
   };
 }

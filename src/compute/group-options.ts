@@ -1,29 +1,24 @@
 import { FLAG, PORT } from "../container/rules";
-import { waitFields, type WaitOptions } from "../redeploy/wait";
+import { WAIT_FIELDS, type WaitOptions } from "../redeploy/wait";
 import type { Described, TerraformOptions } from "../terraform/meta-props";
-import { type Fields, numberBetween, type ShapeOf, wholeNumber } from "../terraform/schema";
+import { choice, type Fields, type ShapeOf, wholeNumber } from "../terraform/schema";
+import { AUTOSCALING, type Autoscaling, GROUP_SIZE } from "./autoscaling";
+import { CANARY, type Canary } from "./group-canary";
+import { DRAIN_SECONDS } from "./health-port";
 import { MACHINE_FIELDS, type MachineOptions } from "./machine-options";
 import { REGION, RESOURCE_NAME, resourceName, ZONE } from "./names";
 import { UPDATE_POLICY, type UpdatePolicy } from "./update-policy";
 
-export interface Autoscaling {
-  readonly minSize: number;
-  readonly maxSize: number;
-  /**
-   * The share of CPU in use to aim for, such as 0.6.
-   * @default - 0.6, unless `loadBalancingUtilization` is set
-   */
-  readonly cpuUtilization?: number;
-  /**
-   * The share of the load balancer's serving capacity in use to aim for.
-   * @default - not used
-   */
-  readonly loadBalancingUtilization?: number;
-  /**
-   * How long a new VM's load is ignored.
-   * @default 60
-   */
-  readonly cooldownSeconds?: number;
+/** How a regional group spreads its VMs over its zones. */
+export enum TargetShape {
+  /** The same number in each zone, even if one has run out. */
+  EVEN = "EVEN",
+  /** As evenly as the zones' capacity allows. */
+  BALANCED = "BALANCED",
+  /** Wherever there is capacity or a reservation. */
+  ANY = "ANY",
+  /** All in one zone, which Google picks. */
+  ANY_SINGLE_ZONE = "ANY_SINGLE_ZONE",
 }
 
 export interface ExistingHealthCheck {
@@ -32,8 +27,18 @@ export interface ExistingHealthCheck {
 }
 
 export interface ContainerGroupProps extends MachineOptions, WaitOptions, TerraformOptions {
-  /** The group's name, and the start of its VMs' names. */
+  /** The group's name. */
   readonly name: string;
+  /**
+   * The start of the VMs' names. To adopt a group, give the one that it has: another replaces the group.
+   * @default - `name`
+   */
+  readonly baseInstanceName?: string;
+  /**
+   * The group's own description. To adopt a regional group, give the one that it has: another replaces the group.
+   * @default - none
+   */
+  readonly groupDescription?: string;
   /**
    * The zone of a zonal group.
    * @default - give this or `region`
@@ -49,17 +54,52 @@ export interface ContainerGroupProps extends MachineOptions, WaitOptions, Terraf
    * @default - three that Google picks
    */
   readonly zones?: string[];
-  /** @default - 1, or whatever `autoscaling` decides */
+  /**
+   * How a regional group spreads its VMs over its zones. Only `EVEN` moves VMs between zones, and allows a canary.
+   * @default TargetShape.EVEN
+   */
+  readonly targetShape?: TargetShape;
+  /**
+   * The number of VMs, canaries included.
+   * @default - 1, or whatever `autoscaling` decides
+   */
   readonly size?: number;
-  /** @default - a fixed `size` */
+  /**
+   * Lets Google decide the size, by CPU, by load or by schedule.
+   * @default - a fixed `size`
+   */
   readonly autoscaling?: Autoscaling;
-  /** @default - `UpdatePolicy.rolling()`, or `UpdatePolicy.recreate()` for a stateful group */
+  /**
+   * Runs a second revision on some of the VMs. To promote it, make its container the group's: its VMs stay.
+   * @default - none
+   */
+  readonly canary?: Canary;
+  /**
+   * How VMs move to a new revision.
+   * @default - `UpdatePolicy.rolling()`, or `UpdatePolicy.recreate()` for a stateful group
+   */
   readonly updatePolicy?: UpdatePolicy;
   /**
    * Ports by name, for a load balancer.
    * @default - none
    */
   readonly namedPorts?: Record<string, number>;
+  /**
+   * The self links of target pools that the VMs join, for a network load balancer.
+   * @default - none
+   */
+  readonly targetPools?: string[];
+  /**
+   * How long a VM that shuts down serves on while it reports not ready. Give a load balancer 15 s or more to notice.
+   * @default - the containers are stopped at once
+   */
+  readonly drainSeconds?: number;
+  /**
+   * Whether Google recreates a VM that fails the group's health check. Without it, a stopped VM stays stopped too;
+   * or, with `autoscaling` or `spot`, the group has no check and nothing stalls a broken rollout.
+   * @default true
+   */
+  readonly autohealing?: boolean;
   /**
    * The port on which the agent answers the group's health check. Changing it makes the old VMs unhealthy at once.
    * @default 18642
@@ -77,7 +117,7 @@ export interface ContainerGroupProps extends MachineOptions, WaitOptions, Terraf
   readonly existingHealthCheck?: ExistingHealthCheck;
   /**
    * How long a new VM has to boot, pull and turn healthy before the group recreates it.
-   * @default 300
+   * @default - 300, and more for a container that is slow to start
    */
   readonly initialDelaySeconds?: number;
   /**
@@ -92,20 +132,6 @@ export interface ContainerGroupProps extends MachineOptions, WaitOptions, Terraf
   readonly statefulExternalIp?: boolean;
 }
 
-const SIZE = wholeNumber(0, 4000);
-const UTILIZATION = { kind: "number", rule: numberBetween(0.01, 1) } as const;
-
-export const AUTOSCALING: ShapeOf<Autoscaling> = {
-  name: "autoscaling",
-  fields: {
-    minSize: { kind: "number", required: true, rule: SIZE },
-    maxSize: { kind: "number", required: true, rule: SIZE },
-    cpuUtilization: UTILIZATION,
-    loadBalancingUtilization: UTILIZATION,
-    cooldownSeconds: { kind: "number", default: 60, rule: wholeNumber(15, 3600) },
-  },
-};
-
 // An object and not plain text, so that whether it is set is known at plan even while the id is not.
 export const EXISTING_HEALTH_CHECK: ShapeOf<ExistingHealthCheck> = {
   name: "existing_health_check",
@@ -115,6 +141,15 @@ export const EXISTING_HEALTH_CHECK: ShapeOf<ExistingHealthCheck> = {
 export const CONTAINER_GROUP_FIELDS: Fields<Described<ContainerGroupProps>> = {
   // Google adds five characters for each VM.
   name: { kind: "string", required: true, rule: resourceName(58), description: "The group's name." },
+  baseInstanceName: {
+    kind: "string",
+    rule: resourceName(58),
+    description: "The start of the VMs' names, by default the group's. To adopt a group, give the one that it has.",
+  },
+  groupDescription: {
+    kind: "string",
+    description: "The group's own description. To adopt a regional group, give the one that it has.",
+  },
   zone: { kind: "string", rule: ZONE, description: "The zone of a zonal group. Give this or region." },
   region: { kind: "string", rule: REGION, description: "The region of a regional group. Give this or zone." },
   zones: {
@@ -122,9 +157,28 @@ export const CONTAINER_GROUP_FIELDS: Fields<Described<ContainerGroupProps>> = {
     item: { kind: "string", rule: ZONE },
     description: "The zones of a regional group. By default, three that Google picks.",
   },
-  size: { kind: "number", rule: SIZE, description: "The number of VMs. By default 1, unless there is autoscaling." },
+  targetShape: {
+    kind: "string",
+    default: TargetShape.EVEN,
+    rule: choice(Object.values(TargetShape)),
+    description: 'How a regional group spreads its VMs: "EVEN", "BALANCED", "ANY" or "ANY_SINGLE_ZONE".',
+  },
+  size: {
+    kind: "number",
+    rule: GROUP_SIZE,
+    description: "The number of VMs. By default 1, unless there is autoscaling.",
+  },
   ...MACHINE_FIELDS,
-  autoscaling: { kind: "object", shape: AUTOSCALING, description: "Lets Google decide the size, by CPU or by load." },
+  autoscaling: {
+    kind: "object",
+    shape: AUTOSCALING,
+    description: "Lets Google decide the size, by CPU, load or schedule.",
+  },
+  canary: {
+    kind: "object",
+    shape: CANARY,
+    description: "Runs a second revision on some of the VMs. To promote it, make its container the group's.",
+  },
   updatePolicy: {
     kind: "object",
     shape: UPDATE_POLICY,
@@ -136,6 +190,18 @@ export const CONTAINER_GROUP_FIELDS: Fields<Described<ContainerGroupProps>> = {
     structural: true,
     keyRule: RESOURCE_NAME,
     description: "Ports by name, for a load balancer.",
+  },
+  targetPools: {
+    kind: "list",
+    item: { kind: "string" },
+    description: "The self links of target pools that the VMs join.",
+  },
+  drainSeconds: DRAIN_SECONDS,
+  autohealing: {
+    kind: "bool",
+    default: true,
+    structural: true,
+    description: "Whether Google recreates a VM that fails the group's health check.",
   },
   healthPort: { ...PORT, default: 18642, description: "The port on which the agent answers the group's health check." },
   healthFirewallRule: {
@@ -151,11 +217,10 @@ export const CONTAINER_GROUP_FIELDS: Fields<Described<ContainerGroupProps>> = {
   },
   initialDelaySeconds: {
     kind: "number",
-    default: 300,
     rule: wholeNumber(0, 3600),
-    description: "How long a new VM has to boot, pull and turn healthy before the group recreates it.",
+    description: "How long a new VM has to boot, pull and turn healthy. By default 300, and more for a slow start.",
   },
   statefulInternalIp: { ...FLAG, structural: true, description: "Each member keeps its internal IP." },
   statefulExternalIp: { ...FLAG, structural: true, description: "Each member has an external IP and keeps it." },
-  ...waitFields(1800),
+  ...WAIT_FIELDS,
 };

@@ -10,18 +10,26 @@ import type { Input } from "../terraform/props";
 import { replace, substring, text } from "../terraform/text";
 import { google } from "./bindings";
 import type { DataDisks } from "./data-disk";
+import type { Declared } from "./declare";
 import type { ContainerGroupProps } from "./group-options";
 import { type Machine, takesOnlyHyperdisk } from "./machine";
 
 /** What an upgrade of this library changes, or adds. None of it is worth a rollout, and the next template has it all. */
 const AGENT_KEYS = [KEYS.agent, KEYS.agentVersion, KEYS.sensitive];
 
-export function defineTemplate(
+/** Defines a template of the group's machines that runs `declared`. */
+export type TemplateMaker = (
+  id: string,
+  declared: Pick<Declared, "metadata" | "shortRevision">,
+  extras: Pick<MetaArguments, "comment" | "forEach"> & { readonly description?: Value },
+) => Defined<ComputeInstanceTemplate>;
+
+export function templateMaker(
   scope: Construct,
   input: Input<Described<ContainerGroupProps>>,
   { machine, disks, healthTag }: { machine: Machine; disks: Value<DataDisks>; healthTag: Value },
   meta: MetaArguments,
-): Defined<ComputeInstanceTemplate> {
+): TemplateMaker {
   // Given no type, the provider asks for pd-standard, which newer machine types refuse.
   const suitableDiskType = when(takesOnlyHyperdisk(input.machineType), "hyperdisk-balanced", "pd-balanced");
   const bootDisk = {
@@ -40,34 +48,40 @@ export function defineTemplate(
       diskType: when(isNew, get(disk, "diskType")),
       // A template takes a zonal disk by its bare name.
       source: when(isNew, null, replace(get(disk, "source"), /^.*zones\/[^/]+\/disks\//, "")),
-      mode: when(isNew, "READ_WRITE", "READ_ONLY"),
+      mode: when(get(disk, "readOnly"), "READ_ONLY", "READ_WRITE"),
     };
   });
-  return define(
-    scope,
-    "template",
-    google.ComputeInstanceTemplate,
-    {
-      namePrefix: text`${substring(input.name, 0, 23)}-${machine.shortRevision}-`,
-      region: when(isGiven(input.zone), replace(input.zone, /-[a-z0-9]+$/, ""), input.region),
-      ...machine.arguments,
-      tags: flatten([input.tags, [healthTag]]),
-      disk: [bootDisk, dataDisks].flat(),
-      networkInterface: [
-        {
-          ...machine.networkInterface,
-          // The firewall rule needs `network` too, but here a bare name would miss a Shared VPC's host project.
-          network: when(isNull(input.subnetwork), orElse(input.network, "default")),
-          accessConfig: [blockIf(or(input.externalIp, input.statefulExternalIp), {})],
+  return (id, { metadata, shortRevision }, { description, comment, forEach }) =>
+    define(
+      scope,
+      id,
+      google.ComputeInstanceTemplate,
+      {
+        // Up to 37 characters of prefix get a full timestamp. A longer one gets a counter that can collide.
+        namePrefix: text`${substring(input.name, 0, 23)}-${shortRevision}-`,
+        description,
+        region: when(isGiven(input.zone), replace(input.zone, /-[a-z0-9]+$/, ""), input.region),
+        ...machine.arguments,
+        metadata,
+        tags: flatten([input.tags, [healthTag]]),
+        disk: [bootDisk, dataDisks].flat(),
+        networkInterface: [
+          {
+            ...machine.networkInterface,
+            // The firewall rule needs `network` too, but here a bare name would miss a Shared VPC's host project.
+            network: when(isNull(input.subnetwork), orElse(input.network, "default")),
+            accessConfig: [blockIf(or(input.externalIp, input.statefulExternalIp), {})],
+          },
+        ],
+      },
+      {
+        ...meta,
+        forEach,
+        comment: `New agent code alone makes no new template: it comes with the next one.\n${comment}`,
+        lifecycle: {
+          createBeforeDestroy: true,
+          ignoreChanges: ["description", ...AGENT_KEYS.map((key) => `metadata["${key}"]`)],
         },
-      ],
-    },
-    {
-      ...meta,
-      comment:
-        "Up to 37 characters of prefix get a full timestamp. A longer one gets a counter that can collide.\n" +
-        "New agent code alone makes no new template: it comes with the next one.",
-      lifecycle: { createBeforeDestroy: true, ignoreChanges: AGENT_KEYS.map((key) => `metadata["${key}"]`) },
-    },
-  );
+      },
+    );
 }

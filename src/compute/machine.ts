@@ -37,7 +37,7 @@ export interface Machine extends Declared {
   readonly grants?: ITerraformDependable;
 }
 
-export interface MachineExtras extends Pick<DeclareOptions, "agentOptions"> {
+export interface MachineExtras extends Pick<DeclareOptions, "agentOptions" | "canary"> {
   readonly provider?: TerraformProvider;
 }
 
@@ -46,13 +46,13 @@ export function defineMachine(
   scope: Construct,
   checks: Checks,
   reading: Reading<MachineOptions>,
-  { provider, agentOptions }: MachineExtras,
+  { provider, ...extras }: MachineExtras,
 ): Machine {
   const { input, given } = reading;
   checkMachine(checks, reading);
   const declared = declare(scope, checks, reading, {
     pins: resolveDigests(scope, input.resolveImageDigests, imageUsers(given), provider),
-    agentOptions,
+    ...extras,
     defaultMetadata: { "google-logging-enabled": "true" },
   });
   const family = when(isArm(input), `${COS_FAMILIES}/cos-arm64-stable`, `${COS_FAMILIES}/cos-stable`);

@@ -36,14 +36,14 @@ export function checkOwnMetadata(checks: Checks, metadata: Value, isKonlet: Valu
  *
  * @param agentSize the bytes of the agent's code by its key, if it is there. Terraform is slow to measure so much text.
  */
-export function checkMetadataSize(checks: Checks, metadata: Value, agentSize: Value): void {
+export function checkMetadataSize(checks: Checks, metadata: Value, agentSize: Value, prefix: string): void {
   const measured = mapToObject(
     metadata,
     "name, value",
     (value, name) => [name, byteLength(value)],
     (value, name) => and(isSet(value), not(equals(name, KEYS.agent))),
   );
-  const sizes = checks.local("metadata_bytes", merge(measured, agentSize));
+  const sizes = checks.local(`${prefix}metadata_bytes`, merge(measured, agentSize));
   const advice = "move large files and values into the image, a disk or Secret Manager";
   checks.refuseAll(
     eachEntry(sizes, "name, bytes", (bytes, name) => ({

@@ -10,10 +10,11 @@ import type { Value, ValueMap } from "../terraform/expression";
 import { and, isSet, not, when } from "../terraform/logic";
 import { normalise, setting } from "../terraform/normalise";
 import type { Input, Reading } from "../terraform/props";
-import { type Fields, wholeNumber } from "../terraform/schema";
+import type { Fields } from "../terraform/schema";
 import { matches, quoted } from "../terraform/text";
 import type { DeclarationOptions } from "./declaration-options";
 import { isKonlet } from "./declare";
+import { DRAIN_SECONDS } from "./health-port";
 
 /** How one VM swaps revisions. Changing these options restarts nothing. */
 export interface OverlapOptions {
@@ -25,7 +26,8 @@ export interface OverlapOptions {
   readonly overlap?: boolean;
   /**
    * With `overlap`, how long the old revision may go on finishing its connections once the new one has settled.
-   * @default 30
+   * With a declaration's `healthPort`, also how long a VM that shuts down serves on while it reports not ready.
+   * @default - 30 with `overlap`, and no time at shutdown
    */
   readonly drainSeconds?: number;
   /**
@@ -42,10 +44,8 @@ export const OVERLAP_FIELDS: Fields<OverlapOptions> = {
     description: "Starts a new revision beside the old one, and switches once it is healthy. It needs ports or proxy.",
   },
   drainSeconds: {
-    kind: "number",
-    default: 30,
-    rule: wholeNumber(0, 3600),
-    description: "With overlap, how long the old revision may finish its connections once the new one has settled.",
+    ...DRAIN_SECONDS,
+    description: "With overlap, how long the old revision may finish its connections. By default 30.",
   },
   overlapSharesDisks: { ...FLAG, description: "Your word that two revisions may write to one disk at once." },
 };
@@ -56,13 +56,17 @@ export function overlapOptions(input: Input<OverlapOptions>): ValueMap {
   return Object.fromEntries(names.map((name) => [name, normalise(OVERLAP_FIELDS[name], input[name])]));
 }
 
-export function checkOverlap(checks: Checks, { input, given }: Reading<DeclarationOptions & OverlapOptions>): void {
+export function checkOverlap(
+  checks: Checks,
+  { input, given }: Reading<DeclarationOptions & OverlapOptions>,
+  drainsAtShutdown: Value = false,
+): void {
   const { say } = checks;
   const { overlap } = input;
   const options = overlapOptions(input);
-  for (const name of ["drainSeconds", "overlapSharesDisks"]) {
+  for (const [name, hasOtherUse] of Object.entries({ drainSeconds: drainsAtShutdown, overlapSharesDisks: false })) {
     checks.refuse(
-      and(not(overlap), isSet(options[name])),
+      and(not(overlap), not(hasOtherUse), isSet(options[name])),
       say`${checks.spell(name)} does nothing without overlap; turn that on, or remove this`,
     );
   }

@@ -6,7 +6,7 @@ import { and, attempt, contains, equals, exceeds, isSet, not, or } from "../terr
 import { setting } from "../terraform/normalise";
 import type { Given } from "../terraform/shape-checks";
 import { quoted } from "../terraform/text";
-import { RestartPolicy } from "./container";
+import { type ContainerSpec, RestartPolicy } from "./container";
 import { ANY_CONTAINER, MAIN_CONTAINER, SIDECAR, TASK, ULIMIT } from "./container-shape";
 import { checkEnvFiles } from "./env-from-file";
 import { HEALTH_CHECK } from "./health-check";
@@ -14,12 +14,9 @@ import { checkMounts } from "./mount-checks";
 import { checkProxy } from "./proxy-checks";
 import { namesPassword } from "./rules";
 
-export function checkContainer(checks: Checks, given: Given, container: Value): void {
+/** The rules for each container by itself. */
+export function checkContainers(checks: Checks, given: Given): void {
   const { say } = checks;
-  checks.refuseEach(given(SIDECAR), (sidecar, path) => ({
-    when: equals(get(sidecar, "name"), setting(MAIN_CONTAINER, container, "name")),
-    message: say`${path}.name is also the main container's; give each its own`,
-  }));
   checks.refuseEach(given(MAIN_CONTAINER), (main, path) => ({
     when: and(waitsForExit(main), equals(setting(MAIN_CONTAINER, main, "restartPolicy"), RestartPolicy.ALWAYS)),
     message: say`${path}.<waitForExit> waits for an end that never comes with <restartPolicy> "Always", the default; set that to "Never" or "OnFailure"`,
@@ -37,9 +34,11 @@ export function checkContainer(checks: Checks, given: Given, container: Value): 
   });
   checkEnvFiles(checks, given(ANY_CONTAINER));
   checkNamedOnce(checks, given);
-  checkTasks(checks, given);
+  checks.refuseEach(given(TASK), (task, path) => ({
+    when: and(...(["command", "args"] as const).map((name) => attempt(isEmpty(get(task, name)), true))),
+    message: say`${path} has nothing to run; give it a command, args or both`,
+  }));
   checkProxy(checks, given);
-  checkMounts(checks, given);
 
   checks.warnEach("passwords_in_env", together(given(ANY_CONTAINER), given(TASK)), (each, path) =>
     overKeys(get(each, "env"), (name) => ({
@@ -49,11 +48,13 @@ export function checkContainer(checks: Checks, given: Given, container: Value): 
   );
 }
 
-function checkTasks(checks: Checks, given: Given): void {
-  checks.refuseEach(given(TASK), (task, path) => ({
-    when: and(...(["command", "args"] as const).map((name) => attempt(isEmpty(get(task, name)), true))),
-    message: checks.say`${path} has nothing to run; give it a command, args or both`,
+/** The rules between the containers of one revision. `prefix` tells its locals from another's. */
+export function checkTogether(checks: Checks, given: Given, container: Value<ContainerSpec>, prefix: string): void {
+  checks.refuseEach(given(SIDECAR), (sidecar, path) => ({
+    when: equals(get(sidecar, "name"), setting(MAIN_CONTAINER, container, "name")),
+    message: checks.say`${path}.name is also the main container's; give each its own`,
   }));
+  checkMounts(checks, given, prefix);
   checks.refuseEach(given(TASK), (task, path) => {
     const taken = mapToList(given(ANY_CONTAINER).byPath, "each", (each) => setting(MAIN_CONTAINER, each, "name"));
     return {

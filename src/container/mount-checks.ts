@@ -23,8 +23,8 @@ import type { ContainerOptions } from "./container";
 import { ANY_CONTAINER, MAIN_CONTAINER, TASK } from "./container-shape";
 import { DISK_MOUNT, MEMORY, VOLUME } from "./volume";
 
-export function checkMounts(checks: Checks, given: Given): void {
-  const containers = containersAndTasks(checks, given);
+export function checkMounts(checks: Checks, given: Given, prefix: string): void {
+  const containers = containersAndTasks(checks, given, `${prefix}each_container_or_task`);
   checks.refuseEach(containers, (container, path) =>
     overKeys(get(container, "files"), (name) => ({
       when: attempt(contains(volumePaths(container), name), false),
@@ -39,12 +39,12 @@ export function checkMounts(checks: Checks, given: Given): void {
 }
 
 /** Each task comes with the files that it inherits. */
-function containersAndTasks(checks: Checks, given: Given): Subjects<ContainerOptions> {
+function containersAndTasks(checks: Checks, given: Given, localName: string): Subjects<ContainerOptions> {
   const tasks = mapToList(given(MAIN_CONTAINER).byPath, "main", (main) =>
     mapToObject(given(TASK).byPath, "path, task", (task, path) => [path, merge(task, { files: get(main, "files") })]),
   );
   const all = merge(given(ANY_CONTAINER).byPath, mergeAll(tasks));
-  return { name: "container", byPath: all instanceof Expression ? checks.local("each_container_or_task", all) : all };
+  return { name: "container", byPath: all instanceof Expression ? checks.local(localName, all) : all };
 }
 
 function volumePaths(container: Value<ContainerOptions>): Value {

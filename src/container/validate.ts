@@ -2,7 +2,7 @@
 import { Checks } from "../terraform/checks";
 import { readProps } from "../terraform/props";
 import type { ContainerSpec } from "./container";
-import { checkContainer } from "./container-checks";
+import { checkContainers, checkTogether } from "./container-checks";
 import { CONTAINER } from "./container-shape";
 import { namesPassword } from "./rules";
 
@@ -10,7 +10,8 @@ import { namesPassword } from "./rules";
 export function containerProblems(container: ContainerSpec): string[] {
   const checks = new Checks();
   const { input, given } = readProps<{ container: ContainerSpec }>(checks, { container: CONTAINER }, { container });
-  checkContainer(checks, given, input.container);
+  checkContainers(checks, given);
+  checkTogether(checks, given, input.container, "");
   return checks.knownProblems;
 }
 

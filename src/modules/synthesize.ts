@@ -23,7 +23,7 @@ const STRING = code("string");
 
 const INSTANCE: Variable = {
   name: "instance",
-  description: "The google_compute_instance, or google_compute_instance_from_template, as a whole.",
+  description: "The google_compute_instance, or google_compute_instance_from_template, as a whole. Give this or group.",
   type: call("object", {
     name: STRING,
     zone: STRING,
@@ -31,7 +31,16 @@ const INSTANCE: Variable = {
     instance_id: STRING,
     metadata: call("map", STRING),
   }),
-  nullable: false,
+  default: null,
+  nullable: true,
+};
+
+const GROUP: Variable = {
+  name: "group",
+  description: "The google_compute_instance_group_manager, or the regional one, as a whole. Give this or instance.",
+  type: call("object", { project: STRING, self_link: STRING, instance_group: STRING }),
+  default: null,
+  nullable: true,
 };
 
 const MODULES: Record<string, ModuleDefinition> = {
@@ -40,9 +49,13 @@ const MODULES: Record<string, ModuleDefinition> = {
     create: (stack) => new ContainerDeclaration(stack, "module", propsFrom(CONTAINER_DECLARATION_FIELDS)),
   },
   "redeploy-trigger": {
-    variables: [INSTANCE, ...variablesFor(REDEPLOY_TRIGGER_FIELDS)],
+    variables: [INSTANCE, GROUP, ...variablesFor(REDEPLOY_TRIGGER_FIELDS)],
     create: (stack) => {
-      const props = { ...propsFrom<object>(REDEPLOY_TRIGGER_FIELDS), instance: variable(INSTANCE.name) };
+      const props = {
+        ...propsFrom<object>(REDEPLOY_TRIGGER_FIELDS),
+        instance: variable(INSTANCE.name),
+        group: variable(GROUP.name),
+      };
       return new RedeployTrigger(stack, "module", props as unknown as RedeployTriggerProps);
     },
   },

@@ -3,12 +3,13 @@ import { DataGoogleComputeImage } from "@cdktf/provider-google/lib/data-google-c
 import { Construct } from "constructs";
 import { DECLARATION_FIELDS, type DeclarationOptions } from "../compute/declaration-options";
 import { declare, isKonlet } from "../compute/declare";
+import { DRAIN_SECONDS, OWN_HEALTH_PORT, refuseForKonlet } from "../compute/health-port";
 import { KEYS } from "../container/metadata-keys";
 import { Runtime } from "../container/runtime";
 import { Checks } from "../terraform/checks";
 import { define, local, publishOutputs } from "../terraform/elements";
 import { call, code, type Value } from "../terraform/expression";
-import { isNull, when } from "../terraform/logic";
+import { and, isNull, isSet, when } from "../terraform/logic";
 import { propsFrom, type Variable, variable, variablesFor } from "../terraform/module-variables";
 import { readProps } from "../terraform/props";
 import type { Field } from "../terraform/schema";
@@ -17,7 +18,14 @@ import { checkUpstreamInputs } from "./upstream-checks";
 import { convertContainer } from "./upstream-container";
 
 const { runtime, metadata, rollback, reportLogs } = DECLARATION_FIELDS;
-const OUR_FIELDS = { runtime: { ...runtime, default: Runtime.KONLET } as Field, metadata, rollback, reportLogs };
+const OUR_FIELDS = {
+  runtime: { ...runtime, default: Runtime.KONLET } as Field,
+  metadata,
+  rollback,
+  reportLogs,
+  healthPort: OWN_HEALTH_PORT,
+  drainSeconds: DRAIN_SECONDS,
+};
 
 function upstreamVariable(name: string, type: string, fallback: Value, description: string): Variable {
   return { name, type: code(type), default: fallback, nullable: true, description };
@@ -66,7 +74,13 @@ export class UpstreamCompat extends Construct {
     const props = { ...propsFrom<object>(OUR_FIELDS), container: convertContainer(this, inputs) };
     const reading = readProps<DeclarationOptions>(checks, { ...DECLARATION_FIELDS, ...OUR_FIELDS }, props);
     checkUpstreamInputs(checks, inputs, isKonlet(reading.input.runtime));
-    const declared = declare(this, checks, reading, { konletText });
+    const agentOptions = { healthPort: variable("health_port"), drainSeconds: variable("drain_seconds") };
+    refuseForKonlet(checks, isKonlet(reading.input.runtime), agentOptions);
+    checks.refuse(
+      and(isSet(agentOptions.drainSeconds), isNull(agentOptions.healthPort)),
+      "drain_seconds does nothing without health_port; set that, or remove this",
+    );
+    const declared = declare(this, checks, reading, { konletText, agentOptions });
 
     publishOutputs(this, {
       metadataKey: [KEYS.konletDeclaration, "The metadata key for metadata_value."],

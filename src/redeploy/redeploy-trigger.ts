@@ -1,61 +1,115 @@
 import { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
+import { KEYS } from "../container/metadata-keys";
+import { namedTiming, timingOfDeclaration } from "../container/timing";
 import { Checks } from "../terraform/checks";
 import { attribute } from "../terraform/collections";
-import { publishOutputs } from "../terraform/elements";
-import { Expression, type Value } from "../terraform/expression";
-import { after } from "../terraform/logic";
+import { named, publishOutputs } from "../terraform/elements";
+import { Expression, hcl, type Value } from "../terraform/expression";
+import { after, and, equals, isNull, isSet, not, revealed } from "../terraform/logic";
 import type { Described, TerraformOptions } from "../terraform/meta-props";
+import { Prefix } from "../terraform/module-stack";
 import { readProps } from "../terraform/props";
 import { type Fields, pattern } from "../terraform/schema";
 import { fromString } from "../terraform/tokens";
+import { defineGroupWait, GROUP_WAIT_SECONDS } from "./group-wait";
 import { defineVmWait, VM_WAIT_FIELDS, type VmWaitOptions } from "./vm-wait";
+import { warnOfShortWait } from "./wait";
 
 export interface RedeployTriggerProps extends VmWaitOptions, TerraformOptions {
-  /** A `ComputeInstance` or `ComputeInstanceFromTemplate` with the metadata of a `ContainerDeclaration`. */
-  readonly instance: TerraformResource;
+  /**
+   * A `ComputeInstance` or `ComputeInstanceFromTemplate` with the metadata of a `ContainerDeclaration`.
+   * @default - give this or `group`
+   */
+  readonly instance?: TerraformResource;
+  /**
+   * A `ComputeInstanceGroupManager` or `ComputeRegionInstanceGroupManager` whose template has that metadata.
+   * @default - give this or `instance`
+   */
+  readonly group?: TerraformResource;
   /** The `revision` of that declaration. */
   readonly revision: string;
 }
 
-export const REDEPLOY_TRIGGER_FIELDS: Fields<Omit<Described<RedeployTriggerProps>, "instance">> = {
+export const REDEPLOY_TRIGGER_FIELDS: Fields<Omit<Described<RedeployTriggerProps>, "instance" | "group">> = {
   revision: {
     kind: "string",
     required: true,
-    rule: pattern(/^[0-9a-f]{64}$/, "use the <revision> of the declaration in the instance's metadata"),
-    description: "The revision output of the module that wrote the instance's metadata.",
+    rule: pattern(/^[0-9a-f]{64}$/, "use the <revision> of the declaration in the metadata"),
+    description:
+      "The revision output of the module that wrote the metadata of the instance, or of the group's template.",
   },
   ...VM_WAIT_FIELDS,
 };
 
-/** Makes apply wait until an instance of your own runs a revision. For konlet it restarts the container first. */
+/** A resource, or in a module the variable that holds one. */
+type Subject = TerraformResource | Expression | undefined;
+
+/**
+ * Makes apply wait until an instance or a group of your own runs a revision. On an instance with konlet, it restarts
+ * the container first.
+ */
 export class RedeployTrigger extends Construct {
   /** The `null_resource`, for things that must come after the deploy to depend on. Absent without `waitForDeploy`. */
   readonly resource?: TerraformResource;
 
   constructor(scope: Construct, id: string, props: RedeployTriggerProps) {
     super(scope, id);
-    const { instance, provider, dependsOn = [], ...described } = props;
+    const { instance, group, provider, dependsOn = [], ...described } = props;
     const checks = new Checks(this);
     const { input } = readProps(checks, REDEPLOY_TRIGGER_FIELDS, described);
-    // A module hands in its variable.
-    const isVariable = (instance as unknown) instanceof Expression;
-    checks.refuse(
-      !isVariable && !TerraformResource.isTerraformResource(instance),
-      "instance is not a resource; pass the ComputeInstance itself",
-    );
+    checkSubjects(checks, instance, group);
     const revision = after(checks.conclude("input"), input.revision);
+    // By the group alone, as a whole instance may be unknown at plan.
+    const isGroup = named(this, "is_group", revealed(isSet(valueOf(group))));
 
-    const read = (name: string): Value =>
-      isVariable ? attribute(instance as unknown as Expression, name) : fromString(instance.getStringAttribute(name));
-    this.resource = defineVmWait(this, read, revision, input, { provider, dependsOn: [instance, ...dependsOn] });
-    if (this.resource) {
-      publishOutputs(this, {
-        revision: [
-          after(fromString(this.resource.fqn), revision),
-          "The revision, once it runs: use it to wait for that.",
-        ],
-      });
+    const waits: (TerraformResource | undefined)[] = [];
+    if (instance) {
+      const entry = (key: string): Value => hcl`${reader(instance)("metadata")}[${key}]`;
+      const timing = namedTiming(this, timingOfDeclaration(this, entry(KEYS.declaration), entry(KEYS.konletRestart)));
+      warnOfShortWait(checks, input, timing.startSeconds);
+      const wait = { revision, timing, provider, dependsOn: [instance, ...dependsOn] };
+      const enabled = and(input.waitForDeploy, not(isGroup));
+      waits.push(defineVmWait(this, { ...wait, enabled, instance: reader(instance) }, input));
     }
+    if (group) {
+      const wait = { revision, defaultTimeoutSeconds: GROUP_WAIT_SECONDS, provider, dependsOn: [group, ...dependsOn] };
+      const enabled = and(input.waitForDeploy, isGroup);
+      waits.push(defineGroupWait(new Prefix(this, "group"), { ...wait, enabled, manager: reader(group) }, input));
+    }
+
+    const defined = waits.filter((wait) => wait !== undefined);
+    this.resource = defined[0];
+    const ends = defined.map(({ fqn }) => fromString(fqn));
+    publishOutputs(this, { revision: [after(ends, revision), "The revision, once it runs: use it to wait for that."] });
   }
+}
+
+function checkSubjects(checks: Checks, instance: Subject, group: Subject): void {
+  checks.refuse(
+    revealed(equals(isNull(valueOf(instance)), isNull(valueOf(group)))),
+    "a trigger needs exactly one of instance and group",
+  );
+  const typeOf = (subject: Subject): string =>
+    TerraformResource.isTerraformResource(subject) ? subject.terraformResourceType : "";
+  const isManager = (subject: Subject): boolean => typeOf(subject).endsWith("instance_group_manager");
+  checks.refuse(
+    valueOf(instance) === true && !typeOf(instance),
+    "instance is not a resource; pass the ComputeInstance itself",
+  );
+  checks.refuse(isManager(instance), "instance is a group's manager; pass it as group");
+  checks.refuse(
+    valueOf(group) === true && !isManager(group),
+    "group is not a group's manager; pass the ComputeInstanceGroupManager or ComputeRegionInstanceGroupManager itself",
+  );
+}
+
+/** Null if it is not given. */
+function valueOf(subject: Subject): Value {
+  return subject instanceof Expression ? subject : subject ? true : null;
+}
+
+function reader(subject: NonNullable<Subject>): (name: string) => Value {
+  return (name) =>
+    subject instanceof Expression ? attribute(subject, name) : fromString(subject.getStringAttribute(name));
 }

@@ -2,13 +2,14 @@ import type { TerraformResource } from "cdktf";
 import type { Construct } from "constructs";
 import { KEYS } from "../container/metadata-keys";
 import { Runtime } from "../container/runtime";
+import { beyondUsual, type Timing } from "../container/timing";
 import { keys } from "../terraform/collections";
 import type { MetaArguments } from "../terraform/elements";
 import { call, hcl, type Value } from "../terraform/expression";
-import { attempt, contains, when } from "../terraform/logic";
+import { attempt, contains, plus, times, when } from "../terraform/logic";
 import type { Input } from "../terraform/props";
 import { choice, type Fields } from "../terraform/schema";
-import { defineWait, waitFields, type WaitOptions } from "./wait";
+import { defineWait, WAIT_FIELDS, type WaitOptions } from "./wait";
 
 /** How `gcloud compute ssh` reaches a VM that runs konlet. */
 export enum SshRoute {
@@ -27,7 +28,7 @@ export interface VmWaitOptions extends WaitOptions {
 }
 
 export const VM_WAIT_FIELDS: Fields<VmWaitOptions> = {
-  ...waitFields(600),
+  ...WAIT_FIELDS,
   sshRoute: {
     kind: "string",
     default: SshRoute.IAP,
@@ -36,21 +37,31 @@ export const VM_WAIT_FIELDS: Fields<VmWaitOptions> = {
   },
 };
 
+const USUAL_WAIT_SECONDS = 600;
+
+export interface VmWait extends Pick<MetaArguments, "provider" | "dependsOn"> {
+  readonly enabled: Value;
+  /** An attribute of the instance. */
+  instance(attribute: string): Value;
+  readonly revision: Value;
+  readonly timing: Timing;
+}
+
 /** Waits for the agent or restarts konlet, whichever the instance's metadata is for. */
 export function defineVmWait(
   scope: Construct,
-  instance: (attribute: string) => Value,
-  revision: Value,
+  { instance, revision, timing, ...wait }: VmWait,
   options: Input<VmWaitOptions>,
-  meta: Pick<MetaArguments, "provider" | "dependsOn">,
 ): TerraformResource | undefined {
+  // Twice, as a failed deploy ends only when the old revision is back.
+  const longer = times(2, plus(beyondUsual(timing, "startSeconds"), beyondUsual(timing, "stopSeconds")));
   const metadata = instance("metadata");
   const entry = (key: string): Value => hcl`${metadata}[${key}]`;
   const isKonlet = attempt(contains(keys(metadata), KEYS.konletDeclaration), false);
   return defineWait(scope, {
-    ...meta,
+    ...wait,
     script: "vm.sh",
-    enabled: options.waitForDeploy,
+    defaultTimeoutSeconds: plus(USUAL_WAIT_SECONDS, longer),
     options,
     triggers: { revision, instance_id: instance("instance_id") },
     environment: {

@@ -3,11 +3,13 @@ import { DataGoogleClientConfig } from "@cdktf/provider-google/lib/data-google-c
 import { Resource as NullResource } from "@cdktf/provider-null/lib/resource";
 import { type TerraformResource, TerraformStack } from "cdktf";
 import type { Construct } from "constructs";
+import type { Checks } from "../terraform/checks";
 import { mapToObject } from "../terraform/collections";
 import { define, defineIf, type MetaArguments, oncePerStack, shippedFile } from "../terraform/elements";
 import { expression, type Value, type ValueMap } from "../terraform/expression";
-import { revealed } from "../terraform/logic";
+import { and, exceeds, isSet, orElse, revealed, when } from "../terraform/logic";
 import { readScript, sourcePath } from "../terraform/package-files";
+import type { Input } from "../terraform/props";
 import { type Fields, pattern, wholeNumber } from "../terraform/schema";
 import { text } from "../terraform/text";
 
@@ -19,8 +21,8 @@ export interface WaitOptions {
    */
   readonly waitForDeploy?: boolean;
   /**
-   * How long apply waits.
-   * @default - 600 for a VM and 1800 for a group
+   * How long apply waits in all.
+   * @default - 600 for a VM, and 1800 for each step of a group's rollout; more for a container that is slow to start
    */
   readonly waitTimeoutSeconds?: number;
   /**
@@ -30,33 +32,41 @@ export interface WaitOptions {
   readonly computeEndpoint?: string;
 }
 
-export function waitFields(timeoutSeconds: number): Fields<WaitOptions> {
-  return {
-    waitForDeploy: {
-      kind: "bool",
-      default: true,
-      structural: true,
-      description: "Whether apply waits until the declared container runs. With konlet, this step also restarts it.",
-    },
-    waitTimeoutSeconds: {
-      kind: "number",
-      default: timeoutSeconds,
-      rule: wholeNumber(1, 86_400),
-      description: "How long apply waits.",
-    },
-    computeEndpoint: {
-      kind: "string",
-      default: "",
-      rule: pattern(/^(https?:\/\/[!-~]+)?$/, 'use a URL, as in "https://compute.googleapis.com/compute/v1/"'),
-      description: "The Compute Engine API's address for the wait, if the provider has a compute_custom_endpoint.",
-    },
-  };
+export const WAIT_FIELDS: Fields<WaitOptions> = {
+  waitForDeploy: {
+    kind: "bool",
+    default: true,
+    structural: true,
+    description: "Whether apply waits until the declared container runs. With konlet, this step also restarts it.",
+  },
+  waitTimeoutSeconds: {
+    kind: "number",
+    rule: wholeNumber(1, 86_400),
+    description:
+      "How long apply waits. By default 600 for a VM and 1800 for each step of a group, and more for a slow start.",
+  },
+  computeEndpoint: {
+    kind: "string",
+    default: "",
+    rule: pattern(/^(https?:\/\/[!-~]+)?$/, 'use a URL, as in "https://compute.googleapis.com/compute/v1/"'),
+    description: "The Compute Engine API's address for the wait, if the provider has a compute_custom_endpoint.",
+  },
+};
+
+export function warnOfShortWait(checks: Checks, options: Input<WaitOptions>, startSeconds: Value): void {
+  const timeout = orElse(options.waitTimeoutSeconds, 0);
+  checks.warn(
+    "wait_too_short",
+    when(and(options.waitForDeploy, isSet(options.waitTimeoutSeconds)), exceeds(startSeconds, timeout), false),
+    checks.say`<waitTimeoutSeconds> ${timeout} ends before the ${startSeconds} s that the container has to run its tasks, start and settle, so a good deploy may fail the apply; raise it, or remove it`,
+  );
 }
 
 export interface Wait extends Pick<MetaArguments, "provider" | "dependsOn"> {
   readonly script: "vm.sh" | "group.sh";
   readonly enabled: Value;
-  readonly options: { readonly [Name in keyof WaitOptions]-?: Value };
+  readonly options: Input<WaitOptions>;
+  readonly defaultTimeoutSeconds: Value;
   readonly triggers: ValueMap;
   /** The script's inputs, less the prefix of their names. */
   readonly environment: ValueMap;
@@ -83,7 +93,7 @@ export function defineWait(scope: Construct, wait: Wait): TerraformResource | un
     ...wait.environment,
     TOKEN: caller.attribute("access_token"),
     ENDPOINT: wait.options.computeEndpoint,
-    TIMEOUT_SECONDS: wait.options.waitTimeoutSeconds,
+    TIMEOUT_SECONDS: orElse(wait.options.waitTimeoutSeconds, wait.defaultTimeoutSeconds),
   };
   const script = shippedFile(scope, wait.script, () => readScript(sourcePath("redeploy", "scripts", wait.script)));
   // Terraform hides a provisioner's output if any of its input is sensitive.

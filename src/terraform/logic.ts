@@ -91,6 +91,11 @@ export function plus(left: Value, right: Value): Value {
   return infix(left, "+", right, Precedence.ARITHMETIC);
 }
 
+export function minus(left: Value, right: Value): Value {
+  if (isKnown(left) && isKnown(right)) return Number(left) - Number(right);
+  return infix(left, "-", right, Precedence.ARITHMETIC);
+}
+
 export function times(left: Value, right: Value): Value {
   if (isKnown(left) && isKnown(right)) return Number(left) * Number(right);
   return infix(left, "*", right, Precedence.ARITHMETIC);

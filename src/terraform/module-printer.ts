@@ -1,12 +1,12 @@
 // The `.tf` files for what constructs have defined in a `ModuleStack`.
-import { DefaultTokenResolver, StringConcat, type TerraformElement, TerraformResource, Tokenization } from "cdktf";
+import { type TerraformElement, TerraformResource } from "cdktf";
 import { type Definition, dependencies } from "./elements";
 import { code, type Value } from "./expression";
 import { assignments, type Block, bodyParagraphs, type Paragraph, printParagraph } from "./hcl-blocks";
 import type { TokenPrinter } from "./layout";
 import type { Assertion, ModuleLocal, ModuleStack } from "./module-stack";
 import type { Variable } from "./module-variables";
-import { fromString, printResolved } from "./tokens";
+import { fromString, tokenPrinter } from "./tokens";
 
 const HEADER = "# Generated from the constructs by `npm run generate`. Do not edit.";
 
@@ -23,8 +23,7 @@ export function printModule(stack: ModuleStack, variables: readonly Variable[]):
   const unconcluded = stack.checks.flatMap((checks) => checks.unconcluded());
   if (unconcluded.length > 0) throw new Error(unconcluded.join("\n"));
 
-  const resolver = new DefaultTokenResolver(new StringConcat());
-  const printToken: TokenPrinter = (token) => printResolved(Tokenization.resolve(token, { scope: stack, resolver }));
+  const printToken = tokenPrinter(stack);
   const print = (blocks: readonly Block[]): string[] => blocks.map((block) => printParagraph(block, printToken));
 
   const elements = print([...stack.elements].map(([element, definition]) => elementBlock(element, definition)));

@@ -1,5 +1,5 @@
 import { type TerraformElement, TerraformStack } from "cdktf";
-import type { Construct, Node } from "constructs";
+import { Construct, type Node } from "constructs";
 import type { Checks } from "./checks";
 import type { Definition } from "./elements";
 import { code, type Expression, snakeCase, type Value } from "./expression";
@@ -15,6 +15,9 @@ export interface Assertion {
   readonly condition: Value;
   readonly message: Value;
 }
+
+/** A scope for doing a thing a second time. In a module, the names of what is in it start with its id. */
+export class Prefix extends Construct {}
 
 /** A stack that becomes a Terraform module. It keeps what the constructs define as values, for `printModule`. */
 export class ModuleStack extends TerraformStack {
@@ -48,7 +51,8 @@ export class ModuleStack extends TerraformStack {
 
   /** Plain names: a module holds one construct, so nothing can collide. */
   protected override allocateLogicalId(element: TerraformElement | Node): string {
-    const { id } = "node" in element ? element.node : element;
-    return id === "Default" ? "this" : snakeCase(id).replace(/^_/, "");
+    const { id, scopes } = "node" in element ? element.node : element;
+    const prefixes = scopes.filter((scope) => scope instanceof Prefix).map(({ node }) => node.id);
+    return [...prefixes, id === "Default" ? "this" : snakeCase(id).replace(/^_/, "")].join("_");
   }
 }

@@ -1,7 +1,8 @@
 // The border between cdktf's tokens and our values.
-import { type IResolvable, type IResolveContext, Token, Tokenization } from "cdktf";
+import { DefaultTokenResolver, type IResolvable, type IResolveContext, StringConcat, Token, Tokenization } from "cdktf";
+import type { Construct } from "constructs";
 import { code, Expression, expression, hcl, holdsToken, operand, type Value } from "./expression";
-import { oneLine } from "./layout";
+import { oneLine, type TokenPrinter } from "./layout";
 import { concatenate } from "./text";
 
 // What may be a string token, or a number token, which is a huge negative number, inside text.
@@ -77,8 +78,14 @@ function fromResolved(resolved: unknown): Value {
 }
 
 /** The HCL for what cdktf resolved a token to. */
-export function printResolved(resolved: unknown): string {
+function printResolved(resolved: unknown): string {
   return oneLine(fromResolved(resolved));
+}
+
+/** Prints tokens as they resolve now. */
+export function tokenPrinter(scope: Construct): TokenPrinter {
+  const resolver = new DefaultTokenResolver(new StringConcat());
+  return (token) => printResolved(Tokenization.resolve(token, { scope, resolver }));
 }
 
 class ExpressionToken implements IResolvable {

@@ -33,10 +33,14 @@ test("the constructs' resource addresses", () => {
      "google_compute_firewall.api_probes_07AF18EE",
      "google_compute_firewall.job_probes_D34E0E3B",
      "google_compute_health_check.api_health_9E6B6F0C",
+     "google_compute_health_check.api_repair_2A5F2BC4",
      "google_compute_health_check.job_health_4E6965E1",
+     "google_compute_health_check.job_repair_E8319CE0",
      "google_compute_instance.web",
      "google_compute_instance_group_manager.job_zonal_5A261B26",
+     "google_compute_instance_template.api_canary_template_F75884D1",
      "google_compute_instance_template.api_template_203C633F",
+     "google_compute_instance_template.job_canary_template_69ABE69A",
      "google_compute_instance_template.job_template_91C30364",
      "google_compute_region_autoscaler.api_regional_autoscaler_EC7712EC",
      "google_compute_region_instance_group_manager.api_regional_B8AD6DDD",
@@ -46,6 +50,8 @@ test("the constructs' resource addresses", () => {
      "null_resource.job_redeploy_5E205485",
      "null_resource.own_redeploy_B28F84BF",
      "null_resource.web_redeploy_AFFE3A53",
+     "terraform_data.api_newest_revision_A3FDC498",
+     "terraform_data.job_newest_revision_018CA779",
    ]
   `);
 });
@@ -60,6 +66,7 @@ test("the modules' resource addresses", () => {
    [
      [
        "null_resource.redeploy (count)",
+       "null_resource.group_redeploy (count)",
      ],
      [
        "google_secret_manager_secret_iam_member.secret_access (for_each)",
@@ -69,9 +76,12 @@ test("the modules' resource addresses", () => {
      ],
      [
        "google_compute_health_check.health (count)",
-       "google_compute_firewall.probes (count)",
+       "google_compute_health_check.repair (count)",
        "google_secret_manager_secret_iam_member.secret_access (for_each)",
+       "terraform_data.newest_revision",
        "google_compute_instance_template.template",
+       "google_compute_instance_template.canary_template (for_each)",
+       "google_compute_firewall.probes (count)",
        "google_compute_instance_group_manager.zonal (count)",
        "google_compute_region_instance_group_manager.regional (count)",
        "google_compute_autoscaler.zonal_autoscaler (count)",

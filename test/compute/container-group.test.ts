@@ -1,5 +1,13 @@
-import { type ContainerGroupProps, ContainerGroup, DataDisk, HealthCheck, Runtime, UpdatePolicy } from "../../src";
-import { newStack, resources, warnings } from "../support/stack";
+import {
+  type ContainerGroupProps,
+  ContainerGroup,
+  DataDisk,
+  HealthCheck,
+  Runtime,
+  UpdatePolicy,
+  Volume,
+} from "../../src";
+import { newStack, resources, synthesize, warnings } from "../support/stack";
 import { GROUP, REFUSALS } from "./group-refusals";
 
 const ZONAL = { region: undefined, zone: "us-central1-a" };
@@ -23,9 +31,11 @@ describe("refuses", () => {
     ["lets no VM be added or stopped", { size: 10, updatePolicy: UpdatePolicy.recreate({ maxUnavailablePercent: 9 }) }],
     ["zones is for a regional group", { ...ZONAL, ...inZones("a") }],
     ["autoscaling.minSize 3 is above maxSize", { autoscaling: { minSize: 3, maxSize: 2 } }],
-    ["is one disk for all members, so it cannot be writable", { disks: { data: DataDisk.existing("models") } }],
+    [
+      "is one disk for all members, so it cannot be writable",
+      { ...ZONAL, size: 2, disks: { data: DataDisk.existing("models") } },
+    ],
     ["name cannot be given in a group", { disks: { data: DataDisk.create({ sizeGb: 1, name: "mine" }) } }],
-    ["needs the subnetwork's network; set network too", { subnetwork: "apps" }],
     ["use up to 58 lower-case letters", { name: "a".repeat(59) }],
   ])("%s", (message, props) => {
     expect(() => stackWith(props)).toThrow(message);
@@ -88,6 +98,26 @@ describe("the health check", () => {
     expect(warnings(stackWith(konlet()))).toContainEqual(expect.stringContaining("the group has no health check"));
   });
 
+  test("for a load balancer notices within 10 s, and the one that heals asks another question", () => {
+    const checks = Object.values(resources(stackWith({}), "google_compute_health_check"));
+    expect(checks.map((each) => [each.http_health_check.request_path, each.unhealthy_threshold])).toEqual([
+      ["/", 2],
+      ["/live", 10],
+    ]);
+  });
+
+  test.each([
+    [{}, "DO_NOTHING", true],
+    [{ spot: true }, "REPAIR", false],
+    [{ autoscaling: { minSize: 1, maxSize: 2 } }, "REPAIR", false],
+  ])("with autohealing off and %j, gates rollouts where Google allows it", (props, action, isGated) => {
+    const manager = only("region_instance_group_manager", { ...props, autohealing: false });
+    expect(manager.instance_lifecycle_policy.default_action_on_failure).toBe(action);
+    expect("auto_healing_policies" in manager).toBe(isGated);
+    const said = warnings(stackWith({ ...props, autohealing: false }));
+    expect(said).toEqual(isGated ? [] : [expect.stringContaining("a broken revision replaces every VM")]);
+  });
+
   test("has a name of its own for each place", () => {
     expect(only("health_check", {}).name).not.toBe(only("health_check", { region: "europe-west1" }).name);
   });
@@ -100,6 +130,17 @@ describe("the template", () => {
     expect(name_prefix).toMatch(/"a{23}-\$\{substr\(.*, 0, 12\)\}-"/);
   });
 
+  test.each(["json", "hcl"] as const)("passes its overrides on to a canary's, as %s", (format) => {
+    const stack = newStack();
+    const { template } = new ContainerGroup(stack, "api", GROUP);
+    template.canIpForward = true;
+    template.addOverride("min_cpu_platform", "AMD Milan");
+    const synthesized = synthesize(stack, format);
+    expect(
+      [/can_ip_forward/g, /AMD Milan/g, /for_each\W+(\$\{)?toset/g].map((each) => synthesized.match(each)?.length),
+    ).toEqual([2, 2, 1]);
+  });
+
   test.each([
     ["e2-small", "pd-balanced"],
     ["c3-standard-4", "pd-balanced"],
@@ -107,6 +148,16 @@ describe("the template", () => {
   ])("boots %s from %s", (machineType, type) => {
     expect(only("instance_template", { machineType }).disk[0].disk_type).toBe(type);
   });
+});
+
+test("a canary's containers are not held against the group's", () => {
+  const sized = (sizeMib: number) => ({
+    ...GROUP.container,
+    volumes: [Volume.memory("tmp", { mountPath: "/tmp", sizeMib })],
+  });
+  const container = { ...sized(1), sidecars: [{ name: "next", ...GROUP.container }] };
+  const stack = stackWith({ size: 2, container, canary: { container: { ...sized(2), name: "next" }, size: 1 } });
+  expect(Object.values(resources(stack, "google_compute_region_instance_group_manager"))[0].version).toHaveLength(2);
 });
 
 test("warns that the members of an unpinned group may differ", () => {

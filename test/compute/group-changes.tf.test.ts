@@ -1,5 +1,5 @@
 // Groups whose settings change twice, under the real provider. They share each apply, to save time.
-import { ContainerGroup, type ContainerGroupProps, DataDisk, UpdatePolicy } from "../../src";
+import { ContainerGroup, type ContainerGroupProps, DataDisk, TargetShape, UpdatePolicy } from "../../src";
 import { CONTAINER_GROUP_FIELDS } from "../../src/compute/group-options";
 import { Sandbox, until } from "../sandbox";
 import { GroupView } from "../support/group";
@@ -16,6 +16,8 @@ const SHARED_VPC = { network: "shared", subnetwork: "shared", healthFirewallRule
 const inZones = (...letters: string[]) => ({ zones: letters.map((letter) => `us-central1-${letter}`) });
 const byCpu = { minSize: 1, maxSize: 5, cpuUtilization: 0.5 };
 const byLoad = { minSize: 1, maxSize: 5, loadBalancingUtilization: 0.8 };
+const POOL = "https://www.googleapis.com/compute/v1/projects/sandbox-project/regions/us-central1/targetPools/pool";
+const always = { schedule: "* * * * *", durationSeconds: 600, minSize: 1, timeZone: "Europe/Berlin" };
 const armSpot = { machineType: "c4a-standard-1", spot: true };
 
 /** Each group's props at each of the three applies. */
@@ -25,7 +27,12 @@ const histories = (subnetworkProject: string): Record<string, Props[]> => ({
     { size: 10, updatePolicy: rolling({ maxSurgePercent: 20, maxUnavailablePercent: 10 }) },
     { size: 4, updatePolicy: rolling({ maxSurgePercent: 0, maxUnavailable: 3 }) },
   ],
-  scaled: [{ autoscaling: byCpu }, { autoscaling: byLoad }, { size: 2 }],
+  scaled: [
+    { autoscaling: { ...byCpu, schedules: { day: always } }, targetPools: [POOL], targetShape: TargetShape.BALANCED },
+    { autoscaling: byLoad },
+    { size: 2, autohealing: false },
+  ],
+  tenant: [{ ...ZONAL, size: 0, subnetwork: `projects/${subnetworkProject}/regions/us-central1/subnetworks/shared` }],
   spread: [
     { ...inZones("a"), size: 2, ...armSpot },
     { ...inZones("a", "b"), autoscaling: byCpu, ...armSpot },
@@ -63,7 +70,7 @@ describe.each<[Face, 6 | 7]>([
   async function apply(step: number): Promise<void> {
     const groups = Object.entries(histories(sandbox.google.hostProject)).map(([name, history]) => ({
       ...{ ...GROUP, name, waitForDeploy: false },
-      ...history[step],
+      ...(history[step] ?? history[0]),
     }));
     const call = (props: ContainerGroupProps) =>
       workspace.moduleCall(props.name, "container-group", CONTAINER_GROUP_FIELDS, props);
@@ -103,6 +110,22 @@ describe.each<[Face, 6 | 7]>([
       );
     });
 
+    test("given only a subnetwork, the firewall rule is in that one's network and project", () => {
+      const host = `/projects/${sandbox.google.hostProject}/global/`;
+      const where = {
+        selfLink: expect.stringContaining(host),
+        network: expect.stringContaining(`${host}networks/shared`),
+      };
+      expect(all("firewall", "tenant")).toMatchObject([where]);
+    });
+
+    test("a group has its target shape, its target pool and its schedule", () => {
+      expect(manager("scaled")).toMatchObject({ distributionPolicy: { targetShape: "BALANCED" }, targetPools: [POOL] });
+      expect(all("autoscaler", "scaled")[0].autoscalingPolicy.scalingSchedules).toMatchObject({
+        day: { schedule: "* * * * *", durationSec: 600, minRequiredReplicas: 1, timeZone: "Europe/Berlin" },
+      });
+    });
+
     test("Spot VMs stop at preemption, as a group requires, and are made again", async () => {
       const group = new GroupView(sandbox, "spread");
       await group.untilStable();
@@ -135,6 +158,13 @@ describe.each<[Face, 6 | 7]>([
       expect(autoscalingPolicy.cpuUtilization).toBeUndefined();
     });
 
+    test("a target shape and a target pool that are no longer given are gone", () => {
+      expect([manager("scaled").distributionPolicy.targetShape, manager("scaled").targetPools ?? []]).toEqual([
+        "EVEN",
+        [],
+      ]);
+    });
+
     test("a health check of one's own has replaced ours and its firewall rule", () => {
       expect(manager("store").autoHealingPolicies[0].healthCheck).toContain(OWN_CHECK);
       expect([...all("healthCheck", "store"), ...all("firewall", "store")]).toEqual([]);
@@ -158,6 +188,10 @@ describe.each<[Face, 6 | 7]>([
     test("fixed sizes have replaced autoscalers", () => {
       expect([manager("scaled").targetSize, manager(LONG_NAME).targetSize]).toEqual([2, 0]);
       expect([...all("autoscaler", "scaled"), ...all("autoscaler", LONG_NAME)]).toEqual([]);
+    });
+
+    test("a group has traded its autoscaler for no repairs", () => {
+      expect(manager("scaled").instanceLifecyclePolicy.defaultActionOnFailure).toBe("DO_NOTHING");
     });
 
     test("an autoscaled group has moved to four zones, and off Spot", () => {

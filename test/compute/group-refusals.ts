@@ -1,5 +1,5 @@
 // Groups that Google would refuse. The constructs and the module must say the same of each.
-import { type ContainerGroupProps, DataDisk, UpdatePolicy } from "../../src";
+import { type ContainerGroupProps, DataDisk, Runtime, TargetShape, UpdatePolicy } from "../../src";
 
 export const GROUP = {
   name: "api",
@@ -11,6 +11,9 @@ const { rolling, recreate } = UpdatePolicy;
 const disks = { data: DataDisk.create({ sizeGb: 10 }) };
 const autoscaling = { minSize: 10, maxSize: 20 };
 const fourZones = ["a", "b", "c", "f"].map((letter) => `us-central1-${letter}`);
+
+const canary = { container: { ...GROUP.container, env: { NEXT: "1" } }, size: 1 };
+const schedule = { schedule: "0 8 * * *", durationSeconds: 3600, minSize: 10 };
 
 export const REFUSALS: [message: string, props: Partial<ContainerGroupProps>][] = [
   [
@@ -51,6 +54,36 @@ export const REFUSALS: [message: string, props: Partial<ContainerGroupProps>][] 
     "container.proxy is for one VM, as each member would ask for certificates of its own; remove it, and put a load balancer in front of the group",
     { container: { ...GROUP.container, proxy: { port: 8080 } } },
   ],
+  ["canary.size 1 leaves none of the group's 1 VMs on container; lower it", { canary }],
+  [
+    'updatePolicy "opportunistic" would put no VM on the canary; remove one',
+    { canary, size: 3, updatePolicy: UpdatePolicy.opportunistic() },
+  ],
+  ['Google runs no canary with targetShape "ANY"; remove one', { canary, size: 3, targetShape: TargetShape.ANY }],
+  [
+    'canary.container.image "no image" is not valid',
+    { canary: { container: { image: "no image" }, size: 1 }, size: 3 },
+  ],
+  [
+    "canary.container.sidecars[0].name is also the main container's",
+    {
+      canary: { container: { ...GROUP.container, name: "x", sidecars: [{ name: "x", ...GROUP.container }] }, size: 1 },
+    },
+  ],
+  [
+    "targetShape is for a regional group; remove it or zone",
+    { zone: "us-central1-a", targetShape: TargetShape.BALANCED },
+  ],
+  [
+    "minSize 21 is above maxSize",
+    { autoscaling: { ...autoscaling, schedules: { day: { ...schedule, minSize: 21 } } } },
+  ],
+  [
+    'schedule "daily" is not valid; use five or six cron fields',
+    { autoscaling: { ...autoscaling, schedules: { day: { ...schedule, schedule: "daily" } } } },
+  ],
+  ["drainSeconds is not something that konlet can do", { drainSeconds: 20, runtime: Runtime.KONLET }],
+  ["is one disk for all members, so it cannot be writable", { disks: { data: DataDisk.existing("data") } }],
   ["a group needs exactly one of zone and region", { zone: "us-central1-a" }],
   [
     'is a Persistent Disk, which "n4-standard-2" cannot attach; set diskType to "hyperdisk-balanced"',

@@ -80,7 +80,7 @@ function outputRevisions(stack: TerraformStack, containers: ContainerSpec[]) {
 test.each(["json", "hcl"] as const)("literals give the pinned revisions, in %s", async (format) => {
   open().useStack((stack) => {
     outputRevisions(stack, CONTAINERS);
-    const value = [{ container: CONTAINERS[0], overlap: false, drainSeconds: 30 }, OVERLAPPING].map((props, n) =>
+    const value = [{ container: CONTAINERS[0], overlap: false }, OVERLAPPING].map((props, n) =>
       Fn.lookup(new ContainerDeclaration(stack, `options${n}`, props).metadata, "container-vm-declaration"),
     );
     new TerraformOutput(stack, "declared", { value: Fn.tolist(value), sensitive: true });

@@ -1,48 +1,18 @@
 // Follows docs/migrating-from-konlet.md: the configuration, the diffs and the command are read from the page.
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Sandbox, until, type Vm } from "../sandbox";
+import { blocks, Guide, SECTIONS } from "../support/guide";
 import { Workspace } from "../support/workspace";
 
 const ROOT = join(__dirname, "..", "..");
-const [INTRODUCTION, ...STEPS] = readFileSync(join(ROOT, "docs", "migrating-from-konlet.md"), "utf8").split(/^## /m);
+const [INTRODUCTION, ...STEPS] = SECTIONS;
 const HOST_PATH = "/mnt/disks/gce-containers-mounts/gce-persistent-disks/data";
 
-/** Stands in for Google's module, as far as the page's configuration uses it. */
-const GOOGLES_MODULE = `
-  variable "container" {}
-  variable "volumes" {}
-  variable "restart_policy" {}
-  data "google_compute_image" "coreos" {
-    project = "cos-cloud"
-    family  = "cos-stable"
-  }
-  output "source_image" { value = data.google_compute_image.coreos.self_link }
-  output "vm_container_label" { value = data.google_compute_image.coreos.name }
-  output "metadata_value" {
-    value = yamlencode({ spec = { containers = [var.container], volumes = var.volumes, restartPolicy = var.restart_policy } })
-  }`;
-
-let sandbox: Sandbox, workspace: Workspace, vm: Vm;
-let configuration = blocks(INTRODUCTION, "hcl")[0];
+let sandbox: Sandbox, workspace: Workspace, vm: Vm, guide: Guide;
 let original: ReturnType<typeof identity>;
 
-function blocks(markdown: string, language: string) {
-  return [...markdown.matchAll(new RegExp(`^\`\`\`${language}.*\n([^]*?)^\`\`\``, "gm"))].map(([, body]) => body);
-}
-
-function edit(before: string, after: string) {
-  expect(configuration).toContain(before);
-  configuration = before ? configuration.replace(before, () => after) : configuration + after;
-  workspace.useHcl(configuration.replace(/"terraform-google-modules\/.*\n.*version.*/, '"./googles-module"'));
-}
-
-function follow(step: number) {
-  for (const diff of blocks(STEPS[step - 1], "diff")) {
-    const without = (sign: string) => diff.replace(new RegExp(`^[${sign}].*\n`, "gm"), "").replace(/^./gm, "");
-    edit(without("+"), without("-"));
-  }
-}
+const follow = (step: number) => guide.follow(STEPS[step - 1]);
 
 function identity() {
   const { id, networkInterfaces } = sandbox.google.instance("web")!;
@@ -53,10 +23,8 @@ beforeAll(async () => {
   sandbox = await Sandbox.start();
   workspace = new Workspace(sandbox);
   vm = sandbox.vm("web");
-  symlinkSync(ROOT, join(workspace.directory, "cdktf-container-vm"));
-  mkdirSync(join(workspace.directory, "googles-module"));
-  writeFileSync(join(workspace.directory, "googles-module", "main.tf"), GOOGLES_MODULE);
-  edit('value = "hello" }', 'value = "hello" }, { name = "APP_EVENTS", value = "/data/events" }');
+  guide = new Guide(workspace, blocks(INTRODUCTION, "hcl")[0]);
+  guide.edit('value = "hello" }', 'value = "hello" }, { name = "APP_EVENTS", value = "/data/events" }');
   await workspace.apply();
   await vm.untilServing("1.0");
   original = identity();
@@ -80,7 +48,7 @@ test("adding the trigger leaves the container alone, and a new COS release leave
 });
 
 test("with the trigger, a change redeploys", async () => {
-  edit("hello-app:1.0", "hello-app:2.0");
+  guide.edit("hello-app:1.0", "hello-app:2.0");
   await workspace.apply();
   expect(await vm.read("/files/data/events")).toBe("start 1.0\nSIGTERM 1.0\nstart 2.0\n");
 });
@@ -117,7 +85,7 @@ test("the imported container gives an empty plan", async () => {
   const command = blocks(STEPS[4], "sh")[0].replace("npx container-vm", cli);
   const cwd = workspace.directory;
   expect(await sandbox.run("sh", ["-c", command], { cwd })).toMatchObject({ status: 0 });
-  edit("", readFileSync(join(cwd, "container.tf"), "utf8"));
+  guide.edit("", readFileSync(join(cwd, "container.tf"), "utf8"));
   follow(5);
   expect((await workspace.tryPlan()).output).toContain("No changes.");
 });

@@ -106,12 +106,21 @@ describe.each(RELEASES.flatMap((release) => RUNS.map((run) => ({ ...release, ...
     });
     afterAll(() => sandbox.stop());
 
-    test("no group or template changes, and VMs are updated in place, even those that a revision replaces", () => {
-      expect(upgrade.changes).toEqual({
-        "google_compute_instance.web-constructs": ["update"],
-        "module.web-modules.data.google_client_config.caller": ["read"],
-        "module.web-modules.google_compute_instance.this": ["update"],
-      });
+    test("no template or version changes, and VMs are updated in place, even those that a revision replaces", () => {
+      const changed = (type: RegExp) =>
+        upgrade.json.resource_changes.filter((each: any) => type.test(each.type) && each.change.actions[0] !== "no-op");
+      const actions = (type: RegExp) => changed(type).map(({ change }: any) => change.actions.join());
+      expect(actions(/^google_compute_(instance_template|firewall)$/)).toEqual([]);
+      expect(actions(/^google_compute_instance$/)).toEqual(["update", "update"]);
+      expect(actions(/^google_/)).not.toContainEqual(expect.stringContaining("delete"));
+      // The three groups with the agent get a check of their own to heal by.
+      expect(changed(/group_manager$/)).toHaveLength(3);
+      for (const { change } of changed(/group_manager$/)) {
+        expect({ ...change.after, auto_healing_policies: null }).toEqual({
+          ...change.before,
+          auto_healing_policies: null,
+        });
+      }
       expect(upgrade.output).not.toContain("not for the plan");
     });
 

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Succeeds once every VM of a managed group runs the declared revision, and fails with the reason otherwise.
+# Succeeds once every VM of a managed group runs the revision of its template, and fails with the reason otherwise.
 # Its inputs are the CONTAINER_VM_* variables that the files below read.
 
 # What every script does first: hide the token, make a scratch folder and check the inputs that all of them take.
@@ -110,18 +110,11 @@ short() {
 
 project=${CONTAINER_VM_PROJECT-}
 revision=${CONTAINER_VM_REVISION-}
-runtime=${CONTAINER_VM_RUNTIME-}
-agent_version=${CONTAINER_VM_AGENT_VERSION-}
 timeout=${CONTAINER_VM_TIMEOUT_SECONDS-}
 
 require_name project "$project"
 require_name revision "$revision"
 is_number "$timeout" || fail "The timeout \"$timeout\" is not valid; use a whole number of seconds."
-case $runtime in
-  agent) require_name "agent version" "$agent_version" ;;
-  konlet) ;;
-  *) fail "The runtime \"$runtime\" is not valid; use \"agent\" or \"konlet\"." ;;
-esac
 case $token in
   '' | *[!A-Za-z0-9._~+/=-]*) fail "The Google provider gave no usable access token. Check its credentials." ;;
 esac
@@ -338,10 +331,13 @@ reply=$work/reply # The last reply, flattened.
 api_status=       # Its HTTP status; 000 if it did not arrive whole.
 api_trouble=      # Why the last call has to be tried again; empty if it does not.
 
-# api METHOD PATH PERMISSION: PATH is below the project. Returns 0 for a 200. Returns 1 for a 404 and for trouble
-# that may pass, which $api_status tells apart. Anything else ends the script.
+# api METHOD PATH PERMISSION: PATH is below the project, unless it names one. Returns 0 for a 200. Returns 1 for a 404
+# and for trouble that may pass, which $api_status tells apart. Anything else ends the script.
 api() {
-  send_request "$1" "$project_url/$2"
+  case $2 in
+    projects/*) send_request "$1" "${endpoint%/}/$2" ;;
+    *) send_request "$1" "$project_url/$2" ;;
+  esac
   api_trouble=
   [ "$api_status" != 200 ] || return 0
 
@@ -404,6 +400,12 @@ rows() {
   awk -v list="$rows_list" -v fields="$*" -f "$work/rows.awk" <"$reply"
 }
 
+# metadata_value KEY FILE: of an instance or a template.
+metadata_value() {
+  json_value "$2" "$(awk -v key="$1" \
+    '$1 ~ /^(properties\.)?metadata\.items\.[0-9]+\.key$/ && $2 == key { sub(/key$/, "value", $1); print $1 }' <"$2")"
+}
+
 fail_guest_attributes_disabled() {
   fail "Guest attributes are disabled on the VM, so the agent cannot report." \
     "Keep enable-guest-attributes = TRUE in its metadata, or turn the wait off."
@@ -415,24 +417,78 @@ fail_if_api_is_down() {
     fail "Timed out after $timeout s with no answer from the Compute Engine API ($api_trouble)." \
       "The deployment itself goes on. To confirm it, apply again."
 }
-# The group's manager: its target, its list of members and its errors.
+# The group's manager: its settings, its list of members and its errors.
 
-group=${CONTAINER_VM_GROUP-}
-template=${CONTAINER_VM_TEMPLATE-}
-require_name "group name" "$group"
-require_name "template name" "$template"
-if [ -n "${CONTAINER_VM_ZONE-}" ]; then
-  require_name zone "$CONTAINER_VM_ZONE"
-  manager=zones/$CONTAINER_VM_ZONE/instanceGroupManagers/$group
-else
-  require_name region "${CONTAINER_VM_REGION-}"
-  manager=regions/$CONTAINER_VM_REGION/instanceGroupManagers/$group
-fi
+# What the group's templates hold. One is for most of its VMs, and a canary has another.
+
+main_template='' canary_template='' canary_size=0
+# The one in hand, and with it $revision, $runtime and $agent_version.
+template=''
+declared_revisions="$revision ${CONTAINER_VM_CANARY_REVISION-}"
+
+# Takes them from $work/versions. Returns 1 if the API has to be asked again.
+read_targets() {
+  main_template='' canary_template='' canary_size=0 held=''
+  while read -r version_template fixed percent version_link; do
+    require_name "template name" "$version_template"
+    [ -f "$work/template-$version_template" ] || read_template "$version_template" "$version_link" || return
+    held="$held $(cut -d ' ' -f 3 "$work/template-$version_template")"
+    if is_number "$percent" && [ "$percent" -gt 0 ]; then
+      canary_template=$version_template canary_size=$(((size * percent + 50) / 100))
+    elif is_number "$fixed"; then
+      canary_template=$version_template canary_size=$((fixed < size ? fixed : size))
+    else
+      main_template=$version_template
+    fi
+  done <"$work/versions"
+  for declared in $declared_revisions; do
+    case "$held " in
+      *" $declared "*) ;;
+      *) fail "No template of the group $group holds revision $(short "$declared")." \
+        "Give the template all of the declaration's metadata, with no ignore_changes on that or on the group's version." \
+        "If something else changed the group during this apply, plan and apply again." ;;
+    esac
+  done
+}
+
+# read_template NAME LINK
+read_template() {
+  template_path=${2%%\?*}
+  api GET "projects/${template_path#*projects/}" compute.instanceTemplates.get || return
+  held_agent=$(metadata_value container-vm-agent-version "$reply")
+  held_revision=$(metadata_value container-vm-revision "$reply")
+  if is_name "$held_agent" && is_name "$held_revision"; then
+    echo "agent $held_agent $held_revision"
+  elif [ -n "$(metadata_value gce-container-declaration "$reply")" ]; then
+    # One that takes only upstream-compat's metadata_value has no revision in its metadata.
+    is_name "$held_revision" || held_revision=$CONTAINER_VM_REVISION
+    echo "konlet - $held_revision"
+  else
+    echo "none - -"
+  fi >"$work/template-$1"
+}
+
+# use_target TEMPLATE: returns 1 unless it is one of the group's.
+use_target() {
+  [ -n "$1" ] && { [ "$1" = "$main_template" ] || [ "$1" = "$canary_template" ]; } || return
+  template=$1
+  read -r runtime agent_version revision <"$work/template-$1"
+}
+
+manager=${CONTAINER_VM_MANAGER-}
+manager=projects/${manager#*projects/}
+group=${manager##*/}
+case $manager in
+  *[!A-Za-z0-9._:/-]*) group='' ;;
+  projects/*/*/*/instanceGroupManagers/*) ;;
+  *) group='' ;;
+esac
+is_name "$group" || fail "\"${CONTAINER_VM_MANAGER-}\" is not the self link of an instance group manager."
 # A new autoscaled group is empty and stable until its autoscaler acts, which must not pass for done.
-min_size=${CONTAINER_VM_MIN_SIZE:-0}
-is_number "$min_size" || fail "The least size \"$min_size\" is not valid; use a whole number."
+min_size=${CONTAINER_VM_MIN_SIZE-}
+[ -z "$min_size" ] || is_number "$min_size" || fail "The least size \"$min_size\" is not valid; use a whole number."
 
-size=$min_size
+size=0 initial_delay=0 health_check='' replacement=''
 : >"$work/members"
 
 read_manager() {
@@ -440,15 +496,38 @@ read_manager() {
     [ "$api_status" != 404 ] || fail "The group $group does not exist. If it was deleted, apply again to create it."
     return 1
   fi
-  rows versions instanceTemplate:name | grep -Fqx "$template" ||
-    fail "The group $group does not have $template as its target; something else has changed it. Plan and apply again."
   size=$(json_value "$reply" targetSize)
-  is_number "$size" && [ "$size" -ge "$min_size" ] || size=$min_size
   health_check=$(json_value "$reply" autoHealingPolicies.0.healthCheck)
   initial_delay=$(json_value "$reply" autoHealingPolicies.0.initialDelaySec)
   is_number "$initial_delay" || initial_delay=0
+  update_type=$(json_value "$reply" updatePolicy.type)
+  minimal_action=$(json_value "$reply" updatePolicy.minimalAction)
+  replacement=$(json_value "$reply" updatePolicy.replacementMethod)
   manager_is_done=$(json_value "$reply" status.versionTarget.isReached)
   [ "$(json_value "$reply" status.isStable)" = true ] || manager_is_done=false
+  rows versions instanceTemplate:name targetSize.fixed targetSize.percent instanceTemplate >"$work/versions"
+  is_number "$size" || size=0
+  read_min_size "$(json_value "$reply" status.autoscaler)" || return
+  [ "$size" -ge "${min_size:-0}" ] || size=$min_size
+  read_targets && check_update_policy
+}
+
+# read_min_size AUTOSCALER
+read_min_size() {
+  [ -z "$min_size" ] && [ -n "$1" ] || return 0
+  api GET "projects/${1#*projects/}" compute.autoscalers.get || return
+  min_size=$(json_value "$reply" autoscalingPolicy.minNumReplicas)
+  is_number "$min_size" || min_size=0
+}
+
+check_update_policy() {
+  use_target "$main_template" || return
+  case "$runtime $minimal_action" in
+    "konlet REFRESH" | "konlet NONE")
+      fail "The update policy of $group only rewrites its VMs' metadata, and konlet then keeps the old container." \
+        'Set minimal_action in its update_policy to "REPLACE", or move to the agent runtime.'
+      ;;
+  esac
 }
 
 # list_pages METHOD CALL LIST FIELD...: the rows of every page of one of the manager's lists, in $work/rows.
@@ -471,19 +550,26 @@ list_members() {
     mv "$work/rows" "$work/members"
 }
 
-# Ends the script if, since the wait began, the manager has failed to make a VM from the template.
+# A regional group may drop a VM that it cannot make from its list, and then only the list of errors tells of it.
 check_manager_errors() {
   list_pages GET listErrors items timestamp instanceActionDetails.version.instanceTemplate:name \
     instanceActionDetails.instance:name error.code error.message || return
   # The timestamps share one offset, so they sort as text. A VM that has come up since is no longer in trouble.
-  awk -v template="$template" \
-    'FILENAME == ARGV[1] { if ($6 == "RUNNING") up[$1]; next } $2 == template && !($3 in up)' \
+  awk -v main="$main_template" -v canary="$canary_template" 'FILENAME == ARGV[1] { status[$1] = $6; next }
+    ($2 == main || $2 == canary) && $4 !~ /HEALTHY/ && !(($3 in status) && status[$3] == "RUNNING")' \
     "$work/members" "$work/rows" | sort | tail -n 1 >"$work/newest-error"
-  read -r error_time _ error_instance error_code error_message <"$work/newest-error" || return
+  read -r error_time error_template error_instance error_code error_message <"$work/newest-error" || return
   error_time=$(printf '%s\n' "$error_time" | unix_time)
-  if is_number "$error_time" && [ "$error_time" -gt "$began" ]; then
-    fail_rollout "The group cannot create $error_instance ($error_code): $(row_text "$error_message")"
+  # An error from before the last progress has been overcome.
+  if is_number "$error_time" && [ "$error_time" -gt $((began + progress_at)) ] && use_target "$error_template"; then
+    note_creation_trouble "$error_instance ($error_code)" "$error_message"
   fi
+}
+
+# note_creation_trouble WHO MESSAGE: a zone that has run out may have room a minute later, wherever that is reported.
+note_creation_trouble() {
+  creation_error="The group cannot create $1: $(row_text "$2")"
+  note_trouble creation "$creation_error" "$creation_error"
 }
 
 # row_text FIELD: the text of a row's last field, which is still escaped.
@@ -492,12 +578,27 @@ row_text() {
   json_value "$work/row-text" text | one_line
 }
 
-# fail_rollout LINE...
+# fail_rollout LINE...: ends with what becomes of the group.
 fail_rollout() {
-  fail "$@" "Template $template stays the target for new VMs of $group until you revert this change or fix it." \
-    "That goes for autohealed and autoscaled VMs too."
+  fail "$@" "$(
+    if [ -z "$template" ]; then
+      exit
+    elif [ "$template" = "$canary_template" ]; then
+      echo "Template $template stays the target for $canary_size of the VMs of $group until you remove this canary or fix it."
+      echo "The others keep their revision."
+    else
+      echo "Template $template stays the target for new VMs of $group until you revert this change or fix it."
+      echo "That goes for autohealed and autoscaled VMs too."
+    fi
+    if [ "$replacement" = RECREATE ] && [ "$size" = 1 ]; then
+      echo "A group of one that recreates its VM cannot roll back, so it stays down until then."
+      echo "Where that matters, use one VM (ContainerVm, or the module container-vm), which rolls back by itself."
+    elif [ -z "$health_check" ]; then
+      echo "The group has no health check, so Google goes on replacing the VMs that still serve."
+    fi
+  )"
 }
-# The group's VMs. Only those on the target template are judged, so a broken one cannot fail its own fix.
+# The group's VMs. Only those on a target template are judged, so a broken one cannot fail its own fix.
 # Trouble is timed by the VM's name, which outlasts autohealing.
 
 # Reads and judges an agent's status report (docs/formats.md). Any process on the VM can write one, so its fields are
@@ -584,12 +685,12 @@ judge_deployment() {
 }
 
 judge_failure() {
-  if [ "$report_failure" = final ]; then
+  if [ "$report_failure" = final ] && [ "$report_retrying" != true ]; then
     conclude failed "revision $(short "$revision") failed$report_detail"
   elif ! is_number "$report_attempt_time" || [ "$report_attempt_time" -le "$began" ]; then
     # The cause may have been mended since, as by pushing the image.
     conclude waiting "waiting for the agent to try again after$report_detail"
-  elif [ "$report_failure" = missing ]; then
+  elif [ "$report_failure" = missing ] || [ "$report_failure" = final ]; then
     conclude failed "revision $(short "$revision") failed$report_detail"
   else
     conclude troubled "revision $(short "$revision") keeps failing$report_detail"
@@ -606,6 +707,7 @@ conclude() {
 load_report() {
   report_format='' report_instance='' report_time='' report_agent='' report_rejected=''
   report_wanted='' report_running='' report_state='' report_failure='' report_attempt_time='' report_crash_time=''
+  report_retrying=''
   cut -b 1-200 "$report" | head -n 100 >"$work/report-fields"
   while read -r field value; do
     case $field in
@@ -618,6 +720,7 @@ load_report() {
       running) report_running=$value ;;
       state) report_state=$value ;;
       failure) report_failure=$value ;;
+      retrying) report_retrying=$value ;;
       attemptTime) report_attempt_time=${value%%.*} ;;
       crashTime) report_crash_time=${value%%.*} ;;
     esac
@@ -674,21 +777,25 @@ start_time() {
 REPORTS_PER_POLL=10
 POLLS_PER_REREAD=8       # At most four times a minute: Google allows a VM about ten such requests.
 HEALTH_MARGIN_SECONDS=30 # On top of the group's initial delay, after which autohealing gives up on a VM.
+MONITORING_SECONDS=600   # Google may take this long to begin probing, and a VM's health is UNKNOWN until then.
 
 members=0
 updated=0
+canaries=0
 last_round= # The poll since which the group has looked done. Empty while it does not.
 : >"$work/laggards"
 
-# Reads one line of $work/members.
+# Reads one line of $work/members, and takes its template in hand if that is a target.
 read_member() {
   read -r member member_zone member_id member_template member_action member_status member_health member_error ||
     return
   [ "$member_health" != - ] || member_health=UNKNOWN
+  is_new=true
+  use_target "$member_template" || is_new=false
 }
 
 is_new_and_up() {
-  [ "$member_template $member_status" = "$template RUNNING" ] && is_name "$member" || return
+  [ "$is_new $member_status" = "true RUNNING" ] && is_name "$member" || return
   # Under any other action, the VM that runs may still be the one made from the previous template.
   case $member_action in
     NONE | VERIFYING | CREATING) ;;
@@ -703,7 +810,7 @@ is_healthy() {
 # is_confirmed POLL: whether the last word from the VM, read in that poll or later, is that it runs the revision.
 is_confirmed() {
   [ "$runtime" = agent ] || return 0
-  confirmation=$work/confirmed-$member-$member_id
+  confirmation=$work/confirmed-$member-$member_id-$template
   [ -f "$confirmation" ] && read -r confirmed_in <"$confirmation" && [ "$confirmed_in" -ge "$1" ]
 }
 
@@ -717,9 +824,8 @@ are_all_confirmed() {
 # Reads a few reports: of unhealthy VMs, then of unconfirmed ones, then of the rest, which may have crashed since.
 # Of each kind, those not read for longest come first.
 check_reports() {
-  [ "$runtime" = agent ] || return 0
   while read_member; do
-    is_new_and_up || continue
+    if ! is_new_and_up || [ "$runtime" != agent ]; then continue; fi
     last_read=-1
     [ ! -f "$work/read-$member" ] || read -r last_read <"$work/read-$member"
     if ! is_healthy; then
@@ -730,9 +836,10 @@ check_reports() {
       [ $((polls - last_read)) -ge "$POLLS_PER_REREAD" ] || continue
       rank=2
     fi
-    echo "$rank $last_read $member $member_zone $member_id"
+    echo "$rank $last_read $member $member_zone $member_id $member_template"
   done <"$work/members" | sort -k 1,1n -k 2,2n | head -n "$REPORTS_PER_POLL" >"$work/due"
-  while read -r _ _ member member_zone member_id; do
+  while read -r _ _ member member_zone member_id member_template; do
+    use_target "$member_template"
     echo "$polls" >"$work/read-$member"
     check_report
   done <"$work/due"
@@ -750,11 +857,11 @@ check_report() {
 
   echo "$member: $summary" >"$work/summary-$member"
   if [ "$verdict" = ready ]; then
-    echo "$polls" >"$work/confirmed-$member-$member_id"
+    echo "$polls" >"$work/confirmed-$member-$member_id-$template"
     rm -f "$work/since-report-$member"
     return
   fi
-  rm -f "$work/confirmed-$member-$member_id"
+  rm -f "$work/confirmed-$member-$member_id-$template"
   case $verdict in
     failed) fail_rollout "$(explain_failure "$member")" ;;
     troubled) note_trouble "report-$member" "$member: $summary" "$(explain_failure "$member")" ;;
@@ -775,23 +882,29 @@ note_trouble() {
   ! has_lasted "$1" "$PATIENCE_SECONDS" || fail_rollout "$3" "That has lasted $PATIENCE_SECONDS s."
 }
 
-# Counts $members and, of those, the $updated ones. Ends the script over one that cannot be made or stays unhealthy.
+# Counts $members, the $updated ones, and the $canaries among those.
+# Ends the script over one that cannot be made, stays unhealthy, or will never be updated.
 survey_members() {
-  members=0 updated=0
+  members=0 updated=0 canaries=0
   : >"$work/laggards"
   while read_member; do
     members=$((members + 1))
     if is_new_and_up && is_healthy; then
-      [ ! -f "$work/since-health-$member" ] || rm "$work/since-health-$member"
+      rm -f "$work/since-health-$member" "$work/since-unknown-$member"
       if [ "$member_action" = NONE ] && is_confirmed 0; then
         updated=$((updated + 1))
+        [ "$template" != "$canary_template" ] || canaries=$((canaries + 1))
         continue
       fi
+    elif is_new_and_up && [ "$member_health" = UNKNOWN ]; then
+      ! has_lasted "unknown-$member" $((initial_delay + MONITORING_SECONDS)) || fail_unhealthy
     elif is_new_and_up; then
       ! has_lasted "health-$member" $((initial_delay + HEALTH_MARGIN_SECONDS)) || fail_unhealthy
-    elif [ "$member_template" = "$template" ] && [ "$member_error" != - ] && is_name "$member"; then
-      creation_error="The group cannot create $member: $(row_text "$member_error")"
-      note_trouble "creation-$member" "$creation_error" "$creation_error"
+    elif [ "$is_new" = true ] && [ "$member_error" != - ] && is_name "$member"; then
+      note_creation_trouble "$member" "$member_error"
+    elif [ "$is_new $member_action $update_type" = "false NONE OPPORTUNISTIC" ]; then
+      fail "$member keeps the container of template $member_template, as the update policy of $group is OPPORTUNISTIC." \
+        'Set type in its update_policy to "PROACTIVE", or turn the wait off.'
     fi
     echo "$member: template $member_template, action $member_action, status $member_status, health $member_health" \
       >>"$work/laggards"
@@ -813,11 +926,18 @@ describe_laggards() {
   { grep -F " template $template," "$work/laggards"; grep -Fv " template $template," "$work/laggards"; } | head -n 5
 }
 
+most_updated=0
+progress_at=0 # When one more VM was last ready.
+
 poll_group() {
   read_manager && list_members || return
   check_reports
   survey_members
-  progress "$group: $updated of $size on $(short "$revision")"
+  say_progress
+  if [ "$updated" -gt "$most_updated" ]; then
+    most_updated=$updated progress_at=$waited
+    rm -f "$work/since-creation"
+  fi
   if [ "$manager_is_done" = true ] && [ "$updated" -eq "$members" ] && [ "$updated" -ge "$size" ]; then
     # A VM that was confirmed early may have crashed since, so all are read once more.
     : "${last_round:=$polls}"
@@ -828,18 +948,42 @@ poll_group() {
   [ $((polls % 3)) -ne 0 ] || check_manager_errors
 }
 
-polls=0
+say_progress() {
+  use_target "$main_template"
+  tally="$((updated - canaries)) of $((size - canary_size)) on $(short "$revision")"
+  if [ -n "$canary_template" ]; then
+    use_target "$canary_template"
+    tally="$tally, and $canaries of $canary_size on canary $(short "$revision")"
+  fi
+  progress "$group: $tally"
+}
+
+# Unless the user has set it, the timeout is for each step, as a large group takes many.
+has_timed_out() {
+  if [ "${CONTAINER_VM_TIMEOUT_GROWS-}" = true ]; then
+    stalled=$((waited - progress_at))
+    [ "$stalled" -ge "$timeout" ] && [ "$stalled" -ge $((initial_delay + MONITORING_SECONDS)) ]
+  else
+    [ "$waited" -ge "$timeout" ]
+  fi
+}
+
+fail_timed_out() {
+  fail_if_api_is_down
+  use_target "$main_template"
+  [ "$canaries" -ge "$canary_size" ] || use_target "$canary_template"
+  fail_rollout "$(
+    [ ! -f "$work/trouble" ] || cat "$work/trouble"
+    describe_laggards
+    echo "Timed out after $waited s with $tally."
+    echo "The rollout goes on. If it only needs longer, raise the timeout and apply again."
+  )"
+}
+
+polls=0 tally="no word of the VMs"
 while :; do
   poll_group
-  if [ "$waited" -ge "$timeout" ]; then
-    fail_if_api_is_down
-    fail_rollout "$(
-      [ ! -f "$work/trouble" ] || cat "$work/trouble"
-      describe_laggards
-      echo "Timed out after $timeout s with $updated of $size VMs on revision $(short "$revision")."
-      echo "The rollout goes on. If it only needs longer, raise the timeout and apply again."
-    )"
-  fi
+  ! has_timed_out || fail_timed_out
   polls=$((polls + 1))
   # A large group is a long list, and takes long anyway.
   pause $((2 + size / 100))

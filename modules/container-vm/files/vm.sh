@@ -110,18 +110,11 @@ short() {
 
 project=${CONTAINER_VM_PROJECT-}
 revision=${CONTAINER_VM_REVISION-}
-runtime=${CONTAINER_VM_RUNTIME-}
-agent_version=${CONTAINER_VM_AGENT_VERSION-}
 timeout=${CONTAINER_VM_TIMEOUT_SECONDS-}
 
 require_name project "$project"
 require_name revision "$revision"
 is_number "$timeout" || fail "The timeout \"$timeout\" is not valid; use a whole number of seconds."
-case $runtime in
-  agent) require_name "agent version" "$agent_version" ;;
-  konlet) ;;
-  *) fail "The runtime \"$runtime\" is not valid; use \"agent\" or \"konlet\"." ;;
-esac
 case $token in
   '' | *[!A-Za-z0-9._~+/=-]*) fail "The Google provider gave no usable access token. Check its credentials." ;;
 esac
@@ -338,10 +331,13 @@ reply=$work/reply # The last reply, flattened.
 api_status=       # Its HTTP status; 000 if it did not arrive whole.
 api_trouble=      # Why the last call has to be tried again; empty if it does not.
 
-# api METHOD PATH PERMISSION: PATH is below the project. Returns 0 for a 200. Returns 1 for a 404 and for trouble
-# that may pass, which $api_status tells apart. Anything else ends the script.
+# api METHOD PATH PERMISSION: PATH is below the project, unless it names one. Returns 0 for a 200. Returns 1 for a 404
+# and for trouble that may pass, which $api_status tells apart. Anything else ends the script.
 api() {
-  send_request "$1" "$project_url/$2"
+  case $2 in
+    projects/*) send_request "$1" "${endpoint%/}/$2" ;;
+    *) send_request "$1" "$project_url/$2" ;;
+  esac
   api_trouble=
   [ "$api_status" != 200 ] || return 0
 
@@ -404,6 +400,12 @@ rows() {
   awk -v list="$rows_list" -v fields="$*" -f "$work/rows.awk" <"$reply"
 }
 
+# metadata_value KEY FILE: of an instance or a template.
+metadata_value() {
+  json_value "$2" "$(awk -v key="$1" \
+    '$1 ~ /^(properties\.)?metadata\.items\.[0-9]+\.key$/ && $2 == key { sub(/key$/, "value", $1); print $1 }' <"$2")"
+}
+
 fail_guest_attributes_disabled() {
   fail "Guest attributes are disabled on the VM, so the agent cannot report." \
     "Keep enable-guest-attributes = TRUE in its metadata, or turn the wait off."
@@ -420,6 +422,13 @@ fail_if_api_is_down() {
 zone=${CONTAINER_VM_ZONE-}
 instance=${CONTAINER_VM_INSTANCE-}
 instance_id=${CONTAINER_VM_INSTANCE_ID-}
+runtime=${CONTAINER_VM_RUNTIME-}
+agent_version=${CONTAINER_VM_AGENT_VERSION-}
+case $runtime in
+  agent) require_name "agent version" "$agent_version" ;;
+  konlet) ;;
+  *) fail "The runtime \"$runtime\" is not valid; use \"agent\" or \"konlet\"." ;;
+esac
 require_name zone "$zone"
 require_name "instance name" "$instance"
 require_name "instance id" "$instance_id"
@@ -429,12 +438,6 @@ instance_file=$work/instance
 # gcloud_hint VERB: a command for the reader to run.
 gcloud_hint() {
   echo "  gcloud compute instances $1 $instance --zone $zone --project $project"
-}
-
-# metadata_value KEY
-metadata_value() {
-  json_value "$instance_file" "$(awk -v key="$1" \
-    '$1 ~ /^metadata\.items\.[0-9]+\.key$/ && $2 == key { sub(/key$/, "value", $1); print $1 }' <"$instance_file")"
 }
 
 # Returns 0 if the VM is up with this revision in its metadata, and 1 if that may yet come. Otherwise ends the script.
@@ -449,7 +452,7 @@ check_instance() {
   [ "$(json_value "$instance_file" id)" = "$instance_id" ] ||
     fail "$instance was replaced by another VM of the same name during this apply. Plan and apply again."
   # An instance that takes only upstream-compat's metadata_value has no revision in its metadata.
-  if [ "$runtime" = agent ] || [ -n "$(metadata_value container-vm-revision)" ]; then
+  if [ "$runtime" = agent ] || [ -n "$(metadata_value container-vm-revision "$instance_file")" ]; then
     require_metadata container-vm-revision "$revision"
   fi
   [ "$runtime" = konlet ] || require_metadata container-vm-agent-version "$agent_version"
@@ -471,7 +474,7 @@ check_instance() {
 
 # require_metadata KEY VALUE
 require_metadata() {
-  held=$(metadata_value "$1")
+  held=$(metadata_value "$1" "$instance_file")
   [ "$held" = "$2" ] ||
     fail "The metadata of $instance does not hold this deployment: $1 is \"$(short "$held")\", not \"$(short "$2")\"." \
       "Give the instance all of the declaration's metadata, with no ignore_changes on it." \
@@ -583,12 +586,12 @@ judge_deployment() {
 }
 
 judge_failure() {
-  if [ "$report_failure" = final ]; then
+  if [ "$report_failure" = final ] && [ "$report_retrying" != true ]; then
     conclude failed "revision $(short "$revision") failed$report_detail"
   elif ! is_number "$report_attempt_time" || [ "$report_attempt_time" -le "$began" ]; then
     # The cause may have been mended since, as by pushing the image.
     conclude waiting "waiting for the agent to try again after$report_detail"
-  elif [ "$report_failure" = missing ]; then
+  elif [ "$report_failure" = missing ] || [ "$report_failure" = final ]; then
     conclude failed "revision $(short "$revision") failed$report_detail"
   else
     conclude troubled "revision $(short "$revision") keeps failing$report_detail"
@@ -605,6 +608,7 @@ conclude() {
 load_report() {
   report_format='' report_instance='' report_time='' report_agent='' report_rejected=''
   report_wanted='' report_running='' report_state='' report_failure='' report_attempt_time='' report_crash_time=''
+  report_retrying=''
   cut -b 1-200 "$report" | head -n 100 >"$work/report-fields"
   while read -r field value; do
     case $field in
@@ -617,6 +621,7 @@ load_report() {
       running) report_running=$value ;;
       state) report_state=$value ;;
       failure) report_failure=$value ;;
+      retrying) report_retrying=$value ;;
       attemptTime) report_attempt_time=${value%%.*} ;;
       crashTime) report_crash_time=${value%%.*} ;;
     esac
@@ -722,7 +727,7 @@ check_agent_instance() {
   polls_until_check=5
   started=$(start_time "$instance_file")
   is_number "$started" || fail "The Compute Engine API does not say when $instance started."
-  guest_attributes=$(metadata_value enable-guest-attributes)
+  guest_attributes=$(metadata_value enable-guest-attributes "$instance_file")
   case $guest_attributes in
     [Ff][Aa][Ll][Ss][Ee] | [Nn] | [Nn][Oo] | 0) fail_guest_attributes_disabled ;;
   esac
@@ -812,7 +817,7 @@ run_on_vm() {
 
 # Prints the instance's own SSH keys and then a dot, which keeps their last newline from being trimmed.
 instance_ssh_keys() {
-  metadata_value ssh-keys
+  metadata_value ssh-keys "$instance_file"
   echo .
 }
 

@@ -14,7 +14,7 @@ from .services import Services
 ALLOWED_SECONDS = 120
 ALLOWED_SPOT_SECONDS = 30
 # For the news to reach the agent, and for the disks to be unmounted afterwards.
-MARGIN_SECONDS = 5
+MARGIN_SECONDS = 2
 
 
 def stop_containers(services: Services, drain_seconds: float, is_spot: bool, began: float) -> None:

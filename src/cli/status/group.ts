@@ -43,9 +43,11 @@ export async function groupStatus(api: ComputeApi, path: string): Promise<GroupS
   });
 
   const instances = await mapConcurrently(members, async (member) => {
-    const wanted = await revisionOf(targetTemplate(group, member));
+    const version = targetVersion(group, member);
+    const wanted = await revisionOf(templateOf(version));
     const link = member.instance ?? `/instances/${member.name}`;
-    return vmStatus(link, wanted, await observeMember(api, member, wanted));
+    const status = vmStatus(link, wanted, await observeMember(api, member, wanted));
+    return isCanary(version) ? { ...status, canary: true as const } : status;
   });
   instances.sort((one, other) => one.name.localeCompare(other.name));
   return { instances, unfinished: whyUnfinished(group, members) };
@@ -65,14 +67,18 @@ async function listMembers(api: ComputeApi, path: string): Promise<Member[]> {
   return members;
 }
 
-/** A member's own template while that is one of the group's, as a canary's is. Otherwise, the group's main one. */
-function targetTemplate(group: Group, member: Member): string {
-  const bare = (link = ""): string => resourcePath(link).split("?")[0];
-  const own = group.versions?.find(
-    ({ instanceTemplate }) => bare(instanceTemplate) === bare(member.version?.instanceTemplate),
-  );
-  const main = group.versions?.find(({ targetSize }) => (targetSize?.fixed ?? targetSize?.percent) === undefined);
-  return bare((own ?? main ?? group).instanceTemplate);
+/** A member's own version while that is one of the group's, as a canary's is. Otherwise, the group's main one. */
+function targetVersion(group: Group, member: Member): Version {
+  const own = group.versions?.find((version) => templateOf(version) === templateOf(member.version));
+  return own ?? group.versions?.find((version) => !isCanary(version)) ?? { instanceTemplate: group.instanceTemplate };
+}
+
+function templateOf(version?: Version): string {
+  return resourcePath(version?.instanceTemplate ?? "").split("?")[0];
+}
+
+function isCanary({ targetSize }: Version): boolean {
+  return (targetSize?.fixed ?? targetSize?.percent) !== undefined;
 }
 
 /** Trouble with one member is no reason to say nothing of the others. */

@@ -16,15 +16,14 @@ export function statusTable(instances: readonly VmStatus[]): string[] {
   return notes.length > 0 ? [...table, "", ...notes] : table;
 }
 
-function cellsOf({ name, zone, state, wanted, running, inSync, images }: VmStatus): string[] {
+function cellsOf({ name, zone, canary, state, wanted, running, inSync, images }: VmStatus): string[] {
   const digests = Object.entries(images).map(([container, digest], _, all) => {
     const short = digest.replace(/^.*(sha256:.{12}).*$/, "$1");
     return all.length > 1 ? `${container}=${short}` : short;
   });
   const verdict = inSync === null ? "?" : inSync ? "yes" : "no";
-  return [name, zone, state, wanted?.slice(0, 12), running?.slice(0, 12), verdict, digests.join(" ")].map(
-    (cell) => cell || "-",
-  );
+  const target = wanted && `${wanted.slice(0, 12)}${canary ? " (canary)" : ""}`;
+  return [name, zone, state, target, running?.slice(0, 12), verdict, digests.join(" ")].map((cell) => cell || "-");
 }
 
 /** Every line starts with our own text, so that a VM cannot forge a row. */

@@ -24,6 +24,8 @@ export type VmState = AgentState | "starting" | "absent" | "stale" | "silent" | 
 export interface VmStatus {
   readonly name: string;
   readonly zone: string;
+  /** Only for a group's member that is to run the canary. */
+  readonly canary?: true;
   readonly state: VmState;
   /** Null if it cannot be told. */
   readonly inSync: boolean | null;

@@ -14,10 +14,13 @@ reply=$work/reply # The last reply, flattened.
 api_status=       # Its HTTP status; 000 if it did not arrive whole.
 api_trouble=      # Why the last call has to be tried again; empty if it does not.
 
-# api METHOD PATH PERMISSION: PATH is below the project. Returns 0 for a 200. Returns 1 for a 404 and for trouble
-# that may pass, which $api_status tells apart. Anything else ends the script.
+# api METHOD PATH PERMISSION: PATH is below the project, unless it names one. Returns 0 for a 200. Returns 1 for a 404
+# and for trouble that may pass, which $api_status tells apart. Anything else ends the script.
 api() {
-  send_request "$1" "$project_url/$2"
+  case $2 in
+    projects/*) send_request "$1" "${endpoint%/}/$2" ;;
+    *) send_request "$1" "$project_url/$2" ;;
+  esac
   api_trouble=
   [ "$api_status" != 200 ] || return 0
 
@@ -78,6 +81,12 @@ rows() {
   rows_list=$1
   shift
   awk -v list="$rows_list" -v fields="$*" -f "$work/rows.awk" <"$reply"
+}
+
+# metadata_value KEY FILE: of an instance or a template.
+metadata_value() {
+  json_value "$2" "$(awk -v key="$1" \
+    '$1 ~ /^(properties\.)?metadata\.items\.[0-9]+\.key$/ && $2 == key { sub(/key$/, "value", $1); print $1 }' <"$2")"
 }
 
 fail_guest_attributes_disabled() {

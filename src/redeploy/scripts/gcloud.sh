@@ -43,7 +43,7 @@ run_on_vm() {
 
 # Prints the instance's own SSH keys and then a dot, which keeps their last newline from being trimmed.
 instance_ssh_keys() {
-  metadata_value ssh-keys
+  metadata_value ssh-keys "$instance_file"
   echo .
 }
 

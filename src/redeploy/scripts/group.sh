@@ -1,5 +1,5 @@
 #!/bin/sh
-# Succeeds once every VM of a managed group runs the declared revision, and fails with the reason otherwise.
+# Succeeds once every VM of a managed group runs the revision of its template, and fails with the reason otherwise.
 # Its inputs are the CONTAINER_VM_* variables that the files below read.
 
 . ./setup.sh
@@ -7,11 +7,18 @@
 . ./manager.sh
 . ./members.sh
 
+most_updated=0
+progress_at=0 # When one more VM was last ready.
+
 poll_group() {
   read_manager && list_members || return
   check_reports
   survey_members
-  progress "$group: $updated of $size on $(short "$revision")"
+  say_progress
+  if [ "$updated" -gt "$most_updated" ]; then
+    most_updated=$updated progress_at=$waited
+    rm -f "$work/since-creation"
+  fi
   if [ "$manager_is_done" = true ] && [ "$updated" -eq "$members" ] && [ "$updated" -ge "$size" ]; then
     # A VM that was confirmed early may have crashed since, so all are read once more.
     : "${last_round:=$polls}"
@@ -22,18 +29,42 @@ poll_group() {
   [ $((polls % 3)) -ne 0 ] || check_manager_errors
 }
 
-polls=0
+say_progress() {
+  use_target "$main_template"
+  tally="$((updated - canaries)) of $((size - canary_size)) on $(short "$revision")"
+  if [ -n "$canary_template" ]; then
+    use_target "$canary_template"
+    tally="$tally, and $canaries of $canary_size on canary $(short "$revision")"
+  fi
+  progress "$group: $tally"
+}
+
+# Unless the user has set it, the timeout is for each step, as a large group takes many.
+has_timed_out() {
+  if [ "${CONTAINER_VM_TIMEOUT_GROWS-}" = true ]; then
+    stalled=$((waited - progress_at))
+    [ "$stalled" -ge "$timeout" ] && [ "$stalled" -ge $((initial_delay + MONITORING_SECONDS)) ]
+  else
+    [ "$waited" -ge "$timeout" ]
+  fi
+}
+
+fail_timed_out() {
+  fail_if_api_is_down
+  use_target "$main_template"
+  [ "$canaries" -ge "$canary_size" ] || use_target "$canary_template"
+  fail_rollout "$(
+    [ ! -f "$work/trouble" ] || cat "$work/trouble"
+    describe_laggards
+    echo "Timed out after $waited s with $tally."
+    echo "The rollout goes on. If it only needs longer, raise the timeout and apply again."
+  )"
+}
+
+polls=0 tally="no word of the VMs"
 while :; do
   poll_group
-  if [ "$waited" -ge "$timeout" ]; then
-    fail_if_api_is_down
-    fail_rollout "$(
-      [ ! -f "$work/trouble" ] || cat "$work/trouble"
-      describe_laggards
-      echo "Timed out after $timeout s with $updated of $size VMs on revision $(short "$revision")."
-      echo "The rollout goes on. If it only needs longer, raise the timeout and apply again."
-    )"
-  fi
+  ! has_timed_out || fail_timed_out
   polls=$((polls + 1))
   # A large group is a long list, and takes long anyway.
   pause $((2 + size / 100))

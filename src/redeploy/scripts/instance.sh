@@ -3,6 +3,13 @@
 zone=${CONTAINER_VM_ZONE-}
 instance=${CONTAINER_VM_INSTANCE-}
 instance_id=${CONTAINER_VM_INSTANCE_ID-}
+runtime=${CONTAINER_VM_RUNTIME-}
+agent_version=${CONTAINER_VM_AGENT_VERSION-}
+case $runtime in
+  agent) require_name "agent version" "$agent_version" ;;
+  konlet) ;;
+  *) fail "The runtime \"$runtime\" is not valid; use \"agent\" or \"konlet\"." ;;
+esac
 require_name zone "$zone"
 require_name "instance name" "$instance"
 require_name "instance id" "$instance_id"
@@ -12,12 +19,6 @@ instance_file=$work/instance
 # gcloud_hint VERB: a command for the reader to run.
 gcloud_hint() {
   echo "  gcloud compute instances $1 $instance --zone $zone --project $project"
-}
-
-# metadata_value KEY
-metadata_value() {
-  json_value "$instance_file" "$(awk -v key="$1" \
-    '$1 ~ /^metadata\.items\.[0-9]+\.key$/ && $2 == key { sub(/key$/, "value", $1); print $1 }' <"$instance_file")"
 }
 
 # Returns 0 if the VM is up with this revision in its metadata, and 1 if that may yet come. Otherwise ends the script.
@@ -32,7 +33,7 @@ check_instance() {
   [ "$(json_value "$instance_file" id)" = "$instance_id" ] ||
     fail "$instance was replaced by another VM of the same name during this apply. Plan and apply again."
   # An instance that takes only upstream-compat's metadata_value has no revision in its metadata.
-  if [ "$runtime" = agent ] || [ -n "$(metadata_value container-vm-revision)" ]; then
+  if [ "$runtime" = agent ] || [ -n "$(metadata_value container-vm-revision "$instance_file")" ]; then
     require_metadata container-vm-revision "$revision"
   fi
   [ "$runtime" = konlet ] || require_metadata container-vm-agent-version "$agent_version"
@@ -54,7 +55,7 @@ check_instance() {
 
 # require_metadata KEY VALUE
 require_metadata() {
-  held=$(metadata_value "$1")
+  held=$(metadata_value "$1" "$instance_file")
   [ "$held" = "$2" ] ||
     fail "The metadata of $instance does not hold this deployment: $1 is \"$(short "$held")\", not \"$(short "$2")\"." \
       "Give the instance all of the declaration's metadata, with no ignore_changes on it." \

@@ -1,21 +1,21 @@
-# The group's manager: its target, its list of members and its errors.
+# The group's manager: its settings, its list of members and its errors.
 
-group=${CONTAINER_VM_GROUP-}
-template=${CONTAINER_VM_TEMPLATE-}
-require_name "group name" "$group"
-require_name "template name" "$template"
-if [ -n "${CONTAINER_VM_ZONE-}" ]; then
-  require_name zone "$CONTAINER_VM_ZONE"
-  manager=zones/$CONTAINER_VM_ZONE/instanceGroupManagers/$group
-else
-  require_name region "${CONTAINER_VM_REGION-}"
-  manager=regions/$CONTAINER_VM_REGION/instanceGroupManagers/$group
-fi
+. ./targets.sh
+
+manager=${CONTAINER_VM_MANAGER-}
+manager=projects/${manager#*projects/}
+group=${manager##*/}
+case $manager in
+  *[!A-Za-z0-9._:/-]*) group='' ;;
+  projects/*/*/*/instanceGroupManagers/*) ;;
+  *) group='' ;;
+esac
+is_name "$group" || fail "\"${CONTAINER_VM_MANAGER-}\" is not the self link of an instance group manager."
 # A new autoscaled group is empty and stable until its autoscaler acts, which must not pass for done.
-min_size=${CONTAINER_VM_MIN_SIZE:-0}
-is_number "$min_size" || fail "The least size \"$min_size\" is not valid; use a whole number."
+min_size=${CONTAINER_VM_MIN_SIZE-}
+[ -z "$min_size" ] || is_number "$min_size" || fail "The least size \"$min_size\" is not valid; use a whole number."
 
-size=$min_size
+size=0 initial_delay=0 health_check='' replacement=''
 : >"$work/members"
 
 read_manager() {
@@ -23,15 +23,38 @@ read_manager() {
     [ "$api_status" != 404 ] || fail "The group $group does not exist. If it was deleted, apply again to create it."
     return 1
   fi
-  rows versions instanceTemplate:name | grep -Fqx "$template" ||
-    fail "The group $group does not have $template as its target; something else has changed it. Plan and apply again."
   size=$(json_value "$reply" targetSize)
-  is_number "$size" && [ "$size" -ge "$min_size" ] || size=$min_size
   health_check=$(json_value "$reply" autoHealingPolicies.0.healthCheck)
   initial_delay=$(json_value "$reply" autoHealingPolicies.0.initialDelaySec)
   is_number "$initial_delay" || initial_delay=0
+  update_type=$(json_value "$reply" updatePolicy.type)
+  minimal_action=$(json_value "$reply" updatePolicy.minimalAction)
+  replacement=$(json_value "$reply" updatePolicy.replacementMethod)
   manager_is_done=$(json_value "$reply" status.versionTarget.isReached)
   [ "$(json_value "$reply" status.isStable)" = true ] || manager_is_done=false
+  rows versions instanceTemplate:name targetSize.fixed targetSize.percent instanceTemplate >"$work/versions"
+  is_number "$size" || size=0
+  read_min_size "$(json_value "$reply" status.autoscaler)" || return
+  [ "$size" -ge "${min_size:-0}" ] || size=$min_size
+  read_targets && check_update_policy
+}
+
+# read_min_size AUTOSCALER
+read_min_size() {
+  [ -z "$min_size" ] && [ -n "$1" ] || return 0
+  api GET "projects/${1#*projects/}" compute.autoscalers.get || return
+  min_size=$(json_value "$reply" autoscalingPolicy.minNumReplicas)
+  is_number "$min_size" || min_size=0
+}
+
+check_update_policy() {
+  use_target "$main_template" || return
+  case "$runtime $minimal_action" in
+    "konlet REFRESH" | "konlet NONE")
+      fail "The update policy of $group only rewrites its VMs' metadata, and konlet then keeps the old container." \
+        'Set minimal_action in its update_policy to "REPLACE", or move to the agent runtime.'
+      ;;
+  esac
 }
 
 # list_pages METHOD CALL LIST FIELD...: the rows of every page of one of the manager's lists, in $work/rows.
@@ -54,19 +77,26 @@ list_members() {
     mv "$work/rows" "$work/members"
 }
 
-# Ends the script if, since the wait began, the manager has failed to make a VM from the template.
+# A regional group may drop a VM that it cannot make from its list, and then only the list of errors tells of it.
 check_manager_errors() {
   list_pages GET listErrors items timestamp instanceActionDetails.version.instanceTemplate:name \
     instanceActionDetails.instance:name error.code error.message || return
   # The timestamps share one offset, so they sort as text. A VM that has come up since is no longer in trouble.
-  awk -v template="$template" \
-    'FILENAME == ARGV[1] { if ($6 == "RUNNING") up[$1]; next } $2 == template && !($3 in up)' \
+  awk -v main="$main_template" -v canary="$canary_template" 'FILENAME == ARGV[1] { status[$1] = $6; next }
+    ($2 == main || $2 == canary) && $4 !~ /HEALTHY/ && !(($3 in status) && status[$3] == "RUNNING")' \
     "$work/members" "$work/rows" | sort | tail -n 1 >"$work/newest-error"
-  read -r error_time _ error_instance error_code error_message <"$work/newest-error" || return
+  read -r error_time error_template error_instance error_code error_message <"$work/newest-error" || return
   error_time=$(printf '%s\n' "$error_time" | unix_time)
-  if is_number "$error_time" && [ "$error_time" -gt "$began" ]; then
-    fail_rollout "The group cannot create $error_instance ($error_code): $(row_text "$error_message")"
+  # An error from before the last progress has been overcome.
+  if is_number "$error_time" && [ "$error_time" -gt $((began + progress_at)) ] && use_target "$error_template"; then
+    note_creation_trouble "$error_instance ($error_code)" "$error_message"
   fi
+}
+
+# note_creation_trouble WHO MESSAGE: a zone that has run out may have room a minute later, wherever that is reported.
+note_creation_trouble() {
+  creation_error="The group cannot create $1: $(row_text "$2")"
+  note_trouble creation "$creation_error" "$creation_error"
 }
 
 # row_text FIELD: the text of a row's last field, which is still escaped.
@@ -75,8 +105,23 @@ row_text() {
   json_value "$work/row-text" text | one_line
 }
 
-# fail_rollout LINE...
+# fail_rollout LINE...: ends with what becomes of the group.
 fail_rollout() {
-  fail "$@" "Template $template stays the target for new VMs of $group until you revert this change or fix it." \
-    "That goes for autohealed and autoscaled VMs too."
+  fail "$@" "$(
+    if [ -z "$template" ]; then
+      exit
+    elif [ "$template" = "$canary_template" ]; then
+      echo "Template $template stays the target for $canary_size of the VMs of $group until you remove this canary or fix it."
+      echo "The others keep their revision."
+    else
+      echo "Template $template stays the target for new VMs of $group until you revert this change or fix it."
+      echo "That goes for autohealed and autoscaled VMs too."
+    fi
+    if [ "$replacement" = RECREATE ] && [ "$size" = 1 ]; then
+      echo "A group of one that recreates its VM cannot roll back, so it stays down until then."
+      echo "Where that matters, use one VM (ContainerVm, or the module container-vm), which rolls back by itself."
+    elif [ -z "$health_check" ]; then
+      echo "The group has no health check, so Google goes on replacing the VMs that still serve."
+    fi
+  )"
 }

@@ -1,4 +1,4 @@
-# The group's VMs. Only those on the target template are judged, so a broken one cannot fail its own fix.
+# The group's VMs. Only those on a target template are judged, so a broken one cannot fail its own fix.
 # Trouble is timed by the VM's name, which outlasts autohealing.
 
 . ./report.sh
@@ -6,21 +6,25 @@
 REPORTS_PER_POLL=10
 POLLS_PER_REREAD=8       # At most four times a minute: Google allows a VM about ten such requests.
 HEALTH_MARGIN_SECONDS=30 # On top of the group's initial delay, after which autohealing gives up on a VM.
+MONITORING_SECONDS=600   # Google may take this long to begin probing, and a VM's health is UNKNOWN until then.
 
 members=0
 updated=0
+canaries=0
 last_round= # The poll since which the group has looked done. Empty while it does not.
 : >"$work/laggards"
 
-# Reads one line of $work/members.
+# Reads one line of $work/members, and takes its template in hand if that is a target.
 read_member() {
   read -r member member_zone member_id member_template member_action member_status member_health member_error ||
     return
   [ "$member_health" != - ] || member_health=UNKNOWN
+  is_new=true
+  use_target "$member_template" || is_new=false
 }
 
 is_new_and_up() {
-  [ "$member_template $member_status" = "$template RUNNING" ] && is_name "$member" || return
+  [ "$is_new $member_status" = "true RUNNING" ] && is_name "$member" || return
   # Under any other action, the VM that runs may still be the one made from the previous template.
   case $member_action in
     NONE | VERIFYING | CREATING) ;;
@@ -35,7 +39,7 @@ is_healthy() {
 # is_confirmed POLL: whether the last word from the VM, read in that poll or later, is that it runs the revision.
 is_confirmed() {
   [ "$runtime" = agent ] || return 0
-  confirmation=$work/confirmed-$member-$member_id
+  confirmation=$work/confirmed-$member-$member_id-$template
   [ -f "$confirmation" ] && read -r confirmed_in <"$confirmation" && [ "$confirmed_in" -ge "$1" ]
 }
 
@@ -49,9 +53,8 @@ are_all_confirmed() {
 # Reads a few reports: of unhealthy VMs, then of unconfirmed ones, then of the rest, which may have crashed since.
 # Of each kind, those not read for longest come first.
 check_reports() {
-  [ "$runtime" = agent ] || return 0
   while read_member; do
-    is_new_and_up || continue
+    if ! is_new_and_up || [ "$runtime" != agent ]; then continue; fi
     last_read=-1
     [ ! -f "$work/read-$member" ] || read -r last_read <"$work/read-$member"
     if ! is_healthy; then
@@ -62,9 +65,10 @@ check_reports() {
       [ $((polls - last_read)) -ge "$POLLS_PER_REREAD" ] || continue
       rank=2
     fi
-    echo "$rank $last_read $member $member_zone $member_id"
+    echo "$rank $last_read $member $member_zone $member_id $member_template"
   done <"$work/members" | sort -k 1,1n -k 2,2n | head -n "$REPORTS_PER_POLL" >"$work/due"
-  while read -r _ _ member member_zone member_id; do
+  while read -r _ _ member member_zone member_id member_template; do
+    use_target "$member_template"
     echo "$polls" >"$work/read-$member"
     check_report
   done <"$work/due"
@@ -82,11 +86,11 @@ check_report() {
 
   echo "$member: $summary" >"$work/summary-$member"
   if [ "$verdict" = ready ]; then
-    echo "$polls" >"$work/confirmed-$member-$member_id"
+    echo "$polls" >"$work/confirmed-$member-$member_id-$template"
     rm -f "$work/since-report-$member"
     return
   fi
-  rm -f "$work/confirmed-$member-$member_id"
+  rm -f "$work/confirmed-$member-$member_id-$template"
   case $verdict in
     failed) fail_rollout "$(explain_failure "$member")" ;;
     troubled) note_trouble "report-$member" "$member: $summary" "$(explain_failure "$member")" ;;
@@ -107,23 +111,29 @@ note_trouble() {
   ! has_lasted "$1" "$PATIENCE_SECONDS" || fail_rollout "$3" "That has lasted $PATIENCE_SECONDS s."
 }
 
-# Counts $members and, of those, the $updated ones. Ends the script over one that cannot be made or stays unhealthy.
+# Counts $members, the $updated ones, and the $canaries among those.
+# Ends the script over one that cannot be made, stays unhealthy, or will never be updated.
 survey_members() {
-  members=0 updated=0
+  members=0 updated=0 canaries=0
   : >"$work/laggards"
   while read_member; do
     members=$((members + 1))
     if is_new_and_up && is_healthy; then
-      [ ! -f "$work/since-health-$member" ] || rm "$work/since-health-$member"
+      rm -f "$work/since-health-$member" "$work/since-unknown-$member"
       if [ "$member_action" = NONE ] && is_confirmed 0; then
         updated=$((updated + 1))
+        [ "$template" != "$canary_template" ] || canaries=$((canaries + 1))
         continue
       fi
+    elif is_new_and_up && [ "$member_health" = UNKNOWN ]; then
+      ! has_lasted "unknown-$member" $((initial_delay + MONITORING_SECONDS)) || fail_unhealthy
     elif is_new_and_up; then
       ! has_lasted "health-$member" $((initial_delay + HEALTH_MARGIN_SECONDS)) || fail_unhealthy
-    elif [ "$member_template" = "$template" ] && [ "$member_error" != - ] && is_name "$member"; then
-      creation_error="The group cannot create $member: $(row_text "$member_error")"
-      note_trouble "creation-$member" "$creation_error" "$creation_error"
+    elif [ "$is_new" = true ] && [ "$member_error" != - ] && is_name "$member"; then
+      note_creation_trouble "$member" "$member_error"
+    elif [ "$is_new $member_action $update_type" = "false NONE OPPORTUNISTIC" ]; then
+      fail "$member keeps the container of template $member_template, as the update policy of $group is OPPORTUNISTIC." \
+        'Set type in its update_policy to "PROACTIVE", or turn the wait off.'
     fi
     echo "$member: template $member_template, action $member_action, status $member_status, health $member_health" \
       >>"$work/laggards"

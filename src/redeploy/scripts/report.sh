@@ -82,12 +82,12 @@ judge_deployment() {
 }
 
 judge_failure() {
-  if [ "$report_failure" = final ]; then
+  if [ "$report_failure" = final ] && [ "$report_retrying" != true ]; then
     conclude failed "revision $(short "$revision") failed$report_detail"
   elif ! is_number "$report_attempt_time" || [ "$report_attempt_time" -le "$began" ]; then
     # The cause may have been mended since, as by pushing the image.
     conclude waiting "waiting for the agent to try again after$report_detail"
-  elif [ "$report_failure" = missing ]; then
+  elif [ "$report_failure" = missing ] || [ "$report_failure" = final ]; then
     conclude failed "revision $(short "$revision") failed$report_detail"
   else
     conclude troubled "revision $(short "$revision") keeps failing$report_detail"
@@ -104,6 +104,7 @@ conclude() {
 load_report() {
   report_format='' report_instance='' report_time='' report_agent='' report_rejected=''
   report_wanted='' report_running='' report_state='' report_failure='' report_attempt_time='' report_crash_time=''
+  report_retrying=''
   cut -b 1-200 "$report" | head -n 100 >"$work/report-fields"
   while read -r field value; do
     case $field in
@@ -116,6 +117,7 @@ load_report() {
       running) report_running=$value ;;
       state) report_state=$value ;;
       failure) report_failure=$value ;;
+      retrying) report_retrying=$value ;;
       attemptTime) report_attempt_time=${value%%.*} ;;
       crashTime) report_crash_time=${value%%.*} ;;
     esac

@@ -40,18 +40,11 @@ short() {
 
 project=${CONTAINER_VM_PROJECT-}
 revision=${CONTAINER_VM_REVISION-}
-runtime=${CONTAINER_VM_RUNTIME-}
-agent_version=${CONTAINER_VM_AGENT_VERSION-}
 timeout=${CONTAINER_VM_TIMEOUT_SECONDS-}
 
 require_name project "$project"
 require_name revision "$revision"
 is_number "$timeout" || fail "The timeout \"$timeout\" is not valid; use a whole number of seconds."
-case $runtime in
-  agent) require_name "agent version" "$agent_version" ;;
-  konlet) ;;
-  *) fail "The runtime \"$runtime\" is not valid; use \"agent\" or \"konlet\"." ;;
-esac
 case $token in
   '' | *[!A-Za-z0-9._~+/=-]*) fail "The Google provider gave no usable access token. Check its credentials." ;;
 esac

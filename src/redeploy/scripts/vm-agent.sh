@@ -54,7 +54,7 @@ check_agent_instance() {
   polls_until_check=5
   started=$(start_time "$instance_file")
   is_number "$started" || fail "The Compute Engine API does not say when $instance started."
-  guest_attributes=$(metadata_value enable-guest-attributes)
+  guest_attributes=$(metadata_value enable-guest-attributes "$instance_file")
   case $guest_attributes in
     [Ff][Aa][Ll][Ss][Ee] | [Nn] | [Nn][Oo] | 0) fail_guest_attributes_disabled ;;
   esac

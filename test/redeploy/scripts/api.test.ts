@@ -5,7 +5,7 @@ test.each(["vm.sh", "group.sh"])("%s is ASCII, and small enough for an environme
   const script = readScript(sourcePath("redeploy", "scripts", name));
   expect(script).toMatch(/^[\n -~]+$/);
   expect(script).not.toMatch(/^(\. |# @include)/m);
-  expect(script.length).toBeLessThan(60_000);
+  expect(script.length).toBeLessThan(100_000); // Linux takes 128 KiB.
 });
 
 test.each(["sh", "bash"])("under %s, the token reaches the API and no argument or environment", async (shell) => {

@@ -1,4 +1,5 @@
-import { apiError, OLD_REVISION, reportReply, Request, RunOptions, runScript, START, timestamp } from "./harness";
+import { AGENT, apiError, OLD_REVISION, reportReply, Request, REVISION, RunOptions, runScript } from "./harness";
+import { START, timestamp } from "./harness";
 
 const PROJECT = "https://www.googleapis.com/compute/v1/projects/acme";
 const link = (template: string) => `${PROJECT}/global/instanceTemplates/${template}?uniqueId=7`;
@@ -19,19 +20,29 @@ const old = (name: string, fields = {}) => member(name, { template: "api-old", .
 const verifying = (name: string) => member(name, { currentAction: "VERIFYING", health: "TIMEOUT" });
 const broken = { state: "failed", failure: "final", running: "", message: "app exited 1", logs: "panic" };
 
+const CANARY_REVISION = "ca7a21e5ca7a".padEnd(64, "0");
+const holding = (revision: string) => ({ "container-vm-revision": revision, "container-vm-agent-version": AGENT });
+const FOR_KONLET = { "gce-container-declaration": "spec: {}" };
+
 interface GroupScript extends RunOptions {
+  /** The metadata of the template api-new. */
+  metadata?: Record<string, string>;
   members: (poll: number) => object[];
   manager?: (poll: number) => object;
   report?: (name: string, request: Request) => object | undefined;
-  errors?: object[];
+  errors?: (now: number) => object[];
 }
 
-function runGroup({ members, manager, report = () => ({}), errors, ...options }: GroupScript) {
+function runGroup({ members, manager, report = () => ({}), errors, metadata, ...options }: GroupScript) {
   const answer = (request: Request) => {
     const { method, path, poll, query, now } = request;
     const [, name, call] = /^zones\/us-central1-b\/instances\/([^/]+)(.*)/.exec(path) ?? [];
     if (name) {
       return call ? reportReply(now, report(name, request)) : { id: "42", lastStartTimestamp: timestamp(START - 9) };
+    }
+    if (path.startsWith("global/instanceTemplates/")) {
+      const entries = path.endsWith("/api-new") ? (metadata ?? holding(REVISION)) : holding(CANARY_REVISION);
+      return { properties: { metadata: { items: Object.entries(entries).map(([key, value]) => ({ key, value })) } } };
     }
     switch (`${method} ${path.replace(/^(regions\/us-central1|zones\/us-central1-b)\/instanceGroupManagers\//, "")}`) {
       case "GET api":
@@ -48,13 +59,15 @@ function runGroup({ members, manager, report = () => ({}), errors, ...options }:
         return { managedInstances: members(poll).slice(from, from + 8), nextPageToken };
       }
       case "GET api/listErrors":
-        return { items: errors };
+        return { items: errors?.(now) };
+      case "GET regions/us-central1/autoscalers/api":
+        return { autoscalingPolicy: { minNumReplicas: 2 } };
       default:
         return apiError(404, "not found");
     }
   };
-  const env = { CONTAINER_VM_GROUP: "api", CONTAINER_VM_REGION: "us-central1", CONTAINER_VM_TEMPLATE: "api-new" };
-  return runScript("group.sh", answer, { ...options, env: { ...env, CONTAINER_VM_ZONE: "", ...options.env } });
+  const env = { CONTAINER_VM_MANAGER: `${PROJECT}/regions/us-central1/instanceGroupManagers/api` };
+  return runScript("group.sh", answer, { ...options, env: { ...env, ...options.env } });
 }
 
 const reportsRead = (requests: Request[]) =>
@@ -75,15 +88,19 @@ describe("success", () => {
   });
 
   test("a zonal group of size 0", async () => {
-    const env = { CONTAINER_VM_ZONE: "us-central1-b", CONTAINER_VM_REGION: "" };
+    const env = { CONTAINER_VM_MANAGER: `${PROJECT}/zones/us-central1-b/instanceGroupManagers/api` };
     const run = await runGroup({ env, members: () => [] });
     expect(run).toMatchObject({ code: 0, lines: ["api: 0 of 0 on 4f2a9c1b07de"] });
     expect(run.requests[0].path).toBe("zones/us-central1-b/instanceGroupManagers/api");
   });
 
-  test("a new group is not done before its autoscaler has brought it to its least size", async () => {
-    const env = { CONTAINER_VM_MIN_SIZE: "2" };
-    const run = await runGroup({ env, members: (poll) => (poll ? [member("a"), member("b"), member("c")] : []) });
+  test.each([
+    ["given", { CONTAINER_VM_MIN_SIZE: "2" }, undefined],
+    ["read from the autoscaler", {}, `${PROJECT}/regions/us-central1/autoscalers/api`],
+  ])("a new group is not done before it has its least size, %s", async (_name, env, autoscaler) => {
+    const manager = () => ({ status: { isStable: true, versionTarget: { isReached: true }, autoscaler } });
+    const members = (poll: number) => (poll ? [member("a"), member("b"), member("c")] : []);
+    const run = await runGroup({ env, manager, members });
     expect(run).toMatchObject({ code: 0, lines: ["api: 0 of 2 on 4f2a9c1b07de", "api: 3 of 3 on 4f2a9c1b07de"] });
   });
 
@@ -96,9 +113,8 @@ describe("success", () => {
   });
 
   test("konlet needs no report, and no health check", async () => {
-    const env = { CONTAINER_VM_RUNTIME: "konlet", CONTAINER_VM_AGENT_VERSION: "" };
     const run = await runGroup({
-      env,
+      metadata: FOR_KONLET,
       manager: () => ({ autoHealingPolicies: [] }),
       members: () => [member("a", { health: null })],
     });
@@ -201,10 +217,13 @@ describe("failure", () => {
     expect(run).toMatchObject({ code: 1, polls: 0, output: expect.stringMatching(STAYS) });
   });
 
-  test("a missing image counts only from an attempt after the wait began", async () => {
-    const report = (_name: string, { poll }: Request) => ({ ...broken, failure: "missing", attemptTime: START + poll });
-    expect(await runGroup({ members: () => [verifying("b")], report })).toMatchObject({ code: 1, polls: 1 });
-  });
+  test.each([{ failure: "missing" }, { retrying: true }])(
+    "%j counts only from a try after the wait began",
+    async (kind) => {
+      const report = (_name: string, { poll }: Request) => ({ ...broken, ...kind, attemptTime: START + poll });
+      expect(await runGroup({ members: () => [verifying("b")], report })).toMatchObject({ code: 1, polls: 1 });
+    },
+  );
 
   test("autohealing does not hide lasting trouble", async () => {
     const report = () => ({ ...broken, failure: "transient", attemptTime: START + 1 });
@@ -214,9 +233,24 @@ describe("failure", () => {
   });
 
   test.each(["konlet", "agent"])("with %s, a VM that stays unhealthy past the initial delay", async (runtime) => {
-    const run = await runGroup({ env: { CONTAINER_VM_RUNTIME: runtime }, secondsPerPoll: 100, members: autohealed });
+    const run = await runGroup({
+      metadata: runtime === "konlet" ? FOR_KONLET : undefined,
+      secondsPerPoll: 100,
+      members: autohealed,
+    });
     expect(run.output).toMatch(/b is still TIMEOUT on the group's health check.*\n.*firewall rule/);
     expect(run).toMatchObject({ code: 1, polls: 4, output: expect.stringMatching(STAYS) });
+  });
+
+  test("health that is still UNKNOWN gets ten minutes more, and none of them counts against the initial delay", async () => {
+    const healthAt = (...states: string[]) => ({
+      env: { CONTAINER_VM_TIMEOUT_SECONDS: "1800" },
+      secondsPerPoll: 300,
+      members: (poll: number) => [member("b", { health: states[Math.min(poll, states.length - 1)] })],
+    });
+    expect((await runGroup(healthAt("UNKNOWN", "UNKNOWN", "UNHEALTHY", "UNHEALTHY", "HEALTHY"))).code).toBe(0);
+    const run = await runGroup(healthAt("UNKNOWN"));
+    expect(run).toMatchObject({ code: 1, polls: 3, output: expect.stringContaining("b is still UNKNOWN") });
   });
 
   test("an agent that never reports", async () => {
@@ -231,16 +265,24 @@ describe("failure", () => {
     instanceActionDetails: { instance: member(name).instance, version: { instanceTemplate: link(template) } },
   });
 
-  test("the manager's error since the wait began", async () => {
-    const run = await runGroup({ members: () => [old("a")], errors: [error(START + 1), error(START - 60)] });
-    expect(run.output).toContain('The group cannot create b (QUOTA_EXCEEDED): Quota "CPUS" exceeded.');
-    expect(run).toMatchObject({ code: 1, polls: 0, output: expect.stringMatching(STAYS) });
+  test("the manager's errors get the same patience as a member's, though each is about another VM", async () => {
+    const errors = (now: number) => [error(now + 1, "api-new", `b${now - START}`), error(START - 60)];
+    const run = await runGroup({ secondsPerPoll: 15, members: () => [old("a")], errors });
+    expect(run.lines[1]).toBe('The group cannot create b0 (QUOTA_EXCEEDED): Quota "CPUS" exceeded.');
+    expect(run).toMatchObject({ code: 1, polls: 6, output: expect.stringMatching(STAYS) });
   });
 
-  test("but not an older one, another template's, or one that has passed", async () => {
-    const errors = [error(START), error(START + 1, "api-old"), error(START + 1, "api-new", "a")];
+  test("a stockout is forgotten once the group has made another VM", async () => {
+    const members = (poll: number) => [poll ? member("c") : old("c"), poll < 7 ? old("a") : member("a")];
+    const run = await runGroup({ secondsPerPoll: 15, members, errors: () => [error(START + 1)] });
+    expect(run).toMatchObject({ code: 0, output: expect.stringContaining("cannot create b") });
+  });
+
+  test("but not an older error, another template's, one that has passed, or one about health", async () => {
+    const slow = { ...error(START + 1), error: { code: "WAITING_FOR_HEALTHY_TIMEOUT_EXCEEDED" } };
+    const errors = () => [error(START), error(START + 1, "api-old"), error(START + 1, "api-new", "a"), slow];
     const run = await runGroup({ members: (poll) => [poll ? member("a") : verifying("a")], errors });
-    expect(run).toMatchObject({ code: 0, polls: 2 });
+    expect(run).toMatchObject({ code: 0, output: expect.not.stringContaining("cannot create") });
   });
 
   test("an error from before the wait that does not clear", async () => {
@@ -260,16 +302,78 @@ describe("failure", () => {
     expect(run.lines.slice(1, 4)).toEqual([
       "b: template api-new, action VERIFYING, status RUNNING, health TIMEOUT",
       "a: template api-old, action NONE, status RUNNING, health HEALTHY",
-      "Timed out after 1 s with 1 of 3 VMs on revision 4f2a9c1b07de.",
+      "Timed out after 1 s with 1 of 3 on 4f2a9c1b07de.",
     ]);
     expect(run).toMatchObject({ code: 1, output: expect.stringMatching(STAYS) });
   });
 
-  test.each([
-    [{ CONTAINER_VM_GROUP: "gone" }, "The group gone does not exist"],
-    [{ CONTAINER_VM_TEMPLATE: "api" }, "does not have api as its target"],
-  ])("a group that is not as planned: %j", async (env, text) => {
-    const run = await runGroup({ env, members: () => [] });
-    expect(run).toMatchObject({ code: 1, output: expect.stringContaining(text) });
+  test("the default timeout starts again with each VM that is ready", async () => {
+    const members = (poll: number) =>
+      ["a", "b", "c", "d"].map((name, n) => (n < Math.min(poll, 3) ? member : old)(name));
+    const run = await runGroup({ env: { CONTAINER_VM_TIMEOUT_GROWS: "true" }, secondsPerPoll: 500, members });
+    expect(run.output).toContain("Timed out after 2500 s with 3 of 4");
+  });
+
+  const policy = (updatePolicy: object) => () => ({ updatePolicy });
+  test.each<[string, Partial<GroupScript>]>([
+    [
+      "The group gone does not exist",
+      { env: { CONTAINER_VM_MANAGER: `${PROJECT}/zones/z/instanceGroupManagers/gone` } },
+    ],
+    ["is not the self link of an instance group manager", { env: { CONTAINER_VM_MANAGER: `${PROJECT}/zones/z` } }],
+    ["No template of the group api holds revision 4f2a9c1b07de", { metadata: holding(OLD_REVISION) }],
+    ["No template of the group api holds revision 4f2a9c1b07de", { metadata: {} }],
+    [
+      "update policy of api is OPPORTUNISTIC",
+      { manager: policy({ type: "OPPORTUNISTIC" }), members: () => [old("a")] },
+    ],
+    ["konlet then keeps the old container", { manager: policy({ minimalAction: "REFRESH" }), metadata: FOR_KONLET }],
+    ["cannot roll back, so it stays down", { manager: policy({ replacementMethod: "RECREATE" }) }],
+    ["has no health check, so Google goes on", { manager: () => ({ autoHealingPolicies: [] }) }],
+  ])("says at once: %s", async (text, script) => {
+    const run = await runGroup({ members: () => [verifying("a")], report: () => broken, ...script });
+    expect(run).toMatchObject({ code: 1, polls: 0, output: expect.stringContaining(text) });
+  });
+});
+
+describe("a canary", () => {
+  const versions = [
+    { instanceTemplate: link("api-canary"), targetSize: { fixed: 1, calculated: 1 } },
+    { instanceTemplate: link("api-new"), targetSize: { calculated: 2 } },
+  ];
+  const script = (fields: object): GroupScript => ({
+    env: { CONTAINER_VM_CANARY_REVISION: CANARY_REVISION },
+    manager: (poll) => ({
+      versions,
+      targetSize: 3,
+      status: { isStable: poll > 0, versionTarget: { isReached: true } },
+    }),
+    members: (poll) => [
+      member("a"),
+      member("b"),
+      member("c", { template: "api-canary", health: poll ? "HEALTHY" : null }),
+    ],
+    report: (name) => (name === "c" ? { wanted: CANARY_REVISION, running: CANARY_REVISION, ...fields } : {}),
+  });
+
+  test("is waited for beside the others, each on its own revision", async () => {
+    const lines = [0, 1].map((count) => `api: 2 of 2 on 4f2a9c1b07de, and ${count} of 1 on canary ca7a21e5ca7a`);
+    expect(await runGroup(script({}))).toMatchObject({ code: 0, lines });
+  });
+
+  test("that fails is named as the canary", async () => {
+    const run = await runGroup(script(broken));
+    expect(run.output).toMatch(
+      /c: revision ca7a21e5ca7a failed.*\nTemplate api-canary .* until you remove this canary/,
+    );
+    expect(run.code).toBe(1);
+  });
+
+  test("that the group does not have is no success", async () => {
+    const run = await runGroup({
+      env: { CONTAINER_VM_CANARY_REVISION: CANARY_REVISION },
+      members: () => [member("a")],
+    });
+    expect(run).toMatchObject({ code: 1, output: expect.stringContaining("holds revision ca7a21e5ca7a") });
   });
 });

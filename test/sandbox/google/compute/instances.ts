@@ -10,7 +10,7 @@ import { metadataField, schedulingField, serviceAccountsField, tagsField } from 
 import { pathOf, placeOf } from "./links";
 import type { Networks } from "./networks";
 
-const SHUTDOWN_SECONDS = 90;
+const SHUTDOWN_SECONDS = 120;
 const PREEMPTION_SECONDS = 30;
 
 /** The life of a VM, whether a request or a group manager drives it. */

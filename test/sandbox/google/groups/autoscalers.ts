@@ -3,7 +3,7 @@ import type { Json } from "../api/json";
 import type { Cloud } from "../cloud";
 import { Collection } from "../compute/collection";
 import { REGIONAL, ZONAL } from "../compute/links";
-import { isStateful } from "./rules";
+import { isStateful, repairsVms } from "./rules";
 
 const DEFAULT_UTILIZATION = 0.6;
 
@@ -11,6 +11,7 @@ export function serveAutoscalers(cloud: Cloud): void {
   const prepare = (fields: Json, place: string): Json => {
     const manager = cloud.store.resolve("resource.target", fields.target, `${place}/instanceGroupManagers`);
     if (isStateful(manager)) throw invalidField("resource.target", fields.target, "A stateful group cannot autoscale.");
+    if (!repairsVms(manager)) throw invalidField("resource.target", fields.target, "The group has repairs turned off.");
     if (cloud.store.usersOf(manager).some(({ name }) => name !== fields.name)) {
       throw invalidField("resource.target", fields.target, "The group already has an autoscaler.");
     }

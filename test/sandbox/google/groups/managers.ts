@@ -6,7 +6,7 @@ import { nameOf, placeOf, REGIONAL, ZONAL } from "../compute/links";
 import { Group } from "./group";
 import type { HealthState } from "./health";
 import type { MemberParts } from "./member";
-import { isStateful, prepareManager } from "./rules";
+import { isStateful, prepareManager, repairsVms } from "./rules";
 
 export interface GroupSummary {
   readonly targetSize: number;
@@ -23,7 +23,7 @@ export interface GroupSummary {
     readonly currentAction: string;
     /** Absent without a health check. */
     readonly health?: HealthState;
-    /** Whether a load balancer would send it requests. */
+    /** Whether the group counts it as available: it runs, and passes the group's own check. */
     readonly serving: boolean;
   }[];
 }
@@ -119,6 +119,7 @@ export class GroupManagers {
       this.cloud.store,
     );
     if (isStateful(next) && group.autoscaler) throw badRequest("An autoscaled group cannot be stateful.");
+    if (!repairsVms(next) && group.autoscaler) throw badRequest("An autoscaled group cannot turn repairs off.");
     return () => {
       replaceFields(manager, next);
       group.reconcile();

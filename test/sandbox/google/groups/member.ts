@@ -13,6 +13,7 @@ import { linkTo, pathOf } from "../compute/links";
 import { HealthMonitor } from "./health";
 import { PreservedState } from "./preserved-state";
 import type { MemberState, Version } from "./rollout";
+import { repairsVms } from "./rules";
 
 /** From leaving the serving members to being shut down: time for requests under way to end. */
 const DRAIN_MS = 250;
@@ -72,7 +73,7 @@ export class Member implements MemberState {
   get needsRepair(): boolean {
     if (this.isBusy || Date.now() < this.retryAt) return false;
     if (!this.instance) return true;
-    if (this.manager.instanceLifecyclePolicy.defaultActionOnFailure === "DO_NOTHING") return false;
+    if (!repairsVms(this.manager)) return false;
     if (this.instance.status === "TERMINATED") return true;
     return this.healing !== undefined && this.health?.needsRepair(this.healing.initialDelaySec) === true;
   }

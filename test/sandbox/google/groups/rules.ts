@@ -35,6 +35,8 @@ export function prepareManager(fields: Json, place: string, store: Store): Json 
     throw invalidField("resource.versions", "", "Give one or two versions, exactly one of them with no target size.");
   }
 
+  if (versions.length === 2) checkCanary(versions, fields.distributionPolicy?.targetShape || "EVEN");
+
   const defaults = {
     listManagedInstancesResults: "PAGELESS",
     instanceLifecyclePolicy: { forceUpdateOnRepair: "NO", defaultActionOnFailure: "REPAIR" },
@@ -55,6 +57,16 @@ export function prepareManager(fields: Json, place: string, store: Store): Json 
   if (isStateful(manager)) checkStateful(manager, store);
   return { ...manager, fingerprint: fingerprint(manager) };
 }
+
+function checkCanary([first, second]: Json[], targetShape: string): void {
+  if (first.name && first.name === second.name) {
+    throw invalidField("resource.versions[1].name", second.name, "Each version needs a name of its own.");
+  }
+  if (targetShape !== "EVEN") throw badRequest(`Two versions are not supported with the ${targetShape} target shape.`);
+}
+
+export const repairsVms = (manager: Json): boolean =>
+  manager.instanceLifecyclePolicy.defaultActionOnFailure !== "DO_NOTHING";
 
 /** The provider sends an empty object for a block that is not set, and takes one in a reply for drift. */
 const withoutEmptyObjects = (fields: Json): Json =>

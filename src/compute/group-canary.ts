@@ -1,0 +1,72 @@
+// A second revision on some of a group's VMs.
+import type { Construct } from "constructs";
+import { canonicalSpec } from "../container/canonical";
+import type { ContainerSpec } from "../container/container";
+import { CONTAINER } from "../container/container-shape";
+import type { Checks } from "../terraform/checks";
+import { get, hasAny } from "../terraform/collections";
+import { named } from "../terraform/elements";
+import { Expression, type Value } from "../terraform/expression";
+import { oneLine } from "../terraform/layout";
+import { and, attempt, equals, exceeds, not, revealed, when } from "../terraform/logic";
+import type { Described } from "../terraform/meta-props";
+import type { Reading } from "../terraform/props";
+import { type ShapeOf, wholeNumber } from "../terraform/schema";
+import { quoted } from "../terraform/text";
+import { tokenPrinter } from "../terraform/tokens";
+import type { Declared } from "./declare";
+import type { ContainerGroupProps } from "./group-options";
+
+export interface Canary {
+  /** What the canary's VMs run. Its revision and the group's have to be known at plan. */
+  readonly container: ContainerSpec;
+  /** How many of the group's VMs run it. They count towards the group's size. */
+  readonly size: number;
+}
+
+export const CANARY: ShapeOf<Canary> = {
+  name: "canary",
+  fields: { container: CONTAINER, size: { kind: "number", required: true, rule: wholeNumber(1, 4000) } },
+};
+
+type GroupReading = Reading<Described<ContainerGroupProps>>;
+
+/** A module cannot leave its second declaration out, so with no canary that is of the group's own container. */
+export function canaryContainer(scope: Construct, { input }: GroupReading): Value<ContainerSpec> | undefined {
+  if (input.canary === null) return undefined;
+  return named(scope, "canary_container", attempt(get(input.canary, "container"), input.container));
+}
+
+export function isCanaryGiven(scope: Construct, { given }: GroupReading): Value {
+  return named(scope, "is_canary_given", revealed(hasAny(given(CANARY).byPath)));
+}
+
+/** A canary whose container has been made the group's is no canary any more. */
+export function differsFromGroup(scope: Construct, { input }: GroupReading, isGiven: Value, declared: Declared): Value {
+  if (!declared.canary) return false;
+  if (isGiven instanceof Expression)
+    return when(isGiven, not(equals(declared.canary.revision, declared.revision)), false);
+  // A construct's blocks have to be known at synth.
+  const written = (container: Value<ContainerSpec>): string => oneLine(canonicalSpec(container), tokenPrinter(scope));
+  return written(get(input.canary, "container")) !== written(input.container);
+}
+
+export function checkCanary(
+  checks: Checks,
+  { input, given }: GroupReading,
+  group: { isGiven: Value; leastSize: Value; isProactive: Value },
+): void {
+  const { say } = checks;
+  checks.refuseEach(given(CANARY), (canary) => ({
+    when: attempt(not(exceeds(group.leastSize, get(canary, "size") ?? -1)), false),
+    message: say`canary.size ${quoted(get(canary, "size"))} leaves none of the group's ${group.leastSize} VMs on <container>; lower it, or raise <size> or <autoscaling.minSize>`,
+  }));
+  checks.refuse(
+    and(group.isGiven, not(group.isProactive)),
+    say`<updatePolicy> "opportunistic" would put no VM on the canary; remove one`,
+  );
+  checks.refuse(
+    and(group.isGiven, not(equals(input.targetShape, "EVEN"))),
+    say`Google runs no canary with <targetShape> ${quoted(input.targetShape)}; remove one`,
+  );
+}

@@ -1,0 +1,63 @@
+// A group's initial delay and its wait, which follow from how long the container may take.
+import type { Construct } from "constructs";
+import { ofCanary, ofMainRevision } from "../container/revisions";
+import { beyondUsual, max, min, namedTiming, type Timing, timingOf } from "../container/timing";
+import { GROUP_WAIT_SECONDS } from "../redeploy/group-wait";
+import { warnOfShortWait } from "../redeploy/wait";
+import type { Checks } from "../terraform/checks";
+import { named } from "../terraform/elements";
+import type { Value } from "../terraform/expression";
+import { and, exceeds, isNull, isSet, orElse, plus, when } from "../terraform/logic";
+import type { Described } from "../terraform/meta-props";
+import type { Reading } from "../terraform/props";
+import type { ContainerGroupProps } from "./group-options";
+
+const USUAL_INITIAL_DELAY_SECONDS = 300;
+const LONGEST_INITIAL_DELAY_SECONDS = 3600;
+const LEAST_BOOT_SECONDS = 30;
+const SHUTDOWN_SECONDS = { standard: 120, spot: 30 };
+
+export interface GroupTimes {
+  readonly initialDelaySeconds: Value;
+  readonly defaultWaitSeconds: Value;
+}
+
+export function planTimes(
+  scope: Construct,
+  checks: Checks,
+  { input, given }: Reading<Described<ContainerGroupProps>>,
+): GroupTimes {
+  const { say } = checks;
+  const timings = [ofMainRevision(given), ofCanary(given)].map((each) => timingOf(each, input.drainSeconds));
+  const longest = (part: keyof Timing): Value => max(...timings.map((each) => each[part]));
+  const timing = namedTiming(scope, { startSeconds: longest("startSeconds"), stopSeconds: longest("stopSeconds") });
+  const longerStart = beyondUsual(timing, "startSeconds");
+  const byDefault = min(plus(USUAL_INITIAL_DELAY_SECONDS, longerStart), LONGEST_INITIAL_DELAY_SECONDS);
+  const delay = named(scope, "initial_delay", orElse(input.initialDelaySeconds, byDefault));
+
+  const needed = plus(timing.startSeconds, LEAST_BOOT_SECONDS);
+  const isTooShort = named(scope, "is_initial_delay_short", and(input.autohealing, exceeds(needed, delay)));
+  const problem = say`a new VM needs up to ${needed} s to boot, run its tasks, start and settle, and Google recreates it after ${delay} s`;
+  checks.warn(
+    "initial_delay_too_short",
+    and(isTooShort, isSet(input.initialDelaySeconds)),
+    say`${problem}; raise <initialDelaySeconds>, or remove it`,
+  );
+  checks.warn(
+    "start_too_slow",
+    and(isTooShort, isNull(input.initialDelaySeconds)),
+    say`${problem}, which is the most that it allows; lower <startupSeconds>, <settleSeconds> or the tasks' <timeoutSeconds>, or turn <autohealing> off`,
+  );
+  warnOfShortWait(checks, input, timing.startSeconds);
+  warnOfShortShutdown(checks, timing, input.spot);
+  return { initialDelaySeconds: delay, defaultWaitSeconds: plus(GROUP_WAIT_SECONDS, longerStart) };
+}
+
+function warnOfShortShutdown(checks: Checks, { stopSeconds }: Timing, isSpot: Value): void {
+  const allowed = when(isSpot, SHUTDOWN_SECONDS.spot, SHUTDOWN_SECONDS.standard);
+  checks.warn(
+    "shutdown_too_long",
+    exceeds(stopSeconds, allowed),
+    checks.say`<drainSeconds> and the containers' <stopGracePeriodSeconds> add up to ${stopSeconds} s, and Google gives this VM ${allowed} s to shut down, so the longest get less; lower them`,
+  );
+}

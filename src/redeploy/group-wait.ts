@@ -1,0 +1,41 @@
+import type { TerraformResource } from "cdktf";
+import type { Construct } from "constructs";
+import type { MetaArguments } from "../terraform/elements";
+import type { Value, ValueMap } from "../terraform/expression";
+import { isNull } from "../terraform/logic";
+import type { Input } from "../terraform/props";
+import { defineWait, type WaitOptions } from "./wait";
+
+/** For each step of a rollout, with a container that starts and stops in the usual time. */
+export const GROUP_WAIT_SECONDS = 1800;
+
+export interface GroupWait extends Pick<MetaArguments, "provider" | "dependsOn"> {
+  readonly enabled: Value;
+  /** An attribute of the group's manager, zonal or regional. */
+  manager(attribute: string): Value;
+  readonly revision: Value;
+  readonly defaultTimeoutSeconds: Value;
+  /** What is known only of a `ContainerGroup`: `CANARY_REVISION` and `MIN_SIZE`. */
+  readonly environment?: ValueMap;
+}
+
+/** The script learns the rest from Google: the group's templates, what they hold, and how it checks health. */
+export function defineGroupWait(
+  scope: Construct,
+  { manager, revision, environment, ...wait }: GroupWait,
+  options: Input<WaitOptions>,
+): TerraformResource | undefined {
+  return defineWait(scope, {
+    ...wait,
+    script: "group.sh",
+    options,
+    triggers: { revision, group: manager("self_link") },
+    environment: {
+      PROJECT: manager("project"),
+      MANAGER: manager("self_link"),
+      REVISION: revision,
+      TIMEOUT_GROWS: isNull(options.waitTimeoutSeconds),
+      ...environment,
+    },
+  });
+}

@@ -1,0 +1,53 @@
+// The initial delay and the waits follow from what the container may take.
+import { ContainerGroup, type ContainerGroupProps, ContainerVm, HealthCheck } from "../../src";
+import { newStack, resources, warnings } from "../support/stack";
+import { GROUP } from "./group-refusals";
+
+const { image } = GROUP.container;
+const starting = (startupSeconds: number) => ({ image, healthCheck: HealthCheck.http(80, { startupSeconds }) });
+const ALL_PARTS = {
+  ...starting(400),
+  settleSeconds: 30,
+  sidecars: [{ name: "side", ...starting(100) }],
+  beforeDeploy: [{ name: "migrate", command: ["true"] }],
+};
+
+function timesOf(props: Partial<ContainerGroupProps>) {
+  const [group, vm] = [newStack(), newStack()];
+  new ContainerGroup(group, "api", { ...GROUP, ...props });
+  const { container = GROUP.container, waitTimeoutSeconds } = props;
+  new ContainerVm(vm, "web", { name: "web", container, waitTimeoutSeconds });
+  const wait = (stack: typeof vm) =>
+    Number(/TIMEOUT_SECONDS\W+(\d+)/.exec(JSON.stringify(resources(stack, "null_resource")))![1]);
+  const [manager] = Object.values(resources(group, "google_compute_region_instance_group_manager"));
+  const seconds = { delay: manager.auto_healing_policies.initial_delay_sec, group: wait(group), vm: wait(vm) };
+  return { seconds, groupWarnings: warnings(group), vmWarnings: warnings(vm) };
+}
+
+test.each<[string, Partial<ContainerGroupProps>, object]>([
+  ["no check", {}, { delay: 300, group: 1800, vm: 600 }],
+  ["the default check", { container: starting(60) }, { delay: 300, group: 1800, vm: 600 }],
+  ["a slow start", { container: starting(1200) }, { delay: 1440, group: 2940, vm: 2880 }],
+  ["tasks, a sidecar and settling", { container: ALL_PARTS }, { delay: 1065, group: 2565, vm: 2150 }],
+  ["a slow canary", { size: 2, canary: { container: starting(1200), size: 1 } }, { delay: 1440, group: 2940, vm: 600 }],
+  ["explicit values", { initialDelaySeconds: 90, waitTimeoutSeconds: 99 }, { delay: 90, group: 99, vm: 99 }],
+])("%s", (_name, props, seconds) => {
+  expect(timesOf(props)).toEqual({ seconds, groupWarnings: [], vmWarnings: [] });
+});
+
+test.each<[string, Partial<ContainerGroupProps>]>([
+  ["needs up to 860 s.*after 859 s; raise initialDelaySeconds", { container: ALL_PARTS, initialDelaySeconds: 859 }],
+  ["after 3600 s, which is the most that it allows", { container: starting(3600) }],
+  ["add up to 121 s, and Google gives this VM 120 s", { drainSeconds: 111 }],
+  ["add up to 31 s, and Google gives this VM 30 s", { drainSeconds: 11, spot: true, container: ALL_PARTS }],
+])("a group warns: %s", (message, props) => {
+  expect(timesOf(props).groupWarnings).toEqual([expect.stringMatching(message)]);
+});
+
+test("a wait that is too short gets a warning, for a VM too", () => {
+  const said = [expect.stringContaining("waitTimeoutSeconds 829 ends before the 830 s")];
+  expect(timesOf({ container: ALL_PARTS, waitTimeoutSeconds: 829 })).toMatchObject({
+    groupWarnings: said,
+    vmWarnings: said,
+  });
+});
