@@ -1299,7 +1299,15 @@ locals {
 
   runs_canary = local.is_canary_given ? local.canary_revision != local.revision : false
 
-  is_promoted = can(regex("as a canary\\.$", google_compute_instance_template.template.description))
+  template_stands_by = can(regex("as a canary\\.$", google_compute_instance_template.template.description))
+
+  # To `terraform import`, a template that is yet to be made is unknown, which `for_each` would refuse.
+  # A set keeps both of two unknown values.
+  is_promoted = (
+    length([for each in toset([local.template_stands_by, local.template_stands_by]) : 0]) == 1
+    ? local.template_stands_by
+    : false
+  )
 
   main_template = (
     local.is_promoted

@@ -46,6 +46,8 @@ export class ContainerGroup extends Construct {
   readonly zonalManager?: ComputeInstanceGroupManager;
   /** The manager of a regional group. */
   readonly regionalManager?: ComputeRegionInstanceGroupManager;
+  /** The `ComputeAutoscaler` or `ComputeRegionAutoscaler`, with `autoscaling`. */
+  readonly autoscaler?: TerraformResource;
   /** For a backend service: the check of whether a VM is ready for traffic, if one was created. */
   readonly healthCheck?: ComputeHealthCheck;
   /** The instance group's self link, for a load balancer's backend. */
@@ -103,6 +105,7 @@ export class ContainerGroup extends Construct {
     this.template = versions.template.element;
     this.zonalManager = manager.zonal;
     this.regionalManager = manager.regional;
+    this.autoscaler = manager.autoscaler;
     this.healthCheck = health.check;
     this.instanceGroup = exposed(this, "instanceGroup", manager.attribute("instance_group")).asString;
     this.healthTag = exposed(this, "healthTag", health.tag).asString;

@@ -1,7 +1,7 @@
 // Zonal and regional groups are different resources with nearly the same arguments. A module holds both.
 import type { ComputeInstanceGroupManager } from "@cdktf/provider-google/lib/compute-instance-group-manager";
 import type { ComputeRegionInstanceGroupManager } from "@cdktf/provider-google/lib/compute-region-instance-group-manager";
-import type { ITerraformDependable } from "cdktf";
+import type { ITerraformDependable, TerraformResource } from "cdktf";
 import type { Construct } from "constructs";
 import { get, hasAny } from "../terraform/collections";
 import { blockIf, blocks, defineIf, type MetaArguments } from "../terraform/elements";
@@ -32,6 +32,7 @@ export interface ManagerParts {
 export interface Manager {
   readonly zonal?: ComputeInstanceGroupManager;
   readonly regional?: ComputeRegionInstanceGroupManager;
+  readonly autoscaler?: TerraformResource;
   /** The manager and its autoscaler. */
   readonly resources: (ITerraformDependable | undefined)[];
   attribute(path: string): Value;
@@ -91,7 +92,8 @@ export function defineManager(scope: Construct, input: GroupInput, parts: Manage
     { provider },
   );
   const resources = [zonal, regional, zonalScaler, regionalScaler].map((resource) => resource?.element);
-  return { zonal: zonal?.element, regional: regional?.element, resources, attribute };
+  const autoscaler = (zonalScaler ?? regionalScaler)?.element;
+  return { zonal: zonal?.element, regional: regional?.element, autoscaler, resources, attribute };
 }
 
 function managerArguments(input: GroupInput, { versions, initialDelaySeconds, ownDisks, health }: ManagerParts) {

@@ -8,6 +8,7 @@ import type { ComputeInstanceTemplate } from "@cdktf/provider-google/lib/compute
 import { DataResource } from "cdktf";
 import type { Construct } from "constructs";
 import type { Blocks } from "../terraform/body";
+import { length, mapToList } from "../terraform/collections";
 import { blockIf, type Body, define, type Defined, local, named } from "../terraform/elements";
 import { call, code, expression, hcl, type Value } from "../terraform/expression";
 import { equals, when } from "../terraform/logic";
@@ -48,7 +49,14 @@ export function defineVersions(scope: Construct, main: Declared, canary: CanaryP
     description: when(arrival.attribute("input.is_canary"), STANDS_BY),
     comment: "Its description is kept too, and says if it was made while there was a canary.",
   });
-  const isPromoted = local(scope, "is_promoted", matches(template.attribute("description"), /as a canary\.$/));
+  const standsBy = local(scope, "template_stands_by", matches(template.attribute("description"), /as a canary\.$/));
+  const isPromoted = local(
+    scope,
+    "is_promoted",
+    when(equals(length(mapToList(call("toset", [standsBy, standsBy]), "each", () => 0)), 1), standsBy, false),
+    "To `terraform import`, a template that is yet to be made is unknown, which `for_each` would refuse.\n" +
+      "A set keeps both of two unknown values.",
+  );
 
   const revisions = [when(isPromoted, main.revision, ""), when(canary.runs, newest.revision, "")];
   const each = code("each.key");

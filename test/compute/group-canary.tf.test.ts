@@ -1,5 +1,7 @@
 // Which VMs a canary's coming, promotion and going replace, under the real provider. The tests go in order.
-import { type ContainerGroupProps } from "../../src";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import type { ContainerGroupProps } from "../../src";
 import { Sandbox } from "../sandbox";
 import { tools } from "../sandbox/tools";
 import { useBothFaces } from "../support/both-faces";
@@ -12,7 +14,7 @@ const FACES = ["constructs", "modules"];
 
 let sandbox: Sandbox;
 let workspace: Workspace;
-const known = new Map<string, string>();
+const known = new Set<string>();
 
 beforeAll(async () => {
   sandbox = await Sandbox.start({ machines: false, timeScale: 0.01, googleProvider: 6 });
@@ -20,9 +22,8 @@ beforeAll(async () => {
 });
 afterAll(() => sandbox.stop());
 
-/** Gives each VM's version, with a "+" if the apply made it, which has to be the same in both faces. */
-async function apply(main: string, canary?: string, more: Partial<ContainerGroupProps> = {}): Promise<string> {
-  useBothFaces(workspace, CURRENT, ({ face, sensitive }) => {
+function declare(main: string, canary?: string, more: Partial<ContainerGroupProps> = {}): Workspace {
+  return useBothFaces(workspace, CURRENT, ({ face, sensitive }) => {
     const container = (VERSION: string) => ({ ...GROUP.container, env: { VERSION, TOKEN: sensitive("hidden") } });
     const versions = {
       container: container(main),
@@ -30,7 +31,11 @@ async function apply(main: string, canary?: string, more: Partial<ContainerGroup
     };
     return { groups: [{ name: face, zone: "us-central1-a", size: 3, waitForDeploy: false, ...versions, ...more }] };
   });
-  await workspace.apply();
+}
+
+/** Gives each VM's version, with a "+" if the apply made it, which has to be the same in both faces. */
+async function apply(...configuration: Parameters<typeof declare>): Promise<string> {
+  await declare(...configuration).apply();
   const [constructs, modules] = await Promise.all(FACES.map(versionsIn));
   expect(constructs).toBe(modules);
   return modules;
@@ -42,11 +47,17 @@ async function versionsIn(name: string): Promise<string> {
   const versions = group.members.map((member) => {
     const version = /VERSION\W+value\W+(\w+)/.exec(JSON.stringify(sandbox.google.instance(member.name)!.metadata))![1];
     const isNew = !known.has(member.id!);
-    known.set(member.id!, version);
+    known.add(member.id!);
     return version + (isNew ? "+" : "");
   });
   return versions.sort().join(" ");
 }
+
+test("Terraform can import, with groups in the configuration that are yet to be made", async () => {
+  declare("v1").addFile("network.tf", 'resource "google_compute_network" "default" { name = "default" }');
+  expect(await workspace.terraform("import", "google_compute_network.default", "default")).toMatchObject({ status: 0 });
+  rmSync(join(workspace.directory, "terraform.tfstate"));
+});
 
 test("a canary takes its share of the VMs, and leaves the others", async () => {
   expect(await apply("v1")).toBe("v1+ v1+ v1+");
