@@ -1,6 +1,28 @@
 # Generated from the constructs by `npm run generate`. Do not edit.
 
 locals {
+  each_network_interface = {
+    for path, given in merge([
+      for path, items in { additional_network_interfaces = var.additional_network_interfaces } :
+      { for key, item in items : "${path}[${key}]" => item }
+      if can([for item in items : 0])
+    ]...) :
+    path => merge(
+      {
+        network            = null
+        subnetwork         = null
+        subnetwork_project = null
+        external_ip        = null
+        network_tier       = null
+        nic_type           = null
+        stack_type         = null
+        external_ipv6      = null
+      },
+      given,
+    )
+    if can(keys(given))
+  }
+
   each_disk = {
     for path, given in merge([
       for path, items in { disks = var.disks } :
@@ -8,9 +30,26 @@ locals {
       if can([for item in items : 0])
     ]...) :
     path => merge(
-      { size_gb = null, disk_type = null, name = null, deletion_protection = null, source = null, read_only = null },
+      {
+        size_gb             = null
+        disk_type           = null
+        name                = null
+        deletion_protection = null
+        labels              = null
+        kms_key             = null
+        source_snapshot     = null
+        snapshot_schedule   = null
+        source              = null
+        read_only           = null
+      },
       given,
     )
+    if can(keys(given))
+  }
+
+  each_gpu = {
+    for path, given in { gpu = var.gpu } :
+    path => merge({ type = null, count = null, driver_version = null }, given)
     if can(keys(given))
   }
 
@@ -395,6 +434,16 @@ locals {
       if item == null || !can(regex("^[a-z]([a-z0-9-]{0,61}[a-z0-9])?$", item))
     ],
     [
+      for key, item in var.resource_policies :
+      "resource_policies[${key}] ${jsonencode(item)} is not valid; give a value, or leave it out"
+      if item == null || !can(regex(".", item))
+    ],
+    [
+      for key, item in var.additional_network_interfaces :
+      "additional_network_interfaces[${key}] is not valid; use an object"
+      if item == null || !can(keys(item))
+    ],
+    [
       for key, item in var.scopes :
       "scopes[${key}] ${jsonencode(item)} is not valid; give a value, or leave it out"
       if item == null || !can(regex(".", item))
@@ -420,11 +469,65 @@ locals {
       if !can(regex("^[a-z]([a-z0-9-]{0,61}[a-z0-9])?$", name))
     ],
     [
+      for path, network_interface in local.each_network_interface :
+      [
+        for name in keys(network_interface) :
+        "${path} has an unknown field ${jsonencode(name)}; use network, subnetwork, subnetwork_project, external_ip, network_tier, nic_type, stack_type, external_ipv6"
+        if !contains(
+          [
+            "network", "subnetwork", "subnetwork_project", "external_ip", "network_tier", "nic_type", "stack_type",
+            "external_ipv6",
+          ],
+          name,
+        )
+      ]
+    ],
+    [
+      for path, network_interface in local.each_network_interface :
+      [
+        for field in ["network", "subnetwork", "subnetwork_project"] :
+        "${path}.${field} ${jsonencode(network_interface[field])} is not valid; give a value, or leave it out"
+        if network_interface[field] != null && !can(regex(".", network_interface[field]))
+      ]
+    ],
+    [
+      for path, network_interface in local.each_network_interface :
+      [
+        for field in ["external_ip", "external_ipv6"] :
+        "${path}.${field} ${jsonencode(network_interface[field])} is not valid; use true or false"
+        if network_interface[field] != null && !can(tobool(network_interface[field]))
+      ]
+    ],
+    [
+      for path, network_interface in local.each_network_interface :
+      "${path}.network_tier ${jsonencode(network_interface.network_tier)} is not valid; use one of \"PREMIUM\", \"STANDARD\""
+      if network_interface.network_tier != null
+      && !try(contains(["PREMIUM", "STANDARD"], network_interface.network_tier), false)
+    ],
+    [
+      for path, network_interface in local.each_network_interface :
+      "${path}.nic_type ${jsonencode(network_interface.nic_type)} is not valid; use one of \"GVNIC\", \"VIRTIO_NET\""
+      if network_interface.nic_type != null
+      && !try(contains(["GVNIC", "VIRTIO_NET"], network_interface.nic_type), false)
+    ],
+    [
+      for path, network_interface in local.each_network_interface :
+      "${path}.stack_type ${jsonencode(network_interface.stack_type)} is not valid; use one of \"IPV4_ONLY\", \"IPV4_IPV6\""
+      if network_interface.stack_type != null
+      && !try(contains(["IPV4_ONLY", "IPV4_IPV6"], network_interface.stack_type), false)
+    ],
+    [
       for path, disk in local.each_disk :
       [
         for name in keys(disk) :
-        "${path} has an unknown field ${jsonencode(name)}; use size_gb, disk_type, name, deletion_protection, source, read_only"
-        if !contains(["size_gb", "disk_type", "name", "deletion_protection", "source", "read_only"], name)
+        "${path} has an unknown field ${jsonencode(name)}; use size_gb, disk_type, name, deletion_protection, labels, kms_key, source_snapshot, snapshot_schedule, source, read_only"
+        if !contains(
+          [
+            "size_gb", "disk_type", "name", "deletion_protection", "labels", "kms_key", "source_snapshot",
+            "snapshot_schedule", "source", "read_only",
+          ],
+          name,
+        )
       ]
     ],
     [
@@ -457,6 +560,61 @@ locals {
         "${path}.${field} ${jsonencode(disk[field])} is not valid; use true or false"
         if disk[field] != null && !can(tobool(disk[field]))
       ]
+    ],
+    [
+      for path, disk in local.each_disk :
+      "${path}.labels is not valid; use a map of names to values"
+      if disk.labels != null && !can(keys(disk.labels))
+    ],
+    [
+      for path, disk in local.each_disk :
+      try(
+        [
+          for key, item in disk.labels :
+          "${path}.labels[${jsonencode(key)}] ${jsonencode(item)} is not valid; use text"
+          if item != null && !can(tostring(item))
+        ],
+        [],
+      )
+    ],
+    [
+      for path, disk in local.each_disk :
+      "${path}.kms_key ${jsonencode(disk.kms_key)} is not valid; use a key's id with no version, as in \"projects/PROJECT/locations/LOCATION/keyRings/RING/cryptoKeys/KEY\""
+      if disk.kms_key != null
+      && !can(regex("^projects/[^/]+/locations/[^/]+/keyRings/[^/]+/cryptoKeys/[^/]+$", disk.kms_key))
+    ],
+    [
+      for path, disk in local.each_disk :
+      "${path}.source_snapshot ${jsonencode(disk.source_snapshot)} is not valid; use its id, as in \"projects/PROJECT/global/snapshots/NAME\""
+      if disk.source_snapshot != null && !can(regex("(^|/)global/snapshots/[^/]+$", disk.source_snapshot))
+    ],
+    [
+      for path, disk in local.each_disk :
+      "${path}.snapshot_schedule ${jsonencode(disk.snapshot_schedule)} is not valid; use the policy's name, not its id or link"
+      if disk.snapshot_schedule != null && !can(regex("^[a-z]([a-z0-9-]{0,61}[a-z0-9])?$", disk.snapshot_schedule))
+    ],
+    [
+      for path, gpu in local.each_gpu :
+      [
+        for name in keys(gpu) :
+        "${path} has an unknown field ${jsonencode(name)}; use type, count, driver_version"
+        if !contains(["type", "count", "driver_version"], name)
+      ]
+    ],
+    [
+      for path, gpu in local.each_gpu :
+      "${path}.type ${jsonencode(gpu.type)} is not valid; use a model, as in \"nvidia-tesla-t4\""
+      if gpu.type != null && !can(regex("^nvidia-[a-z0-9-]+$", gpu.type))
+    ],
+    [
+      for path, gpu in local.each_gpu :
+      "${path}.count ${jsonencode(gpu.count)} is not valid; use a whole number from 1 to 16"
+      if gpu.count != null && !try(gpu.count % 1 == 0 && 1 <= gpu.count && gpu.count <= 16, false)
+    ],
+    [
+      for path, gpu in local.each_gpu :
+      "${path}.driver_version ${jsonencode(gpu.driver_version)} is not valid; use \"default\", \"latest\", a branch such as \"R580\", or a version as text"
+      if gpu.driver_version != null && !can(regex("^(default|latest|R\\d+|\\d+(\\.\\d+){1,2})$", gpu.driver_version))
     ],
     [
       for path, autoscaling in local.each_autoscaling :
@@ -1543,6 +1701,9 @@ locals {
       "${path}.name cannot be given in a group, which names each member's disk; remove it"
       if disk.name != null
     ],
+    var.max_run_duration_seconds != null && var.spot
+    ? "max_run_duration_seconds is not possible in a group of Spot VMs; remove it or spot"
+    : "",
     coalesce(local.max_surge, 0) > 0 && local.zone_count > coalesce(local.max_surge, 0)
     ? "update_policy.max_surge ${jsonencode(coalesce(local.max_surge, 0))} is below the group's ${local.zone_count} zones; use 0, or ${local.zone_count} or more"
     : "",
@@ -1591,14 +1752,57 @@ locals {
     var.runtime == "konlet" && can(regex("^(t2a|c4a|n4a|a4x)-", var.machine_type))
     ? "machine_type ${jsonencode(var.machine_type)} is Arm, where konlet never ran; set runtime to \"agent\""
     : "",
-    length(local.each_secret) > 0 && var.service_account == null && length(var.scopes) == 0
+    var.reservation_affinity != null && var.specific_reservation != null
+    ? "reservation_affinity and specific_reservation both say which reservation to use; remove one"
+    : "",
+    var.external_ipv6 && var.stack_type != "IPV4_IPV6"
+    ? "external_ipv6 needs an IPv6 address; set stack_type to \"IPV4_IPV6\""
+    : "",
+    [
+      for path, network_interface in local.each_network_interface :
+      "${path}.external_ipv6 needs an IPv6 address; set stack_type to \"IPV4_IPV6\""
+      if try(coalesce(tobool(network_interface.external_ipv6)), false) && network_interface.stack_type != "IPV4_IPV6"
+    ],
+    [
+      for path, network_interface in local.each_network_interface :
+      "${path} joins no network; give it a network or a subnetwork"
+      if network_interface.network == null && network_interface.subnetwork == null
+    ],
+    length(local.each_secret) > 0 && var.service_account == null && length(var.scopes) == 0 && !var.no_service_account
     ? "container uses secrets, which the default account's narrow scopes cannot read; set service_account"
+    : "",
+    length(local.each_secret) > 0 && var.no_service_account
+    ? "container uses secrets, which a VM with no account cannot read; set service_account in place of no_service_account"
+    : "",
+    var.no_service_account && (var.service_account != null || length(var.scopes) > 0)
+    ? "no_service_account contradicts service_account and scopes; remove it, or them"
     : "",
     var.grant_secret_access && var.service_account == null
     ? "grant_secret_access has no account to grant to; set service_account"
     : "",
-    var.resolve_image_digests && var.image_lock_file != null
-    ? "resolve_image_digests and image_lock_file both pin images; remove one"
+    (
+      (
+        can(regex("(^|/)pd-standard$", var.boot_disk_type))
+        ? !can(regex("(^|/)(f1|g1|custom|e2|n1|n2d?|t2[ad]|c2d?|a2|m[12])-[^/]+$", var.machine_type))
+        : (
+          can(regex("(^|/)pd-[a-z]+$", var.boot_disk_type))
+          && (
+            can(regex("-metal\\b", var.machine_type))
+            || !can(
+              regex(
+                "(^|/)(f1|g1|custom|e2|n1|n2d?|t2[ad]|c2d?|a2|m[123]|c3d?|g2|h3|z3|a3-(high|mega|edge)gpu|ct[2-5][a-z]*)-[^/]+$",
+                var.machine_type,
+              ),
+            )
+          )
+        )
+      )
+      || (
+        can(regex("(^|/)hyperdisk-", var.boot_disk_type))
+        && can(regex("(^|/)(f1|g1|custom|e2|n1|n2d?|t2[ad]|c2d?|a2|g2)-[^/]+$", var.machine_type))
+      )
+    )
+    ? "boot_disk_type ${jsonencode(var.boot_disk_type)} does not work on ${jsonencode(var.machine_type)}; use \"${can(regex("-metal\\b", var.machine_type)) || !can(regex("(^|/)(f1|g1|custom|e2|n1|n2d?|t2[ad]|c2d?|a2|m[123]|c3d?|g2|h3|z3|a3-(high|mega|edge)gpu|ct[2-5][a-z]*)-[^/]+$", var.machine_type)) ? "hyperdisk-balanced" : "pd-balanced"}\""
     : "",
     [
       for path, disk in local.each_disk :
@@ -1607,15 +1811,42 @@ locals {
     ],
     [
       for path, disk in local.each_disk :
-      "${path} is a Persistent Disk, which ${jsonencode(var.machine_type)} cannot attach; set disk_type to \"hyperdisk-balanced\""
+      "${path} exists already, so it takes no labels, kms_key, source_snapshot or snapshot_schedule; set them where it is declared"
+      if disk.source != null
+      && (disk.labels != null || disk.kms_key != null || disk.source_snapshot != null || disk.snapshot_schedule != null)
+    ],
+    [
+      for path, disk in local.each_disk :
+      "${path} is a Persistent Disk, which ${jsonencode(var.machine_type)} cannot attach; set disk_type to \"${can(regex("-metal\\b", var.machine_type)) || !can(regex("(^|/)(f1|g1|custom|e2|n1|n2d?|t2[ad]|c2d?|a2|m[123]|c3d?|g2|h3|z3|a3-(high|mega|edge)gpu|ct[2-5][a-z]*)-[^/]+$", var.machine_type)) ? "hyperdisk-balanced" : "pd-balanced"}\""
       if disk.size_gb != null
-      && can(regex("^(c4|c4a|c4d|n4|n4a|n4d|m4|x4|h4d|g4|a4|a4x)-", var.machine_type))
-      && can(regex("^pd-", try(coalesce(tostring(disk.disk_type)), "pd-balanced")))
+      && (
+        can(regex("(^|/)pd-standard$", try(coalesce(tostring(disk.disk_type)), "pd-balanced")))
+        ? !can(regex("(^|/)(f1|g1|custom|e2|n1|n2d?|t2[ad]|c2d?|a2|m[12])-[^/]+$", var.machine_type))
+        : (
+          can(regex("(^|/)pd-[a-z]+$", try(coalesce(tostring(disk.disk_type)), "pd-balanced")))
+          && (
+            can(regex("-metal\\b", var.machine_type))
+            || !can(
+              regex(
+                "(^|/)(f1|g1|custom|e2|n1|n2d?|t2[ad]|c2d?|a2|m[123]|c3d?|g2|h3|z3|a3-(high|mega|edge)gpu|ct[2-5][a-z]*)-[^/]+$",
+                var.machine_type,
+              ),
+            )
+          )
+        )
+      )
     ],
     [
       for path, disk_mount in local.each_disk_mount :
-      "${path}.device_name ${jsonencode(disk_mount.device_name)} is not attached; add it to disks"
-      if disk_mount.device_name != null && !try(contains(keys(var.disks), disk_mount.device_name), false)
+      "${path}.device_name ${jsonencode(disk_mount.device_name)} is not attached; add it to disks${can(regex("^local-ssd-\\d+$", disk_mount.device_name)) ? ", or raise local_ssds" : ""}"
+      if disk_mount.device_name != null
+      && !try(
+        contains(
+          flatten([keys(var.disks), [for index in range(var.local_ssds) : "local-ssd-${index}"]]),
+          disk_mount.device_name,
+        ),
+        false,
+      )
     ],
     [
       for path, volume in local.each_volume :
@@ -1623,6 +1854,62 @@ locals {
       if try(var.disks[volume.disk.device_name].read_only == true, false)
       && !try(coalesce(tobool(volume.read_only)), false)
     ],
+    var.local_ssds > 0 && var.runtime == "konlet"
+    ? "local_ssds is not something that konlet can do; remove it, or set runtime to \"agent\""
+    : "",
+    var.local_ssds > 0 && can(regex("^(e2|t2[ad]|f1|g1)-", var.machine_type))
+    ? "local_ssds cannot be attached to ${jsonencode(var.machine_type)}; set machine_type to one such as \"n2-standard-2\""
+    : "",
+    [
+      for name in [for index in range(var.local_ssds) : "local-ssd-${index}"] :
+      "disks name ${jsonencode(name)} is taken by one of local_ssds; use another"
+      if try(contains(keys(var.disks), name), false)
+    ],
+    var.gpu != null && var.runtime == "konlet"
+    ? "gpu is not something that konlet can do; remove it, or set runtime to \"agent\""
+    : "",
+    var.gpu != null && var.no_service_account
+    ? "gpu needs an account to download the driver with; remove no_service_account"
+    : "",
+    (
+      var.gpu != null
+      && (
+        can(regex("^(t2a|c4a|n4a|a4x)-", var.machine_type))
+        || (
+          !can(regex("(^|/)(n1|custom)-[^/]+$", var.machine_type))
+          && !can(regex("(^|/)([ag][2-9][a-z]?)-[^/]+$", var.machine_type))
+        )
+      )
+    )
+    ? "gpu does not work on ${jsonencode(var.machine_type)}; set machine_type to an x86 one with GPUs, such as \"g2-standard-4\", or to an N1 and give gpu.type"
+    : "",
+    [
+      for path, gpu in local.each_gpu :
+      "gpu.type is needed on an N1 machine type, and with gpu.count; give a model, as in \"nvidia-tesla-t4\""
+      if gpu.type == null && (can(regex("(^|/)(n1|custom)-[^/]+$", var.machine_type)) || gpu.count != null)
+    ],
+    var.confidential != null && can(regex("^(e2|n1|n2|t2[ad]|c2)-", var.machine_type))
+    ? "confidential needs a series that has it, and ${jsonencode(var.machine_type)} does not; set machine_type to one such as \"n2d-standard-2\" for SEV or \"c3-standard-4\" for TDX"
+    : "",
+    (
+      var.on_host_maintenance == "MIGRATE"
+      && (
+        var.spot
+        || var.gpu != null || can(regex("(^|/)([ag][2-9][a-z]?)-[^/]+$", var.machine_type))
+        || can(regex("(^|/)(ct\\d|tpu|h4d)[^/]+$|-metal\\b", var.machine_type))
+      )
+    )
+    ? "on_host_maintenance \"MIGRATE\" is not possible for Spot, GPUs, TPUs, H4D or bare metal; remove it"
+    : "",
+    var.on_host_maintenance == "TERMINATE" && can(regex("^e2-", var.machine_type)) && !var.spot
+    ? "on_host_maintenance \"TERMINATE\" is not possible on E2; remove it, or use another machine_type"
+    : "",
+    var.integrity_monitoring && !var.vtpm
+    ? "integrity_monitoring is on by default and needs vtpm; turn both off, or neither"
+    : "",
+    var.resolve_image_digests && var.image_lock_file != null
+    ? "resolve_image_digests and image_lock_file both pin images; remove one"
+    : "",
     [
       for path, main in local.each_main :
       "${path}.wait_for_exit waits for an end that never comes with restart_policy \"Always\", the default; set that to \"Never\" or \"OnFailure\""
@@ -2014,7 +2301,7 @@ locals {
       name => floor(length(trimsuffix(trimsuffix(base64encode(value), "="), "=")) * 3 / 4)
       if value != null && name != "container-vm-agent"
     },
-    var.runtime == "konlet" ? {} : { "container-vm-agent" = 68170 },
+    var.runtime == "konlet" ? {} : { "container-vm-agent" = 69655 },
   )
 
   # What is wrong by each rule. They are kept apart, so that a value that is unknown at plan puts off only its own.
@@ -2046,7 +2333,7 @@ locals {
       name => floor(length(trimsuffix(trimsuffix(base64encode(value), "="), "=")) * 3 / 4)
       if value != null && name != "container-vm-agent"
     },
-    var.runtime == "konlet" ? {} : { "container-vm-agent" = 68170 },
+    var.runtime == "konlet" ? {} : { "container-vm-agent" = 69655 },
   )
 
   # What is wrong by each rule. They are kept apart, so that a value that is unknown at plan puts off only its own.
@@ -2141,6 +2428,17 @@ check "no_health_check" {
   assert {
     condition     = local.creates_health_check || var.existing_health_check != null
     error_message = "the group has no health check, so a rollout of a broken container succeeds; give container an HTTP or TCP health_check, or set runtime to \"agent\""
+  }
+}
+
+check "ipv6_firewall_closed" {
+  assert {
+    condition = (
+      var.stack_type != "IPV4_IPV6"
+      && !contains([for nic in var.additional_network_interfaces : try(tostring(nic.stack_type), null)], "IPV4_IPV6")
+      || var.runtime != "konlet"
+    )
+    error_message = "konlet leaves the host's firewall closed for IPv6; open it with ip6tables in a startup-script, or use the agent"
   }
 }
 

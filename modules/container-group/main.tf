@@ -107,62 +107,32 @@ resource "google_compute_instance_template" "template" {
     ? "Not in use: the group runs this revision from the template that it had as a canary."
     : null
   )
-  region       = var.zone != null ? replace(var.zone, "/-[a-z0-9]+$/", "") : var.region
-  project      = var.project
-  machine_type = var.machine_type
-  labels       = var.labels
-  metadata     = local.metadata
-  tags         = flatten([var.tags, [local.health_name]])
+  region                = var.zone != null ? replace(var.zone, "/-[a-z0-9]+$/", "") : var.region
+  project               = var.project
+  instance_description  = var.description
+  labels                = var.labels
+  resource_manager_tags = var.resource_manager_tags
+  machine_type          = var.machine_type
+  min_cpu_platform      = var.min_cpu_platform
+  resource_policies     = length(var.resource_policies) > 0 ? var.resource_policies : null
+  can_ip_forward        = var.can_ip_forward ? true : null
+  metadata              = local.metadata
+  tags                  = flatten([var.tags, [local.health_name]])
 
-  service_account {
-    email = var.service_account
-    scopes = (
-      length(var.scopes) > 0
-      ? var.scopes
-      : (var.service_account == null ? ["storage-ro", "logging-write", "monitoring-write"] : ["cloud-platform"])
-    )
-  }
-
-  scheduling {
-    provisioning_model          = var.spot ? "SPOT" : "STANDARD"
-    preemptible                 = var.spot
-    automatic_restart           = !var.spot
-    on_host_maintenance         = var.spot ? "TERMINATE" : null
-    instance_termination_action = var.spot ? "STOP" : null
-  }
-
-  shielded_instance_config {
-    enable_secure_boot          = var.secure_boot
-    enable_vtpm                 = true
-    enable_integrity_monitoring = true
-  }
-
-  disk {
-    boot         = true
-    source_image = local.boot_image
-    disk_size_gb = var.boot_disk_size_gb
-    disk_type = (
-      var.boot_disk_type == null
-      ? (
-        can(regex("^(c4|c4a|c4d|n4|n4a|n4d|m4|x4|h4d|g4|a4|a4x)-", var.machine_type))
-        ? "hyperdisk-balanced"
-        : "pd-balanced"
-      )
-      : var.boot_disk_type
-    )
-  }
-
-  dynamic "disk" {
-    for_each = local.disks
+  dynamic "reservation_affinity" {
+    for_each = var.reservation_affinity != null || var.specific_reservation != null ? [1] : []
 
     content {
-      boot         = false
-      auto_delete  = false
-      device_name  = disk.key
-      disk_size_gb = disk.value.size_gb
-      disk_type    = disk.value.size_gb != null ? disk.value.disk_type : null
-      source       = disk.value.size_gb != null ? null : replace(disk.value.source, "/^.*zones/[^/]+/disks//", "")
-      mode         = disk.value.read_only ? "READ_ONLY" : "READ_WRITE"
+      type = var.specific_reservation != null ? "SPECIFIC_RESERVATION" : var.reservation_affinity
+
+      dynamic "specific_reservation" {
+        for_each = var.specific_reservation != null ? [1] : []
+
+        content {
+          key    = "compute.googleapis.com/reservation-name"
+          values = [var.specific_reservation]
+        }
+      }
     }
   }
 
@@ -170,12 +140,210 @@ resource "google_compute_instance_template" "template" {
     network            = var.subnetwork == null ? coalesce(var.network, "default") : null
     subnetwork         = var.subnetwork
     subnetwork_project = var.subnetwork_project
+    nic_type           = var.nic_type
+    stack_type         = var.stack_type
 
     dynamic "access_config" {
       for_each = var.external_ip || var.stateful_external_ip ? [1] : []
 
-      content {}
+      content {
+        network_tier = var.network_tier
+      }
     }
+
+    dynamic "ipv6_access_config" {
+      for_each = var.external_ipv6 ? [1] : []
+
+      content {
+        network_tier = "PREMIUM"
+      }
+    }
+  }
+
+  dynamic "network_interface" {
+    for_each = [
+      for nic in var.additional_network_interfaces :
+      {
+        network            = try(tostring(nic.network), null)
+        subnetwork         = try(tostring(nic.subnetwork), null)
+        subnetwork_project = try(tostring(nic.subnetwork_project), null)
+        external_ip        = try(coalesce(tobool(nic.external_ip)), false)
+        network_tier       = try(tostring(nic.network_tier), null)
+        nic_type           = try(tostring(nic.nic_type), null)
+        stack_type         = try(tostring(nic.stack_type), null)
+        external_ipv6      = try(coalesce(tobool(nic.external_ipv6)), false)
+      }
+    ]
+
+    content {
+      network            = network_interface.value.subnetwork == null ? coalesce(network_interface.value.network, "default") : null
+      subnetwork         = network_interface.value.subnetwork
+      subnetwork_project = network_interface.value.subnetwork_project
+      nic_type           = network_interface.value.nic_type
+      stack_type         = network_interface.value.stack_type
+
+      dynamic "access_config" {
+        for_each = network_interface.value.external_ip ? [1] : []
+
+        content {
+          network_tier = network_interface.value.network_tier
+        }
+      }
+
+      dynamic "ipv6_access_config" {
+        for_each = network_interface.value.external_ipv6 ? [1] : []
+
+        content {
+          network_tier = "PREMIUM"
+        }
+      }
+    }
+  }
+
+  dynamic "service_account" {
+    for_each = !var.no_service_account ? [1] : []
+
+    content {
+      email = var.service_account
+      scopes = (
+        length(var.scopes) > 0
+        ? var.scopes
+        : (var.service_account == null ? ["storage-ro", "logging-write", "monitoring-write"] : ["cloud-platform"])
+      )
+    }
+  }
+
+  disk {
+    boot         = true
+    source_image = local.boot_image
+    disk_size_gb = var.boot_disk_size_gb == null ? (var.gpu != null ? 100 : null) : var.boot_disk_size_gb
+    disk_type = (
+      var.boot_disk_type == null
+      ? (
+        (
+          can(regex("-metal\\b", var.machine_type))
+          || !can(
+            regex(
+              "(^|/)(f1|g1|custom|e2|n1|n2d?|t2[ad]|c2d?|a2|m[123]|c3d?|g2|h3|z3|a3-(high|mega|edge)gpu|ct[2-5][a-z]*)-[^/]+$",
+              var.machine_type,
+            ),
+          )
+        )
+        ? "hyperdisk-balanced"
+        : "pd-balanced"
+      )
+      : var.boot_disk_type
+    )
+    interface = var.confidential != null ? "NVME" : null
+
+    dynamic "disk_encryption_key" {
+      for_each = nonsensitive(sensitive(var.kms_key != null)) ? [1] : []
+
+      content {
+        kms_key_self_link = var.kms_key
+      }
+    }
+  }
+
+  dynamic "disk" {
+    for_each = local.disks
+
+    content {
+      boot              = false
+      auto_delete       = false
+      device_name       = disk.key
+      disk_size_gb      = disk.value.size_gb
+      disk_type         = disk.value.size_gb != null ? disk.value.disk_type : null
+      source            = disk.value.size_gb != null ? null : replace(disk.value.source, "/^.*zones/[^/]+/disks//", "")
+      mode              = disk.value.read_only ? "READ_ONLY" : "READ_WRITE"
+      interface         = var.confidential != null ? "NVME" : null
+      labels            = disk.value.labels
+      source_snapshot   = disk.value.source_snapshot
+      resource_policies = disk.value.snapshot_schedule != null ? [disk.value.snapshot_schedule] : null
+
+      dynamic "disk_encryption_key" {
+        for_each = (
+          nonsensitive(sensitive((
+            disk.value.size_gb != null ? (disk.value.kms_key == null ? var.kms_key : disk.value.kms_key) : null
+          ) != null))
+          ? [1]
+          : []
+        )
+
+        content {
+          kms_key_self_link = (
+            disk.value.size_gb != null
+            ? (disk.value.kms_key == null ? var.kms_key : disk.value.kms_key)
+            : null
+          )
+        }
+      }
+    }
+  }
+
+  dynamic "disk" {
+    for_each = [for index in range(var.local_ssds) : "local-ssd-${index}"]
+
+    content {
+      device_name  = disk.value
+      type         = "SCRATCH"
+      disk_type    = "local-ssd"
+      interface    = "NVME"
+      disk_size_gb = can(regex("^z3-", var.machine_type)) ? 3000 : 375
+    }
+  }
+
+  dynamic "guest_accelerator" {
+    for_each = try(tostring(var.gpu.type), null) != null ? [1] : []
+
+    content {
+      type  = try(tostring(var.gpu.type), null)
+      count = try(coalesce(tonumber(var.gpu.count)), 1)
+    }
+  }
+
+  dynamic "confidential_instance_config" {
+    for_each = var.confidential != null ? [1] : []
+
+    content {
+      enable_confidential_compute = var.confidential == "SEV"
+      confidential_instance_type  = var.confidential
+    }
+  }
+
+  scheduling {
+    provisioning_model = var.spot ? "SPOT" : "STANDARD"
+    preemptible        = var.spot
+    automatic_restart  = !var.spot
+    on_host_maintenance = (
+      var.on_host_maintenance == null
+      ? (
+        (
+          var.spot
+          || var.gpu != null || can(regex("(^|/)([ag][2-9][a-z]?)-[^/]+$", var.machine_type))
+          || can(regex("(^|/)(ct\\d|tpu|h4d)[^/]+$|-metal\\b", var.machine_type))
+          || var.confidential != null
+        )
+        ? "TERMINATE"
+        : null
+      )
+      : var.on_host_maintenance
+    )
+    instance_termination_action = var.max_run_duration_seconds != null ? "DELETE" : (var.spot ? "STOP" : null)
+
+    dynamic "max_run_duration" {
+      for_each = var.max_run_duration_seconds != null ? [1] : []
+
+      content {
+        seconds = var.max_run_duration_seconds
+      }
+    }
+  }
+
+  shielded_instance_config {
+    enable_secure_boot          = var.secure_boot
+    enable_vtpm                 = var.vtpm
+    enable_integrity_monitoring = var.integrity_monitoring
   }
 
   lifecycle {
@@ -194,63 +362,33 @@ resource "google_compute_instance_template" "template" {
 resource "google_compute_instance_template" "canary_template" {
   for_each = toset(compact([local.is_promoted ? local.revision : "", local.runs_canary ? local.canary_revision : ""]))
 
-  name_prefix  = "${substr(var.name, 0, 23)}-${substr(each.key, 0, 12)}-"
-  region       = var.zone != null ? replace(var.zone, "/-[a-z0-9]+$/", "") : var.region
-  project      = var.project
-  machine_type = var.machine_type
-  labels       = var.labels
-  metadata     = [local.metadata, local.canary_metadata][each.key == local.revision ? 0 : 1]
-  tags         = flatten([var.tags, [local.health_name]])
+  name_prefix           = "${substr(var.name, 0, 23)}-${substr(each.key, 0, 12)}-"
+  region                = var.zone != null ? replace(var.zone, "/-[a-z0-9]+$/", "") : var.region
+  project               = var.project
+  instance_description  = var.description
+  labels                = var.labels
+  resource_manager_tags = var.resource_manager_tags
+  machine_type          = var.machine_type
+  min_cpu_platform      = var.min_cpu_platform
+  resource_policies     = length(var.resource_policies) > 0 ? var.resource_policies : null
+  can_ip_forward        = var.can_ip_forward ? true : null
+  metadata              = [local.metadata, local.canary_metadata][each.key == local.revision ? 0 : 1]
+  tags                  = flatten([var.tags, [local.health_name]])
 
-  service_account {
-    email = var.service_account
-    scopes = (
-      length(var.scopes) > 0
-      ? var.scopes
-      : (var.service_account == null ? ["storage-ro", "logging-write", "monitoring-write"] : ["cloud-platform"])
-    )
-  }
-
-  scheduling {
-    provisioning_model          = var.spot ? "SPOT" : "STANDARD"
-    preemptible                 = var.spot
-    automatic_restart           = !var.spot
-    on_host_maintenance         = var.spot ? "TERMINATE" : null
-    instance_termination_action = var.spot ? "STOP" : null
-  }
-
-  shielded_instance_config {
-    enable_secure_boot          = var.secure_boot
-    enable_vtpm                 = true
-    enable_integrity_monitoring = true
-  }
-
-  disk {
-    boot         = true
-    source_image = local.boot_image
-    disk_size_gb = var.boot_disk_size_gb
-    disk_type = (
-      var.boot_disk_type == null
-      ? (
-        can(regex("^(c4|c4a|c4d|n4|n4a|n4d|m4|x4|h4d|g4|a4|a4x)-", var.machine_type))
-        ? "hyperdisk-balanced"
-        : "pd-balanced"
-      )
-      : var.boot_disk_type
-    )
-  }
-
-  dynamic "disk" {
-    for_each = local.disks
+  dynamic "reservation_affinity" {
+    for_each = var.reservation_affinity != null || var.specific_reservation != null ? [1] : []
 
     content {
-      boot         = false
-      auto_delete  = false
-      device_name  = disk.key
-      disk_size_gb = disk.value.size_gb
-      disk_type    = disk.value.size_gb != null ? disk.value.disk_type : null
-      source       = disk.value.size_gb != null ? null : replace(disk.value.source, "/^.*zones/[^/]+/disks//", "")
-      mode         = disk.value.read_only ? "READ_ONLY" : "READ_WRITE"
+      type = var.specific_reservation != null ? "SPECIFIC_RESERVATION" : var.reservation_affinity
+
+      dynamic "specific_reservation" {
+        for_each = var.specific_reservation != null ? [1] : []
+
+        content {
+          key    = "compute.googleapis.com/reservation-name"
+          values = [var.specific_reservation]
+        }
+      }
     }
   }
 
@@ -258,12 +396,210 @@ resource "google_compute_instance_template" "canary_template" {
     network            = var.subnetwork == null ? coalesce(var.network, "default") : null
     subnetwork         = var.subnetwork
     subnetwork_project = var.subnetwork_project
+    nic_type           = var.nic_type
+    stack_type         = var.stack_type
 
     dynamic "access_config" {
       for_each = var.external_ip || var.stateful_external_ip ? [1] : []
 
-      content {}
+      content {
+        network_tier = var.network_tier
+      }
     }
+
+    dynamic "ipv6_access_config" {
+      for_each = var.external_ipv6 ? [1] : []
+
+      content {
+        network_tier = "PREMIUM"
+      }
+    }
+  }
+
+  dynamic "network_interface" {
+    for_each = [
+      for nic in var.additional_network_interfaces :
+      {
+        network            = try(tostring(nic.network), null)
+        subnetwork         = try(tostring(nic.subnetwork), null)
+        subnetwork_project = try(tostring(nic.subnetwork_project), null)
+        external_ip        = try(coalesce(tobool(nic.external_ip)), false)
+        network_tier       = try(tostring(nic.network_tier), null)
+        nic_type           = try(tostring(nic.nic_type), null)
+        stack_type         = try(tostring(nic.stack_type), null)
+        external_ipv6      = try(coalesce(tobool(nic.external_ipv6)), false)
+      }
+    ]
+
+    content {
+      network            = network_interface.value.subnetwork == null ? coalesce(network_interface.value.network, "default") : null
+      subnetwork         = network_interface.value.subnetwork
+      subnetwork_project = network_interface.value.subnetwork_project
+      nic_type           = network_interface.value.nic_type
+      stack_type         = network_interface.value.stack_type
+
+      dynamic "access_config" {
+        for_each = network_interface.value.external_ip ? [1] : []
+
+        content {
+          network_tier = network_interface.value.network_tier
+        }
+      }
+
+      dynamic "ipv6_access_config" {
+        for_each = network_interface.value.external_ipv6 ? [1] : []
+
+        content {
+          network_tier = "PREMIUM"
+        }
+      }
+    }
+  }
+
+  dynamic "service_account" {
+    for_each = !var.no_service_account ? [1] : []
+
+    content {
+      email = var.service_account
+      scopes = (
+        length(var.scopes) > 0
+        ? var.scopes
+        : (var.service_account == null ? ["storage-ro", "logging-write", "monitoring-write"] : ["cloud-platform"])
+      )
+    }
+  }
+
+  disk {
+    boot         = true
+    source_image = local.boot_image
+    disk_size_gb = var.boot_disk_size_gb == null ? (var.gpu != null ? 100 : null) : var.boot_disk_size_gb
+    disk_type = (
+      var.boot_disk_type == null
+      ? (
+        (
+          can(regex("-metal\\b", var.machine_type))
+          || !can(
+            regex(
+              "(^|/)(f1|g1|custom|e2|n1|n2d?|t2[ad]|c2d?|a2|m[123]|c3d?|g2|h3|z3|a3-(high|mega|edge)gpu|ct[2-5][a-z]*)-[^/]+$",
+              var.machine_type,
+            ),
+          )
+        )
+        ? "hyperdisk-balanced"
+        : "pd-balanced"
+      )
+      : var.boot_disk_type
+    )
+    interface = var.confidential != null ? "NVME" : null
+
+    dynamic "disk_encryption_key" {
+      for_each = nonsensitive(sensitive(var.kms_key != null)) ? [1] : []
+
+      content {
+        kms_key_self_link = var.kms_key
+      }
+    }
+  }
+
+  dynamic "disk" {
+    for_each = local.disks
+
+    content {
+      boot              = false
+      auto_delete       = false
+      device_name       = disk.key
+      disk_size_gb      = disk.value.size_gb
+      disk_type         = disk.value.size_gb != null ? disk.value.disk_type : null
+      source            = disk.value.size_gb != null ? null : replace(disk.value.source, "/^.*zones/[^/]+/disks//", "")
+      mode              = disk.value.read_only ? "READ_ONLY" : "READ_WRITE"
+      interface         = var.confidential != null ? "NVME" : null
+      labels            = disk.value.labels
+      source_snapshot   = disk.value.source_snapshot
+      resource_policies = disk.value.snapshot_schedule != null ? [disk.value.snapshot_schedule] : null
+
+      dynamic "disk_encryption_key" {
+        for_each = (
+          nonsensitive(sensitive((
+            disk.value.size_gb != null ? (disk.value.kms_key == null ? var.kms_key : disk.value.kms_key) : null
+          ) != null))
+          ? [1]
+          : []
+        )
+
+        content {
+          kms_key_self_link = (
+            disk.value.size_gb != null
+            ? (disk.value.kms_key == null ? var.kms_key : disk.value.kms_key)
+            : null
+          )
+        }
+      }
+    }
+  }
+
+  dynamic "disk" {
+    for_each = [for index in range(var.local_ssds) : "local-ssd-${index}"]
+
+    content {
+      device_name  = disk.value
+      type         = "SCRATCH"
+      disk_type    = "local-ssd"
+      interface    = "NVME"
+      disk_size_gb = can(regex("^z3-", var.machine_type)) ? 3000 : 375
+    }
+  }
+
+  dynamic "guest_accelerator" {
+    for_each = try(tostring(var.gpu.type), null) != null ? [1] : []
+
+    content {
+      type  = try(tostring(var.gpu.type), null)
+      count = try(coalesce(tonumber(var.gpu.count)), 1)
+    }
+  }
+
+  dynamic "confidential_instance_config" {
+    for_each = var.confidential != null ? [1] : []
+
+    content {
+      enable_confidential_compute = var.confidential == "SEV"
+      confidential_instance_type  = var.confidential
+    }
+  }
+
+  scheduling {
+    provisioning_model = var.spot ? "SPOT" : "STANDARD"
+    preemptible        = var.spot
+    automatic_restart  = !var.spot
+    on_host_maintenance = (
+      var.on_host_maintenance == null
+      ? (
+        (
+          var.spot
+          || var.gpu != null || can(regex("(^|/)([ag][2-9][a-z]?)-[^/]+$", var.machine_type))
+          || can(regex("(^|/)(ct\\d|tpu|h4d)[^/]+$|-metal\\b", var.machine_type))
+          || var.confidential != null
+        )
+        ? "TERMINATE"
+        : null
+      )
+      : var.on_host_maintenance
+    )
+    instance_termination_action = var.max_run_duration_seconds != null ? "DELETE" : (var.spot ? "STOP" : null)
+
+    dynamic "max_run_duration" {
+      for_each = var.max_run_duration_seconds != null ? [1] : []
+
+      content {
+        seconds = var.max_run_duration_seconds
+      }
+    }
+  }
+
+  shielded_instance_config {
+    enable_secure_boot          = var.secure_boot
+    enable_vtpm                 = var.vtpm
+    enable_integrity_monitoring = var.integrity_monitoring
   }
 
   lifecycle {
@@ -493,14 +829,18 @@ resource "google_compute_region_instance_group_manager" "regional" {
   }
 
   update_policy {
-    type                         = local.strategy != "opportunistic" ? "PROACTIVE" : "OPPORTUNISTIC"
-    minimal_action               = "REPLACE"
-    replacement_method           = local.recreates ? "RECREATE" : "SUBSTITUTE"
-    max_surge_fixed              = local.max_surge
-    max_surge_percent            = local.max_surge_percent
-    max_unavailable_fixed        = local.max_unavailable
-    max_unavailable_percent      = local.max_unavailable_percent
-    instance_redistribution_type = var.target_shape == "EVEN" && !local.recreates ? "PROACTIVE" : "NONE"
+    type                    = local.strategy != "opportunistic" ? "PROACTIVE" : "OPPORTUNISTIC"
+    minimal_action          = "REPLACE"
+    replacement_method      = local.recreates ? "RECREATE" : "SUBSTITUTE"
+    max_surge_fixed         = local.max_surge
+    max_surge_percent       = local.max_surge_percent
+    max_unavailable_fixed   = local.max_unavailable
+    max_unavailable_percent = local.max_unavailable_percent
+    instance_redistribution_type = (
+      var.target_shape == "EVEN" && !local.recreates && var.max_run_duration_seconds == null
+      ? "PROACTIVE"
+      : "NONE"
+    )
   }
 
   depends_on = [google_secret_manager_secret_iam_member.secret_access, google_compute_firewall.probes]

@@ -186,6 +186,33 @@ variable "project" {
   }
 }
 
+variable "description" {
+  description = "Free text about the VM. In a group, each member has it."
+  type        = string
+  default     = null
+}
+
+variable "tags" {
+  description = "Network tags."
+  type        = list(string)
+  default     = []
+  nullable    = false
+}
+
+variable "labels" {
+  description = "Labels."
+  type        = map(string)
+  default     = {}
+  nullable    = false
+}
+
+variable "resource_manager_tags" {
+  description = "Resource Manager tags, as in { \"tagKeys/123\" = \"tagValues/456\" }."
+  type        = map(string)
+  default     = {}
+  nullable    = false
+}
+
 variable "machine_type" {
   description = "The machine type."
   type        = string
@@ -195,6 +222,49 @@ variable "machine_type" {
   validation {
     condition     = var.machine_type == null || can(regex(".", var.machine_type))
     error_message = "machine_type ${jsonencode(var.machine_type)} is not valid; give a value, or leave it out"
+  }
+}
+
+variable "min_cpu_platform" {
+  description = "The oldest CPU to run on, as in \"Intel Ice Lake\"."
+  type        = string
+  default     = null
+
+  validation {
+    condition     = var.min_cpu_platform == null || can(regex(".", var.min_cpu_platform))
+    error_message = "min_cpu_platform ${jsonencode(var.min_cpu_platform)} is not valid; give a value, or leave it out"
+  }
+}
+
+variable "resource_policies" {
+  description = "The self links of resource policies, such as a placement policy or a start and stop schedule."
+  type        = list(string)
+  default     = []
+  nullable    = false
+}
+
+variable "reservation_affinity" {
+  description = "\"NO_RESERVATION\" keeps the VM from using up reservations that match it."
+  type        = string
+  default     = null
+
+  validation {
+    condition = (
+      var.reservation_affinity == null
+      || try(contains(["ANY_RESERVATION", "NO_RESERVATION"], var.reservation_affinity), false)
+    )
+    error_message = "reservation_affinity ${jsonencode(var.reservation_affinity)} is not valid; use one of \"ANY_RESERVATION\", \"NO_RESERVATION\""
+  }
+}
+
+variable "specific_reservation" {
+  description = "The name of the one reservation to use."
+  type        = string
+  default     = null
+
+  validation {
+    condition     = var.specific_reservation == null || can(regex(".", var.specific_reservation))
+    error_message = "specific_reservation ${jsonencode(var.specific_reservation)} is not valid; give a value, or leave it out"
   }
 }
 
@@ -238,17 +308,89 @@ variable "external_ip" {
   nullable    = false
 }
 
-variable "tags" {
-  description = "Network tags."
-  type        = list(string)
-  default     = []
+variable "network_tier" {
+  description = "The tier of the external IP: \"PREMIUM\" or \"STANDARD\". By default, the project's."
+  type        = string
+  default     = null
+
+  validation {
+    condition     = var.network_tier == null || try(contains(["PREMIUM", "STANDARD"], var.network_tier), false)
+    error_message = "network_tier ${jsonencode(var.network_tier)} is not valid; use one of \"PREMIUM\", \"STANDARD\""
+  }
+}
+
+variable "nic_type" {
+  description = "The virtual network card: \"GVNIC\" or \"VIRTIO_NET\"."
+  type        = string
+  default     = null
+
+  validation {
+    condition     = var.nic_type == null || try(contains(["GVNIC", "VIRTIO_NET"], var.nic_type), false)
+    error_message = "nic_type ${jsonencode(var.nic_type)} is not valid; use one of \"GVNIC\", \"VIRTIO_NET\""
+  }
+}
+
+variable "stack_type" {
+  description = "\"IPV4_IPV6\" adds an IPv6 address, and opens the host's firewall for IPv6."
+  type        = string
+  default     = null
+
+  validation {
+    condition     = var.stack_type == null || try(contains(["IPV4_ONLY", "IPV4_IPV6"], var.stack_type), false)
+    error_message = "stack_type ${jsonencode(var.stack_type)} is not valid; use one of \"IPV4_ONLY\", \"IPV4_IPV6\""
+  }
+}
+
+variable "external_ipv6" {
+  description = "Says that the IPv6 address is external. Set it if the subnetwork's ipv6_access_type is EXTERNAL."
+  type        = bool
+  default     = false
   nullable    = false
 }
 
-variable "labels" {
-  description = "Labels."
-  type        = map(string)
-  default     = {}
+variable "additional_network_interfaces" {
+  description = "Network interfaces after the first."
+  type        = any
+  default     = []
+  nullable    = false
+
+  validation {
+    condition = length(
+      setsubtract(
+        flatten([for item in var.additional_network_interfaces : try(keys(item), [])]),
+        [
+          "network", "subnetwork", "subnetwork_project", "external_ip", "network_tier", "nic_type", "stack_type",
+          "external_ipv6",
+        ],
+      ),
+    ) == 0
+    error_message = nonsensitive(sensitive(
+      join("\n", [
+        for name in setsubtract(
+          flatten([for item in var.additional_network_interfaces : try(keys(item), [])]),
+          [
+            "network", "subnetwork", "subnetwork_project", "external_ip", "network_tier", "nic_type", "stack_type",
+            "external_ipv6",
+          ],
+        ) :
+        "additional_network_interfaces has an unknown field ${jsonencode(name)}; use network, subnetwork, subnetwork_project, external_ip, network_tier, nic_type, stack_type, external_ipv6"
+      ]),
+    ))
+  }
+
+  validation {
+    condition = (
+      var.additional_network_interfaces == null
+      || can([for item in var.additional_network_interfaces : 0]) && !can(keys(var.additional_network_interfaces))
+    )
+    error_message = "additional_network_interfaces is not valid; use a list, in square brackets"
+  }
+}
+
+variable "can_ip_forward" {
+  description = "Lets the VM send and receive packets for other addresses."
+  type        = bool
+  default     = false
   nullable    = false
 }
 
@@ -270,6 +412,20 @@ variable "scopes" {
   nullable    = false
 }
 
+variable "no_service_account" {
+  description = "Gives the VM no account: it pulls only public images, reads no secret and sends no logs."
+  type        = bool
+  default     = false
+  nullable    = false
+}
+
+variable "grant_secret_access" {
+  description = "Lets service_account read just the secrets that the container uses."
+  type        = bool
+  default     = false
+  nullable    = false
+}
+
 variable "boot_image" {
   description = "An image or family. By default cos-stable, or cos-arm64-stable on Arm."
   type        = string
@@ -282,7 +438,7 @@ variable "boot_image" {
 }
 
 variable "boot_disk_size_gb" {
-  description = "By default, the image's size."
+  description = "By default the image's size, or 100 with gpu."
   type        = number
   default     = null
 
@@ -316,16 +472,22 @@ variable "disks" {
     condition = length(
       setsubtract(
         flatten([for item in var.disks : try(keys(item), [])]),
-        ["size_gb", "disk_type", "name", "deletion_protection", "source", "read_only"],
+        [
+          "size_gb", "disk_type", "name", "deletion_protection", "labels", "kms_key", "source_snapshot",
+          "snapshot_schedule", "source", "read_only",
+        ],
       ),
     ) == 0
     error_message = nonsensitive(sensitive(
       join("\n", [
         for name in setsubtract(
           flatten([for item in var.disks : try(keys(item), [])]),
-          ["size_gb", "disk_type", "name", "deletion_protection", "source", "read_only"],
+          [
+            "size_gb", "disk_type", "name", "deletion_protection", "labels", "kms_key", "source_snapshot",
+            "snapshot_schedule", "source", "read_only",
+          ],
         ) :
-        "disks has an unknown field ${jsonencode(name)}; use size_gb, disk_type, name, deletion_protection, source, read_only"
+        "disks has an unknown field ${jsonencode(name)}; use size_gb, disk_type, name, deletion_protection, labels, kms_key, source_snapshot, snapshot_schedule, source, read_only"
       ]),
     ))
   }
@@ -336,11 +498,104 @@ variable "disks" {
   }
 }
 
+variable "local_ssds" {
+  description = "How many local SSDs the VM has. A volume mounts one as the disk local-ssd-0, local-ssd-1 and so on."
+  type        = number
+  default     = 0
+  nullable    = false
+
+  validation {
+    condition = (
+      var.local_ssds == null
+      || try(var.local_ssds % 1 == 0 && 0 <= var.local_ssds && var.local_ssds <= 32, false)
+    )
+    error_message = "local_ssds ${jsonencode(var.local_ssds)} is not valid; use a whole number from 0 to 32"
+  }
+}
+
+variable "kms_key" {
+  description = "The id of the Cloud KMS key for the boot disk and for created data disks."
+  type        = string
+  default     = null
+
+  validation {
+    condition = (
+      var.kms_key == null
+      || can(regex("^projects/[^/]+/locations/[^/]+/keyRings/[^/]+/cryptoKeys/[^/]+$", var.kms_key))
+    )
+    error_message = "kms_key ${jsonencode(var.kms_key)} is not valid; use a key's id with no version, as in \"projects/PROJECT/locations/LOCATION/keyRings/RING/cryptoKeys/KEY\""
+  }
+}
+
+variable "gpu" {
+  description = "Installs NVIDIA's driver and gives every container the GPUs. For a GPU machine type, {} is enough."
+  type        = any
+  default     = null
+
+  validation {
+    condition = length(setsubtract(try(keys(var.gpu), []), ["type", "count", "driver_version"])) == 0
+    error_message = nonsensitive(sensitive(
+      join("\n", [
+        for name in setsubtract(try(keys(var.gpu), []), ["type", "count", "driver_version"]) :
+        "gpu has an unknown field ${jsonencode(name)}; use type, count, driver_version"
+      ]),
+    ))
+  }
+
+  validation {
+    condition     = var.gpu == null || can(keys(var.gpu))
+    error_message = "gpu is not valid; use an object"
+  }
+}
+
+variable "confidential" {
+  description = "Makes it a Confidential VM: \"SEV\", \"SEV_SNP\" or \"TDX\", as the machine type has."
+  type        = string
+  default     = null
+
+  validation {
+    condition     = var.confidential == null || try(contains(["SEV", "SEV_SNP", "TDX"], var.confidential), false)
+    error_message = "confidential ${jsonencode(var.confidential)} is not valid; use one of \"SEV\", \"SEV_SNP\", \"TDX\""
+  }
+}
+
 variable "spot" {
   description = "Uses Spot VMs, which Google may stop at any time."
   type        = bool
   default     = false
   nullable    = false
+}
+
+variable "on_host_maintenance" {
+  description = "\"MIGRATE\" or \"TERMINATE\". By default the VM migrates, unless it is of a kind that cannot."
+  type        = string
+  default     = null
+
+  validation {
+    condition = (
+      var.on_host_maintenance == null
+      || try(contains(["MIGRATE", "TERMINATE"], var.on_host_maintenance), false)
+    )
+    error_message = "on_host_maintenance ${jsonencode(var.on_host_maintenance)} is not valid; use one of \"MIGRATE\", \"TERMINATE\""
+  }
+}
+
+variable "max_run_duration_seconds" {
+  description = "How long after its start Google stops the VM, or deletes a group's member."
+  type        = number
+  default     = null
+
+  validation {
+    condition = (
+      var.max_run_duration_seconds == null
+      || try(
+        var.max_run_duration_seconds % 1 == 0
+        && 30 <= var.max_run_duration_seconds && var.max_run_duration_seconds <= 10368000,
+        false,
+      )
+    )
+    error_message = "max_run_duration_seconds ${jsonencode(var.max_run_duration_seconds)} is not valid; use a whole number from 30 to 10368000"
+  }
 }
 
 variable "secure_boot" {
@@ -350,10 +605,17 @@ variable "secure_boot" {
   nullable    = false
 }
 
-variable "grant_secret_access" {
-  description = "Lets service_account read just the secrets that the container uses."
+variable "vtpm" {
+  description = "Shielded VM's virtual TPM."
   type        = bool
-  default     = false
+  default     = true
+  nullable    = false
+}
+
+variable "integrity_monitoring" {
+  description = "Shielded VM's integrity monitoring."
+  type        = bool
+  default     = true
   nullable    = false
 }
 

@@ -11,7 +11,7 @@ locals {
       ],
       [max(0, [for each in local.each_container : try(coalesce(tonumber(each.settle_seconds)), 5)]...)],
     ])),
-  )))
+  ))) + (var.gpu != null ? 600 : 0)
 
   # The drain, and each container's grace period.
   stop_seconds = nonsensitive(sensitive(
@@ -346,71 +346,74 @@ locals {
 
   # The canonical declaration: typed, sorted, and with no unset or default field, so equal meaning gives equal JSON.
   spec = [
-    {
-      for name, value in {
-        restartPolicy = try(one(setsubtract([tostring(var.container.restart_policy)], ["Always"])), null)
-        waitForExit   = try(one(setsubtract([tobool(var.container.wait_for_exit)], [false])), null)
-        redeployToken = try(one(setsubtract([tostring(var.container.redeploy_token)], [""])), null)
-        ports = try(
-          [
-            for same in {
-              for port in var.container.ports :
-              "${try(tonumber(port.host_port), null)}/${try(coalesce(tostring(port.protocol)), "tcp")}" => {
-                for name, value in {
-                  hostPort      = try(tonumber(port.host_port), null)
-                  containerPort = try(tonumber(port.container_port), null)
-                  protocol      = try(one(setsubtract([tostring(port.protocol)], ["tcp"])), null)
-                } :
-                name => value
-                if !contains(["null", "[]", "{}"], jsonencode(value))
-              }...
-            } :
-            reverse(same)[0]
-          ],
-          null,
-        )
-        beforeDeploy = local.canonical_tasks
-        proxy = {
-          for name, value in {
-            port    = try(tonumber(var.container.proxy.port), null)
-            domains = try(sort(distinct([for item in var.container.proxy.domains : tostring(item)])), null)
-            email   = try(tostring(var.container.proxy.email), null)
-            image = try(
-              one(
-                setsubtract(
-                  [
-                    var.container.proxy.image != null
-                    ? lookup(
-                      local.pinned_images,
-                      tostring(var.container.proxy.image),
-                      tostring(var.container.proxy.image),
-                    )
-                    : null,
-                  ],
-                  ["traefik:v3.7.1"],
+    merge(
+      {
+        for name, value in {
+          restartPolicy = try(one(setsubtract([tostring(var.container.restart_policy)], ["Always"])), null)
+          waitForExit   = try(one(setsubtract([tobool(var.container.wait_for_exit)], [false])), null)
+          redeployToken = try(one(setsubtract([tostring(var.container.redeploy_token)], [""])), null)
+          ports = try(
+            [
+              for same in {
+                for port in var.container.ports :
+                "${try(tonumber(port.host_port), null)}/${try(coalesce(tostring(port.protocol)), "tcp")}" => {
+                  for name, value in {
+                    hostPort      = try(tonumber(port.host_port), null)
+                    containerPort = try(tonumber(port.container_port), null)
+                    protocol      = try(one(setsubtract([tostring(port.protocol)], ["tcp"])), null)
+                  } :
+                  name => value
+                  if !contains(["null", "[]", "{}"], jsonencode(value))
+                }...
+              } :
+              reverse(same)[0]
+            ],
+            null,
+          )
+          beforeDeploy = local.canonical_tasks
+          proxy = {
+            for name, value in {
+              port    = try(tonumber(var.container.proxy.port), null)
+              domains = try(sort(distinct([for item in var.container.proxy.domains : tostring(item)])), null)
+              email   = try(tostring(var.container.proxy.email), null)
+              image = try(
+                one(
+                  setsubtract(
+                    [
+                      var.container.proxy.image != null
+                      ? lookup(
+                        local.pinned_images,
+                        tostring(var.container.proxy.image),
+                        tostring(var.container.proxy.image),
+                      )
+                      : null,
+                    ],
+                    ["traefik:v3.7.1"],
+                  ),
                 ),
-              ),
-              null,
-            )
-            acmeDirectory = try(
-              one(
-                setsubtract([tostring(var.container.proxy.acme_directory)], [
-                  "https://acme-v02.api.letsencrypt.org/directory",
-                ]),
-              ),
-              null,
-            )
-            acmeCaCertificate = try(tostring(var.container.proxy.acme_ca_certificate), null)
-          } :
-          name => value
-          if !contains(["null", "[]", "{}"], jsonencode(value))
-        }
-        containers = local.canonical_containers
-        volumes    = local.canonical_volumes
-      } :
-      name => value
-      if !contains(["null", "[]", "{}"], jsonencode(value))
-    },
+                null,
+              )
+              acmeDirectory = try(
+                one(
+                  setsubtract([tostring(var.container.proxy.acme_directory)], [
+                    "https://acme-v02.api.letsencrypt.org/directory",
+                  ]),
+                ),
+                null,
+              )
+              acmeCaCertificate = try(tostring(var.container.proxy.acme_ca_certificate), null)
+            } :
+            name => value
+            if !contains(["null", "[]", "{}"], jsonencode(value))
+          }
+          containers = local.canonical_containers
+          volumes    = local.canonical_volumes
+        } :
+        name => value
+        if !contains(["null", "[]", "{}"], jsonencode(value))
+      },
+      var.gpu != null ? { gpu = { driverVersion = try(coalesce(tostring(var.gpu.driver_version)), "default") } } : null,
+    ),
     local.input_checked,
   ][0]
 
@@ -514,6 +517,15 @@ locals {
           overlap            = one(setsubtract([tobool(var.overlap)], [false]))
           drainSeconds       = tonumber(var.drain_seconds)
           overlapSharesDisks = one(setsubtract([tobool(var.overlap_shares_disks)], [false]))
+          ipv6 = (
+            var.stack_type == "IPV4_IPV6"
+            || contains(
+              [for nic in var.additional_network_interfaces : try(tostring(nic.stack_type), null)],
+              "IPV4_IPV6",
+            )
+            ? true
+            : null
+          )
         } :
         name => value
         if !contains(["null", "[]", "{}"], jsonencode(value))
@@ -521,7 +533,7 @@ locals {
     })
     "container-vm-sensitive"     = local.sensitive_fields
     "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
-    "container-vm-agent-version" = "71ebfeb97c27"
+    "container-vm-agent-version" = "0a164840d813"
     "user-data" = sensitive(
       join("", [
         "Content-Type: multipart/mixed; boundary=\"container-vm-boundary\"\nMIME-Version: 1.0\n\n",
@@ -592,6 +604,8 @@ locals {
     : var.boot_image
   )
 
+  settings_that_replace = "${var.reservation_affinity != null || var.specific_reservation != null ? " reservation" : ""}${var.local_ssds > 0 ? " ${var.machine_type}" : ""}${nonsensitive(sensitive(var.kms_key != null)) ? " key" : ""}${var.gpu != null ? " ${try(tostring(var.gpu.type), null) == null ? var.machine_type : try(tostring(var.gpu.type), null)} ${try(coalesce(tostring(var.gpu.driver_version)), "default")}" : ""}${var.confidential != null ? " ${var.confidential}" : ""}"
+
   disks = {
     for device, disk in var.disks :
     device => {
@@ -599,6 +613,10 @@ locals {
       disk_type           = try(coalesce(tostring(disk.disk_type)), "pd-balanced")
       name                = try(tostring(disk.name), null)
       deletion_protection = try(coalesce(tobool(disk.deletion_protection)), true)
+      labels              = try({ for key, item in disk.labels : key => tostring(item) if item != null }, null)
+      kms_key             = try(tostring(disk.kms_key), null)
+      source_snapshot     = try(tostring(disk.source_snapshot), null)
+      snapshot_schedule   = try(tostring(disk.snapshot_schedule), null)
       source              = try(tostring(disk.source), null)
       read_only           = try(coalesce(tobool(disk.read_only)), false)
     }

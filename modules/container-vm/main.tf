@@ -44,13 +44,26 @@ resource "google_compute_disk" "data" {
   name                           = each.value.name == null ? "${var.name}-${each.key}" : each.value.name
   size                           = each.value.size_gb
   type                           = each.value.disk_type
-  labels                         = merge(var.labels, { "container-vm-protected" = tostring(each.value.deletion_protection) })
+  labels                         = merge(var.labels, each.value.labels, { "container-vm-protected" = tostring(each.value.deletion_protection) })
+  snapshot                       = each.value.source_snapshot
   create_snapshot_before_destroy = each.value.deletion_protection
   create_snapshot_before_destroy_prefix = (
     each.value.deletion_protection
     ? "PROTECTED: turn deletion protection off first"
     : null
   )
+
+  dynamic "disk_encryption_key" {
+    for_each = (
+      nonsensitive(sensitive((each.value.kms_key == null ? var.kms_key : each.value.kms_key) != null))
+      ? [1]
+      : []
+    )
+
+    content {
+      kms_key_self_link = each.value.kms_key == null ? var.kms_key : each.value.kms_key
+    }
+  }
 
   provisioner "local-exec" {
     when        = destroy
@@ -71,54 +84,229 @@ resource "google_compute_disk" "data" {
   }
 }
 
+resource "google_compute_disk_resource_policy_attachment" "snapshot_schedule" {
+  for_each = nonsensitive(sensitive({
+    for device, disk in local.disks :
+    device => disk
+    if disk.snapshot_schedule != null
+  }))
+
+  project = google_compute_disk.data[each.key].project
+  zone    = google_compute_disk.data[each.key].zone
+  disk    = replace(google_compute_disk.data[each.key].id, "/^.*//", "")
+  name    = each.value.snapshot_schedule
+}
+
 # The image is ignored, so that a new COS release changes nothing. What should replace the VM is hashed
 # into the boot disk's device name instead.
 resource "google_compute_instance" "this" {
   name                      = var.name
   zone                      = var.zone
   project                   = var.project
-  machine_type              = var.machine_type
-  labels                    = var.labels
-  metadata                  = local.metadata
+  description               = var.description
+  hostname                  = var.hostname
   tags                      = var.tags
-  allow_stopping_for_update = true
+  labels                    = var.labels
+  machine_type              = var.machine_type
+  min_cpu_platform          = var.min_cpu_platform
+  resource_policies         = length(var.resource_policies) > 0 ? var.resource_policies : null
+  can_ip_forward            = var.can_ip_forward ? true : null
+  metadata                  = local.metadata
+  allow_stopping_for_update = coalesce(var.allow_stopping_for_update, true)
   deletion_protection       = var.deletion_protection
 
-  service_account {
-    email = var.service_account
-    scopes = (
-      length(var.scopes) > 0
-      ? var.scopes
-      : (var.service_account == null ? ["storage-ro", "logging-write", "monitoring-write"] : ["cloud-platform"])
-    )
+  dynamic "params" {
+    for_each = length(var.resource_manager_tags) > 0 ? [1] : []
+
+    content {
+      resource_manager_tags = var.resource_manager_tags
+    }
   }
 
-  scheduling {
-    provisioning_model          = var.spot ? "SPOT" : "STANDARD"
-    preemptible                 = var.spot
-    automatic_restart           = !var.spot
-    on_host_maintenance         = var.spot ? "TERMINATE" : null
-    instance_termination_action = var.spot ? "STOP" : null
+  dynamic "reservation_affinity" {
+    for_each = var.reservation_affinity != null || var.specific_reservation != null ? [1] : []
+
+    content {
+      type = var.specific_reservation != null ? "SPECIFIC_RESERVATION" : var.reservation_affinity
+
+      dynamic "specific_reservation" {
+        for_each = var.specific_reservation != null ? [1] : []
+
+        content {
+          key    = "compute.googleapis.com/reservation-name"
+          values = [var.specific_reservation]
+        }
+      }
+    }
   }
 
-  shielded_instance_config {
-    enable_secure_boot          = var.secure_boot
-    enable_vtpm                 = true
-    enable_integrity_monitoring = true
+  network_interface {
+    network            = var.subnetwork == null ? coalesce(var.network, "default") : var.network
+    subnetwork         = var.subnetwork
+    subnetwork_project = var.subnetwork_project
+    nic_type           = var.nic_type
+    stack_type         = var.stack_type
+    network_ip         = var.internal_ip_address
+
+    dynamic "access_config" {
+      for_each = var.external_ip || var.external_ip_address != null ? [1] : []
+
+      content {
+        nat_ip       = var.external_ip_address
+        network_tier = var.network_tier
+      }
+    }
+
+    dynamic "ipv6_access_config" {
+      for_each = var.external_ipv6 ? [1] : []
+
+      content {
+        network_tier = "PREMIUM"
+      }
+    }
+  }
+
+  dynamic "network_interface" {
+    for_each = [
+      for nic in var.additional_network_interfaces :
+      {
+        network            = try(tostring(nic.network), null)
+        subnetwork         = try(tostring(nic.subnetwork), null)
+        subnetwork_project = try(tostring(nic.subnetwork_project), null)
+        external_ip        = try(coalesce(tobool(nic.external_ip)), false)
+        network_tier       = try(tostring(nic.network_tier), null)
+        nic_type           = try(tostring(nic.nic_type), null)
+        stack_type         = try(tostring(nic.stack_type), null)
+        external_ipv6      = try(coalesce(tobool(nic.external_ipv6)), false)
+      }
+    ]
+
+    content {
+      network            = network_interface.value.subnetwork == null ? coalesce(network_interface.value.network, "default") : null
+      subnetwork         = network_interface.value.subnetwork
+      subnetwork_project = network_interface.value.subnetwork_project
+      nic_type           = network_interface.value.nic_type
+      stack_type         = network_interface.value.stack_type
+
+      dynamic "access_config" {
+        for_each = network_interface.value.external_ip ? [1] : []
+
+        content {
+          network_tier = network_interface.value.network_tier
+        }
+      }
+
+      dynamic "ipv6_access_config" {
+        for_each = network_interface.value.external_ipv6 ? [1] : []
+
+        content {
+          network_tier = "PREMIUM"
+        }
+      }
+    }
+  }
+
+  dynamic "service_account" {
+    for_each = !var.no_service_account ? [1] : []
+
+    content {
+      email = var.service_account
+      scopes = (
+        length(var.scopes) > 0
+        ? var.scopes
+        : (var.service_account == null ? ["storage-ro", "logging-write", "monitoring-write"] : ["cloud-platform"])
+      )
+    }
   }
 
   boot_disk {
     device_name = (
       var.boot_device_name == null
-      ? "boot-${substr(sha1("${local.boot_image} ${var.redeploy == "replace" ? local.revision : ""}"), 0, 12)}"
+      ? "boot-${substr(sha1("${local.boot_image} ${var.redeploy == "replace" ? local.revision : ""}${local.settings_that_replace}"), 0, 12)}"
       : var.boot_device_name
     )
+    kms_key_self_link = var.kms_key
 
     initialize_params {
       image = local.boot_image
-      size  = var.boot_disk_size_gb
-      type  = var.boot_disk_type
+      size = (
+        var.boot_disk_size_gb == null
+        ? (var.gpu != null && var.boot_device_name == null ? 100 : null)
+        : var.boot_disk_size_gb
+      )
+      type = var.boot_disk_type
     }
+  }
+
+  dynamic "scratch_disk" {
+    for_each = [for index in range(var.local_ssds) : "local-ssd-${index}"]
+
+    content {
+      device_name = scratch_disk.value
+      interface   = "NVME"
+      size        = can(regex("^z3-", var.machine_type)) ? 3000 : 375
+    }
+  }
+
+  dynamic "guest_accelerator" {
+    for_each = try(tostring(var.gpu.type), null) != null ? [1] : []
+
+    content {
+      type  = try(tostring(var.gpu.type), null)
+      count = try(coalesce(tonumber(var.gpu.count)), 1)
+    }
+  }
+
+  dynamic "confidential_instance_config" {
+    for_each = var.confidential != null ? [1] : []
+
+    content {
+      enable_confidential_compute = var.confidential == "SEV"
+      confidential_instance_type  = var.confidential
+    }
+  }
+
+  scheduling {
+    provisioning_model = var.spot ? "SPOT" : "STANDARD"
+    preemptible        = var.spot
+    automatic_restart  = !var.spot
+    on_host_maintenance = (
+      var.on_host_maintenance == null
+      ? (
+        (
+          var.spot
+          || var.gpu != null || can(regex("(^|/)([ag][2-9][a-z]?)-[^/]+$", var.machine_type))
+          || can(regex("(^|/)(ct\\d|tpu|h4d)[^/]+$|-metal\\b", var.machine_type))
+          || var.confidential != null
+        )
+        ? "TERMINATE"
+        : null
+      )
+      : var.on_host_maintenance
+    )
+    instance_termination_action = var.max_run_duration_seconds != null ? "STOP" : (var.spot ? "STOP" : null)
+
+    dynamic "max_run_duration" {
+      for_each = var.max_run_duration_seconds != null ? [1] : []
+
+      content {
+        seconds = var.max_run_duration_seconds
+      }
+    }
+
+    dynamic "on_instance_stop_action" {
+      for_each = var.max_run_duration_seconds != null && var.local_ssds > 0 ? [1] : []
+
+      content {
+        discard_local_ssd = true
+      }
+    }
+  }
+
+  shielded_instance_config {
+    enable_secure_boot          = var.secure_boot
+    enable_vtpm                 = var.vtpm
+    enable_integrity_monitoring = var.integrity_monitoring
   }
 
   dynamic "attached_disk" {
@@ -132,21 +320,6 @@ resource "google_compute_instance" "this" {
         : attached_disk.value.source
       )
       mode = attached_disk.value.read_only ? "READ_ONLY" : "READ_WRITE"
-    }
-  }
-
-  network_interface {
-    network            = var.subnetwork == null ? coalesce(var.network, "default") : var.network
-    subnetwork         = var.subnetwork
-    subnetwork_project = var.subnetwork_project
-    network_ip         = var.internal_ip_address
-
-    dynamic "access_config" {
-      for_each = var.external_ip || var.external_ip_address != null ? [1] : []
-
-      content {
-        nat_ip = var.external_ip_address
-      }
     }
   }
 

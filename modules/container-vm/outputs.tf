@@ -2,7 +2,7 @@
 
 output "name" {
   description = "The VM's name."
-  value       = google_compute_instance.this.name
+  value       = [google_compute_instance.this.name, local.planned_vm_checked][0]
 }
 
 output "zone" {
@@ -28,6 +28,15 @@ output "internal_ip" {
 output "external_ip" {
   description = "The VM's external IP, or null."
   value       = try(google_compute_instance.this.network_interface[0].access_config[0].nat_ip, null)
+}
+
+output "ipv6_address" {
+  description = "The IPv6 address of the VM's first interface, or null."
+  value = try(
+    coalesce(google_compute_instance.this.network_interface[0].ipv6_access_config[0].external_ipv6),
+    coalesce(google_compute_instance.this.network_interface[0].ipv6_address),
+    null,
+  )
 }
 
 output "revision" {

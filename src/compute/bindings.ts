@@ -2,6 +2,7 @@
 // together they would add a tenth to the synth of a small stack.
 /* eslint-disable @typescript-eslint/no-require-imports */
 import type { ComputeAutoscaler } from "@cdktf/provider-google/lib/compute-autoscaler";
+import type { ComputeDiskResourcePolicyAttachment } from "@cdktf/provider-google/lib/compute-disk-resource-policy-attachment";
 import type { ComputeFirewall } from "@cdktf/provider-google/lib/compute-firewall";
 import type { ComputeHealthCheck } from "@cdktf/provider-google/lib/compute-health-check";
 import type { ComputeInstanceGroupManager } from "@cdktf/provider-google/lib/compute-instance-group-manager";
@@ -14,6 +15,10 @@ import type { SecretManagerSecretIamMember } from "@cdktf/provider-google/lib/se
 export const google = {
   get ComputeAutoscaler(): typeof ComputeAutoscaler {
     return require("@cdktf/provider-google/lib/compute-autoscaler").ComputeAutoscaler;
+  },
+  get ComputeDiskResourcePolicyAttachment(): typeof ComputeDiskResourcePolicyAttachment {
+    return require("@cdktf/provider-google/lib/compute-disk-resource-policy-attachment")
+      .ComputeDiskResourcePolicyAttachment;
   },
   get ComputeFirewall(): typeof ComputeFirewall {
     return require("@cdktf/provider-google/lib/compute-firewall").ComputeFirewall;

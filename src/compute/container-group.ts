@@ -33,6 +33,7 @@ import { defineVersions } from "./group-versions";
 import { refuseForKonlet } from "./health-port";
 import { defineMachine } from "./machine";
 import { type GroupOutline, planRollout } from "./rollout";
+import { checkSettingsInGroup } from "./settings";
 
 type GroupReading = Reading<Described<ContainerGroupProps>>;
 
@@ -71,6 +72,7 @@ export class ContainerGroup extends Construct {
     const isCanary = isCanaryGiven(this, reading);
 
     checkGroup(checks, reading, outline);
+    checkSettingsInGroup(checks, input);
     const rollout = planRollout(this, checks, input.updatePolicy, outline);
     checkCanary(checks, reading, { isGiven: isCanary, leastSize: outline.leastSize, isProactive: rollout.isProactive });
     const { initialDelaySeconds, defaultWaitSeconds } = planTimes(this, checks, reading);

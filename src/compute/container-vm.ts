@@ -12,9 +12,9 @@ import { defineVmWait, VM_WAIT_FIELDS, type VmWaitOptions } from "../redeploy/vm
 import { warnOfShortWait } from "../redeploy/wait";
 import { Checks } from "../terraform/checks";
 import { get } from "../terraform/collections";
-import { blockIf, define, exposed, publishOutputs } from "../terraform/elements";
-import type { Value } from "../terraform/expression";
-import { and, attempt, equals, isGiven, isNull, isSet, not, or, orElse, when } from "../terraform/logic";
+import { define, exposed, exposedOrNull, named, publishOutputs } from "../terraform/elements";
+import { call, type Value } from "../terraform/expression";
+import { after, and, attempt, equals, isNull, isSet, not, orElse, when } from "../terraform/logic";
 import type { Described, TerraformOptions } from "../terraform/meta-props";
 import { setting } from "../terraform/normalise";
 import { type Reading, readProps } from "../terraform/props";
@@ -23,9 +23,15 @@ import { quoted, sha1, substring, text } from "../terraform/text";
 import { diskSettings } from "./data-disk";
 import { isKonlet } from "./declare";
 import { defineMachine, type Machine } from "./machine";
-import { MACHINE_FIELDS, type MachineOptions, TEXT } from "./machine-options";
+import { MACHINE_FIELDS, type MachineOptions } from "./machine-options";
 import { RESOURCE_NAME, ZONE } from "./names";
 import { checkOverlap, OVERLAP_FIELDS, type OverlapOptions, overlapOptions } from "./overlap";
+import { instanceArguments, settingsThatReplace } from "./settings";
+import { withGpuTime } from "./settings/gpu";
+import { HOSTNAME } from "./settings/identity";
+import { warnOfIpv4Only } from "./settings/network";
+import { TEXT, type VmInput } from "./settings/setting";
+import { checkPlannedVm } from "./vm-changes";
 import { defineVmDisks } from "./vm-disks";
 
 /** What a changed revision does to a VM. */
@@ -57,6 +63,17 @@ export interface ContainerVmProps extends MachineOptions, OverlapOptions, VmWait
    */
   readonly bootDeviceName?: string;
   /**
+   * A full host name of your own, as in "web.example.com". You provide its DNS record.
+   * @default - one that Google makes from `name`
+   */
+  readonly hostname?: string;
+  /**
+   * Whether Terraform may stop and start the VM for a change that needs it, such as of `machineType`. With false, such
+   * an apply fails and the VM keeps running.
+   * @default - true, with a warning if `bootDeviceName` adopts a VM
+   */
+  readonly allowStoppingForUpdate?: boolean;
+  /**
    * Keeps the VM from being deleted.
    * @default false
    */
@@ -81,6 +98,12 @@ export const CONTAINER_VM_FIELDS: Fields<Described<ContainerVmProps>> = {
     description:
       "To adopt an existing VM without replacing it, its boot disk's device name: usually persistent-disk-0.",
   },
+  hostname: { kind: "string", rule: HOSTNAME, description: 'A full host name of your own, as in "web.example.com".' },
+  allowStoppingForUpdate: {
+    kind: "bool",
+    description:
+      "Whether Terraform may stop the VM for a change that needs it, such as of machine_type. By default it may.",
+  },
   deletionProtection: { ...FLAG, description: "Keeps the VM from being deleted." },
   ...VM_WAIT_FIELDS,
 };
@@ -93,6 +116,8 @@ export class ContainerVm extends Construct {
   readonly internalIp: string;
   /** Null in Terraform if the VM has none. */
   readonly externalIp: string;
+  /** The first interface's IPv6 address, external or internal. Null in Terraform if it has none. */
+  readonly ipv6Address: string;
   /**
    * The wait, for things that must come after the deploy to depend on. With `waitForExit`, that is after the job's end.
    * Absent without `waitForDeploy`.
@@ -108,10 +133,10 @@ export class ContainerVm extends Construct {
     const replaces = equals(input.redeploy, Redeploy.REPLACE);
     checkVm(checks, reading, replaces);
     checkOverlap(checks, reading);
-    const timing = namedTiming(this, timingOf(reading.given, input.drainSeconds));
+    const timing = namedTiming(this, withGpuTime(timingOf(reading.given, input.drainSeconds), input));
     warnOfShortWait(checks, input, timing.startSeconds);
     const machine = defineMachine(this, checks, reading, { provider, agentOptions: overlapOptions(input) });
-    const hasExternalIp = or(input.externalIp, isGiven(input.externalIpAddress));
+    const bootDeviceName = orElse(input.bootDeviceName, replacementKey(this, input, machine, replaces));
 
     const instance = define(
       this,
@@ -120,22 +145,11 @@ export class ContainerVm extends Construct {
       {
         name: input.name,
         zone: input.zone,
-        ...machine.arguments,
-        tags: input.tags,
-        allowStoppingForUpdate: true,
+        ...instanceArguments(input, { bootImage: machine.bootImage, bootDeviceName }),
+        metadata: machine.metadata,
+        allowStoppingForUpdate: orElse(input.allowStoppingForUpdate, true),
         deletionProtection: input.deletionProtection,
-        bootDisk: {
-          deviceName: orElse(input.bootDeviceName, replacementKey(machine, replaces)),
-          initializeParams: { image: machine.bootImage, size: input.bootDiskSizeGb, type: input.bootDiskType },
-        },
         attachedDisk: defineVmDisks(this, input, diskSettings(this, input.disks), { provider, dependsOn }),
-        networkInterface: [
-          {
-            ...machine.networkInterface,
-            networkIp: input.internalIpAddress,
-            accessConfig: [blockIf(hasExternalIp, { natIp: input.externalIpAddress })],
-          },
-        ],
       },
       {
         comment:
@@ -149,19 +163,26 @@ export class ContainerVm extends Construct {
     const wait = { enabled: input.waitForDeploy, timing, provider, dependsOn: [instance.element] };
     const internalIp = instance.attribute("network_interface[0].network_ip");
     const externalIp = attempt(instance.attribute("network_interface[0].access_config[0].nat_ip"));
+    const ipv6Paths = ["ipv6_access_config[0].external_ipv6", "ipv6_address"];
+    // `coalesce` fails on empty text, which leads `try` to the next.
+    const ipv6Places = ipv6Paths.map((path) => call("coalesce", instance.attribute(`network_interface[0].${path}`)));
+    const ipv6Address = call("try", ...ipv6Places, null);
+    const name = after(checkPlannedVm(checks, input, instance.attribute), instance.attribute("name"));
 
     this.instance = instance.element;
     this.deployed = defineVmWait(this, { ...wait, instance: instance.attribute, revision: machine.revision }, input);
     this.revision = exposed(this, "revision", machine.revision).asString;
     this.internalIp = exposed(this, "internalIp", internalIp).asString;
-    this.externalIp = exposed(this, "externalIp", externalIp).asString;
+    this.externalIp = exposedOrNull(this, "externalIp", externalIp);
+    this.ipv6Address = exposedOrNull(this, "ipv6Address", ipv6Address);
     publishOutputs(this, {
-      name: [instance.attribute("name"), "The VM's name."],
+      name: [name, "The VM's name."],
       zone: [instance.attribute("zone"), "The VM's zone."],
       selfLink: [instance.attribute("self_link"), "The VM's self link."],
       instanceId: [instance.attribute("instance_id"), "The VM's numeric id, which changes when it is replaced."],
       internalIp: [internalIp, "The VM's internal IP."],
       externalIp: [externalIp, "The VM's external IP, or null."],
+      ipv6Address: [ipv6Address, "The IPv6 address of the VM's first interface, or null."],
       revision: [machine.revision, "The SHA-256 of what runs."],
       deployedRevision: deployedRevision(this.deployed, machine.revision),
       instance: [instance.self, "The whole google_compute_instance."],
@@ -170,11 +191,14 @@ export class ContainerVm extends Construct {
 }
 
 /** A device name, whose change replaces the VM. `replace_triggered_by` would too, but cdktf cannot print it as HCL. */
-function replacementKey(machine: Machine, replaces: Value): Value {
-  return text`boot-${substring(sha1(text`${machine.bootImage} ${when(replaces, machine.revision, "")}`), 0, 12)}`;
+function replacementKey(scope: Construct, input: VmInput, machine: Machine, replaces: Value): Value {
+  const settings = named(scope, "settings_that_replace", settingsThatReplace(input));
+  const hash = sha1(text`${machine.bootImage} ${when(replaces, machine.revision, "")}${settings}`);
+  return text`boot-${substring(hash, 0, 12)}`;
 }
 
-function checkVm(checks: Checks, { input, given }: Reading<Described<ContainerVmProps>>, replaces: Value): void {
+function checkVm(checks: Checks, reading: Reading<Described<ContainerVmProps>>, replaces: Value): void {
+  const { input, given } = reading;
   const { say } = checks;
   checks.refuse(
     and(replaces, isSet(input.bootDeviceName)),
@@ -188,6 +212,12 @@ function checkVm(checks: Checks, { input, given }: Reading<Described<ContainerVm
     and(replaces, input.overlap),
     'overlap swaps containers on a running VM, which redeploy "replace" never does; remove one',
   );
+  checks.warn(
+    "adopted_vm_may_stop",
+    and(isSet(input.bootDeviceName), isNull(input.allowStoppingForUpdate)),
+    say`<bootDeviceName> adopts a VM, which Terraform stops if its machine type, account, scopes, network or Shielded VM switches differ from these, as the defaults often do; set <allowStoppingForUpdate> to false to forbid that, or to true to accept it`,
+  );
+  warnOfIpv4Only(checks, reading, input.overlap);
   // A VM with no external IP is reached some other way, as through a load balancer, so nothing is said of it.
   checks.warnEach("ephemeral_address", given(PROXY), (proxy, path) => ({
     when: when(input.externalIp, and(hasDomains(proxy), isNull(input.externalIpAddress)), false),

@@ -5,8 +5,9 @@ import { named } from "../terraform/elements";
 import type { Value } from "../terraform/expression";
 import { isGiven, isSet } from "../terraform/logic";
 import { settings } from "../terraform/normalise";
-import { type ShapeOf, wholeNumber } from "../terraform/schema";
+import { pattern, type ShapeOf, wholeNumber } from "../terraform/schema";
 import { RESOURCE_NAME } from "./names";
+import { KMS_KEY } from "./settings/encryption";
 
 export interface NewDiskOptions {
   /** It can grow later, but never shrink. */
@@ -26,6 +27,26 @@ export interface NewDiskOptions {
    * @default true
    */
   readonly deletionProtection?: boolean;
+  /**
+   * The disk's own labels.
+   * @default - none. A single VM's disk has the VM's in any case
+   */
+  readonly labels?: Record<string, string>;
+  /**
+   * The id of the Cloud KMS key that encrypts it. A change replaces the disk.
+   * @default - the machine's `kmsKey`
+   */
+  readonly kmsKey?: string;
+  /**
+   * The snapshot to fill it from, as `projects/PROJECT/global/snapshots/NAME`. A change replaces the disk.
+   * @default - it starts blank
+   */
+  readonly sourceSnapshot?: string;
+  /**
+   * The name of a snapshot schedule: a `google_compute_resource_policy` in the disk's project and region.
+   * @default - none
+   */
+  readonly snapshotSchedule?: string;
 }
 
 export interface ExistingDiskOptions {
@@ -35,7 +56,7 @@ export interface ExistingDiskOptions {
 
 /** A persistent disk to attach. `Volume.disk` mounts it. */
 export class DataDisk {
-  /** A blank disk that outlives the VM. In a group each member gets its own, which makes the group stateful. */
+  /** A new disk that outlives the VM. In a group each member gets its own, which makes the group stateful. */
   static create(options: NewDiskOptions): DataDisk {
     return new DataDisk(options);
   }
@@ -49,6 +70,10 @@ export class DataDisk {
   declare readonly diskType?: string;
   declare readonly name?: string;
   declare readonly deletionProtection?: boolean;
+  declare readonly labels?: Record<string, string>;
+  declare readonly kmsKey?: string;
+  declare readonly sourceSnapshot?: string;
+  declare readonly snapshotSchedule?: string;
   declare readonly source?: string;
   declare readonly readOnly?: boolean;
 
@@ -68,6 +93,14 @@ export const DATA_DISK: ShapeOf<DataDisk> = {
     diskType: { kind: "string", default: "pd-balanced" },
     name: { kind: "string", rule: RESOURCE_NAME },
     deletionProtection: { kind: "bool", default: true },
+    labels: { kind: "map", item: { kind: "string" } },
+    kmsKey: KMS_KEY,
+    sourceSnapshot: {
+      kind: "string",
+      // A template does not take a bare name.
+      rule: pattern(/(^|\/)global\/snapshots\/[^/]+$/, 'use its id, as in "projects/PROJECT/global/snapshots/NAME"'),
+    },
+    snapshotSchedule: { kind: "string", rule: { ...RESOURCE_NAME, fix: "use the policy's name, not its id or link" } },
     source: { kind: "string" },
     readOnly: FLAG,
   },
@@ -81,10 +114,15 @@ export function diskSettings(scope: Construct, disks: Value<DataDisks>): Value<D
 
 /** Those of `diskSettings` that are to be created. */
 export function newDisks(disks: Value<DataDisks>): Value<DataDisks> {
+  return having(disks, "sizeGb");
+}
+
+/** Those of `diskSettings` that set a field. */
+export function having(disks: Value<DataDisks>, name: keyof DataDisk): Value<DataDisks> {
   return mapToObject(
     disks,
     "device, disk",
     (disk, device) => [device, disk],
-    (disk) => isGiven(get(disk, "sizeGb")),
+    (disk) => isGiven(get(disk, name)),
   );
 }

@@ -33,6 +33,8 @@ export interface Declared {
 export interface DeclareOptions {
   /** A map from image references to the same with a digest, besides those of the lock file. */
   readonly pins?: Value;
+  /** Fields of the `spec` that come from the machine, or null. */
+  readonly machineSpec?: Value;
   /** The declaration's `options` that only some constructs have. Null leaves one out. */
   readonly agentOptions?: ValueMap;
   /** Metadata that the user's own can override. */
@@ -92,7 +94,7 @@ function declareOne(
   const spec = local(
     scope,
     "spec",
-    after(inputChecked, canonicalSpec(input.container, { scope, pin })),
+    after(inputChecked, merge(canonicalSpec(input.container, { scope, pin }), options.machineSpec ?? null)),
     "The canonical declaration: typed, sorted, and with no unset or default field, so equal meaning gives equal JSON.",
   );
   const revision = local(scope, "revision", revealed(call("sha256", call("jsonencode", { spec }))));

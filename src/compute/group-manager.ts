@@ -64,7 +64,12 @@ export function defineManager(scope: Construct, input: GroupInput, parts: Manage
       updatePolicy: {
         ...rollout.updatePolicy,
         // Evening out zones deletes VMs. It also has to be off already when a group gains stateful disks.
-        instanceRedistributionType: when(and(isEven, not(rollout.recreates)), "PROACTIVE", "NONE"),
+        // Google refuses it for members with a time limit.
+        instanceRedistributionType: when(
+          and(isEven, not(rollout.recreates), isNull(input.maxRunDurationSeconds)),
+          "PROACTIVE",
+          "NONE",
+        ),
       },
     },
     meta,

@@ -1,10 +1,10 @@
 import type { ComputeInstanceTemplate } from "@cdktf/provider-google/lib/compute-instance-template";
 import type { Construct } from "constructs";
 import { KEYS } from "../container/metadata-keys";
-import { flatten, get } from "../terraform/collections";
-import { blockIf, blocks, define, type Defined, type MetaArguments } from "../terraform/elements";
+import { flatten } from "../terraform/collections";
+import { define, type Defined, type MetaArguments } from "../terraform/elements";
 import type { Value } from "../terraform/expression";
-import { isGiven, isNull, or, orElse, when } from "../terraform/logic";
+import { isGiven, when } from "../terraform/logic";
 import type { Described } from "../terraform/meta-props";
 import type { Input } from "../terraform/props";
 import { replace, substring, text } from "../terraform/text";
@@ -12,7 +12,8 @@ import { google } from "./bindings";
 import type { DataDisks } from "./data-disk";
 import type { Declared } from "./declare";
 import type { ContainerGroupProps } from "./group-options";
-import { type Machine, takesOnlyHyperdisk } from "./machine";
+import type { Machine } from "./machine";
+import { templateArguments } from "./settings";
 
 /** What an upgrade of this library changes, or adds. None of it is worth a rollout, and the next template has it all. */
 const AGENT_KEYS = [KEYS.agent, KEYS.agentVersion, KEYS.sensitive];
@@ -30,27 +31,7 @@ export function templateMaker(
   { machine, disks, healthTag }: { machine: Machine; disks: Value<DataDisks>; healthTag: Value },
   meta: MetaArguments,
 ): TemplateMaker {
-  // Given no type, the provider asks for pd-standard, which newer machine types refuse.
-  const suitableDiskType = when(takesOnlyHyperdisk(input.machineType), "hyperdisk-balanced", "pd-balanced");
-  const bootDisk = {
-    boot: true,
-    sourceImage: machine.bootImage,
-    diskSizeGb: input.bootDiskSizeGb,
-    diskType: orElse(input.bootDiskType, suitableDiskType),
-  };
-  const dataDisks = blocks(disks, "disk", (disk, device) => {
-    const isNew = isGiven(get(disk, "sizeGb"));
-    return {
-      boot: false,
-      autoDelete: false,
-      deviceName: device,
-      diskSizeGb: get(disk, "sizeGb"),
-      diskType: when(isNew, get(disk, "diskType")),
-      // A template takes a zonal disk by its bare name.
-      source: when(isNew, null, replace(get(disk, "source"), /^.*zones\/[^/]+\/disks\//, "")),
-      mode: when(get(disk, "readOnly"), "READ_ONLY", "READ_WRITE"),
-    };
-  });
+  const settings = templateArguments(input, { bootImage: machine.bootImage, disks });
   return (id, { metadata, shortRevision }, { description, comment, forEach }) =>
     define(
       scope,
@@ -61,18 +42,9 @@ export function templateMaker(
         namePrefix: text`${substring(input.name, 0, 23)}-${shortRevision}-`,
         description,
         region: when(isGiven(input.zone), replace(input.zone, /-[a-z0-9]+$/, ""), input.region),
-        ...machine.arguments,
+        ...settings,
         metadata,
         tags: flatten([input.tags, [healthTag]]),
-        disk: [bootDisk, dataDisks].flat(),
-        networkInterface: [
-          {
-            ...machine.networkInterface,
-            // The firewall rule needs `network` too, but here a bare name would miss a Shared VPC's host project.
-            network: when(isNull(input.subnetwork), orElse(input.network, "default")),
-            accessConfig: [blockIf(or(input.externalIp, input.statefulExternalIp), {})],
-          },
-        ],
       },
       {
         ...meta,

@@ -11,6 +11,7 @@ import { and, exceeds, isNull, isSet, orElse, plus, when } from "../terraform/lo
 import type { Described } from "../terraform/meta-props";
 import type { Reading } from "../terraform/props";
 import type { ContainerGroupProps } from "./group-options";
+import { withGpuTime } from "./settings/gpu";
 
 const USUAL_INITIAL_DELAY_SECONDS = 300;
 const LONGEST_INITIAL_DELAY_SECONDS = 3600;
@@ -30,7 +31,8 @@ export function planTimes(
   const { say } = checks;
   const timings = [ofMainRevision(given), ofCanary(given)].map((each) => timingOf(each, input.drainSeconds));
   const longest = (part: keyof Timing): Value => max(...timings.map((each) => each[part]));
-  const timing = namedTiming(scope, { startSeconds: longest("startSeconds"), stopSeconds: longest("stopSeconds") });
+  const slowest = { startSeconds: longest("startSeconds"), stopSeconds: longest("stopSeconds") };
+  const timing = namedTiming(scope, withGpuTime(slowest, input));
   const longerStart = beyondUsual(timing, "startSeconds");
   const byDefault = min(plus(USUAL_INITIAL_DELAY_SECONDS, longerStart), LONGEST_INITIAL_DELAY_SECONDS);
   const delay = named(scope, "initial_delay", orElse(input.initialDelaySeconds, byDefault));

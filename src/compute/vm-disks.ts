@@ -1,7 +1,7 @@
 import { ComputeDisk } from "@cdktf/provider-google/lib/compute-disk";
 import type { ComputeInstanceConfig } from "@cdktf/provider-google/lib/compute-instance";
 import type { Construct } from "constructs";
-import { get, merge } from "../terraform/collections";
+import { get, isEmpty, merge } from "../terraform/collections";
 import { blocks, type Body, define } from "../terraform/elements";
 import { code, expression, hcl, type Value } from "../terraform/expression";
 import { isGiven, orElse, revealed, when } from "../terraform/logic";
@@ -9,9 +9,11 @@ import type { TerraformOptions } from "../terraform/meta-props";
 import { readScript, sourcePath } from "../terraform/package-files";
 import type { Input } from "../terraform/props";
 import { convert } from "../terraform/schema";
-import { join, text } from "../terraform/text";
+import { join, replace, text } from "../terraform/text";
+import { google } from "./bindings";
 import type { ContainerVmProps } from "./container-vm";
-import { type DataDisk, type DataDisks, newDisks } from "./data-disk";
+import { type DataDisk, type DataDisks, having, newDisks } from "./data-disk";
+import { diskEncryptionKey } from "./settings/encryption";
 
 const PROTECTION_LABEL = "container-vm-protected";
 // Not a valid name, so Google's error quotes it. The provider takes up to 48 characters.
@@ -20,12 +22,14 @@ const REFUSED_SNAPSHOT = "PROTECTED: turn deletion protection off first";
 /** Creates a VM's new disks, and returns the blocks that attach all of them. */
 export function defineVmDisks(
   scope: Construct,
-  input: Input<Pick<ContainerVmProps, "name" | "zone" | "project" | "labels">>,
+  input: Input<Pick<ContainerVmProps, "name" | "zone" | "project" | "labels" | "kmsKey">>,
   disks: Value<DataDisks>,
   meta: TerraformOptions,
 ): Body<ComputeInstanceConfig>["attachedDisk"] {
   const script = readScript(sourcePath("compute", "protect-disk.sh"));
-  const each = (name: keyof DataDisk): Value => get(code("each.value") as Value<DataDisk>, name);
+  const withKeys = having(disks, "kmsKey");
+  // A construct knows if no disk has a key of its own, and then needs no dynamic block.
+  const kmsKey = isEmpty(withKeys) === true ? input.kmsKey : orElse(each("kmsKey"), input.kmsKey);
   // It is defined even with no disks: Terraform runs no provisioner for a resource that has left the configuration.
   const created = define(
     scope,
@@ -37,7 +41,11 @@ export function defineVmDisks(
       name: orElse(each("name"), text`${input.name}-${code("each.key")}`),
       size: each("sizeGb"),
       type: each("diskType"),
-      labels: expression(merge(input.labels, { [PROTECTION_LABEL]: convert("string", each("deletionProtection")) })),
+      labels: expression(
+        merge(input.labels, each("labels"), { [PROTECTION_LABEL]: convert("string", each("deletionProtection")) }),
+      ),
+      snapshot: each("sourceSnapshot"),
+      diskEncryptionKey: diskEncryptionKey(kmsKey),
       createSnapshotBeforeDestroy: each("deletionProtection"),
       createSnapshotBeforeDestroyPrefix: when(each("deletionProtection"), REFUSED_SNAPSHOT),
     },
@@ -61,9 +69,28 @@ export function defineVmDisks(
       },
     },
   );
+  defineSnapshotSchedules(scope, created.self, having(disks, "snapshotSchedule"), meta);
   return blocks(disks, "attached_disk", (disk, device) => ({
     deviceName: device,
     source: when(isGiven(get(disk, "sizeGb")), hcl`${created.self}[${device}].self_link`, get(disk, "source")),
     mode: when(get(disk, "readOnly"), "READ_ONLY", "READ_WRITE"),
   }));
+}
+
+function defineSnapshotSchedules(scope: Construct, created: Value, disks: Value, { provider }: TerraformOptions): void {
+  if (isEmpty(disks) === true) return;
+  const ofDisk = (name: string): Value => hcl`${created}[each.key].${code(name)}`;
+  // Unlike its name, a disk's id is unknown while it is being replaced, which makes the attachment again too.
+  const disk = replace(ofDisk("id"), /^.*\//, "");
+  define(
+    scope,
+    "snapshot_schedule",
+    google.ComputeDiskResourcePolicyAttachment,
+    { project: ofDisk("project"), zone: ofDisk("zone"), disk, name: each("snapshotSchedule") },
+    { forEach: revealed(disks), provider },
+  );
+}
+
+function each(name: keyof DataDisk): Value {
+  return get(code("each.value") as Value<DataDisk>, name);
 }

@@ -1,10 +1,10 @@
 // A resource's arguments as values, checked by the provider's own types.
 import type { IResolvable, TerraformMetaArguments } from "cdktf";
-import { mapToList } from "./collections";
-import { code, Expression, type ItemOf, type Value } from "./expression";
+import { isEmpty, mapToList } from "./collections";
+import { code, Expression, expression, type ItemOf, type Value } from "./expression";
 import { when } from "./logic";
 
-/** Blocks whose number only Terraform knows. They arise in modules alone: constructs know their own structure. */
+/** Blocks whose number only Terraform knows. A construct knows its structure, except under `for_each`. */
 export class DynamicBlock<Content = AnyBody> {
   constructor(
     readonly forEach: Value,
@@ -64,6 +64,11 @@ export function blocks<T, Content extends object>(
     return new DynamicBlock(collection, content(code(`${name}.value`), code(`${name}.key`)));
   }
   return mapToList(collection, "", (item, key) => content(item, key) as Value) as unknown as Content[];
+}
+
+/** A map as an argument, where a plain object would be a block. One that is known to be empty is left out. */
+export function mapArgument(map: Value): Expression | undefined {
+  return isEmpty(map) === true ? undefined : expression(map);
 }
 
 export function blockIf<Content extends object>(condition: Value, content: Content): Block<Content> {

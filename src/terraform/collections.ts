@@ -174,6 +174,9 @@ export const distinct = computable("distinct", (list: Value[]) => [
   ...new Map(list.map((item) => [JSON.stringify(item), item])).values(),
 ]);
 
+/** The whole numbers from 0 to below `limit`, which Terraform holds to 1024. */
+export const range = computable("range", (limit: number) => [...Array.from({ length: Math.min(limit, 1024) }).keys()]);
+
 export const sort = computable("sort", (list: string[]) => [...list].sort(byBytes));
 
 /** Whether two items of a list have the same `identity`. False for anything but a list of such items. */

@@ -9,8 +9,9 @@ import {
 import { Construct } from "constructs";
 import { type AnyBody, type Argument, type Body, DynamicBlock, type Exact } from "./body";
 import { call, code, Expression, hcl, holdsToken, isList, isMap, snakeCase, type Value } from "./expression";
-import { when } from "./logic";
+import { attempt, when } from "./logic";
 import { ModuleStack } from "./module-stack";
+import { refusePartialOverrides } from "./overrides";
 import { fromString, toToken } from "./tokens";
 
 export { blockIf, blocks, type Body } from "./body";
@@ -58,12 +59,28 @@ export function define<Element extends TerraformElement, Config, Given extends B
   } as Config);
   if (meta.count !== undefined) element.addOverride("count", toToken(meta.count));
   if (meta.forEach !== undefined) element.addOverride("for_each", toToken(meta.forEach));
-  ModuleStack.around(scope)?.recordElement(element, { ...meta, body: body as AnyBody });
+  const module = ModuleStack.around(scope);
+  if (module) module.recordElement(element, { ...meta, body: body as AnyBody });
+  else completeConstruct(element, body as AnyBody);
 
   const self = fromString(element.fqn) as Expression;
   const attribute = (path: string): Expression =>
     meta.count === undefined ? hcl`${self}.${code(path)}` : call("one", hcl`${self}[*].${code(path)}`);
   return { element, self, attribute };
+}
+
+function completeConstruct(element: TerraformElement, body: AnyBody): void {
+  const expressions: string[] = [];
+  for (const [name, argument] of Object.entries(body)) {
+    if (argument instanceof Expression) expressions.push(snakeCase(name));
+    // Under `for_each`, whether a block exists may differ from one instance to the next.
+    if (argument instanceof DynamicBlock) {
+      const content = Object.entries(argument.content).map(([inner, value]) => [snakeCase(inner), toCdktf(value)]);
+      const block = { for_each: toToken(argument.forEach), content: Object.fromEntries(content) };
+      element.addOverride(`dynamic.${snakeCase(name)}`, block);
+    }
+  }
+  refusePartialOverrides(element, expressions);
 }
 
 /** Like `define`, for an element that exists only if `condition` holds. */
@@ -111,6 +128,11 @@ export function local<T>(scope: Construct, name: string, value: Value<T>, commen
 /** A value for a construct's public member. Unlike our own references to locals, cdktf carries it to other stacks. */
 export function exposed(scope: Construct, name: string, value: Value): TerraformLocal {
   return new TerraformLocal(scope, `exposed_${name}`, toToken(value));
+}
+
+/** `exposed` for text that may be null. State keeps no null output, so another stack finds none to read. */
+export function exposedOrNull(scope: Construct, name: string, value: Value): string {
+  return toToken(attempt(fromString(exposed(scope, name, value).asString)));
 }
 
 /** Names a value that is used more than once, unless its structure is known and there is more to work out at synth. */

@@ -60,8 +60,11 @@ export function setting<T, Name extends FieldName<T>>(
   return field.default === undefined ? attempt(value) : attempt(call("coalesce", value), field.default);
 }
 
-/** Every `setting` of an object whose fields are all scalars. */
+/** Every field of an object that holds no other: each `setting`, and its lists and maps typed. */
 export function settings<T>(shape: Shape<T>, object: Value<NoInfer<T>>): Value<T> {
-  const names = Object.keys(shape.fields) as FieldName<T>[];
-  return Object.fromEntries(names.map((name) => [snakeCase(name), setting(shape, object, name)]));
+  const entries = Object.entries(shape.fields).map(([name, field]) => [
+    snakeCase(name),
+    isScalar(field) ? setting(shape, object, name as FieldName<T>) : normalise(field, fieldValue(object, name)),
+  ]);
+  return Object.fromEntries(entries);
 }

@@ -71,6 +71,7 @@ test("the modules' resource addresses", () => {
      [
        "google_secret_manager_secret_iam_member.secret_access (for_each)",
        "google_compute_disk.data (for_each)",
+       "google_compute_disk_resource_policy_attachment.snapshot_schedule (for_each)",
        "google_compute_instance.this",
        "null_resource.redeploy (count)",
      ],

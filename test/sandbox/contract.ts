@@ -18,6 +18,8 @@ export interface MachineSpec {
   readonly bootDiskId: string;
   readonly bootDiskSizeGb: number;
   readonly disks: readonly AttachedDisk[];
+  /** How many GPUs the stand-in for `cos-extensions` finds. */
+  readonly gpus?: number;
 }
 
 /** What the API does to hardware. Without Linux and root, one that runs nothing takes its place. */

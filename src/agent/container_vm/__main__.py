@@ -10,7 +10,7 @@ import traceback
 from dataclasses import replace
 from typing import NoReturn, Protocol
 
-from . import host, journal, konlet, shutdown, volumes
+from . import host, ipv6, journal, konlet, shutdown, volumes
 from .containers import LABEL
 from .controller import Controller
 from .docker import Docker
@@ -115,6 +115,8 @@ class Agent:
         if not self._is_booted:
             self._await_boot(waiter)
             self._is_booted = True
+        declaration = self._wanted.declaration or self._services.state.good
+        ipv6.set_open(bool(declaration and declaration.options.ipv6))
         return self._controller.pursue(self._wanted, waiter)
 
     def _vet(self, wanted: Wanted) -> Wanted:

@@ -66,6 +66,7 @@ def _options(fields: Fields) -> Options:
     return Options(
         rollback=fields.flag("rollback", True),
         report_logs=fields.flag("reportLogs", True),
+        ipv6=fields.flag("ipv6"),
         health_port=fields.port("healthPort", 0),
         overlap=fields.flag("overlap"),
         drain_seconds=fields.number("drainSeconds", 30),
@@ -76,6 +77,7 @@ def _options(fields: Fields) -> Options:
 
 def _spec(fields: Fields, text: str, revision: str, key: str, options: Options) -> Declaration:
     token = fields.text("redeployToken", "")
+    gpu_driver = fields.optional("gpu", lambda gpu: gpu.text("driverVersion", "default", NAME)) or ""
     ports = fields.each("ports", docker_settings.port)
     front = fields.optional("proxy", _proxy)
     # A proxy takes the containers off the host's network, as ports do.
@@ -88,7 +90,7 @@ def _spec(fields: Fields, text: str, revision: str, key: str, options: Options) 
         mounts = item.each("volumeMounts", lambda mount: _mount(mount, volumes))
         own = {key: value for key, value in item.raw.items() if key not in AGENT_SIDE}
         used = [sources[mount["name"]] for mount in item.raw.get("volumeMounts", [])]
-        return _container(item, mounts, digest(own, used, network, token))
+        return _container(item, mounts, digest(own, used, network, token, *filter(None, [gpu_driver])))
 
     declared = fields.each("containers", container)
     if not declared:
@@ -107,7 +109,7 @@ def _spec(fields: Fields, text: str, revision: str, key: str, options: Options) 
     waits_for_exit = fields.flag("waitForExit")
     if waits_for_exit and policy == "Always":
         raise invalid(f"{fields.path}.waitForExit", "needs the restartPolicy OnFailure or Never")
-    return Declaration(text, revision, key, containers, token, ports, front, waits_for_exit, options)
+    return Declaration(text, revision, key, containers, token, ports, front, waits_for_exit, options, gpu_driver)
 
 
 def _task(fields: Fields, main: Container, volumes: Volumes, key: str) -> Container:

@@ -6,6 +6,7 @@ import contextlib
 import errno
 import glob
 import os
+import re
 import time
 
 from . import host, journal
@@ -14,6 +15,7 @@ from .metadata import Metadata
 from .model import Disk
 from .waiting import Waiter
 
+LINKS = "/dev/disk/by-id/google-"
 DEVICE_WAIT_SECONDS = 10
 BLANK_BYTES = 4 * 1024 * 1024
 # The statuses of blkid for "no signature", and of fsck for "errors were repaired".
@@ -22,7 +24,11 @@ REPAIRED = (1, 2, 3)
 
 
 def device_of(disk: Disk) -> str:
-    return f"/dev/disk/by-id/google-{disk.device_name}" + (f"-part{disk.partition}" if disk.partition else "")
+    link = f"{LINKS}{disk.device_name}"
+    # An NVMe local SSD is linked by its number, whatever its device name.
+    if re.fullmatch("local-ssd-[0-9]+", disk.device_name) and not os.path.lexists(link):
+        link = LINKS + disk.device_name.replace("ssd", "nvme-ssd")
+    return link + (f"-part{disk.partition}" if disk.partition else "")
 
 
 def is_mounted(disk: Disk) -> bool:
@@ -45,7 +51,7 @@ def is_mounted_for(disk: Disk, pid: int, targets: list[str]) -> bool:
 def attachments() -> frozenset[tuple[str, int]]:
     """Each disk's link and device number. They change whenever one is attached, detached or swapped."""
     found = set()
-    for link in glob.glob("/dev/disk/by-id/google-*"):
+    for link in glob.glob(f"{LINKS}*"):
         with contextlib.suppress(OSError):
             found.add((link, os.stat(link).st_rdev))
     return frozenset(found)

@@ -138,6 +138,7 @@ class Proxy:
 class Options:
     rollback: bool = True
     report_logs: bool = True
+    ipv6: bool = False
     health_port: int = 0
     overlap: bool = False
     # How long connections get to end after an overlap, and how long a VM that shuts down serves on.
@@ -160,6 +161,8 @@ class Declaration:
     proxy: Proxy | None
     waits_for_exit: bool
     options: Options
+    # The version that is asked for. Empty without GPUs.
+    gpu_driver: str = ""
     # The paths of the values that Terraform marks sensitive. None where it cannot tell.
     sensitive_fields: list[str] | None = None
     # See layout.py.

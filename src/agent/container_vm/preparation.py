@@ -10,7 +10,7 @@ import posixpath
 from dataclasses import asdict
 from typing import Any
 
-from . import health, host, leftovers, preflight, proxy, runs, sensitive
+from . import gpu, health, host, leftovers, preflight, proxy, runs, sensitive
 from .containers import LABEL, PREFIX, Found, Label
 from .docker import DockerError
 from .errors import Failure
@@ -43,6 +43,7 @@ class Preparation:
             self._find_existing_containers()
             self._fetch_secrets()
             self._pull_images()
+            self._install_gpu_driver()
             self._mount_volumes()
             self._write_files()
             self._open_firewall()
@@ -88,6 +89,10 @@ class Preparation:
             self._images[container.name] = image or {"Id": image_id}
             if not found:
                 preflight.check_architecture(container, self._images[container.name])
+
+    def _install_gpu_driver(self) -> None:
+        if self._declaration.gpu_driver:
+            gpu.ensure_driver(self._declaration.gpu_driver, self._waiter, self._progress)
 
     def _mount_volumes(self) -> None:
         for container in [each for each in self._containers if each.role == "proxy"]:
@@ -209,6 +214,8 @@ class Preparation:
                 "Mounts": self._mounts(container, missing_paths),
             },
         }
+        if self._declaration.gpu_driver and container.role not in ("holder", "proxy"):
+            gpu.hand_over(body, image)
         try:
             container_id = services.docker.create(_docker_name(container, network), body)
         except DockerError as error:

@@ -51,6 +51,7 @@ mkdir -p dev/{pts,shm,mqueue}
 for device in null zero full random urandom tty; do [[ -e dev/$device ]] || cp -a "/dev/$device" dev/; done
 mount -t devpts -o newinstance,ptmxmode=666,mode=620,gid=5 devpts dev/pts
 mount -t tmpfs -o mode=1777,nosuid,nodev tmpfs dev/shm
+rm -f dev/nvidia*
 ln -sf pts/ptmx dev/ptmx
 ln -sf null dev/console
 

@@ -151,6 +151,7 @@ export class Machine {
       "etc/environment": lines([environment]),
       "etc/systemd/system.conf": lines(["[Manager]", `DefaultEnvironment=${environment}`]),
       "etc/sandbox/network": network.guestSetup(this.address, this.spec),
+      "etc/sandbox/gpus": lines([String(this.spec.gpus ?? 0)]),
       "etc/ssl/certs/ca-certificates.crt": certificateAuthority,
     };
     for (const [path, text] of Object.entries(files)) writeFile(join(this.directory, "layer", path), text);

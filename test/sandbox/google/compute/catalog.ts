@@ -10,13 +10,14 @@ export const REGIONS: Record<string, string[]> = {
 
 const MACHINE_TYPES = [
   ...["e2-micro", "e2-small", "e2-medium", "f1-micro", "g1-small", "n1-standard-1", "t2a-standard-1", "c4a-standard-1"],
-  ...["e2", "n1", "n2", "n2d", "t2d", "t2a", "c4a"].flatMap((series) =>
+  ...["e2", "n1", "n2", "n2d", "t2d", "t2a", "c4a", "n4"].flatMap((series) =>
     [2, 4, 8].map((cpus) => `${series}-standard-${cpus}`),
   ),
+  ...["c3", "g2"].flatMap((series) => [4, 8].map((cpus) => `${series}-standard-${cpus}`)),
   ...[2, 4, 8].flatMap((cpus) => [`e2-highmem-${cpus}`, `e2-highcpu-${cpus}`]),
 ];
 
-const DISK_TYPES = ["pd-standard", "pd-balanced", "pd-ssd", "pd-extreme", "hyperdisk-balanced"];
+const DISK_TYPES = ["pd-standard", "pd-balanced", "pd-ssd", "pd-extreme", "hyperdisk-balanced", "local-ssd"];
 
 /** What exists before anyone has created anything: projects, regions, zones and machine types. */
 export function serveCatalog(cloud: Cloud): void {

@@ -4,6 +4,7 @@ import type { Cloud } from "../cloud";
 import { Collection, labelFields } from "./collection";
 import type { Images } from "./images";
 import { ZONAL } from "./links";
+import { policyLinks, serveResourcePolicies, withPolicyActions } from "./resource-policies";
 import { Snapshots } from "./snapshots";
 
 const DEFAULT_SIZE_GB = 500;
@@ -17,8 +18,12 @@ export class Disks {
     private readonly images: Images,
   ) {
     this.snapshots = new Snapshots(cloud);
+    serveResourcePolicies(cloud);
     const view = (disk: Json): Json => ({ users: cloud.store.usersOf(disk).map(({ selfLink }) => selfLink) });
-    new Collection(cloud, { kind: "disk", places: [ZONAL], view })
+    withPolicyActions(
+      cloud,
+      new Collection(cloud, { kind: "disk", places: [ZONAL], view, uses: (disk) => disk.resourcePolicies }),
+    )
       .insertWith(
         (fields, zone) => this.add(this.prepare(fields, zone), zone),
         (disk) => this.provision(disk),
@@ -59,6 +64,8 @@ export class Disks {
       ...(image && { sourceImage: image.selfLink, sourceImageId: image.id, architecture: image.architecture }),
       ...(snapshot && { sourceSnapshot: snapshot.selfLink, sourceSnapshotId: snapshot.id }),
       type: store.resolve("resource.type", fields.type || "pd-standard", `${zone}/diskTypes`).selfLink,
+      resourcePolicies: policyLinks(this.cloud, fields.resourcePolicies, zone),
+      diskEncryptionKey: keyInUse(fields.diskEncryptionKey),
       sizeGb: String(sizeGb),
       status: "CREATING",
     };
@@ -90,4 +97,9 @@ export class Disks {
       disk.sizeGb = String(sizeGb);
     };
   }
+}
+
+/** Google names the version of the key that it used. Nothing is encrypted here. */
+function keyInUse(given: Json | undefined): Json | undefined {
+  return given?.kmsKeyName ? { kmsKeyName: `${given.kmsKeyName}/cryptoKeyVersions/1` } : undefined;
 }

@@ -54,6 +54,9 @@ export function schedulingField(given: Json = {}): Json {
     const why = "Scheduling must have preemptible be false when AutomaticRestart is true or maintenance is MIGRATE.";
     throw invalidField("resource.scheduling.preemptible", true, why);
   }
+  if (scheduling.maxRunDuration && !preemptible && !scheduling.instanceTerminationAction) {
+    throw invalidField("resource.scheduling.maxRunDuration", "", "It needs an instance termination action.");
+  }
   return {
     ...scheduling,
     preemptible,

@@ -8,6 +8,9 @@ import { Collection, labelFields } from "./collection";
 import { metadataField, schedulingField, serviceAccountsField, tagsField } from "./instance-fields";
 import type { Instances } from "./instances";
 import { pathOf, placeOf, ZONAL } from "./links";
+import { ipv6Fields } from "./networks";
+import { withPolicyActions } from "./resource-policies";
+import { checkHardware, isLocalSsd } from "./series";
 
 interface Parts {
   readonly instances: Instances;
@@ -20,10 +23,11 @@ export function serveInstances(cloud: Cloud, { instances, addresses, accounts, g
   const uses = (instance: Json): (string | undefined)[] => [
     ...instance.disks.map(({ source }: Json) => source),
     ...instance.networkInterfaces.flatMap(({ network, subnetwork }: Json) => [network, subnetwork]),
+    ...instance.resourcePolicies,
     ...ipsOf(instance).map((ip) => addresses.reservationOf(ip)?.selfLink),
   ];
 
-  new Collection(cloud, { kind: "instance", places: [ZONAL], uses })
+  withPolicyActions(cloud, new Collection(cloud, { kind: "instance", places: [ZONAL], uses }))
     .insertWith(
       (fields, zone) => instances.add(fields, zone),
       (instance) => instances.start(instance),
@@ -36,13 +40,24 @@ export function serveInstances(cloud: Cloud, { instances, addresses, accounts, g
     })
     .labelled()
     .action("start", (instance) => () => instances.start(instance))
-    .action("stop", (instance) => () => instances.stop(instance))
+    .action("startWithEncryptionKey", (instance) => () => instances.start(instance))
+    .action("stop", (instance, { query }) => {
+      if (instance.disks.some(isLocalSsd) && !query.has("discardLocalSsd")) {
+        throw badRequest("VM has a Local SSD attached but an undefined value for `discard-local-ssd`.");
+      }
+      return () => instances.stop(instance);
+    })
     .action("reset", (instance) => () => instances.reset(instance))
     .action("attachDisk", (instance, { body }) => instances.attachDisk(instance, body))
     .action("detachDisk", (instance, { query }) => instances.detachDisk(instance, query.get("deviceName")))
     .action("setMetadata", (instance, { body }) => swap(instance, "metadata", body, metadataField(body)))
     .action("setTags", (instance, { body }) => swap(instance, "tags", body, tagsField(body)))
-    .action("setScheduling", (instance, { body }) => set(instance, { scheduling: schedulingField(body) }))
+    .action("setScheduling", (instance, { body }) => {
+      const scheduling = schedulingField(body);
+      checkHardware({ ...instance, scheduling, disks: [] });
+      return set(instance, { scheduling });
+    })
+    .action("setMinCpuPlatform", (instance, { body }) => setWhileStopped(instance, body))
     .action("setDeletionProtection", (instance, { query }) =>
       set(instance, { deletionProtection: query.get("deletionProtection") !== "false" }),
     )
@@ -53,6 +68,7 @@ export function serveInstances(cloud: Cloud, { instances, addresses, accounts, g
     })
     .action("setMachineType", (instance, { body }) => {
       const machineType = instances.machineTypeFor(body.machineType, instance.disks[0], placeOf(instance.selfLink));
+      instances.checkMachineType(instance, machineType);
       return setWhileStopped(instance, { machineType });
     })
     .action("setServiceAccount", (instance, { body }) =>
@@ -69,9 +85,23 @@ export function serveInstances(cloud: Cloud, { instances, addresses, accounts, g
       return set(nic, { accessConfigs: [instances.accessConfig(body, zone)] });
     })
     .action("deleteAccessConfig", ({ networkInterfaces: [nic] }) => set(nic, { accessConfigs: [] }))
+    .action(
+      "updateNetworkInterface",
+      ({ networkInterfaces }, { body, query }) => {
+        if (!body.stackType) throw badRequest("The sandbox changes only the stack type of a network interface.");
+        const nic = networkInterfaces.find(({ name }: Json) => name === query.get("networkInterface"));
+        const none = { ipv6Address: undefined, ipv6AccessConfigs: undefined };
+        return set(nic, { ...none, ...ipv6Fields(body, cloud.store.get(nic.subnetwork)) });
+      },
+      "PATCH",
+    )
     .change("PUT", "", "update", (instance, { body }) => {
       checkFingerprint(body.fingerprint, instance.fingerprint, "instance");
-      return set(instance, { description: body.description, ...labelFields(body.labels) });
+      return set(instance, {
+        description: body.description,
+        canIpForward: body.canIpForward ?? false,
+        ...labelFields(body.labels),
+      });
     })
     .read("GET", "/getGuestAttributes", "getGuestAttributes", (instance, { query }) =>
       guestAttributes.query(instance, query),

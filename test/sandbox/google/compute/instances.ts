@@ -8,10 +8,14 @@ import { labelFields } from "./collection";
 import type { Disks } from "./disks";
 import { metadataField, schedulingField, serviceAccountsField, tagsField } from "./instance-fields";
 import { pathOf, placeOf } from "./links";
-import type { Networks } from "./networks";
+import { checkNetworks, ipv6Fields, type Networks } from "./networks";
+import { policyLinks } from "./resource-policies";
+import { acceleratorsOf, checkDiskType, checkHardware, defaultDiskType, isLocalSsd } from "./series";
 
 const SHUTDOWN_SECONDS = 120;
 const PREEMPTION_SECONDS = 30;
+// The API says 375, which would be slow to format.
+const LOCAL_SSD_ACTUAL_GB = 1;
 
 /** The life of a VM, whether a request or a group manager drives it. */
 export class Instances {
@@ -26,10 +30,19 @@ export class Instances {
     const { disks, accounts } = this.parts;
     store.checkAvailable(`${zone}/instances`, fields.name);
     if (!fields.disks?.[0]?.boot) throw invalidField("resource.disks", "", "The first disk must be a boot disk.");
-    if (fields.networkInterfaces?.length !== 1) throw badRequest("A VM in the sandbox has one network interface.");
+    if (!fields.networkInterfaces?.length) throw badRequest("At least one network interface is required.");
 
-    const wanted: Json[] = fields.disks.map((entry: Json, index: number) =>
-      entry.source ? this.attachable(entry, zone) : disks.prepare(newDiskFields(entry, fields.name, index), zone),
+    const wanted: (Json | undefined)[] = fields.disks.map((entry: Json, index: number) => {
+      if (isLocalSsd(entry)) return undefined;
+      return entry.source ? this.attachable(entry, zone) : disks.prepare(newDiskFields(entry, fields, index), zone);
+    });
+    const machineType = this.machineTypeFor(fields.machineType, wanted[0]!, zone);
+    const scheduling = schedulingField(fields.scheduling);
+    for (const disk of wanted) if (disk) checkDiskType(machineType, disk.type);
+    checkHardware({ ...fields, scheduling });
+    checkNetworks(
+      fields.networkInterfaces.map((nic: Json) => this.parts.networks.subnetworkFor(nic, zone)),
+      fields,
     );
     const deviceNames = fields.disks.map(({ deviceName }: Json, index: number) => deviceName || defaultDevice(index));
     if (new Set(deviceNames).size < deviceNames.length) throw duplicateDevice(deviceNames);
@@ -40,19 +53,27 @@ export class Instances {
       shieldedInstanceConfig: { enableSecureBoot: false, enableVtpm: true, enableIntegrityMonitoring: true },
       ...fields,
       ...labelFields(fields.labels),
-      machineType: this.machineTypeFor(fields.machineType, wanted[0], zone),
+      machineType,
+      guestAccelerators: acceleratorsOf(fields),
+      resourcePolicies: policyLinks(this.cloud, fields.resourcePolicies, zone),
       metadata: metadataField(fields.metadata),
       tags: tagsField(fields.tags),
-      scheduling: schedulingField(fields.scheduling),
+      scheduling,
       serviceAccounts: serviceAccountsField(fields.serviceAccounts, accounts),
-      networkInterfaces: [this.networkInterface(fields.networkInterfaces[0], zone)],
+      networkInterfaces: fields.networkInterfaces.map((nic: Json, index: number) =>
+        this.networkInterface(nic, index, zone),
+      ),
       cpuPlatform: "Intel Broadwell",
       fingerprint: fingerprint(fields),
       params: undefined,
+      // For tests: Google shows these only through Resource Manager.
+      resourceManagerTags: fields.params?.resourceManagerTags ?? fields.resourceManagerTags,
       status: "PROVISIONING",
     });
     instance.disks = wanted.map((disk, index) =>
-      attachment(fields.disks[index], disk.selfLink ? disk : disks.add(disk, zone), index),
+      disk
+        ? attachment(fields.disks[index], disk.selfLink ? disk : disks.add(disk, zone), index)
+        : localSsd(fields.disks[index], index),
     );
     return instance;
   }
@@ -60,8 +81,9 @@ export class Instances {
   async start(instance: Json): Promise<void> {
     if (instance.status === "RUNNING") return;
     instance.status = "STAGING";
-    for (const { source } of instance.disks) await this.parts.disks.provision(this.cloud.store.get(source));
-    for (const config of instance.networkInterfaces[0].accessConfigs) {
+    for (const { source } of persistentDisks(instance)) await this.parts.disks.provision(this.cloud.store.get(source));
+    for (const { diskId } of localSsds(instance)) await this.cloud.hypervisor.createDisk(diskId, LOCAL_SSD_ACTUAL_GB);
+    for (const config of accessConfigs(instance)) {
       config.natIP ??= this.parts.addresses.claimExternal(undefined, instance.zone);
     }
     instance.lastStartTimestamp = timestamp();
@@ -79,7 +101,8 @@ export class Instances {
     const wasOn = instance.status === "RUNNING";
     instance.status = "STOPPING";
     if (wasOn) await this.cloud.hypervisor.powerOff(instance.id, graceSeconds);
-    for (const config of instance.networkInterfaces[0].accessConfigs) {
+    for (const { diskId } of localSsds(instance)) await this.cloud.hypervisor.deleteDisk(diskId);
+    for (const config of accessConfigs(instance)) {
       if (!this.parts.addresses.reservationOf(config.natIP)) delete config.natIP;
     }
     Object.assign(instance, { status: "TERMINATED", lastStopTimestamp: timestamp() });
@@ -101,7 +124,7 @@ export class Instances {
   async delete(instance: Json): Promise<void> {
     const { store } = this.cloud;
     await this.stop(instance);
-    for (const { source, autoDelete } of instance.disks) {
+    for (const { source, autoDelete } of persistentDisks(instance)) {
       const disk = store.find(source);
       if (disk && autoDelete && store.usersOf(disk).length === 1) await this.parts.disks.delete(disk);
     }
@@ -110,6 +133,7 @@ export class Instances {
 
   attachDisk(instance: Json, entry: Json): () => Promise<void> {
     const disk = this.attachable(entry, placeOf(instance.selfLink));
+    checkDiskType(instance.machineType, disk.type);
     const index = Math.max(...instance.disks.map((other: Json) => other.index)) + 1;
     const added = attachment(entry, disk, index);
     if (instance.disks.some(({ deviceName }: Json) => deviceName === added.deviceName)) {
@@ -139,6 +163,14 @@ export class Instances {
     return type.selfLink;
   }
 
+  /** Checks another machine type against what a VM has. */
+  checkMachineType(instance: Json, machineType: string): void {
+    if (instance.disks.some(isLocalSsd)) throw badRequest("The machine type of a VM with Local SSD cannot be changed.");
+    for (const { source } of instance.disks) checkDiskType(machineType, this.cloud.store.get(source).type);
+    // Only a new request says which interface it wants.
+    checkHardware({ ...instance, machineType, disks: [] });
+  }
+
   accessConfig(config: Json, zone: string): Json {
     return {
       kind: "compute#accessConfig",
@@ -149,17 +181,17 @@ export class Instances {
     };
   }
 
-  private networkInterface(nic: Json, zone: string): Json {
+  private networkInterface(nic: Json, index: number, zone: string): Json {
     const subnetwork = this.parts.networks.subnetworkFor(nic, zone);
     return {
       ...nic,
       kind: "compute#networkInterface",
-      name: "nic0",
+      name: `nic${index}`,
       network: subnetwork.network,
       subnetwork: subnetwork.selfLink,
       networkIP: this.parts.addresses.claimInternal(nic.networkIP, subnetwork),
       accessConfigs: (nic.accessConfigs ?? []).map((config: Json) => this.accessConfig(config, zone)),
-      stackType: nic.stackType || "IPV4_ONLY",
+      ...ipv6Fields(nic, subnetwork),
       fingerprint: fingerprint(nic),
     };
   }
@@ -178,7 +210,9 @@ export class Instances {
     return disk;
   }
 
-  private machineSpec({ id, name, disks: [boot, ...others], networkInterfaces: [nic] }: Json): MachineSpec {
+  private machineSpec(instance: Json): MachineSpec {
+    const { id, name, guestAccelerators } = instance;
+    const [[boot, ...others], [nic]] = [persistentDisks(instance), instance.networkInterfaces];
     return {
       id,
       name,
@@ -186,7 +220,8 @@ export class Instances {
       externalIp: nic.accessConfigs[0]?.natIP,
       bootDiskId: this.hardware(boot).diskId,
       bootDiskSizeGb: Number(boot.diskSizeGb),
-      disks: others.map((entry: Json) => this.hardware(entry)),
+      disks: [...others.map((entry: Json) => this.hardware(entry)), ...localSsds(instance)],
+      gpus: guestAccelerators[0]?.acceleratorCount ?? 0,
     };
   }
 
@@ -200,13 +235,33 @@ const defaultDevice = (index: number): string => `persistent-disk-${index}`;
 const duplicateDevice = (names: unknown): Error =>
   invalidField("resource.disks.deviceName", names, "Device names must be unique within an instance.");
 
-function newDiskFields({ initializeParams = {}, mode }: Json, instanceName: string, index: number): Json {
-  const { diskName, diskSizeGb, diskType, sourceImage, sourceSnapshot, labels } = initializeParams;
+const persistentDisks = ({ disks }: Json): Json[] => disks.filter((disk: Json) => !isLocalSsd(disk));
+
+const accessConfigs = ({ networkInterfaces }: Json): Json[] =>
+  networkInterfaces.flatMap((nic: Json) => nic.accessConfigs);
+
+/** The guest finds an NVMe one by its number, whatever its device name. */
+function localSsds({ id, disks }: Json): AttachedDisk[] {
+  return disks.filter(isLocalSsd).map((disk: Json, number: number) => ({
+    diskId: `${id}-ssd-${number}`,
+    deviceName: disk.interface === "NVME" ? `local-nvme-ssd-${number}` : disk.deviceName,
+    readOnly: false,
+  }));
+}
+
+function localSsd(entry: Json, index: number): Json {
+  const fields = { ...entry, initializeParams: undefined };
+  return { kind: "compute#attachedDisk", mode: "READ_WRITE", boot: false, diskSizeGb: "375", ...fields, index };
+}
+
+function newDiskFields({ initializeParams = {}, mode, diskEncryptionKey }: Json, instance: Json, index: number): Json {
+  const { diskName, diskSizeGb, diskType, sourceImage, sourceSnapshot, labels, resourcePolicies } = initializeParams;
   if (mode === "READ_ONLY" && !sourceImage) {
     throw invalidField(`resource.disks[${index}].mode`, mode, "A new blank disk cannot be attached read-only.");
   }
-  const name = diskName || (index === 0 ? instanceName : `${instanceName}-${index}`);
-  return { name, sizeGb: diskSizeGb, type: diskType, sourceImage, sourceSnapshot, labels };
+  const name = diskName || (index === 0 ? instance.name : `${instance.name}-${index}`);
+  const type = diskType || defaultDiskType(instance.machineType);
+  return { name, sizeGb: diskSizeGb, type, sourceImage, sourceSnapshot, labels, resourcePolicies, diskEncryptionKey };
 }
 
 function attachment(entry: Json, disk: Json, index: number): Json {
@@ -219,7 +274,8 @@ function attachment(entry: Json, disk: Json, index: number): Json {
     index,
     boot: index === 0,
     autoDelete: entry.autoDelete ?? false,
-    interface: "SCSI",
+    interface: entry.interface || "SCSI",
+    diskEncryptionKey: disk.diskEncryptionKey,
     diskSizeGb: disk.sizeGb,
     architecture: disk.architecture,
   };

@@ -1,3 +1,4 @@
+import { randomInt } from "node:crypto";
 import type { Egress } from "../../contract";
 import { invalidField } from "../api/errors";
 import { fingerprint, type Json } from "../api/json";
@@ -129,4 +130,30 @@ export class Networks {
     }));
     return { ...fields, network: this.linkOf(fields.network, region), nats };
   }
+}
+
+/** Each of a VM's interfaces needs a network of its own, and IPv6 a subnetwork that has it. */
+export function checkNetworks(subnetworks: Json[], { networkInterfaces }: Json): void {
+  if (new Set(subnetworks.map(({ network }) => network)).size < subnetworks.length) {
+    throw invalidField("resource.networkInterfaces", "", "Networks must be distinct for NICs attached to a VM.");
+  }
+  subnetworks.forEach((subnetwork, index) => ipv6Fields(networkInterfaces[index], subnetwork));
+}
+
+/** The API gives a VM its IPv6 address, but the machines route none. */
+export function ipv6Fields({ stackType, ipv6AccessConfigs }: Json, subnetwork: Json): Json {
+  const field = "resource.networkInterfaces.stackType";
+  const isExternal = subnetwork.ipv6AccessType === "EXTERNAL";
+  if (ipv6AccessConfigs?.length && !isExternal) throw invalidField(field, "", "The subnetwork has no external IPv6.");
+  if (stackType !== "IPV4_IPV6") return { stackType: "IPV4_ONLY" };
+  if (subnetwork.stackType !== stackType) throw invalidField(field, stackType, "The subnetwork does not have IPv6.");
+  const host = randomInt(1, 0xffff).toString(16);
+  const external = { type: "DIRECT_IPV6", name: "external-ipv6", networkTier: "PREMIUM", externalIpv6PrefixLength: 96 };
+  return {
+    stackType,
+    ipv6AccessType: subnetwork.ipv6AccessType,
+    ...(isExternal
+      ? { ipv6AccessConfigs: [{ ...external, externalIpv6: `2001:db8:0:0:0:${host}:0:0` }] }
+      : { ipv6Address: `fd20:0:0:0:0:${host}:0:0`, internalIpv6PrefixLength: 96 }),
+  };
 }

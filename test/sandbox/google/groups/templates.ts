@@ -23,11 +23,11 @@ export function serveTemplates(cloud: Cloud, { networks, images, accounts }: Par
     return { kind: "compute#attachedDisk", ...defaults, ...entry, index };
   };
 
-  const networkInterface = (nic: Json, place: string): Json => {
+  const networkInterface = (nic: Json, index: number, place: string): Json => {
     const subnetwork = nic.subnetwork && cloud.store.resolve("subnetwork", nic.subnetwork, `${place}/subnetworks`);
     return {
       ...nic,
-      name: "nic0",
+      name: `nic${index}`,
       network: subnetwork?.network ?? networks.linkOf(nic.network, place),
       subnetwork: subnetwork?.selfLink,
       accessConfigs: nic.accessConfigs?.map((config: Json) => ({
@@ -53,7 +53,9 @@ export function serveTemplates(cloud: Cloud, { networks, images, accounts }: Par
           scheduling: schedulingField(properties.scheduling),
           serviceAccounts: serviceAccountsField(properties.serviceAccounts, accounts),
           disks: properties.disks.map(disk),
-          networkInterfaces: properties.networkInterfaces.map((nic: Json) => networkInterface(nic, place)),
+          networkInterfaces: properties.networkInterfaces.map((nic: Json, index: number) =>
+            networkInterface(nic, index, place),
+          ),
         },
       };
     })

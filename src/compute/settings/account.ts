@@ -1,0 +1,88 @@
+import { FLAG } from "../../container/rules";
+import { SECRET } from "../../container/secret";
+import { hasAny, isEmpty } from "../../terraform/collections";
+import { blockIf } from "../../terraform/elements";
+import { and, isNull, isSet, not, or, when } from "../../terraform/logic";
+import { type Fields, pattern } from "../../terraform/schema";
+import { type MachineInput, machineSetting, TEXT } from "./setting";
+
+/** Who a VM is to Google's APIs. */
+export interface AccountOptions {
+  /**
+   * The email of the VM's service account.
+   * @default - the project's default account
+   */
+  readonly serviceAccount?: string;
+  /**
+   * Access scopes.
+   * @default - `cloud-platform` for a `serviceAccount`; for the default account, only pulling, logging and monitoring
+   */
+  readonly scopes?: string[];
+  /**
+   * Gives the VM no account at all. It can then pull only public images, read no secret, and send no logs.
+   * @default false
+   */
+  readonly noServiceAccount?: boolean;
+  /**
+   * Lets `serviceAccount` read just the secrets that the container uses. Their ids must be known at plan.
+   * @default false
+   */
+  readonly grantSecretAccess?: boolean;
+}
+
+const FIELDS: Fields<AccountOptions> = {
+  serviceAccount: {
+    ...TEXT,
+    rule: pattern(/^[^@:\s]+@[^@\s]+$/, "use the account's email"),
+    description: "The email of the VM's service account. By default, the project's default account.",
+  },
+  scopes: {
+    kind: "list",
+    item: TEXT,
+    description: "Access scopes. By default cloud-platform for a service_account, and else only pulling and logging.",
+  },
+  noServiceAccount: {
+    ...FLAG,
+    structural: true,
+    description: "Gives the VM no account: it pulls only public images, reads no secret and sends no logs.",
+  },
+  grantSecretAccess: {
+    ...FLAG,
+    structural: true,
+    description: "Lets service_account read just the secrets that the container uses.",
+  },
+};
+
+// The default account is an editor of the project unless someone has changed that, so scopes are all that limits it.
+const NARROW_SCOPES = ["storage-ro", "logging-write", "monitoring-write"];
+
+function form(input: MachineInput) {
+  const byDefault = when(isNull(input.serviceAccount), NARROW_SCOPES, ["cloud-platform"]);
+  const scopes = when(hasAny(input.scopes), input.scopes, byDefault);
+  return { serviceAccount: blockIf(not(input.noServiceAccount), { email: input.serviceAccount, scopes }) };
+}
+
+export const ACCOUNT = machineSetting(FIELDS, {
+  check(checks, { input, given }) {
+    const { say } = checks;
+    const usesSecrets = hasAny(given(SECRET).byPath);
+    checks.refuse(
+      and(usesSecrets, isNull(input.serviceAccount), isEmpty(input.scopes), not(input.noServiceAccount)),
+      say`<container> uses secrets, which the default account's narrow scopes cannot read; set <serviceAccount>`,
+    );
+    checks.refuse(
+      and(usesSecrets, input.noServiceAccount),
+      say`<container> uses secrets, which a VM with no account cannot read; set <serviceAccount> in place of <noServiceAccount>`,
+    );
+    checks.refuse(
+      and(input.noServiceAccount, or(isSet(input.serviceAccount), hasAny(input.scopes))),
+      say`<noServiceAccount> contradicts <serviceAccount> and <scopes>; remove it, or them`,
+    );
+    checks.refuse(
+      and(input.grantSecretAccess, isNull(input.serviceAccount)),
+      say`<grantSecretAccess> has no account to grant to; set <serviceAccount>`,
+    );
+  },
+  forInstance: form,
+  forTemplate: form,
+});

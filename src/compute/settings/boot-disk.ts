@@ -1,0 +1,79 @@
+import type { Value } from "../../terraform/expression";
+import { and, isNull, isSet, orElse, when } from "../../terraform/logic";
+import { type Fields, wholeNumber } from "../../terraform/schema";
+import { quoted } from "../../terraform/text";
+import { diskInterface } from "./confidential";
+import { diskEncryptionKey } from "./encryption";
+import { cannotBootFrom, isArm, suitableDiskType } from "./series";
+import { type MachineInput, machineSetting, TEXT } from "./setting";
+
+/** The disk that holds the operating system and the images. */
+export interface BootDiskOptions {
+  /**
+   * An image or image family. A new release in the family changes nothing; another value here replaces the VM.
+   * @default - the family `cos-stable`, or `cos-arm64-stable` for an Arm machine type
+   */
+  readonly bootImage?: string;
+  /**
+   * Its size, which has to hold two revisions' images.
+   * @default - the image's size, or 100 with `gpu`
+   */
+  readonly bootDiskSizeGb?: number;
+  /**
+   * Its type. Another type replaces the VM.
+   * @default - Google's for the machine type; in a group `pd-balanced`, or `hyperdisk-balanced` where that is needed
+   */
+  readonly bootDiskType?: string;
+}
+
+const FIELDS: Fields<BootDiskOptions> = {
+  bootImage: { ...TEXT, description: "An image or family. By default cos-stable, or cos-arm64-stable on Arm." },
+  bootDiskSizeGb: {
+    kind: "number",
+    rule: wholeNumber(10, 65_536),
+    description: "By default the image's size, or 100 with gpu.",
+  },
+  bootDiskType: { ...TEXT, description: "The boot disk's type. By default, one that suits the machine type." },
+};
+
+const COS_FAMILIES = "projects/cos-cloud/global/images/family";
+// The driver and one CUDA image already outgrow the 10 GB of COS's image.
+const GPU_SIZE_GB = 100;
+
+export function bootImage(input: MachineInput): Value {
+  const family = when(isArm(input.machineType), `${COS_FAMILIES}/cos-arm64-stable`, `${COS_FAMILIES}/cos-stable`);
+  return orElse(input.bootImage, family);
+}
+
+export const BOOT_DISK = machineSetting(FIELDS, {
+  check(checks, { input: { machineType, bootDiskType } }) {
+    checks.refuse(
+      cannotBootFrom(machineType, bootDiskType),
+      checks.say`<bootDiskType> ${quoted(bootDiskType)} does not work on ${quoted(machineType)}; use "${suitableDiskType(machineType)}"`,
+    );
+  },
+  forInstance(input, parts) {
+    // An adopted VM keeps the size that it has.
+    const size = orElse(input.bootDiskSizeGb, when(and(isSet(input.gpu), isNull(input.bootDeviceName)), GPU_SIZE_GB));
+    return {
+      bootDisk: {
+        deviceName: parts.bootDeviceName,
+        kmsKeySelfLink: input.kmsKey,
+        initializeParams: { image: parts.bootImage, size, type: input.bootDiskType },
+      },
+    };
+  },
+  forTemplate: (input, parts) => ({
+    disk: [
+      {
+        boot: true,
+        sourceImage: parts.bootImage,
+        diskSizeGb: orElse(input.bootDiskSizeGb, when(isSet(input.gpu), GPU_SIZE_GB)),
+        // Given no type, the provider asks for pd-standard, which newer machine types refuse.
+        diskType: orElse(input.bootDiskType, suitableDiskType(input.machineType)),
+        interface: diskInterface(input),
+        diskEncryptionKey: diskEncryptionKey(input.kmsKey),
+      },
+    ],
+  }),
+});

@@ -1,0 +1,59 @@
+import { blockIf } from "../../terraform/elements";
+import type { Value } from "../../terraform/expression";
+import { and, equals, isGiven, isSet, when } from "../../terraform/logic";
+import { choice, type Fields } from "../../terraform/schema";
+import { matches, quoted, text } from "../../terraform/text";
+import { type MachineInput, machineSetting } from "./setting";
+
+/** The technology that encrypts a Confidential VM's memory. */
+export enum ConfidentialType {
+  /** AMD SEV, as on N2D, C2D, C3D and C4D. */
+  SEV = "SEV",
+  /** AMD SEV-SNP, on N2D with the `minCpuPlatform` "AMD Milan". */
+  SEV_SNP = "SEV_SNP",
+  /** Intel TDX, as on C3 and C4. */
+  TDX = "TDX",
+}
+
+export interface ConfidentialOptions {
+  /**
+   * Makes it a Confidential VM, whose memory is encrypted. The machine type must have that technology.
+   * @default - an ordinary VM
+   */
+  readonly confidential?: ConfidentialType;
+}
+
+const FIELDS: Fields<ConfidentialOptions> = {
+  confidential: {
+    kind: "string",
+    rule: choice(Object.values(ConfidentialType)),
+    description: 'Makes it a Confidential VM: "SEV", "SEV_SNP" or "TDX", as the machine type has.',
+  },
+};
+
+/** A template asks for SCSI unless told otherwise, which a Confidential VM lacks. */
+export function diskInterface(input: MachineInput): Value {
+  return when(isGiven(input.confidential), "NVME");
+}
+
+function form({ confidential }: MachineInput) {
+  return {
+    confidentialInstanceConfig: blockIf(isGiven(confidential), {
+      // The older switch, which means SEV.
+      enableConfidentialCompute: equals(confidential, ConfidentialType.SEV),
+      confidentialInstanceType: confidential,
+    }),
+  };
+}
+
+export const CONFIDENTIAL = machineSetting(FIELDS, {
+  check(checks, { input }) {
+    checks.refuse(
+      and(isSet(input.confidential), matches(input.machineType, /^(e2|n1|n2|t2[ad]|c2)-/)),
+      checks.say`confidential needs a series that has it, and ${quoted(input.machineType)} does not; set <machineType> to one such as "n2d-standard-2" for SEV or "c3-standard-4" for TDX`,
+    );
+  },
+  forInstance: form,
+  forTemplate: form,
+  replacesVm: ({ confidential }) => when(isGiven(confidential), text` ${confidential}`, ""),
+});

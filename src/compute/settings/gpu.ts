@@ -1,0 +1,118 @@
+import type { Timing } from "../../container/timing";
+import { get } from "../../terraform/collections";
+import { blockIf } from "../../terraform/elements";
+import type { Value } from "../../terraform/expression";
+import { and, isGiven, isNull, isSet, not, or, orElse, plus, when } from "../../terraform/logic";
+import { setting } from "../../terraform/normalise";
+import { type Fields, pattern, type ShapeOf, wholeNumber } from "../../terraform/schema";
+import { quoted, text } from "../../terraform/text";
+import { isKonlet } from "../declare";
+import { hasBuiltInGpus, isArm, isN1 } from "./series";
+import { type MachineInput, machineSetting } from "./setting";
+
+/** NVIDIA GPUs, and their driver. */
+export interface Gpu {
+  /**
+   * The model to attach to an N1 machine type, as in "nvidia-tesla-t4".
+   * @default - those that come with a GPU machine type, such as `g2-standard-4`
+   */
+  readonly type?: string;
+  /**
+   * How many of `type` to attach.
+   * @default 1
+   */
+  readonly count?: number;
+  /**
+   * "default" or "latest" of those that the COS release has, a branch such as "R580", or an exact version.
+   * @default "default"
+   */
+  readonly driverVersion?: string;
+}
+
+export interface GpuOptions {
+  /**
+   * Has the agent install NVIDIA's driver at each boot, and give every container the GPUs. Setting it accepts NVIDIA's
+   * licence.
+   * @default - no driver is installed
+   */
+  readonly gpu?: Gpu;
+}
+
+const GPU_SHAPE: ShapeOf<Gpu> = {
+  name: "gpu",
+  fields: {
+    type: { kind: "string", rule: pattern(/^nvidia-[a-z0-9-]+$/, 'use a model, as in "nvidia-tesla-t4"') },
+    count: { kind: "number", default: 1, rule: wholeNumber(1, 16) },
+    driverVersion: {
+      kind: "string",
+      default: "default",
+      rule: pattern(
+        /^(default|latest|R\d+|\d+(\.\d+){1,2})$/,
+        'use "default", "latest", a branch such as "R580", or a version as text',
+      ),
+    },
+  },
+};
+
+const FIELDS: Fields<GpuOptions> = {
+  gpu: {
+    kind: "object",
+    shape: GPU_SHAPE,
+    description: "Installs NVIDIA's driver and gives every container the GPUs. For a GPU machine type, {} is enough.",
+  },
+};
+
+/** The part of the revision that asks the agent for the GPUs, or null. */
+export function gpuSpec({ gpu }: MachineInput): Value {
+  return when(isSet(gpu), { gpu: { driverVersion: setting(GPU_SHAPE, gpu, "driverVersion") } });
+}
+
+// An allowance for the driver and for a CUDA image of several gigabytes. It has not been measured.
+const GPU_START_SECONDS = 600;
+
+/** Gives a VM with GPUs longer to start, and so lengthens the default waits. */
+export function withGpuTime(timing: Timing, { gpu }: MachineInput): Timing {
+  return gpu === null
+    ? timing
+    : { ...timing, startSeconds: plus(timing.startSeconds, when(isSet(gpu), GPU_START_SECONDS, 0)) };
+}
+
+export function hasGpus(input: MachineInput): Value {
+  return or(isSet(input.gpu), hasBuiltInGpus(input.machineType));
+}
+
+function form({ gpu }: MachineInput) {
+  const type = setting(GPU_SHAPE, gpu, "type");
+  return { guestAccelerator: [blockIf(isGiven(type), { type, count: setting(GPU_SHAPE, gpu, "count") })] };
+}
+
+export const GPU = machineSetting(FIELDS, {
+  check(checks, { input, given }) {
+    const { say } = checks;
+    const { machineType } = input;
+    const isWanted = isSet(input.gpu);
+    checks.refuse(
+      and(isWanted, isKonlet(input.runtime)),
+      'gpu is not something that konlet can do; remove it, or set runtime to "agent"',
+    );
+    checks.refuse(
+      and(isWanted, input.noServiceAccount),
+      say`gpu needs an account to download the driver with; remove <noServiceAccount>`,
+    );
+    checks.refuse(
+      and(isWanted, or(isArm(machineType), not(or(isN1(machineType), hasBuiltInGpus(machineType))))),
+      say`gpu does not work on ${quoted(machineType)}; set <machineType> to an x86 one with GPUs, such as "g2-standard-4", or to an N1 and give gpu.type`,
+    );
+    checks.refuseEach(given(GPU_SHAPE), (gpu) => ({
+      when: and(isNull(get(gpu, "type")), or(isN1(machineType), isSet(get(gpu, "count")))),
+      message: 'gpu.type is needed on an N1 machine type, and with gpu.count; give a model, as in "nvidia-tesla-t4"',
+    }));
+  },
+  forInstance: form,
+  forTemplate: form,
+  // A loaded driver cannot be swapped, a container's devices are fixed, and the provider keeps GPUs that are left out.
+  replacesVm({ gpu, machineType }) {
+    const model = orElse(setting(GPU_SHAPE, gpu, "type"), machineType);
+    return when(isSet(gpu), text` ${model} ${setting(GPU_SHAPE, gpu, "driverVersion")}`, "");
+  },
+});

@@ -1,0 +1,74 @@
+import { mapArgument } from "../../terraform/body";
+import { hasAny } from "../../terraform/collections";
+import { blockIf } from "../../terraform/elements";
+import { holdsToken } from "../../terraform/expression";
+import { or } from "../../terraform/logic";
+import { type Fields, pattern } from "../../terraform/schema";
+import { RESOURCE_NAME } from "../names";
+import { machineSetting, TEXT } from "./setting";
+
+/** Where a VM belongs, and what it is known by. */
+export interface IdentityOptions {
+  /**
+   * The project that the VM is in.
+   * @default - the provider's
+   */
+  readonly project?: string;
+  /**
+   * Free text about the VM. In a group, each member has it.
+   * @default - none
+   */
+  readonly description?: string;
+  /**
+   * Network tags, by which firewall rules select the VM.
+   * @default - none
+   */
+  readonly tags?: string[];
+  /**
+   * The VM's labels. A single VM's created disks have them too.
+   * @default - none
+   */
+  readonly labels?: Record<string, string>;
+  /**
+   * Resource Manager tags, as in `{ "tagKeys/123": "tagValues/456" }`.
+   * @default - none
+   */
+  readonly resourceManagerTags?: Record<string, string>;
+}
+
+const FIELDS: Fields<IdentityOptions> = {
+  project: { ...TEXT, description: "The project. By default, the provider's." },
+  description: { kind: "string", description: "Free text about the VM. In a group, each member has it." },
+  tags: { kind: "list", item: { ...TEXT, rule: RESOURCE_NAME }, description: "Network tags." },
+  labels: { kind: "map", item: { kind: "string" }, description: "Labels." },
+  resourceManagerTags: {
+    kind: "map",
+    item: { kind: "string" },
+    description: 'Resource Manager tags, as in { "tagKeys/123" = "tagValues/456" }.',
+  },
+};
+
+export const HOSTNAME = pattern(
+  /^[a-z]([a-z0-9-]{0,61}[a-z0-9])?(\.[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?)+$/,
+  'use a full name in lower case, with at least one dot, as in "web.example.com"',
+);
+
+export const IDENTITY = machineSetting(FIELDS, {
+  forInstance: (input) => ({
+    project: input.project,
+    description: input.description,
+    hostname: input.hostname,
+    tags: input.tags,
+    labels: mapArgument(input.labels),
+    params: blockIf(or(holdsToken(input.resourceManagerTags), hasAny(input.resourceManagerTags)), {
+      resourceManagerTags: mapArgument(input.resourceManagerTags),
+    }),
+  }),
+  // The group adds a network tag of its own, so it gives `tags`.
+  forTemplate: (input) => ({
+    project: input.project,
+    instanceDescription: input.description,
+    labels: mapArgument(input.labels),
+    resourceManagerTags: mapArgument(input.resourceManagerTags),
+  }),
+});

@@ -1,0 +1,76 @@
+import { eachEntry } from "../../terraform/checks";
+import { keys, mapToList, range } from "../../terraform/collections";
+import { blocks } from "../../terraform/elements";
+import type { Value } from "../../terraform/expression";
+import { and, attempt, contains, exceeds, when } from "../../terraform/logic";
+import { type Fields, wholeNumber } from "../../terraform/schema";
+import { matches, quoted, text } from "../../terraform/text";
+import { isKonlet } from "../declare";
+import { type MachineInput, machineSetting } from "./setting";
+
+export interface LocalSsdOptions {
+  /**
+   * How many local SSDs the VM has. A volume mounts one as the disk `local-ssd-0`, `local-ssd-1` and so on. Their data
+   * is lost when the VM stops. For a machine type that comes with some, give their number.
+   * @default 0
+   */
+  readonly localSsds?: number;
+}
+
+const FIELDS: Fields<LocalSsdOptions> = {
+  localSsds: {
+    kind: "number",
+    default: 0,
+    structural: true,
+    rule: wholeNumber(0, 32),
+    description: "How many local SSDs the VM has. A volume mounts one as the disk local-ssd-0, local-ssd-1 and so on.",
+  },
+};
+
+/** Their device names. */
+export function localSsdNames(input: MachineInput): Value {
+  return mapToList(range(input.localSsds), "index", (index) => text`local-ssd-${index}`);
+}
+
+/** It is fixed, but the provider takes another size for a change. */
+function sizeGb(input: MachineInput): Value {
+  return when(matches(input.machineType, /^z3-/), 3000, 375);
+}
+
+export const LOCAL_SSDS = machineSetting(FIELDS, {
+  check(checks, { input }) {
+    const { say } = checks;
+    checks.refuse(
+      and(exceeds(input.localSsds, 0), isKonlet(input.runtime)),
+      say`<localSsds> is not something that konlet can do; remove it, or set <runtime> to "agent"`,
+    );
+    checks.refuse(
+      and(exceeds(input.localSsds, 0), matches(input.machineType, /^(e2|t2[ad]|f1|g1)-/)),
+      say`<localSsds> cannot be attached to ${quoted(input.machineType)}; set <machineType> to one such as "n2-standard-2"`,
+    );
+    checks.refuseAll(
+      eachEntry(localSsdNames(input), "name", (name) => ({
+        when: attempt(contains(keys(input.disks), name), false),
+        message: say`<disks> name ${quoted(name)} is taken by one of <localSsds>; use another`,
+      })),
+    );
+  },
+  forInstance: (input) => ({
+    scratchDisk: blocks(localSsdNames(input), "scratch_disk", (deviceName) => ({
+      deviceName,
+      interface: "NVME",
+      size: sizeGb(input),
+    })),
+  }),
+  forTemplate: (input) => ({
+    disk: blocks(localSsdNames(input), "disk", (deviceName) => ({
+      deviceName,
+      type: "SCRATCH",
+      diskType: "local-ssd",
+      interface: "NVME",
+      diskSizeGb: sizeGb(input),
+    })),
+  }),
+  // Google does not change the machine type of a VM that has any.
+  replacesVm: (input) => when(exceeds(input.localSsds, 0), text` ${input.machineType}`, ""),
+});

@@ -1,0 +1,219 @@
+import { hasProxy } from "../../container/proxy-checks";
+import { FLAG } from "../../container/rules";
+import type { Checks } from "../../terraform/checks";
+import { get, mapToList } from "../../terraform/collections";
+import { blockIf, blocks } from "../../terraform/elements";
+import type { Value } from "../../terraform/expression";
+import { and, contains, equals, isGiven, isNull, not, or, orElse, when } from "../../terraform/logic";
+import { setting, settings } from "../../terraform/normalise";
+import type { Input, Reading } from "../../terraform/props";
+import { choice, type Fields, type ShapeOf } from "../../terraform/schema";
+import { isKonlet } from "../declare";
+import type { MachineOptions } from "../machine-options";
+import { type MachineInput, machineSetting, TEXT } from "./setting";
+
+/** How an external IP's traffic travels. */
+export enum NetworkTier {
+  /** Over Google's network, as far as that goes. */
+  PREMIUM = "PREMIUM",
+  /** Over the internet, which costs less. */
+  STANDARD = "STANDARD",
+}
+
+/** The virtual network card. */
+export enum NicType {
+  /** Google's own, which is faster, and the only one on newer series. */
+  GVNIC = "GVNIC",
+  /** The one that older series have by default. */
+  VIRTIO_NET = "VIRTIO_NET",
+}
+
+/** The IP versions of a network interface. */
+export enum StackType {
+  /** IPv4 alone. */
+  IPV4_ONLY = "IPV4_ONLY",
+  /** Both, on a subnetwork that has both. */
+  IPV4_IPV6 = "IPV4_IPV6",
+}
+
+/** A VM's connection to one network. */
+export interface NetworkInterface {
+  /**
+   * The network's name or self link.
+   * @default - the subnetwork's, or else "default"
+   */
+  readonly network?: string;
+  /**
+   * The subnetwork's name or self link.
+   * @default - the network's automatic one in the region
+   */
+  readonly subnetwork?: string;
+  /**
+   * The host project of a Shared VPC.
+   * @default - the VM's project
+   */
+  readonly subnetworkProject?: string;
+  /**
+   * Gives the VM an ephemeral external IP. Without one it needs Private Google Access to pull from Google's registries,
+   * and Cloud NAT for others.
+   * @default false
+   */
+  readonly externalIp?: boolean;
+  /**
+   * The tier of the external IP. A reserved address must have the same one.
+   * @default - the project's
+   */
+  readonly networkTier?: NetworkTier;
+  /**
+   * The virtual network card.
+   * @default - Google's for the machine type
+   */
+  readonly nicType?: NicType;
+  /**
+   * With `IPV4_IPV6` the interface has an IPv6 address too, and the agent opens the host's firewall for IPv6.
+   * @default - IPv4 alone
+   */
+  readonly stackType?: StackType;
+  /**
+   * Says that the IPv6 address is an external one. Set it if the subnetwork's `ipv6_access_type` is `EXTERNAL`.
+   * @default false
+   */
+  readonly externalIpv6?: boolean;
+}
+
+/** A VM's networks. The fields of `NetworkInterface` describe its first interface, which has the default route. */
+export interface NetworkOptions extends NetworkInterface {
+  /**
+   * Interfaces after the first.
+   * @default - none
+   */
+  readonly additionalNetworkInterfaces?: NetworkInterface[];
+  /**
+   * Lets the VM send and receive packets for other addresses, as a router or a VPN does.
+   * @default false
+   */
+  readonly canIpForward?: boolean;
+}
+
+const INTERFACE: ShapeOf<NetworkInterface> = {
+  name: "network_interface",
+  fields: {
+    network: {
+      ...TEXT,
+      description: "The network's name or self link. By default the subnetwork's, or else \"default\".",
+    },
+    subnetwork: { ...TEXT, description: "The subnetwork's name or self link." },
+    subnetworkProject: { ...TEXT, description: "The host project of a Shared VPC." },
+    externalIp: {
+      ...FLAG,
+      structural: true,
+      description: "Gives the VM an ephemeral external IP. Without one, pulls need Private Google Access or Cloud NAT.",
+    },
+    networkTier: {
+      kind: "string",
+      rule: choice(Object.values(NetworkTier)),
+      description: 'The tier of the external IP: "PREMIUM" or "STANDARD". By default, the project\'s.',
+    },
+    nicType: {
+      kind: "string",
+      rule: choice(Object.values(NicType)),
+      description: 'The virtual network card: "GVNIC" or "VIRTIO_NET".',
+    },
+    stackType: {
+      kind: "string",
+      rule: choice(Object.values(StackType)),
+      description: '"IPV4_IPV6" adds an IPv6 address, and opens the host\'s firewall for IPv6.',
+    },
+    externalIpv6: {
+      ...FLAG,
+      structural: true,
+      description: "Says that the IPv6 address is external. Set it if the subnetwork's ipv6_access_type is EXTERNAL.",
+    },
+  },
+};
+
+const FIELDS: Fields<NetworkOptions> = {
+  ...INTERFACE.fields,
+  additionalNetworkInterfaces: {
+    kind: "list",
+    item: { kind: "object", shape: INTERFACE },
+    description: "Network interfaces after the first.",
+  },
+  canIpForward: { ...FLAG, description: "Lets the VM send and receive packets for other addresses." },
+};
+
+export function usesIpv6(input: MachineInput): Value {
+  const others = mapToList(input.additionalNetworkInterfaces, "nic", (nic) => setting(INTERFACE, nic, "stackType"));
+  return or(equals(input.stackType, StackType.IPV4_IPV6), contains(others, StackType.IPV4_IPV6));
+}
+
+/** Warns where clients would come over IPv6 and find nothing. */
+export function warnOfIpv4Only(checks: Checks, { input, given }: Reading<MachineOptions>, overlap: Value): void {
+  checks.warn(
+    "ipv6_not_forwarded",
+    and(usesIpv6(input), or(overlap, hasProxy(given))),
+    "overlap and container.proxy take connections over IPv4 alone, so publish no IPv6 address for this VM's ports",
+  );
+}
+
+function fieldsOf(nic: Value<NetworkInterface>): Input<NetworkInterface> {
+  const names = Object.keys(INTERFACE.fields) as (keyof NetworkInterface)[];
+  return Object.fromEntries(names.map((name) => [name, get(nic, name)])) as Input<NetworkInterface>;
+}
+
+function block(nic: Input<NetworkInterface>, natIp?: Value) {
+  return {
+    // Beside a subnetwork, a network's bare name would miss a Shared VPC's host project.
+    network: when(isNull(nic.subnetwork), orElse(nic.network, "default")),
+    subnetwork: nic.subnetwork,
+    subnetworkProject: nic.subnetworkProject,
+    nicType: nic.nicType,
+    stackType: nic.stackType,
+    accessConfig: [blockIf(nic.externalIp, { natIp, networkTier: nic.networkTier })],
+    // IPv6 has no other tier.
+    ipv6AccessConfig: [blockIf(nic.externalIpv6, { networkTier: NetworkTier.PREMIUM })],
+  };
+}
+
+function additionalBlocks(input: MachineInput) {
+  const filled = mapToList(input.additionalNetworkInterfaces, "nic", (nic) => settings(INTERFACE, nic));
+  return blocks(filled, "network_interface", (nic) => block(fieldsOf(nic)));
+}
+
+function lacksIpv6(nic: Input<NetworkInterface>): Value {
+  return not(equals(nic.stackType, StackType.IPV4_IPV6));
+}
+
+export const NETWORK = machineSetting(FIELDS, {
+  check(checks, { input, given }) {
+    const { say } = checks;
+    const needsStack = say`<externalIpv6> needs an IPv6 address; set <stackType> to "IPV4_IPV6"`;
+    checks.refuse(and(input.externalIpv6, lacksIpv6(input)), needsStack);
+    checks.refuseEach(given(INTERFACE), (nic, path) => ({
+      when: and(setting(INTERFACE, nic, "externalIpv6"), lacksIpv6(fieldsOf(nic))),
+      message: say`${path}.${needsStack}`,
+    }));
+    checks.refuseEach(given(INTERFACE), (nic, path) => ({
+      when: and(isNull(get(nic, "network")), isNull(get(nic, "subnetwork"))),
+      message: say`${path} joins no network; give it a network or a subnetwork`,
+    }));
+    checks.warn(
+      "ipv6_firewall_closed",
+      and(usesIpv6(input), isKonlet(input.runtime)),
+      "konlet leaves the host's firewall closed for IPv6; open it with ip6tables in a startup-script, or use the agent",
+    );
+  },
+  forInstance(input) {
+    const externalIp = or(input.externalIp, isGiven(input.externalIpAddress));
+    const first = {
+      ...block({ ...input, externalIp }, input.externalIpAddress),
+      network: when(isNull(input.subnetwork), orElse(input.network, "default"), input.network),
+      networkIp: input.internalIpAddress,
+    };
+    return { canIpForward: when(input.canIpForward, true), networkInterface: [first, additionalBlocks(input)].flat() };
+  },
+  forTemplate(input) {
+    const first = block({ ...input, externalIp: or(input.externalIp, input.statefulExternalIp) });
+    return { canIpForward: when(input.canIpForward, true), networkInterface: [first, additionalBlocks(input)].flat() };
+  },
+});

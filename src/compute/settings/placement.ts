@@ -1,0 +1,99 @@
+import { hasAny } from "../../terraform/collections";
+import { blockIf } from "../../terraform/elements";
+import type { Value } from "../../terraform/expression";
+import { and, isGiven, isSet, or, when } from "../../terraform/logic";
+import { choice, type Fields } from "../../terraform/schema";
+import { quoted } from "../../terraform/text";
+import { isKonlet } from "../declare";
+import { isArm } from "./series";
+import { type MachineInput, machineSetting, TEXT } from "./setting";
+
+/** Whether a VM uses up reservations that match it. */
+export enum ReservationAffinity {
+  /** It uses any that matches and is open to all. */
+  ANY = "ANY_RESERVATION",
+  /** It leaves them to other VMs. */
+  NONE = "NO_RESERVATION",
+}
+
+/** The hardware that a VM runs on. */
+export interface PlacementOptions {
+  /**
+   * The series, and the number of CPUs and the memory.
+   * @default "e2-small"
+   */
+  readonly machineType?: string;
+  /**
+   * The oldest CPU to run on, as in "Intel Ice Lake". To lift it from a VM, give "Automatic".
+   * @default - any of the series
+   */
+  readonly minCpuPlatform?: string;
+  /**
+   * The self links of resource policies, such as a placement policy or a schedule that starts and stops the VM.
+   * @default - none
+   */
+  readonly resourcePolicies?: string[];
+  /**
+   * Whether the VM uses up reservations that match it.
+   * @default - Google's, which is to use any
+   */
+  readonly reservationAffinity?: ReservationAffinity;
+  /**
+   * The one reservation to use: its name, or `projects/PROJECT/reservations/NAME` for a shared one.
+   * @default - `reservationAffinity` applies
+   */
+  readonly specificReservation?: string;
+}
+
+const FIELDS: Fields<PlacementOptions> = {
+  machineType: { ...TEXT, default: "e2-small", description: "The machine type." },
+  minCpuPlatform: { ...TEXT, description: 'The oldest CPU to run on, as in "Intel Ice Lake".' },
+  resourcePolicies: {
+    kind: "list",
+    item: TEXT,
+    description: "The self links of resource policies, such as a placement policy or a start and stop schedule.",
+  },
+  reservationAffinity: {
+    kind: "string",
+    rule: choice(Object.values(ReservationAffinity)),
+    description: '"NO_RESERVATION" keeps the VM from using up reservations that match it.',
+  },
+  specificReservation: { ...TEXT, description: "The name of the one reservation to use." },
+};
+
+function namesReservation(input: MachineInput): Value {
+  return or(isGiven(input.reservationAffinity), isGiven(input.specificReservation));
+}
+
+function form(input: MachineInput) {
+  const isSpecific = isGiven(input.specificReservation);
+  return {
+    machineType: input.machineType,
+    minCpuPlatform: input.minCpuPlatform,
+    resourcePolicies: when(hasAny(input.resourcePolicies), input.resourcePolicies),
+    reservationAffinity: blockIf(namesReservation(input), {
+      type: when(isSpecific, "SPECIFIC_RESERVATION", input.reservationAffinity),
+      specificReservation: blockIf(isSpecific, {
+        key: "compute.googleapis.com/reservation-name",
+        values: [input.specificReservation],
+      }),
+    }),
+  };
+}
+
+export const PLACEMENT = machineSetting(FIELDS, {
+  check(checks, { input }) {
+    const { say } = checks;
+    checks.refuse(
+      and(isKonlet(input.runtime), isArm(input.machineType)),
+      say`<machineType> ${quoted(input.machineType)} is Arm, where konlet never ran; set <runtime> to "agent"`,
+    );
+    checks.refuse(
+      and(isSet(input.reservationAffinity), isSet(input.specificReservation)),
+      say`<reservationAffinity> and <specificReservation> both say which reservation to use; remove one`,
+    );
+  },
+  forInstance: form,
+  forTemplate: form,
+  replacesVm: (input) => when(namesReservation(input), " reservation", ""),
+});

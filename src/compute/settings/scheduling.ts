@@ -1,0 +1,103 @@
+import { FLAG } from "../../container/rules";
+import { blockIf } from "../../terraform/elements";
+import type { Value } from "../../terraform/expression";
+import { and, equals, exceeds, isGiven, isSet, not, or, orElse, when } from "../../terraform/logic";
+import { choice, type Fields, wholeNumber } from "../../terraform/schema";
+import { matches } from "../../terraform/text";
+import { hasGpus } from "./gpu";
+import { cannotMigrate } from "./series";
+import { type MachineInput, machineSetting } from "./setting";
+
+/** What Google does to a VM when its host needs maintenance. */
+export enum HostMaintenance {
+  /** It moves the running VM to another host. */
+  MIGRATE = "MIGRATE",
+  /** It stops the VM, and starts it again unless it is a Spot VM. */
+  TERMINATE = "TERMINATE",
+}
+
+/** When Google may stop a VM. */
+export interface SchedulingOptions {
+  /**
+   * Uses Spot VMs, which Google may stop at any time.
+   * @default false
+   */
+  readonly spot?: boolean;
+  /**
+   * What Google does to the VM when its host needs maintenance.
+   * @default - `TERMINATE` for Spot, GPUs, TPUs, Confidential VMs, H4D and bare metal, and else Google's `MIGRATE`
+   */
+  readonly onHostMaintenance?: HostMaintenance;
+  /**
+   * How long after its start Google stops the VM, or deletes a group's member.
+   * @default - no limit
+   */
+  readonly maxRunDurationSeconds?: number;
+}
+
+const FIELDS: Fields<SchedulingOptions> = {
+  spot: { ...FLAG, description: "Uses Spot VMs, which Google may stop at any time." },
+  onHostMaintenance: {
+    kind: "string",
+    rule: choice(Object.values(HostMaintenance)),
+    description: '"MIGRATE" or "TERMINATE". By default the VM migrates, unless it is of a kind that cannot.',
+  },
+  maxRunDurationSeconds: {
+    kind: "number",
+    rule: wholeNumber(30, 120 * 86_400),
+    description: "How long after its start Google stops the VM, or deletes a group's member.",
+  },
+};
+
+function mustTerminate(input: MachineInput): Value {
+  return or(input.spot, hasGpus(input), cannotMigrate(input.machineType));
+}
+
+/** Spelt out for standard VMs too: Terraform would not notice the block going away. */
+function scheduling(input: MachineInput, atTimeLimit: "STOP" | "DELETE") {
+  const isLimited = isGiven(input.maxRunDurationSeconds);
+  // Only some Confidential VMs can migrate.
+  const terminates = or(mustTerminate(input), isSet(input.confidential));
+  return {
+    provisioningModel: when(input.spot, "SPOT", "STANDARD"),
+    preemptible: input.spot,
+    automaticRestart: not(input.spot),
+    onHostMaintenance: orElse(input.onHostMaintenance, when(terminates, HostMaintenance.TERMINATE)),
+    instanceTerminationAction: when(isLimited, atTimeLimit, when(input.spot, "STOP")),
+    maxRunDuration: blockIf(isLimited, { seconds: input.maxRunDurationSeconds }),
+  };
+}
+
+export const SCHEDULING = machineSetting(FIELDS, {
+  check(checks, { input }) {
+    const { say } = checks;
+    checks.refuse(
+      and(equals(input.onHostMaintenance, HostMaintenance.MIGRATE), mustTerminate(input)),
+      say`<onHostMaintenance> "MIGRATE" is not possible for Spot, GPUs, TPUs, H4D or bare metal; remove it`,
+    );
+    checks.refuse(
+      and(
+        equals(input.onHostMaintenance, HostMaintenance.TERMINATE),
+        matches(input.machineType, /^e2-/),
+        not(input.spot),
+      ),
+      say`<onHostMaintenance> "TERMINATE" is not possible on E2; remove it, or use another <machineType>`,
+    );
+  },
+  checkInGroup(checks, input) {
+    checks.refuse(
+      and(isSet(input.maxRunDurationSeconds), input.spot),
+      checks.say`<maxRunDurationSeconds> is not possible in a group of Spot VMs; remove it or spot`,
+    );
+  },
+  forInstance: (input) => ({
+    scheduling: {
+      ...scheduling(input, "STOP"),
+      // Google asks for this consent, as it cannot keep their data.
+      onInstanceStopAction: blockIf(and(isGiven(input.maxRunDurationSeconds), exceeds(input.localSsds, 0)), {
+        discardLocalSsd: true,
+      }),
+    },
+  }),
+  forTemplate: (input) => ({ scheduling: scheduling(input, "DELETE") }),
+});

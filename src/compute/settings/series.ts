@@ -1,0 +1,55 @@
+// What a machine type's name says of it.
+import type { Value } from "../../terraform/expression";
+import { and, not, or, when } from "../../terraform/logic";
+import { matches } from "../../terraform/text";
+
+/** A machine type may be given by its link. */
+function series(prefixes: string): RegExp {
+  return new RegExp(`(^|/)(${prefixes})-[^/]+$`);
+}
+
+// Every series since these takes Hyperdisk alone, so the lists are complete and need no upkeep.
+const OLDEST = "f1|g1|custom|e2|n1|n2d?|t2[ad]|c2d?|a2";
+const WITH_STANDARD_DISK = series(`${OLDEST}|m[12]`);
+const WITHOUT_HYPERDISK_BOOT = series(`${OLDEST}|g2`);
+const WITH_PERSISTENT_DISK = series(`${OLDEST}|m[123]|c3d?|g2|h3|z3|a3-(high|mega|edge)gpu|ct[2-5][a-z]*`);
+
+export function isArm(machineType: Value): Value {
+  return matches(machineType, /^(t2a|c4a|n4a|a4x)-/);
+}
+
+export function hasBuiltInGpus(machineType: Value): Value {
+  return matches(machineType, series("[ag][2-9][a-z]?"));
+}
+
+/** The only series to which GPUs can be added. */
+export function isN1(machineType: Value): Value {
+  return matches(machineType, series("n1|custom"));
+}
+
+/** Besides those with GPUs: TPUs, H4D and bare metal. */
+export function cannotMigrate(machineType: Value): Value {
+  return matches(machineType, /(^|\/)(ct\d|tpu|h4d)[^/]+$|-metal\b/);
+}
+
+export function takesOnlyHyperdisk(machineType: Value): Value {
+  return or(matches(machineType, /-metal\b/), not(matches(machineType, WITH_PERSISTENT_DISK)));
+}
+
+export function suitableDiskType(machineType: Value): Value {
+  return when(takesOnlyHyperdisk(machineType), "hyperdisk-balanced", "pd-balanced");
+}
+
+/** Whether a disk type is a Persistent Disk that the machine type cannot attach. */
+export function isTooOldFor(machineType: Value, diskType: Value): Value {
+  return when(
+    matches(diskType, /(^|\/)pd-standard$/),
+    not(matches(machineType, WITH_STANDARD_DISK)),
+    and(matches(diskType, /(^|\/)pd-[a-z]+$/), takesOnlyHyperdisk(machineType)),
+  );
+}
+
+export function cannotBootFrom(machineType: Value, diskType: Value): Value {
+  const isTooNew = and(matches(diskType, /(^|\/)hyperdisk-/), matches(machineType, WITHOUT_HYPERDISK_BOOT));
+  return or(isTooOldFor(machineType, diskType), isTooNew);
+}

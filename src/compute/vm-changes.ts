@@ -1,0 +1,35 @@
+// Changes to a VM that the provider would begin by stopping it, and then fail at, leaving it stopped.
+import type { Checks } from "../terraform/checks";
+import { hasAny } from "../terraform/collections";
+import type { Value } from "../terraform/expression";
+import { and, attempt, equals, isNull, not, or } from "../terraform/logic";
+import { matches, quoted } from "../terraform/text";
+import { cannotBootFrom, hasBuiltInGpus, isN1, suitableDiskType } from "./settings/series";
+import type { VmInput } from "./settings/setting";
+
+/**
+ * Refuses a machine type that cannot use what the VM has. In a plan that updates the VM, its attributes hold the new
+ * machine type beside the disk and GPUs that it keeps. In one that makes a new VM those are unknown, and nothing fails.
+ */
+export function checkPlannedVm(checks: Checks, input: VmInput, attribute: (path: string) => Value): Value {
+  const { say } = checks;
+  const machineType = checks.local("planned_machine_type", attempt(attribute("machine_type"), ""));
+  const diskType = checks.local("planned_disk_type", attempt(attribute("boot_disk[0].initialize_params[0].type"), ""));
+  checks.refuse(
+    and(isNull(input.bootDiskType), cannotBootFrom(machineType, diskType)),
+    say`<machineType> ${quoted(machineType)} cannot boot from the VM's ${diskType} disk, and the change would leave it stopped; keep the series, or set <bootDiskType> to "${suitableDiskType(machineType)}", which replaces the VM`,
+  );
+  checks.refuse(
+    and(
+      not(or(isN1(machineType), hasBuiltInGpus(machineType))),
+      attempt(hasAny(attribute("guest_accelerator")), false),
+    ),
+    say`<machineType> ${quoted(machineType)} cannot take the VM's GPUs, and the change would leave it stopped; keep the series, or replace the VM with terraform apply -replace`,
+  );
+  const terminates = attempt(equals(attribute("scheduling[0].on_host_maintenance"), "TERMINATE"), false);
+  checks.refuse(
+    and(matches(machineType, /^e2-/), terminates, not(attempt(attribute("scheduling[0].preemptible"), true))),
+    say`<machineType> ${quoted(machineType)} cannot keep the VM's maintenance policy, and the change would leave it stopped; set <onHostMaintenance> to "MIGRATE"`,
+  );
+  return checks.conclude("planned_vm");
+}

@@ -1,0 +1,67 @@
+// Machine settings that are refused, with the constructs' message. Modules give the same in snake case.
+import {
+  ConfidentialType,
+  type ContainerVmProps,
+  DataDisk,
+  HostMaintenance,
+  ReservationAffinity,
+  Runtime,
+  Secret,
+  Volume,
+} from "../../src";
+
+const image = "app:1";
+const [n1, n2, g2] = ["n1-standard-4", "n2-standard-2", "g2-standard-4"];
+const newDisk = (fields: object) => ({ data: DataDisk.create({ sizeGb: 10, ...fields }) });
+
+export const BAD_MACHINES: [Partial<ContainerVmProps>, string][] = [
+  [{ gpu: {} }, 'gpu does not work on "e2-small"; set machineType to an x86 one with GPUs'],
+  [{ gpu: {}, machineType: "a4x-highgpu-4g" }, 'gpu does not work on "a4x-highgpu-4g"'],
+  [{ gpu: {}, machineType: n1 }, "gpu.type is needed on an N1 machine type"],
+  [{ gpu: { driverVersion: "newest" }, machineType: g2 }, 'gpu.driverVersion "newest" is not valid'],
+  [{ gpu: {}, machineType: g2, runtime: Runtime.KONLET }, "gpu is not something that konlet can do"],
+  [{ gpu: {}, machineType: g2, noServiceAccount: true }, "gpu needs an account to download the driver with"],
+  [{ machineType: g2, onHostMaintenance: HostMaintenance.MIGRATE }, 'onHostMaintenance "MIGRATE" is not possible'],
+  [{ onHostMaintenance: HostMaintenance.TERMINATE }, 'onHostMaintenance "TERMINATE" is not possible on E2'],
+  [{ confidential: ConfidentialType.SEV }, 'confidential needs a series that has it, and "e2-small" does not'],
+  [{ localSsds: 1 }, 'localSsds cannot be attached to "e2-small"'],
+  [
+    { localSsds: 1, machineType: n2, disks: { "local-ssd-0": DataDisk.existing("old") } },
+    'disks name "local-ssd-0" is taken by one of localSsds',
+  ],
+  [
+    { localSsds: 1, machineType: n2, container: { image, volumes: [Volume.disk("local-ssd-1", { mountPath: "/s" })] } },
+    'container.volumes[0].disk.deviceName "local-ssd-1" is not attached; add it to disks, or raise localSsds',
+  ],
+  [{ kmsKey: "my-key" }, 'kmsKey "my-key" is not valid; use a key'],
+  [
+    { machineType: "c3-standard-4", bootDiskType: "pd-standard" },
+    'bootDiskType "pd-standard" does not work on "c3-standard-4"; use "pd-balanced"',
+  ],
+  [{ bootDiskType: "hyperdisk-balanced" }, 'bootDiskType "hyperdisk-balanced" does not work on "e2-small"'],
+  [
+    { machineType: "z9-standard-4", disks: newDisk({}) },
+    'is a Persistent Disk, which "z9-standard-4" cannot attach; set diskType to "hyperdisk-balanced"',
+  ],
+  [{ disks: newDisk({ snapshotSchedule: "regions/r/resourcePolicies/daily" }) }, "name, not its id or link"],
+  [{ disks: newDisk({ sourceSnapshot: "monday" }) }, 'sourceSnapshot "monday" is not valid; use its id'],
+  [{ disks: { old: { source: "old", labels: { a: "b" } } } }, "exists already, so it takes no labels, kmsKey"],
+  [{ externalIpv6: true }, "externalIpv6 needs an IPv6 address; set stackType"],
+  [
+    { additionalNetworkInterfaces: [{ network: "b", externalIpv6: true }] },
+    "additionalNetworkInterfaces[0].externalIpv6 needs an IPv6 address",
+  ],
+  [{ additionalNetworkInterfaces: [{}] }, "additionalNetworkInterfaces[0] joins no network"],
+  [{ noServiceAccount: true, scopes: ["pubsub"] }, "noServiceAccount contradicts serviceAccount and scopes"],
+  [
+    { noServiceAccount: true, container: { image, secrets: { KEY: Secret.fromSecretManager("key") } } },
+    "container uses secrets, which a VM with no account cannot read",
+  ],
+  [{ vtpm: false }, "integrityMonitoring is on by default and needs vtpm"],
+  [
+    { reservationAffinity: ReservationAffinity.NONE, specificReservation: "mine" },
+    "reservationAffinity and specificReservation both say which reservation to use",
+  ],
+  [{ maxRunDurationSeconds: 10 }, "maxRunDurationSeconds 10 is not valid"],
+  [{ hostname: "web" }, 'hostname "web" is not valid'],
+];
