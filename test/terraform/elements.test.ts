@@ -1,0 +1,65 @@
+import { ComputeDisk } from "@cdktf/provider-google/lib/compute-disk";
+import { App, TerraformVariable } from "cdktf";
+import { blockIf, define, defineIf } from "../../src/terraform/elements";
+import { code, expression } from "../../src/terraform/expression";
+import { isSet } from "../../src/terraform/logic";
+import { printModule } from "../../src/terraform/module-printer";
+import { ModuleStack } from "../../src/terraform/module-stack";
+import { variable } from "../../src/terraform/module-variables";
+import { fromString } from "../../src/terraform/tokens";
+import { newStack, resources } from "../support/stack";
+
+const key = code("each.value");
+const keyBlock = blockIf(isSet(key), { kmsKeySelfLink: key });
+
+test("a construct's text stays text, and what is null or absent renders nothing", () => {
+  const stack = newStack();
+  define(stack, "disk", ComputeDisk, { name: "${a}", size: null, diskEncryptionKey: blockIf(false, {}) });
+  expect(defineIf(false, stack, "other", ComputeDisk, { name: "other" })).toBeUndefined();
+
+  expect(resources(stack, "google_compute_disk")).toEqual({
+    disk: { "//": expect.anything(), name: '${"\\u0024{a}"}' },
+  });
+});
+
+test("a construct's block may depend on each instance of for_each", () => {
+  const stack = newStack();
+  define(stack, "disk", ComputeDisk, { name: "disk", diskEncryptionKey: keyBlock }, { forEach: { a: null, b: "key" } });
+
+  expect(resources(stack, "google_compute_disk").disk.dynamic).toEqual({
+    disk_encryption_key: {
+      for_each: "${each.value != null ? [1] : []}",
+      content: { kms_key_self_link: "${each.value}" },
+    },
+  });
+});
+
+test("a token cannot decide whether a construct's block exists", () => {
+  const stack = newStack();
+  const token = fromString(new TerraformVariable(stack, "key", {}).stringValue);
+
+  expect(() =>
+    define(stack, "disk", ComputeDisk, { name: "disk", diskEncryptionKey: blockIf(isSet(token), {}) }),
+  ).toThrow("a token decides whether a block exists");
+});
+
+test("a module prints a condition as count, a map as an attribute, and a block as dynamic", () => {
+  const stack = new ModuleStack(new App(), "module");
+  const body = { name: "disk", labels: expression({ team: "shop" }), diskEncryptionKey: keyBlock };
+  defineIf(variable("enabled"), stack, "disk", ComputeDisk, body);
+
+  expect(printModule(stack, []).get("main.tf")).toContain(`resource "google_compute_disk" "disk" {
+  count = var.enabled ? 1 : 0
+
+  name   = "disk"
+  labels = { team = "shop" }
+
+  dynamic "disk_encryption_key" {
+    for_each = each.value != null ? [1] : []
+
+    content {
+      kms_key_self_link = each.value
+    }
+  }
+}`);
+});
