@@ -1,14 +1,39 @@
-"""Warnings about a release that runs, but likely not as its author meant."""
+"""Warnings about a release that runs, but likely not as its author meant, and hints about one that failed."""
 
 from __future__ import annotations
 
 import os
+import re
 
-from . import leftovers, listeners, proxy
-from .release import Release
+from . import leftovers, listeners, proxy, volumes
+from .release import Member, Release
 from .state import State
 
 MAX_VOLUMES_NAMED = 3
+FIRST_UNPRIVILEGED_PORT = 1024
+REFUSED_BIND = re.compile(r"\b(bind|listen|make_sock).{0,80}permission denied|permission denied.{0,40}\bbind", re.I)
+
+
+def for_first_pass(member: Member) -> str:
+    if member.health_check and member.health_check.is_of_image:
+        return (
+            "If that check is wrong here or needs longer, declare a healthCheck, or turn it off with "
+            "HealthCheck.none() (health_check = { none = true } in modules)."
+        )
+    return "If it only needs longer, raise the check's startupSeconds."
+
+
+def for_low_port(release: Release, member: Member, reason: str, logs: str) -> str:
+    """Docker lets any user open any port in a network that it makes, but not in the VM's."""
+    is_root = member.user.partition(":")[0] in ("", "0", "root")
+    port = member.health_check.port if member.health_check else 0
+    is_shut = 0 < port < FIRST_UNPRIVILEGED_PORT and ("exited" in reason or "refused" in reason)
+    if release.declaration.has_own_network or not (REFUSED_BIND.search(logs) or (is_shut and not is_root)):
+        return ""
+    return (
+        f"On the VM's network only root can open a port below {FIRST_UNPRIVILEGED_PORT}, and NET_BIND_SERVICE does not "
+        "pass to another user. If the app needs one, publish it with ports: in their own network any user can."
+    )
 
 
 def about_mounts(release: Release) -> list[str]:
@@ -26,13 +51,18 @@ def about_mounts(release: Release) -> list[str]:
             for path in member.undeclared_volumes
             if member.container.is_of_app
         ]
+        warnings += [
+            f"Host path {path} of container {name} is on {volumes.MOUNT_POINTS} itself, which holds 256 KiB and is "
+            "emptied at each boot. Use a path under /var or /home, or a disk."
+            for path in volumes.cramped_paths(member.container)
+        ]
     return [release.redactor.text(warning) for warning in warnings]
 
 
 def about_ports(release: Release, pid: int) -> list[str]:
     """`pid` is any process in the containers' network."""
     declaration = release.declaration
-    ways_in = [(f"Port {on_host} is mapped to {inside}", inside) for on_host, inside in declaration.ports]
+    ways_in = [(f"Port {on_host} is mapped to {inside}", inside) for on_host, inside, _ in declaration.ports]
     if declaration.proxy:
         ways_in.append((f"The proxy sends requests to port {declaration.proxy.port}", f"{declaration.proxy.port}/tcp"))
     warnings = []

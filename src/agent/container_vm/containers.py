@@ -99,7 +99,8 @@ class Containers:
         if live and live.exit_code == KILLED and name != holder.NAME:  # That one is always killed.
             self._boot.warn(
                 f"Container {name} did not stop within its grace period of {grace_seconds} s, and was killed. Make it "
-                "exit on SIGTERM, or raise stopGracePeriodSeconds (stop_grace_period_seconds in modules)."
+                "exit on SIGTERM, or raise stopGracePeriodSeconds (stop_grace_period_seconds in modules). A program "
+                "with no signal handler needs init, and one that stops on another signal needs stopSignal."
             )
 
     def stop_all(self, containers: list[Found], declaration: Declaration | None) -> None:

@@ -33,7 +33,8 @@ FORMAT = 1
 NAME = r"[a-zA-Z0-9][a-zA-Z0-9_.-]*"
 PATH = r"/[^\0]*"
 DOMAIN = r"[a-zA-Z0-9-]+(\.[a-zA-Z0-9-]+)*"
-NO_CHECK = {"Test": ["NONE"]}
+HEADER_NAME = r"[!-9;-~]+"
+LOCATION = "[a-z0-9-]+"
 # Only the agent acts on these, so a change needs no restart.
 AGENT_SIDE = {"healthCheck", "settleSeconds", "stopGracePeriodSeconds", "registryCredentials"}
 
@@ -81,7 +82,7 @@ def _spec(fields: Fields, text: str, revision: str, key: str, options: Options) 
     ports = fields.each("ports", docker_settings.port)
     front = fields.optional("proxy", _proxy)
     # A proxy takes the containers off the host's network, as ports do.
-    network = "proxy" if front and not ports else ports
+    network: object = "proxy" if front and not ports else [port if port.host_address else port[:2] for port in ports]
     volumes = _apart(dict(fields.each("volumes", _volume)))
     sources = {raw["name"]: raw for raw in fields.raw.get("volumes", [])}
 
@@ -95,10 +96,14 @@ def _spec(fields: Fields, text: str, revision: str, key: str, options: Options) 
     declared = fields.each("containers", container)
     if not declared:
         raise invalid(f"{fields.path}.containers", "must hold one container or more")
+    shared = holder.network_settings(declared) if network else {}
+    if shared:  # A change to these makes a new network, which every container has to join.
+        network = [network, shared]
+        declared = [replace(each, fingerprint=digest(each.fingerprint, shared)) for each in declared]
     policy = fields.text("restartPolicy", "Always", "Always|OnFailure|Never")
     main = replace(declared[0], role="main", restart_policy=policy)
     containers = [
-        *([holder.container(ports, digest(network))] if network else []),
+        *([holder.container(ports, digest(network), declared)] if network else []),
         *([proxy.container(front)] if front else []),
         *declared[1:],
         *fields.each("beforeDeploy", lambda task: _task(task, main, volumes, key)),
@@ -122,11 +127,12 @@ def _task(fields: Fields, main: Container, volumes: Volumes, key: str) -> Contai
         role="task",
         # It runs once for a revision, whether or not the main container has changed.
         fingerprint=digest(key, name),
-        config={**inherited, **{setting: value for setting, value in own.items() if value}, "Healthcheck": NO_CHECK},
+        config={**inherited, **{setting: value for setting, value in own.items() if value}},
         env={**main.env, **env},
         secrets={variable: secret for variable, secret in main.secrets.items() if variable not in env},
         mounts=fields.each("volumeMounts", lambda mount: _mount(mount, volumes)),
         health_check=None,
+        takes_image_check=False,
         restart_policy="OnFailure",
         timeout_seconds=fields.number("timeoutSeconds", 300, 0.001),
         runs_at_boot=fields.flag("atBoot"),
@@ -165,6 +171,7 @@ def _container(fields: Fields, mounts: list[Mount], fingerprint: str) -> Contain
         mounts=mounts,
         credentials=fields.optional("registryCredentials", _credentials),
         health_check=fields.optional("healthCheck", _health_check),
+        takes_image_check="healthCheck" not in fields.raw,
         grace_seconds=math.ceil(fields.number("stopGracePeriodSeconds", 10)),
         settle_seconds=fields.number("settleSeconds", 5),
     )
@@ -172,9 +179,10 @@ def _container(fields: Fields, mounts: list[Mount], fingerprint: str) -> Contain
 
 def _secret(fields: Fields) -> Secret:
     return Secret(
-        fields.text("secret", pattern=r"(projects/[a-zA-Z0-9.:_-]+/secrets/)?[a-zA-Z0-9_-]+"),
+        fields.text("secret", pattern=f"(projects/[a-zA-Z0-9.:_-]+/(locations/{LOCATION}/)?secrets/)?[a-zA-Z0-9_-]+"),
         fields.text("version", "latest", "[a-zA-Z0-9_-]+"),
         fields.text("project", "", "[a-zA-Z0-9.:_-]+"),
+        fields.text("location", "", LOCATION),
     )
 
 
@@ -209,22 +217,32 @@ def _owner(fields: Fields) -> tuple[int, int] | None:
     return (int(user), int(group or -1)) if user else None
 
 
-def _health_check(fields: Fields) -> HealthCheck:
+def _health_check(fields: Fields) -> HealthCheck | None:
     check = HealthCheck(
         startup_seconds=fields.number("startupSeconds", 60),
         timeout_seconds=fields.number("timeoutSeconds", 5, 0.001),
         interval_seconds=fields.number("intervalSeconds", 10, 0.001),
         failure_threshold=fields.integer("failureThreshold", 3, 1),
     )
-    kind = fields.one_of("http", "tcp", "command")
+    kind = fields.one_of("http", "tcp", "command", "none")
+    if fields.flag("none"):
+        return None
     if kind == "http":
-        return fields.child(kind, lambda to: replace(check, port=to.port("port"), http_path=to.text("path", "/", PATH)))
+        return fields.child(kind, lambda to: _http_check(to, check))
     if kind == "tcp":
         return fields.child(kind, lambda to: replace(check, port=to.port("port")))
     command = fields.texts(kind)
     if not command:
         raise invalid(f"{fields.path}.command", "must not be empty")
     return replace(check, command=command)
+
+
+def _http_check(fields: Fields, timing: HealthCheck) -> HealthCheck:
+    headers = fields.text_map("headers", "[\t -~]*")
+    if not all(re.fullmatch(HEADER_NAME, name) for name in headers):
+        raise invalid(f"{fields.path}.headers", "must have the names of HTTP headers")
+    path, uses_tls = fields.text("path", "/", PATH), fields.flag("https")
+    return replace(timing, port=fields.port("port"), http_path=path, headers=headers, uses_tls=uses_tls)
 
 
 def _volume(fields: Fields) -> tuple[str, Volume]:
@@ -263,4 +281,5 @@ def _mount(fields: Fields, volumes: Volumes) -> Mount:
     name = fields.text("name")
     if name not in volumes:
         raise invalid(f"{fields.path}.name", "must name one of the volumes")
-    return Mount(volumes[name], fields.text("mountPath", pattern=PATH), fields.flag("readOnly"))
+    propagation = fields.text("propagation", "", "r?(private|shared|slave)")
+    return Mount(volumes[name], fields.text("mountPath", pattern=PATH), fields.flag("readOnly"), propagation)

@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from typing import Any, Callable, Iterator
 from urllib.parse import quote, urlencode
 
+from . import processes
 from .errors import Failure
 from .reference import Reference
 
@@ -152,8 +153,7 @@ class Docker:
         """Its anonymous volumes stay: they may hold the only copy of someone's data."""
         self._unless_gone("DELETE", f"/containers/{container}?force=1")
         # A daemon that went down in the middle of a start has lost track of the process, which still holds its ports.
-        for pid in filter(str.isdigit, os.listdir("/proc")):
-            _kill(int(pid), container)
+        processes.kill_all(container)
 
     def logs(self, container: str) -> str:
         """Its last lines, each of them whole: half a line could hold half a secret, which redaction would miss."""
@@ -195,7 +195,7 @@ class Docker:
             if not result["Running"] and result["ExitCode"] is not None:
                 return result["ExitCode"], output
             if time.monotonic() > deadline:
-                _kill(result["Pid"], container)
+                processes.kill_command(container, result["Pid"])
                 return None, output
             time.sleep(0.02)
 
@@ -330,13 +330,6 @@ def unframe(data: bytes) -> str:
         at = end
     rest = b"\n".join(filter(None, [*unfinished.values(), data[at:]]))
     return b"".join([*lines, rest]).decode(errors="replace").replace("\r\n", "\n")
-
-
-def _kill(pid: int, container: str) -> None:
-    """Ends a process that Docker has no call for, if its cgroup proves it to be the container's."""
-    with contextlib.suppress(OSError), open(f"/proc/{pid}/cgroup") as groups:
-        if len(container) == 64 and container in groups.read():
-            os.kill(pid, 9)
 
 
 def _unix_time(stamp: str) -> float:

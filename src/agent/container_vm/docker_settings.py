@@ -5,9 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from .fields import Fields
+from .model import Port
 
 MIB = 1024 * 1024
 ROTATING_DRIVERS = ("json-file", "local")
+IPV4 = r"[0-9]{1,3}(\.[0-9]{1,3}){3}"
 
 
 def config(fields: Fields) -> dict[str, Any]:
@@ -18,6 +20,8 @@ def config(fields: Fields) -> dict[str, Any]:
         Tty=fields.flag("tty"),
         User=fields.text("user", ""),
         WorkingDir=fields.text("workingDirectory", ""),
+        StopSignal=fields.text("stopSignal", ""),
+        Labels=fields.text_map("labels"),
     )
 
 
@@ -32,13 +36,19 @@ def host_config(fields: Fields) -> dict[str, Any]:
         NanoCpus=round(fields.number("cpuLimit", 0) * 1e9),
         Ulimits=[{"Name": name, **limits} for name, limits in fields.named("ulimits", _ulimit).items()],
         LogConfig=fields.child("logging", _logging),
+        Init=fields.flag("init"),
+        Sysctls=fields.text_map("sysctls"),
+        ExtraHosts=[f"{name}:{address}" for name, address in fields.text_map("extraHosts").items()],
+        GroupAdd=fields.texts("extraGroups"),
+        ShmSize=fields.integer("shmSizeMib", 0) * MIB,
+        SecurityOpt=["no-new-privileges"] if fields.flag("noNewPrivileges") else [],
     )
 
 
-def port(fields: Fields) -> tuple[int, str]:
-    """The host's port, and the container's as in `53/udp`."""
+def port(fields: Fields) -> Port:
     on_host = fields.port("hostPort")
-    return on_host, f"{fields.port('containerPort', on_host)}/{fields.text('protocol', 'tcp', 'tcp|udp')}"
+    inside = f"{fields.port('containerPort', on_host)}/{fields.text('protocol', 'tcp', 'tcp|udp')}"
+    return Port(on_host, inside, fields.text("hostAddress", "", IPV4))
 
 
 def _without_unset(**settings: object) -> dict[str, Any]:
@@ -65,5 +75,5 @@ def _logging(fields: Fields) -> dict[str, Any]:
         "max-size": f"{fields.integer('maxSizeMib', 100, 1)}m",
         "max-file": f"{fields.integer('maxFiles', 3, 1)}",
     }
-    options = fields.child("options", lambda each: {name: each.text(name) for name in each.raw})
+    options = fields.text_map("options")
     return {"Type": driver, "Config": {**rotation, **options} if driver in ROTATING_DRIVERS else options}

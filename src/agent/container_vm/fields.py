@@ -60,6 +60,9 @@ class Fields:
 
         return list(self._get(key, [], "a list of texts", is_valid))
 
+    def text_map(self, key: str, pattern: str = r"[^\0]*") -> dict[str, str]:
+        return self.child(key, lambda names: {name: names.text(name, pattern=pattern) for name in sorted(names.raw)})
+
     def child(self, key: str, parse: Callable[[Fields], T]) -> T:
         """An object that counts as empty when it is left out."""
         self._unread.discard(key)

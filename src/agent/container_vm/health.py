@@ -15,6 +15,10 @@ from .services import Services
 from .waiting import spawn
 
 NANOSECOND = 1e-9
+# The defaults of startupSeconds, and of waitTimeoutSeconds for a VM and for a group.
+STARTUP_SECONDS = 60
+VM_WAIT_SECONDS = 600
+GROUP_WAIT_SECONDS = 1800
 
 
 def of_image(image: dict[str, Any]) -> HealthCheck | None:
@@ -26,12 +30,25 @@ def of_image(image: dict[str, Any]) -> HealthCheck | None:
         return None
     interval, retries = (check.get("Interval") or 30e9) * NANOSECOND, check.get("Retries") or 3
     return HealthCheck(
-        startup_seconds=(check.get("StartPeriod") or 0) * NANOSECOND + interval * retries,
+        startup_seconds=max((check.get("StartPeriod") or 0) * NANOSECOND + interval * retries, STARTUP_SECONDS),
         timeout_seconds=(check.get("Timeout") or 30e9) * NANOSECOND,
         interval_seconds=interval,
         failure_threshold=retries,
         command=[*(config.get("Shell") or ["/bin/sh", "-c"]), *command] if kind == "CMD-SHELL" else command,
+        is_of_image=True,
     )
+
+
+def startup_in_deploy(release: Release, check: HealthCheck) -> float:
+    """The time for a candidate's first pass. An image's check leaves time to roll back before apply gives up."""
+    if not check.is_of_image:
+        return check.startup_seconds
+    declaration = release.declaration
+    wait = declaration.wait_seconds or (GROUP_WAIT_SECONDS if declaration.options.health_port else VM_WAIT_SECONDS)
+    usable = max(wait - min(max(wait / 5, 15), 120), wait / 3)
+    left = release.began + usable - time.monotonic()
+    # A slow pull is not the revision's fault.
+    return min(check.startup_seconds, math.ceil(max(left, min(usable, STARTUP_SECONDS))))
 
 
 class Monitor:
@@ -40,9 +57,16 @@ class Monitor:
     Its times are those of `time.monotonic`.
     """
 
-    def __init__(self, services: Services, release: Release, member: Member, live: Live, patience: float = 1) -> None:
-        """`patience` multiplies the time for the first pass. It is infinite for a run that has passed before."""
+    def __init__(
+        self, services: Services, release: Release, member: Member, live: Live, patience: float | None = None
+    ) -> None:
+        """`patience` multiplies the time for the first pass. It is infinite for a run that has passed before.
+
+        A candidate has none: apply is waiting for it.
+        """
         check = member.health_check
+        if patience is None:
+            patience = startup_in_deploy(release, check) / max(check.startup_seconds, 0.001) if check else 1
         self.started_at = live.started_at
         self._member = member
         self._bell = services.bell
@@ -109,9 +133,9 @@ class Monitor:
             self.confirmed_at, self.verdict = began, None
         allowed = check.startup_seconds * self._patience
         if problem and self.is_starting and now - self._began >= allowed:
-            self._conclude(f"did not pass its health check within {allowed:g} s", problem)
+            self._conclude(f"did not pass {check.title} within {allowed:g} s", problem)
         elif problem and not self.is_starting and self._failures >= check.failure_threshold:
-            self._conclude(f"failed its health check {check.failure_threshold} times in a row", problem)
+            self._conclude(f"failed {check.title} {check.failure_threshold} times in a row", problem)
         # Eager at first, so that a quick start is seen quickly.
         eager = min(max((now - self._began) / 5, 0.05), 1)
         self.due = now + (min(eager, check.interval_seconds) if self.is_starting else check.interval_seconds)

@@ -8,8 +8,10 @@ from __future__ import annotations
 import os
 import shutil
 import socket
+from dataclasses import replace
+from typing import Any
 
-from .model import Container
+from .model import Container, Port
 
 # No declared name starts with "_".
 NAME = "_ports"
@@ -18,10 +20,11 @@ HOST_FOLDERS = ("/bin", "/lib", "/lib64", "/usr")
 FOREVER_SECONDS = 2**31 - 1
 
 
-def container(ports: list[tuple[int, str]], fingerprint: str) -> Container:
+def container(ports: list[Port], fingerprint: str, guests: list[Container]) -> Container:
+    """`guests` are the containers that will share its network."""
     bindings: dict[str, list[dict[str, str]]] = {}
-    for on_host, inside in ports:
-        bindings.setdefault(inside, []).append({"HostPort": str(on_host)})
+    for on_host, inside, address in ports:
+        bindings.setdefault(inside, []).append({"HostPort": str(on_host), **({"HostIp": address} if address else {})})
     return Container(
         name=NAME,
         role="holder",
@@ -35,6 +38,7 @@ def container(ports: list[tuple[int, str]], fingerprint: str) -> Container:
             "ExposedPorts": {inside: {} for inside in bindings},
         },
         host_config={
+            **network_settings(guests),
             "PortBindings": bindings,
             "Binds": [f"{folder}:{folder}:ro" for folder in HOST_FOLDERS if os.path.isdir(folder)],
             "ReadonlyRootfs": True,
@@ -43,3 +47,24 @@ def container(ports: list[tuple[int, str]], fingerprint: str) -> Container:
         },
         grace_seconds=1,
     )
+
+
+def without_ports(holder: Container) -> Container:
+    config, host_config = {**holder.config, "ExposedPorts": {}}, {**holder.host_config, "PortBindings": {}}
+    return replace(holder, config=config, host_config=host_config)
+
+
+def network_settings(guests: list[Container]) -> dict[str, Any]:
+    """What they ask of their network. They share its sysctls and its /etc/hosts, so the holder sets those for all."""
+    sysctls = [entry for guest in guests for entry in guest.host_config.get("Sysctls", {}).items()]
+    settings = {
+        "Sysctls": {name: value for name, value in sysctls if name.startswith("net.")},
+        "ExtraHosts": sorted({entry for guest in guests for entry in guest.host_config.get("ExtraHosts", [])}),
+    }
+    return {name: value for name, value in settings.items() if value}
+
+
+def guest_settings(guest: Container) -> dict[str, Any]:
+    """Its host config, less the `network_settings`."""
+    own = {name: value for name, value in guest.host_config.get("Sysctls", {}).items() if not name.startswith("net.")}
+    return {**guest.host_config, "Sysctls": own, "ExtraHosts": []}

@@ -89,6 +89,10 @@ def open_firewall() -> None:
             _accept(chain, "-p", protocol)
 
 
+def open_to(interface: str) -> None:
+    _accept("INPUT", "-i", interface)
+
+
 def open_port(port: int) -> None:
     _accept("INPUT", "-p", "tcp", "--dport", str(port))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 import time
 from dataclasses import dataclass, replace
 
@@ -49,8 +50,12 @@ def read(attributes: dict[str, str], running_agent: str) -> Wanted:
     except Failure as failure:
         return Wanted(revision, problem=failure, agent=agent)
     marks = sensitive.marks_in(attributes.get("container-vm-sensitive", ""), parsed.revision)
+    wait = attributes.get("container-vm-wait-seconds", "")
+    parsed = replace(
+        parsed, sensitive_fields=marks, wait_seconds=int(wait) if re.fullmatch("[0-9]{1,9}", wait) else None
+    )
     is_in_group = "/instanceGroupManagers/" in attributes.get("created-by", "")
-    return Wanted(parsed.revision, replace(parsed, sensitive_fields=marks), agent=agent, is_in_group=is_in_group)
+    return Wanted(parsed.revision, parsed, agent=agent, is_in_group=is_in_group)
 
 
 class Inbox:

@@ -31,13 +31,12 @@ def switched(declaration: Declaration) -> Declaration:
 def for_tasks(declaration: Declaration) -> Declaration:
     """The tasks with copies of the sidecars, in a network of their own that no client reaches."""
     sidecars = [each for each in declaration.containers if each.role == "sidecar"]
-    copies = [_copy(each, declaration.key) for each in [holder.container([], holder.NAME), *sidecars]]
+    network = holder.container([], holder.NAME, declaration.containers)
+    copies = [_copy(each, declaration.key) for each in [network, *sidecars]]
     tasks = [each for each in declaration.containers if each.role == "task"]
     return replace(declaration, containers=[*copies, *tasks], ports=[], proxy=None, is_switched=False)
 
 
 def _copy(container: Container, salt: str) -> Container:
-    fingerprint = digest(container.fingerprint, salt)
-    return (
-        holder.container([], fingerprint) if container.role == "holder" else replace(container, fingerprint=fingerprint)
-    )
+    copy = replace(container, fingerprint=digest(container.fingerprint, salt))
+    return holder.without_ports(copy) if copy.role == "holder" else copy

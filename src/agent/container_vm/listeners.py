@@ -6,6 +6,7 @@ import contextlib
 import ipaddress
 import itertools
 import os
+import socket
 import struct
 from pathlib import Path
 from typing import Collection, Iterator, Union
@@ -41,9 +42,18 @@ def connections(pid: int, ports: Collection[int] | None = None) -> int:
     return sum(row[3] in OPEN and _port(row[1]) in served and not _address(row[2]).is_loopback for row in rows)
 
 
-def stranger(port: int, containers: Collection[str]) -> str:
+def is_local(address: str) -> bool:
+    """Whether the VM itself has this IPv4 address."""
+    with contextlib.suppress(OSError), socket.socket(type=socket.SOCK_DGRAM) as probe:
+        probe.bind((address, 0))
+        return True
+    return False
+
+
+def stranger(port: int, containers: Collection[str], address: str = "") -> str:
     """The process that has the host's port, if that is known to be in none of `containers`. Empty otherwise."""
-    sockets = {f"socket:[{row[9]}]" for row in _listening(PROC, port, "tcp")}
+    bound = {f"socket:[{row[9]}]": _address(row[1]) for row in _listening(PROC, port, "tcp")}
+    sockets = {name for name, at in bound.items() if at.is_unspecified or address in ("", "0.0.0.0", str(at))}
     if not sockets:
         return ""
     processes = [process for process in PROC.iterdir() if process.name.isdigit()]

@@ -6,7 +6,7 @@ import hashlib
 import json
 import posixpath
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 PROXY_PORTS = [80, 443]
 
@@ -16,11 +16,14 @@ class Secret:
     secret: str
     version: str
     project: str
+    # Empty for a global secret.
+    location: str = ""
 
     @property
     def key(self) -> str:
         """Tells it from other secrets without naming it."""
-        return hashlib.sha256(f"{self.project} {self.secret} {self.version}".encode()).hexdigest()[:16]
+        name = f"{self.project} {self.secret} {self.version} {self.location}".rstrip()
+        return hashlib.sha256(name.encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,15 @@ class Mount:
     volume: HostPath | Memory | Disk
     target: str
     read_only: bool
+    propagation: str = ""
+
+
+class Port(NamedTuple):
+    on_host: int
+    # The container's, as in `53/udp`.
+    inside: str
+    # Empty for all of the VM's addresses.
+    host_address: str = ""
 
 
 @dataclass(frozen=True)
@@ -67,6 +79,13 @@ class HealthCheck:
     port: int = 0
     # Empty for a TCP check.
     http_path: str = ""
+    headers: dict[str, str] = field(default_factory=dict)
+    uses_tls: bool = False
+    is_of_image: bool = False
+
+    @property
+    def title(self) -> str:
+        return "its image's HEALTHCHECK" if self.is_of_image else "its health check"
 
 
 @dataclass(frozen=True)
@@ -91,6 +110,8 @@ class Container:
     mounts: list[Mount] = field(default_factory=list)
     credentials: Credentials | None = None
     health_check: HealthCheck | None = None
+    # Whether its image's HEALTHCHECK stands in for a declared one.
+    takes_image_check: bool = True
     restart_policy: str = "Always"
     grace_seconds: int = 0
     settle_seconds: float = 0
@@ -156,8 +177,7 @@ class Declaration:
     # In starting order: the holder of the ports, the proxy, the sidecars, the tasks, the main container.
     containers: list[Container]
     redeploy_token: str
-    # The host's port, and the container's as in `53/udp`.
-    ports: list[tuple[int, str]]
+    ports: list[Port]
     proxy: Proxy | None
     waits_for_exit: bool
     options: Options
@@ -165,6 +185,8 @@ class Declaration:
     gpu_driver: str = ""
     # The paths of the values that Terraform marks sensitive. None where it cannot tell.
     sensitive_fields: list[str] | None = None
+    # How long apply waits for it. None where the metadata does not tell.
+    wait_seconds: int | None = None
     # See layout.py.
     is_switched: bool = False
 
@@ -175,13 +197,18 @@ class Declaration:
     @property
     def host_ports(self) -> list[int]:
         """The VM's TCP ports that lead to it."""
-        return [port for port, inside in self.ports if inside.endswith("/tcp")] + (PROXY_PORTS if self.proxy else [])
+        return [port.on_host for port in self.published_ports if port.inside.endswith("/tcp")]
+
+    @property
+    def published_ports(self) -> list[Port]:
+        """The proxy's too."""
+        return [*self.ports, *(Port(port, f"{port}/tcp") for port in PROXY_PORTS if self.proxy)]
 
     @property
     def app_ports(self) -> list[str]:
         """The containers' ports that clients are sent to, as in `53/udp`."""
         behind_proxy = [f"{self.proxy.port}/tcp"] if self.proxy else []
-        return list(dict.fromkeys([*behind_proxy, *(inside for _, inside in self.ports)]))
+        return list(dict.fromkeys([*behind_proxy, *(port.inside for port in self.ports)]))
 
     @property
     def app_fingerprints(self) -> set[str]:

@@ -78,8 +78,11 @@ def _check_host(container: Container) -> None:
 
 
 def _check_host_ports(release: Release, found: list[Found]) -> None:
-    for port in release.declaration.host_ports:
-        stranger = listeners.stranger(port, [each.id for each in found])
+    for port, inside, address in release.declaration.published_ports:
+        if address and not listeners.is_local(address):
+            advice = "Use 127.0.0.1 or its internal IP, where traffic for its external IP arrives too."
+            raise Failure("missing", f"The hostAddress of port {port}, {address}, is not one of this VM's. {advice}")
+        stranger = inside.endswith("/tcp") and listeners.stranger(port, [each.id for each in found], address)
         # Docker's own processes hold the ports of the containers that are about to be stopped.
         if stranger and not stranger.startswith("docker"):
             advice = "Stop that, or map another port."
@@ -88,7 +91,7 @@ def _check_host_ports(release: Release, found: list[Found]) -> None:
 
 def _check_image_content(docker: Docker, member: Member, live: Live) -> None:
     # To look inside a container Docker mounts its volumes, and can disturb the mounts below a host path.
-    if not any(isinstance(mount.volume, HostPath) for mount in member.container.mounts):
+    if not any(isinstance(mount.volume, HostPath) or mount.propagation for mount in member.container.mounts):
         with contextlib.suppress(DockerError):
             _check_program(docker, member, live)
             _check_user(docker, member)
@@ -103,17 +106,18 @@ def _check_program(docker: Docker, member: Member, live: Live) -> None:
         return
     modes = (docker.file_mode(member.id, place) or 0 for place in places)
     if not any(mode & 0o111 and not mode & GO_FOLDER_BIT for mode in modes):
-        raise Failure(
-            "final",
-            f'{container.title} cannot start: executable file "{program}" not found in image {container.image}. '
-            "Correct the first word of its command.",
-        )
+        problem = f'executable file "{program}" not found in image {container.image}'
+        advice = "Correct the first word of its command."
+        if len(program.split()) > 1:
+            advice = "No shell splits its command at spaces: give each word as an item of its own."
+        raise Failure("final", f"{container.title} cannot start: {problem}. {advice}")
 
 
 def _check_user(docker: Docker, member: Member) -> None:
     container = member.container
-    names = container.config.get("User", "").split(":")
-    for kind, path, name in zip(("user", "group"), ("/etc/passwd", "/etc/group"), names):
+    user, _, group = container.config.get("User", "").partition(":")
+    groups = [("group", "/etc/group", name) for name in [group, *container.host_config.get("GroupAdd", [])]]
+    for kind, path, name in [("user", "/etc/passwd", user), *groups]:
         if name and not name.isdigit() and not _is_mounted(container, path):
             content = _file_in(docker.archive(member.id, path))
             if content is not None and f"\n{name}:".encode() not in b"\n" + content:

@@ -7,10 +7,11 @@ from __future__ import annotations
 
 import json
 import posixpath
+import time
 from dataclasses import asdict
 from typing import Any
 
-from . import gpu, health, host, leftovers, preflight, proxy, runs, sensitive
+from . import gpu, health, holder, host, leftovers, preflight, proxy, runs, sensitive
 from .containers import LABEL, PREFIX, Found, Label
 from .docker import DockerError
 from .errors import Failure
@@ -20,6 +21,7 @@ from .release import Member, Progress, Release
 from .release_secrets import ReleaseSecrets
 from .services import Services
 from .state import Origin
+from .switch import BRIDGE
 from .volumes import EMPTY_FOLDER
 from .waiting import Waiter
 
@@ -39,6 +41,7 @@ class Preparation:
         self._images: dict[str, dict[str, Any]] = {}
 
     def run(self) -> Release:
+        began = time.monotonic()
         try:
             self._find_existing_containers()
             self._fetch_secrets()
@@ -47,7 +50,7 @@ class Preparation:
             self._mount_volumes()
             self._write_files()
             self._open_firewall()
-            return Release(self._declaration, self._create_containers(), self._redactor)
+            return Release(self._declaration, self._create_containers(), self._redactor, began)
         except OSError as error:
             raise Failure("transient", self._redactor.text(f"Cannot prepare the VM: {error}.")) from None
         except Failure as failure:
@@ -118,6 +121,8 @@ class Preparation:
         # Ports of a container's own network are opened by whatever maps them.
         if not self._declaration.has_own_network:
             host.open_firewall()
+        elif any(entry.endswith(":host-gateway") for entry in self._containers[0].host_config.get("ExtraHosts", [])):
+            host.open_to(BRIDGE)
 
     def _create_containers(self) -> list[Member]:
         # The serving revision may have made one of them again while this was waiting.
@@ -152,10 +157,11 @@ class Preparation:
             pin=self._pin(container),
             image_id=image["Id"],
             digest=image_digest or image["Id"],
-            health_check=None if container.role == "task" else container.health_check or health.of_image(image),
+            health_check=container.health_check or (health.of_image(image) if container.takes_image_check else None),
             is_new=not found,
             undeclared_volumes=_undeclared_volumes(container, image),
             missing_paths=missing,
+            user=container.config.get("User") or (image.get("Config") or {}).get("User") or "",
         )
 
     def _is_done(self, container: Container) -> bool:
@@ -200,15 +206,19 @@ class Preparation:
         revision, versions = self._declaration.revision, self._secrets.versions(container)
         label = Label(container.name, container.role, revision, container.fingerprint, self._pin(container), versions)
         name = str(Reference.parse(container.image))
+        own_label = json.dumps({key: value for key, value in asdict(label).items() if value})
+        is_guest = _network_of(container, network).startswith("container:")
         body = {
             **container.config,
             # By name where that is the same image, so that `docker ps` and the logs show it.
             "Image": name if name in _names(image) else image["Id"],
             "Env": [f"{key}={value}" for key, value in env.items()],
-            "Labels": {LABEL: json.dumps({key: value for key, value in asdict(label).items() if value})},
+            "Labels": {**container.config.get("Labels", {}), LABEL: own_label},
+            # The agent runs the image's check, if anyone does.
+            "Healthcheck": {"Test": ["NONE"]},
             "StopTimeout": container.grace_seconds,
             "HostConfig": {
-                **container.host_config,
+                **(holder.guest_settings(container) if is_guest else container.host_config),
                 "NetworkMode": _network_of(container, network),
                 "RestartPolicy": {"Name": "no"},
                 "Mounts": self._mounts(container, missing_paths),
@@ -228,14 +238,18 @@ class Preparation:
         return container_id
 
     def _mounts(self, container: Container, missing_paths: list[str]) -> list[dict[str, Any]]:
-        def mount(kind: str, source: str, target: str, read_only: bool) -> dict[str, Any]:
+        def mount(kind: str, source: str, target: str, read_only: bool, propagation: str = "") -> dict[str, Any]:
             source = EMPTY_FOLDER if source in missing_paths else source
-            return {"Type": kind, "Source": source, "Target": target, "ReadOnly": read_only}
+            options = {"BindOptions": {"Propagation": propagation}} if propagation else {}
+            return {"Type": kind, "Source": source, "Target": target, "ReadOnly": read_only, **options}
 
         file_path = self._services.volumes.file_path
         origin = self._services.state.origins.get(container.fingerprint, Origin())
         return [
-            *(mount("bind", each.volume.path, each.target, each.read_only) for each in container.mounts),
+            *(
+                mount("bind", each.volume.path, each.target, each.read_only, each.propagation)
+                for each in container.mounts
+            ),
             *(mount("bind", str(file_path(container, target)), target, True) for target in container.files),
             # The same container made again keeps its data. A changed one has another fingerprint, and starts afresh.
             *(mount("volume", name, target, False) for target, name in origin.volumes.items()),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import http.client
 import os
+import re
 import socket
 import string
 from dataclasses import dataclass
@@ -58,6 +59,7 @@ class Probe:
     def _connect(self) -> Problem | None:
         check = self._check
         what = f"GET {check.http_path} on port {check.port}" if check.http_path else f"TCP port {check.port}"
+        what += " over HTTPS" if check.uses_tls else ""
         try:
             if not self._is_on_host_network:
                 _enter_network(self._pid)
@@ -65,7 +67,11 @@ class Probe:
                 connection.sock = self._dial()
                 if not check.http_path:
                     return None
-                connection.request("GET", quote(check.http_path, string.punctuation), None, {"Connection": "close"})
+                # A header that is declared in any case takes the place of ours.
+                headers = {name.title(): value for name, value in {"Connection": "close", **check.headers}.items()}
+                if check.uses_tls:
+                    connection.sock = _with_tls(connection.sock, headers.get("Host", "localhost"))
+                connection.request("GET", quote(check.http_path, string.punctuation), None, headers)
                 with connection.getresponse() as response:
                     return None if 200 <= response.status < 400 else Problem(f"{what} answered {response.status}")
         except OSError as error:
@@ -83,6 +89,16 @@ class Probe:
                 with contextlib.suppress(OSError):
                     return socket.create_connection((address, port), timeout)
             raise
+
+
+def _with_tls(plain: socket.socket, host: str) -> socket.socket:
+    """The certificate is not verified: it is seldom for localhost, and the probe never leaves the VM."""
+    import ssl  # The agent has to start even on a Python without it.
+
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+    name = re.fullmatch(r"([\w-]{1,63}(?:\.[\w-]{1,63})*)\.?(?::\d+)?", host)
+    return context.wrap_socket(plain, server_hostname=name[1] if name else None)
 
 
 def _enter_network(pid: int) -> None:

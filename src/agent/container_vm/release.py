@@ -34,6 +34,8 @@ class Member:
     undeclared_volumes: list[str]
     # The read-only host paths that were not there, for which it has an empty folder.
     missing_paths: list[str]
+    # The declared one, else the image's.
+    user: str = ""
 
     @property
     def title(self) -> str:
@@ -51,6 +53,8 @@ class Release:
     # In starting order.
     members: list[Member]
     redactor: Redactor
+    # When its preparation began, by `time.monotonic`.
+    began: float = 0
 
     @property
     def main(self) -> Member:

@@ -11,7 +11,7 @@ from .docker import Live
 from .model import Container, Declaration
 from .release import Member, Release
 from .services import Services
-from .volumes import EMPTY_FOLDER
+from .volumes import EMPTY_FOLDER, clear_dead_mounts
 
 
 def start(services: Services, member: Member) -> None:
@@ -21,6 +21,7 @@ def start(services: Services, member: Member) -> None:
         if live and live.status == "created":
             # Noted beforehand, or a quick job would run twice if the agent died just after starting it.
             services.boot.note_running(member.id, services.docker.epoch())
+    clear_dead_mounts(member.container.mounts)
     services.containers.start(member.id)
     if member.container.role == "holder" and not member.container.host_config["PortBindings"]:
         live = services.docker.inspect(member.id)

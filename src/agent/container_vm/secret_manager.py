@@ -6,13 +6,12 @@ import base64
 import contextlib
 import http.client
 import json
+import re
 from dataclasses import dataclass, field
 
 from .errors import Failure
 from .metadata import Metadata
 from .model import Secret
-
-HOST = "secretmanager.googleapis.com"
 
 
 @dataclass(frozen=True)
@@ -29,22 +28,26 @@ class SecretManager:
     def access(self, secret: Secret) -> Payload:
         name = secret.secret
         if "/" not in name:
-            name = f"projects/{secret.project or self._metadata.project_id()}/secrets/{name}"
+            place = f"locations/{secret.location}/" if secret.location else ""
+            name = f"projects/{secret.project or self._metadata.project_id()}/{place}secrets/{name}"
+        regional = re.match(r"projects/[^/]+/locations/([^/]+)/", name)
+        host = f"secretmanager.{regional[1]}.rep.googleapis.com" if regional else "secretmanager.googleapis.com"
         name += f"/versions/{secret.version}"
         token = self._metadata.access_token()
         if not token:
             raise Failure("missing", f"Cannot read secret {name}: the VM has no service account. Give it one.")
         try:
-            with contextlib.closing(http.client.HTTPSConnection(HOST, timeout=15)) as connection:
+            with contextlib.closing(http.client.HTTPSConnection(host, timeout=15)) as connection:
                 connection.request("GET", f"/v1/{name}:access", headers={"Authorization": f"Bearer {token}"})
                 response = connection.getresponse()
                 body = response.read()
         except (OSError, http.client.HTTPException) as error:
-            raise Failure(
-                "transient",
-                f"Cannot read secret {name}: no route to {HOST} ({error}). "
-                "Give the VM an external IP, Cloud NAT or Private Google Access.",
-            ) from None
+            advice = (
+                "Check its location, and give the VM an external IP, Cloud NAT or a Private Service Connect endpoint."
+                if regional
+                else "Give the VM an external IP, Cloud NAT or Private Google Access."
+            )
+            raise Failure("transient", f"Cannot read secret {name}: no route to {host} ({error}). {advice}") from None
         if response.status != 200:
             raise refusal(name, response.status, body)
         try:

@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 from typing import Collection, NamedTuple
 
-from . import host, journal
+from . import host, journal, listeners
 
 CHAIN = "CONTAINER-VM"
 RETURN_CHAIN = "CONTAINER-VM-RETURN"
@@ -33,7 +33,7 @@ HOOKS = [
     # Routing loopback addresses over the bridge must not open the VM's own localhost to containers.
     ("filter", "INPUT", f"-d 127.0.0.0/8 -i {BRIDGE} -m conntrack ! --ctstate RELATED,ESTABLISHED,DNAT -j DROP"),
 ]
-RULE = re.compile(r"-p (tcp|udp) .*--dport (\d+) .*--to-destination ([\d.]+):(\d+)")
+RULE = re.compile(r"(?:-d ([\d.]+)/32 )?-p (tcp|udp) .*--dport (\d+) .*--to-destination ([\d.]+):(\d+)")
 FLOW = re.compile(r"src=\S+ dst=(\S+) .*?src=(\S+)")
 
 
@@ -42,6 +42,8 @@ class Route(NamedTuple):
     host_port: int
     address: str
     port: int
+    # Empty for all of the VM's addresses.
+    host_address: str = ""
 
 
 class Switch:
@@ -54,7 +56,7 @@ class Switch:
         """At first, those that an earlier agent has left."""
         if self._routes is None:
             rules = RULE.findall(host.attempt("iptables", "-w", "-t", "nat", "-S", CHAIN)[1])
-            self._routes = [Route(protocol, int(on_host), to, int(port)) for protocol, on_host, to, port in rules]
+            self._routes = [Route(kind, int(on_host), to, int(port), at) for at, kind, on_host, to, port in rules]
         return self._routes
 
     def drop(self, address: str) -> None:
@@ -104,12 +106,18 @@ def _write_chains(routes: list[Route]) -> None:
         f"-A {CHAIN} -d {RESOLVER} -j RETURN",
         *(f"-A {RETURN_CHAIN} -s {network} -j MASQUERADE" for network in ("127.0.0.0/8", *bridge)),
         *(
-            f"-A {CHAIN} -p {protocol} --dport {host_port} -j DNAT --to-destination {address}:{port}"
-            for protocol, host_port, address, port in routes
+            f"-A {CHAIN} {_only_at(at)}-p {protocol} --dport {host_port} -j DNAT --to-destination {address}:{port}"
+            for protocol, host_port, address, port, at in routes
         ),
         "COMMIT\n",
     ]
     host.run("iptables-restore", "-w", "--noflush", stdin="\n".join(lines))
+
+
+def _only_at(host_address: str) -> str:
+    # NAT comes before the kernel drops a packet for a loopback address that arrives from outside.
+    source = "-s 127.0.0.0/8 " if host_address.startswith("127.") else ""
+    return f"{source}-d {host_address} " if host_address else ""
 
 
 def _bridge_network() -> list[str]:
@@ -150,12 +158,5 @@ def _forget_udp_flows(port: int, keep: list[str]) -> None:
     if status != 0:
         journal.warning(f"Cannot move the UDP flows of port {port}, which stay where they are: {flows}")
     for destination, answerer in set(FLOW.findall(flows)):
-        if answerer not in keep and (answerer != destination or _is_local(destination)):
+        if answerer not in keep and (answerer != destination or listeners.is_local(destination)):
             host.attempt("conntrack", "-D", *match, "--orig-dst", destination, "--reply-src", answerer)
-
-
-def _is_local(address: str) -> bool:
-    with contextlib.suppress(OSError), socket.socket(type=socket.SOCK_DGRAM) as probe:
-        probe.bind((address, 0))
-        return True
-    return False

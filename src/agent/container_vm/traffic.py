@@ -15,9 +15,9 @@ def send_to(services: Services, release: Release, addresses: dict[str, str]) -> 
     declaration, routes = release.declaration, []
     app, front = (_address(release, role, addresses) for role in ("holder", "proxy"))
     if app and declaration.is_switched:
-        for on_host, inside in declaration.ports:
+        for on_host, inside, at in declaration.ports:
             port, _, protocol = inside.partition("/")
-            routes.append(Route(protocol, on_host, app, int(port)))
+            routes.append(Route(protocol, on_host, app, int(port), "" if at == "0.0.0.0" else at))
     if front:
         routes += [Route("tcp", port, front, port) for port in PROXY_PORTS]
     try:

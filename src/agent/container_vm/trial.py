@@ -6,9 +6,9 @@ import math
 import time
 from typing import Callable
 
-from . import runs
+from . import advice, runs
 from .docker import Live
-from .health import Monitor
+from .health import Monitor, startup_in_deploy
 from .probe import Probe, Problem
 from .release import Member, Progress, Release
 from .services import Services
@@ -129,17 +129,17 @@ class Trial:
             self._services.containers.stop(member.id, member.container.name, member.container.grace_seconds)
             return Problem(f"{monitor.verdict.reason} If it only needs longer, raise its timeoutSeconds.")
         if monitor.verdict and not monitor.has_passed:
-            reason = f"{monitor.verdict.reason} If it only needs longer, raise the check's startupSeconds."
-            return Problem(reason, monitor.verdict.output)
-        if monitor.last_problem and monitor.has_passed and not self._has_settled:
-            reason = f"{member.title} passed its health check, then failed it while settling"
+            return Problem(f"{monitor.verdict.reason} {advice.for_first_pass(member)}", monitor.verdict.output)
+        if member.health_check and monitor.last_problem and monitor.has_passed and not self._has_settled:
+            reason = f"{member.title} passed {member.health_check.title}, then failed it while settling"
             return Problem(f"{reason}: {monitor.last_problem.reason}.", monitor.last_problem.output)
         return monitor.verdict
 
     def _reject_on(self, problem: Problem | None, member: Member) -> None:
         if problem:
             logs = self._services.containers.output(member.id) + problem.output
-            raise self._release.failure("final", problem.reason, logs)
+            hint = advice.for_low_port(self._release, member, problem.reason, logs)
+            raise self._release.failure("final", f"{problem.reason} {hint}".rstrip(), logs)
 
 
 def await_serving_container(services: Services, release: Release, member: Member, waiter: Waiter) -> None:
@@ -147,7 +147,8 @@ def await_serving_container(services: Services, release: Release, member: Member
     check = member.health_check
     if not check:
         return
-    deadline = time.monotonic() + check.startup_seconds
+    allowed = startup_in_deploy(release, check)
+    deadline = time.monotonic() + allowed
     by_start: dict[float, Monitor] = {}
 
     def has_passed() -> bool:
@@ -158,7 +159,7 @@ def await_serving_container(services: Services, release: Release, member: Member
         monitor.update()
         problem = monitor.last_problem
         if problem and time.monotonic() > deadline:
-            reason = f"{member.title}, which runs on, did not pass its health check within {check.startup_seconds:g} s"
+            reason = f"{member.title}, which runs on, did not pass {check.title} within {allowed:g} s"
             logs = services.containers.output(member.id) + problem.output
             raise release.failure("final", f"{reason}: {problem.reason}.", logs)
         return monitor.has_passed

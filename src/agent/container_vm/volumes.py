@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import glob
 import os
 import shutil
@@ -17,8 +18,9 @@ from .metadata import Metadata
 from .model import Container, Declaration, Disk, HostPath, Memory, Mount, lies_in
 from .waiting import Waiter
 
-DISKS = "/mnt/disks/gce-containers-mounts/gce-persistent-disks"
-MEMORY = "/mnt/disks/gce-containers-mounts/tmpfss"
+MOUNT_POINTS = "/mnt/disks"
+DISKS = f"{MOUNT_POINTS}/gce-containers-mounts/gce-persistent-disks"
+MEMORY = f"{MOUNT_POINTS}/gce-containers-mounts/tmpfss"
 # Stands in for a read-only host path that is missing. A folder made at the path would block a file that comes later.
 EMPTY_FOLDER = str(host.RUN / "empty")
 WATCH_SECONDS = 0.5
@@ -32,6 +34,7 @@ class Volumes:
 
     def prepare(self, mounts: list[Mount], waiter: Waiter) -> None:
         """All that cannot hurt a container that still runs."""
+        clear_dead_mounts(mounts)
         for volume in dict.fromkeys(mount.volume for mount in mounts):
             if isinstance(volume, Disk):
                 self._disks.prepare(volume, _is_written_to(volume.path, mounts), waiter)
@@ -113,6 +116,28 @@ def watch_disks(notify: Callable[[], None]) -> None:
         time.sleep(WATCH_SECONDS)
 
 
+def clear_dead_mounts(mounts: list[Mount]) -> None:
+    """A FUSE mount that a container shared with the VM outlives its server, and would block the next one."""
+    for folder in {mount.volume.path for mount in mounts if mount.propagation.endswith("shared")}:
+        for path in [line[4] for line in reversed(host.mounts()) if lies_in(line[4], os.path.realpath(folder))]:
+            try:
+                os.statvfs(path)
+            except OSError as error:
+                if error.errno == errno.ENOTCONN:
+                    host.attempt("umount", "--lazy", path)
+
+
+def cramped_paths(container: Container) -> list[str]:
+    """The host paths that it writes to on the little tmpfs which COS keeps for mount points."""
+    paths = []
+    for mount in [each for each in container.mounts if isinstance(each.volume, HostPath)]:
+        path = os.path.normpath(mount.volume.path)
+        if path.startswith(f"{MOUNT_POINTS}/") and not mount.read_only and not mount.propagation:
+            with contextlib.suppress(OSError):
+                paths += [path] if os.stat(path).st_dev == os.stat(MOUNT_POINTS).st_dev else []
+    return paths
+
+
 def overfills(volume: Memory) -> bool:
     """Whether it now holds more than its declared size."""
     return bool(volume.size_mib) and shutil.disk_usage(volume.path).used > volume.size_mib * MIB
@@ -133,7 +158,7 @@ def _make_host_paths(mounts: list[Mount]) -> None:
         try:
             os.makedirs(path if is_writable else EMPTY_FOLDER, exist_ok=True)
         except OSError as error:
-            advice = "Most of COS is read-only: use a path under /var, /home or /mnt/disks."
+            advice = "Most of COS is read-only: use a path under /var or /home, or a disk."
             raise Failure(
                 "missing", f"Host path {path} does not exist and cannot be made ({error.strerror}). {advice}"
             ) from None
