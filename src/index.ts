@@ -44,6 +44,7 @@ export {
   type DiskVolumeOptions,
   type MemorySource,
   type MemoryVolumeOptions,
+  MountPropagation,
   Volume,
   type VolumeOptions,
 } from "./container/volume";

@@ -11,6 +11,7 @@ import type { ComputeRegionAutoscaler } from "@cdktf/provider-google/lib/compute
 import type { ComputeRegionInstanceGroupManager } from "@cdktf/provider-google/lib/compute-region-instance-group-manager";
 import type { DataGoogleArtifactRegistryDockerImage } from "@cdktf/provider-google/lib/data-google-artifact-registry-docker-image";
 import type { SecretManagerSecretIamMember } from "@cdktf/provider-google/lib/secret-manager-secret-iam-member";
+import type { SecretManagerRegionalSecretIamMember } from "@cdktf/provider-google/lib/secret-manager-regional-secret-iam-member";
 
 export const google = {
   get ComputeAutoscaler(): typeof ComputeAutoscaler {
@@ -42,6 +43,10 @@ export const google = {
   get DataGoogleArtifactRegistryDockerImage(): typeof DataGoogleArtifactRegistryDockerImage {
     return require("@cdktf/provider-google/lib/data-google-artifact-registry-docker-image")
       .DataGoogleArtifactRegistryDockerImage;
+  },
+  get SecretManagerRegionalSecretIamMember(): typeof SecretManagerRegionalSecretIamMember {
+    return require("@cdktf/provider-google/lib/secret-manager-regional-secret-iam-member")
+      .SecretManagerRegionalSecretIamMember;
   },
   get SecretManagerSecretIamMember(): typeof SecretManagerSecretIamMember {
     return require("@cdktf/provider-google/lib/secret-manager-secret-iam-member").SecretManagerSecretIamMember;

@@ -93,7 +93,7 @@ export class ContainerGroup extends Construct {
       this,
       input,
       { versions, initialDelaySeconds, isRegional: not(isGiven(input.zone)), ownDisks, health, rollout },
-      { provider, dependsOn: [machine.grants, firewall, ...dependsOn] },
+      { provider, dependsOn: [...machine.grants, firewall, ...dependsOn] },
     );
     const wait = {
       enabled: and(input.waitForDeploy, rollout.isProactive),

@@ -2,6 +2,7 @@ import { ComputeInstance } from "@cdktf/provider-google/lib/compute-instance";
 import type { TerraformResource } from "cdktf";
 import { Construct } from "constructs";
 import { warnOfUnawaitedExit } from "../container/container-checks";
+import { WAIT_SECONDS_KEY } from "../container/metadata-keys";
 import { PROXY } from "../container/proxy";
 import { hasDomains } from "../container/proxy-checks";
 import { FLAG } from "../container/rules";
@@ -11,14 +12,14 @@ import { deployedRevision } from "../redeploy/deployed-revision";
 import { defineVmWait, VM_WAIT_FIELDS, type VmWaitOptions } from "../redeploy/vm-wait";
 import { warnOfShortWait } from "../redeploy/wait";
 import { Checks } from "../terraform/checks";
-import { get } from "../terraform/collections";
+import { compact, get } from "../terraform/collections";
 import { define, exposed, exposedOrNull, named, publishOutputs } from "../terraform/elements";
 import { call, type Value } from "../terraform/expression";
 import { after, and, attempt, equals, isNull, isSet, not, orElse, when } from "../terraform/logic";
 import type { Described, TerraformOptions } from "../terraform/meta-props";
 import { setting } from "../terraform/normalise";
 import { type Reading, readProps } from "../terraform/props";
-import { choice, type Fields } from "../terraform/schema";
+import { choice, convert, type Fields } from "../terraform/schema";
 import { quoted, sha1, substring, text } from "../terraform/text";
 import { diskSettings } from "./data-disk";
 import { isKonlet } from "./declare";
@@ -135,7 +136,7 @@ export class ContainerVm extends Construct {
     checkOverlap(checks, reading);
     const timing = namedTiming(this, withGpuTime(timingOf(reading.given, input.drainSeconds), input));
     warnOfShortWait(checks, input, timing.startSeconds);
-    const machine = defineMachine(this, checks, reading, { provider, agentOptions: overlapOptions(input) });
+    const machine = defineMachine(this, checks, reading, { provider, agentOptions: overlapOptions(input), metadata: waitMetadata(input) });
     const bootDeviceName = orElse(input.bootDeviceName, replacementKey(this, input, machine, replaces));
 
     const instance = define(
@@ -156,7 +157,7 @@ export class ContainerVm extends Construct {
           "The image is ignored, so that a new COS release changes nothing. What should replace the VM is hashed\n" +
           "into the boot disk's device name instead.",
         provider,
-        dependsOn: [machine.grants, ...dependsOn],
+        dependsOn: [...machine.grants, ...dependsOn],
         lifecycle: { ignoreChanges: ["boot_disk[0].initialize_params[0].image"] },
       },
     );
@@ -188,6 +189,12 @@ export class ContainerVm extends Construct {
       instance: [instance.self, "The whole google_compute_instance."],
     });
   }
+}
+
+/** Tells the agent of a wait that is not the default, so that it ends an image's own health check in time. */
+function waitMetadata(input: VmInput): Value {
+  const seconds = convert("string", input.waitTimeoutSeconds);
+  return compact({ [WAIT_SECONDS_KEY]: when(isKonlet(input.runtime), null, seconds) });
 }
 
 /** A device name, whose change replaces the VM. `replace_triggered_by` would too, but cdktf cannot print it as HCL. */

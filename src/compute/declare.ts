@@ -39,10 +39,12 @@ export interface DeclareOptions {
   readonly agentOptions?: ValueMap;
   /** Metadata that the user's own can override. */
   readonly defaultMetadata?: Value;
-  /** Someone else's declaration to give to konlet as it is. The checks then hold for the agent alone. */
+  /** Someone else's declaration to give to konlet as it is. */
   readonly konletText?: Value;
   /** A second container to declare, with all else the same. */
   readonly canary?: Value<ContainerSpec>;
+  /** Whether a mistake in the input is an error. By default it is. */
+  readonly isChecked?: Value;
 }
 
 export function isKonlet(runtime: Value): Value {
@@ -66,7 +68,7 @@ export function declare(
   if (options.konletText === undefined) checkKonletSupport(checks, given, konlet);
   const locked = lockedImages(scope, checks, input.imageLockFile, imageUsers(given));
   const pin = pinWith(named(scope, "pinned_images", merge(options.pins ?? {}, locked)));
-  const inputChecked = checks.conclude("input", options.konletText === undefined || not(konlet));
+  const inputChecked = checks.conclude("input", options.isChecked);
   if (options.konletText === undefined) warn(scope, checks, reading, pin);
 
   const shared = { ...options, pin, inputChecked };

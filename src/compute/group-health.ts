@@ -2,24 +2,25 @@
 import type { ComputeHealthCheck } from "@cdktf/provider-google/lib/compute-health-check";
 import type { ITerraformDependable, TerraformProvider } from "cdktf";
 import type { Construct } from "constructs";
-import { HTTP_PROBE, TCP_PROBE } from "../container/health-check";
+import { HTTP_PROBE, type HttpProbe, TCP_PROBE } from "../container/health-check";
 import { ofMainRevision } from "../container/revisions";
-import type { Checks } from "../terraform/checks";
-import { get, hasAny } from "../terraform/collections";
+import { type Checks, overKeys } from "../terraform/checks";
+import { get, hasAny, mapToList } from "../terraform/collections";
 import { blockIf, defineIf, named } from "../terraform/elements";
-import type { Value } from "../terraform/expression";
+import { call, isList, type Value } from "../terraform/expression";
 import { and, isNull, isSet, not, or, orElse, revealed, when } from "../terraform/logic";
 import type { Described } from "../terraform/meta-props";
-import { setting } from "../terraform/normalise";
+import { ifPresent, setting } from "../terraform/normalise";
 import type { Input, Reading } from "../terraform/props";
 import { convert, type Shape } from "../terraform/schema";
-import { matches, replace, sha1, substring, text } from "../terraform/text";
+import { matches, quoted, replace, sha1, substring, text } from "../terraform/text";
 import { google } from "./bindings";
 import { isKonlet } from "./declare";
 import type { ContainerGroupProps } from "./group-options";
 import { LIVE_PATH } from "./health-port";
 
 const GOOGLE_PROBE_RANGES = ["35.191.0.0/16", "130.211.0.0/22"];
+const HOST_HEADER = /^host$/i;
 const PROBING = { checkIntervalSec: 5, timeoutSec: 5, healthyThreshold: 1 };
 /** Docker or the agent gets the chance to restart before the VM is recreated. */
 const FAILURES_BEFORE_REPAIR = 10;
@@ -59,6 +60,18 @@ export function defineGroupHealth(
   const creates = named(scope, "creates_health_check", and(not(isOwn), or(not(konlet), declares(HTTP_PROBE), isTcp)));
   const declaredPort = when(isTcp, setting(TCP_PROBE, tcp, "port"), setting(HTTP_PROBE, http, "port"));
   const port = named(scope, "probe_port", when(konlet, declaredPort, input.healthPort));
+  const isHttps = named(scope, "probes_https", revealed(when(konlet, setting(HTTP_PROBE, http, "https"), false)));
+  const request = {
+    port,
+    requestPath: when(konlet, setting(HTTP_PROBE, http, "path"), "/"),
+    host: when(konlet, hostHeader(http)),
+  };
+  checks.refuseEach(given(HTTP_PROBE), (probe, path) =>
+    overKeys(get(probe, "headers"), (header) => ({
+      when: and(konlet, not(isOwn), not(matches(header, HOST_HEADER))),
+      message: checks.say`${path}.headers has ${quoted(header)}, but with konlet Google probes the container, and sends no header but Host; remove it, or set <runtime> to "agent"`,
+    })),
+  );
   const { mayCheck, repairs } = planHealing(scope, checks, input);
   checks.warn(
     "no_health_check",
@@ -80,7 +93,8 @@ export function defineGroupHealth(
       name,
       ...PROBING,
       unhealthyThreshold: when(konlet, FAILURES_BEFORE_REPAIR, FAILURES_BEFORE_NO_TRAFFIC),
-      httpHealthCheck: blockIf(not(isTcp), { port, requestPath: when(konlet, setting(HTTP_PROBE, http, "path"), "/") }),
+      httpHealthCheck: blockIf(not(or(isTcp, isHttps)), request),
+      httpsHealthCheck: blockIf(isHttps, request),
       tcpHealthCheck: blockIf(isTcp, { port }),
     },
     { comment: "Whether a VM is ready for traffic. With konlet, the group heals by it too.", provider, lifecycle },
@@ -124,6 +138,12 @@ export function defineGroupHealth(
         { provider, lifecycle },
       )?.element,
   };
+}
+
+function hostHeader(probe: Value<HttpProbe>): Value {
+  const headers = get(probe, "headers");
+  const hosts = mapToList(headers, "name, value", (value) => value, (_value, name) => matches(name, HOST_HEADER));
+  return ifPresent(headers, isList(hosts) ? (hosts[0] ?? null) : call("one", hosts));
 }
 
 /** Provider 6 can keep the check and not act on it only by turning all repairs off. */

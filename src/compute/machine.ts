@@ -4,6 +4,7 @@ import type { Construct } from "constructs";
 import { imageUsers } from "../container/image-lock";
 import { SECRET } from "../container/secret";
 import type { Checks } from "../terraform/checks";
+import { merge } from "../terraform/collections";
 import { named } from "../terraform/elements";
 import type { Value } from "../terraform/expression";
 import { and, isSet, when } from "../terraform/logic";
@@ -20,11 +21,13 @@ import { usesIpv6 } from "./settings/network";
 export interface Machine extends Declared {
   readonly bootImage: Value;
   /** What must exist before a VM boots. */
-  readonly grants?: ITerraformDependable;
+  readonly grants: ITerraformDependable[];
 }
 
 export interface MachineExtras extends Pick<DeclareOptions, "agentOptions" | "canary"> {
   readonly provider?: TerraformProvider;
+  /** More metadata that the user's own can override. */
+  readonly metadata?: Value;
 }
 
 /** It concludes the checks, as `declare` does. */
@@ -32,7 +35,7 @@ export function defineMachine(
   scope: Construct,
   checks: Checks,
   reading: Reading<MachineOptions>,
-  { provider, ...extras }: MachineExtras,
+  { provider, metadata = {}, ...extras }: MachineExtras,
 ): Machine {
   const { input, given } = reading;
   checkSettings(checks, reading);
@@ -45,7 +48,7 @@ export function defineMachine(
     ...extras,
     machineSpec: gpuSpec(input),
     agentOptions: { ...extras.agentOptions, ipv6: when(usesIpv6(input), true) },
-    defaultMetadata: { "google-logging-enabled": "true" },
+    defaultMetadata: merge({ "google-logging-enabled": "true" }, metadata),
   });
   return {
     ...declared,

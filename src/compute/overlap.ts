@@ -1,6 +1,7 @@
 // Starting a new revision beside the old one: the options, and what they cannot go with.
 import { waitsForExit } from "../container/container-checks";
 import { PORT_MAPPING } from "../container/container-shape";
+import { sharesMounts } from "../container/mount-checks";
 import { hasProxy } from "../container/proxy-checks";
 import { FLAG } from "../container/rules";
 import { VOLUME, type Volume } from "../container/volume";
@@ -95,6 +96,10 @@ export function checkOverlap(
   checks.refuseEach(given(VOLUME), (volume, path) => ({
     when: when(and(overlap, not(input.overlapSharesDisks)), writesTo("disk", volume, path), false),
     message: say`${path} is a disk that two revisions would write to at once with overlap, which can corrupt its data; set <readOnly>, or <overlapSharesDisks> if the app allows that`,
+  }));
+  checks.warnEach("shared_mounts_overlap", given(VOLUME), (volume, path) => ({
+    when: when(overlap, sharesMounts(volume), false),
+    message: say`${path} shares its mounts with the VM, and with overlap the old revision may unmount the new one's as it stops; turn overlap off`,
   }));
   checks.warnEach("host_paths_overlap", given(VOLUME), (volume, path) => ({
     when: when(overlap, writesTo("hostPath", volume, path), false),

@@ -3,13 +3,15 @@ import type { Construct } from "constructs";
 import type { Secret } from "../container/secret";
 import type { Subjects } from "../terraform/checks";
 import { get, isEmpty, mapToList } from "../terraform/collections";
-import { define } from "../terraform/elements";
-import { call, code, isList, type Value } from "../terraform/expression";
-import { isNull, or, revealed, when } from "../terraform/logic";
+import { define, type MetaArguments } from "../terraform/elements";
+import { call, code, hcl, isList, type Value } from "../terraform/expression";
+import { isNull, not, revealed, when } from "../terraform/logic";
 import type { Input } from "../terraform/props";
-import { matches, text } from "../terraform/text";
+import { matches, re2, text } from "../terraform/text";
 import { google } from "./bindings";
 import type { MachineOptions } from "./machine-options";
+
+const REGIONAL_NAME = /^(?:projects\/([^/]+)\/)?locations\/([^/]+)\/secrets\/([^/]+)$/;
 
 /** One grant for each secret, however many containers and files use it. */
 export function grantSecretAccess(
@@ -17,34 +19,51 @@ export function grantSecretAccess(
   input: Input<MachineOptions>,
   secrets: Subjects<Secret>,
   provider?: TerraformProvider,
-): ITerraformDependable | undefined {
-  if (input.grantSecretAccess === false || isEmpty(secrets.byPath) === true) return undefined;
+): ITerraformDependable[] {
+  if (input.grantSecretAccess === false || isEmpty(secrets.byPath) === true) return [];
   const names = mapToList(secrets.byPath, "secret", nameOf, () => input.grantSecretAccess);
+  const grant = { role: "roles/secretmanager.secretAccessor", member: text`serviceAccount:${input.serviceAccount}` };
   // `create_before_destroy` keeps an old grant until the new revision runs, but spreads to all that the grants refer
   // to. That is harmless only if the secrets were picked out at synth, and not from the whole container.
-  return define(
-    scope,
-    "secret_access",
-    google.SecretManagerSecretIamMember,
-    {
-      project: input.project === null ? undefined : when(isFullName(code("each.key")), null, input.project),
-      secretId: code("each.key"),
-      role: "roles/secretmanager.secretAccessor",
-      member: text`serviceAccount:${input.serviceAccount}`,
-    },
-    {
-      comment: "No create_before_destroy: it would spread to all that the container refers to, such as another VM.",
-      forEach: revealed(call("toset", names)),
-      provider,
-      lifecycle: isList(names) ? { createBeforeDestroy: true } : undefined,
-    },
-  ).element;
+  const forEachOf = (some: Value): MetaArguments => ({
+    comment: "No create_before_destroy: it would spread to all that the container refers to, such as another VM.",
+    forEach: revealed(call("toset", some)),
+    provider,
+    lifecycle: isList(names) ? { createBeforeDestroy: true } : undefined,
+  });
+  const namesWhere = (test: (name: Value) => Value): Value => mapToList(names, "name", (name) => name, test);
+  const [global, regional] = [namesWhere((name) => not(isRegional(name))), namesWhere(isRegional)];
+  const key = code("each.key");
+  const grants: ITerraformDependable[] = [];
+  if (isEmpty(global) !== true) {
+    const project = input.project === null ? undefined : when(isFullName(key), null, input.project);
+    const body = { project, secretId: key, ...grant };
+    grants.push(define(scope, "secret_access", google.SecretManagerSecretIamMember, body, forEachOf(global)).element);
+  }
+  if (isEmpty(regional) !== true) {
+    const part = (index: number): Value => hcl`${call("regex", re2(REGIONAL_NAME), key)}[${index}]`;
+    const body = {
+      project: when(isFullName(key), part(0), input.project),
+      location: part(1),
+      secretId: part(2),
+      ...grant,
+    };
+    const Grant = google.SecretManagerRegionalSecretIamMember;
+    grants.push(define(scope, "regional_secret_access", Grant, body, forEachOf(regional)).element);
+  }
+  return grants;
 }
 
 /** The VM's project is left out: a grant whose key changes is both made and revoked, which can leave none. */
 function nameOf(secret: Value<Secret>): Value {
-  const [id, project] = [get(secret, "secret"), get(secret, "project")];
-  return when(or(isFullName(id), isNull(project)), id, text`projects/${project}/secrets/${id}`);
+  const [id, project, location] = [get(secret, "secret"), get(secret, "project"), get(secret, "location")];
+  const inProject = when(isNull(location), text`secrets/${id}`, text`locations/${location}/secrets/${id}`);
+  const inOwnProject = when(isNull(location), id, inProject);
+  return when(isFullName(id), id, when(isNull(project), inOwnProject, text`projects/${project}/${inProject}`));
+}
+
+function isRegional(name: Value): Value {
+  return matches(name, REGIONAL_NAME);
 }
 
 function isFullName(name: Value): Value {

@@ -1,18 +1,22 @@
 // Rules that span several fields of a container.
-import { type Checks, overKeys, together } from "../terraform/checks";
+import { type Checks, type Finding, overKeys, together } from "../terraform/checks";
 import { get, isEmpty, keys, mapToList } from "../terraform/collections";
 import type { Value } from "../terraform/expression";
 import { and, attempt, contains, equals, exceeds, isSet, not, or } from "../terraform/logic";
 import { setting } from "../terraform/normalise";
 import type { Given } from "../terraform/shape-checks";
-import { quoted } from "../terraform/text";
+import { matches, quoted } from "../terraform/text";
 import { type ContainerSpec, RestartPolicy } from "./container";
 import { ANY_CONTAINER, MAIN_CONTAINER, SIDECAR, TASK, ULIMIT } from "./container-shape";
-import { checkEnvFiles } from "./env-from-file";
+import { checkEnvFiles, overFileNames } from "./env-from-file";
 import { HEALTH_CHECK } from "./health-check";
 import { checkMounts } from "./mount-checks";
+import { checkNetwork } from "./network-checks";
 import { checkProxy } from "./proxy-checks";
-import { namesPassword } from "./rules";
+import { imageUsers } from "./image-lock";
+import { NOT_PULLABLE, OVERLONG_REFERENCE } from "./image-reference";
+import { namesPassword, startsWithSpaces, UNSPLIT_ADVICE } from "./rules";
+import { SECRET } from "./secret";
 
 /** The rules for each container by itself. */
 export function checkContainers(checks: Checks, given: Given): void {
@@ -32,6 +36,11 @@ export function checkContainers(checks: Checks, given: Given): void {
       message: say`${path}.soft ${quoted(soft)} is above the hard limit; lower it or raise that`,
     };
   });
+  checks.refuseEach(given(SECRET), (secret, path) => ({
+    when: and(isSet(get(secret, "location")), matches(get(secret, "secret"), /^projects\//)),
+    message: say`${path}.location is for a secret's id, and this is a full name; give the id, or put "locations/LOCATION/" in the name`,
+  }));
+  checkImages(checks, given);
   checkEnvFiles(checks, given(ANY_CONTAINER));
   checkNamedOnce(checks, given);
   checks.refuseEach(given(TASK), (task, path) => ({
@@ -39,12 +48,42 @@ export function checkContainers(checks: Checks, given: Given): void {
     message: say`${path} has nothing to run; give it a command, args or both`,
   }));
   checkProxy(checks, given);
+  checkNetwork(checks, given);
+  warnOfPasswords(checks, given);
+  warnOfUnsplitCommands(checks, given);
+}
 
-  checks.warnEach("passwords_in_env", together(given(ANY_CONTAINER), given(TASK)), (each, path) =>
-    overKeys(get(each, "env"), (name) => ({
+function checkImages(checks: Checks, given: Given): void {
+  checks.refuseEach(imageUsers(given), (user, path) => ({
+    when: matches(get(user, "image"), NOT_PULLABLE),
+    message: checks.say`${path}.image ${quoted(get(user, "image"))} is an image's id or a reserved name, which Docker cannot pull; use its name in a registry, with a tag or a digest`,
+  }));
+  checks.refuseEach(imageUsers(given), (user, path) => ({
+    when: matches(get(user, "image"), OVERLONG_REFERENCE),
+    message: checks.say`${path}.image has a name of more than 255 characters, which Docker refuses; use a shorter one`,
+  }));
+}
+
+function warnOfUnsplitCommands(checks: Checks, given: Given): void {
+  const runners = together(together(given(ANY_CONTAINER), given(TASK)), given(HEALTH_CHECK));
+  checks.warnEach("unsplit_commands", runners, (runner, path) => ({
+    when: startsWithSpaces(get(runner, "command")),
+    message: checks.say`${path}.command[0] ${UNSPLIT_ADVICE}`,
+  }));
+}
+
+function warnOfPasswords(checks: Checks, given: Given): void {
+  const password =
+    (path: Value, field: string) =>
+    (name: Value): Finding => ({
       when: namesPassword(name),
-      message: say`${path}.env name ${quoted(name)} looks like a password, and env values can be read in the VM's metadata and in Terraform's state; move it to <secrets>`,
-    })),
+      message: checks.say`${path}.${checks.spell(field)} name ${quoted(name)} looks like a password, and env values can be read in the VM's metadata and in Terraform's state; move it to <secrets>`,
+    });
+  checks.warnEach("passwords_in_env_file", given(ANY_CONTAINER), (each, path) =>
+    overFileNames(each, password(path, "envFile")),
+  );
+  checks.warnEach("passwords_in_env", together(given(ANY_CONTAINER), given(TASK)), (each, path) =>
+    overKeys(get(each, "env"), password(path, "env")),
   );
 }
 
@@ -81,6 +120,12 @@ function checkNamedOnce(checks: Checks, given: Given): void {
     overKeys(get(container, "secrets"), (name) => ({
       when: attempt(contains(keys(get(container, "env")), name), false),
       message: checks.say`${path} has ${quoted(name)} in both <env> and <secrets>; remove one`,
+    })),
+  );
+  checks.refuseEach(given(ANY_CONTAINER), (container, path) =>
+    overFileNames(container, (name) => ({
+      when: attempt(contains(keys(get(container, "secrets")), name), false),
+      message: checks.say`${path} has ${quoted(name)} in both <envFile> and <secrets>; remove one`,
     })),
   );
 }

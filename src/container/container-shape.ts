@@ -1,5 +1,7 @@
 // The table of a container's fields. Every field here is in the revision; the types fail on a prop that is not here.
 import { get } from "../terraform/collections";
+import type { Value } from "../terraform/expression";
+import { and, equals, isNull, not, when } from "../terraform/logic";
 import { normalise, setting } from "../terraform/normalise";
 import {
   choice,
@@ -11,7 +13,7 @@ import {
   type ShapeOf,
   wholeNumber,
 } from "../terraform/schema";
-import { text } from "../terraform/text";
+import { matches, text } from "../terraform/text";
 import {
   type ContainerOptions,
   type ContainerSpec,
@@ -70,12 +72,63 @@ const REGISTRY_CREDENTIALS: ShapeOf<RegistryCredentials> = {
   },
 };
 
+const IPV4 = String.raw`(?:(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])\.){3}(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])`;
+
+export const EVERY_ADDRESS = "0.0.0.0";
+
 export const PORT_MAPPING: ShapeOf<PortMapping> = {
   name: "port",
   fields: {
     hostPort: { ...PORT, required: true },
     containerPort: { ...PORT, required: true },
     protocol: { kind: "string", default: Protocol.TCP, rule: choice(Object.values(Protocol)) },
+    hostAddress: {
+      kind: "string",
+      default: EVERY_ADDRESS,
+      rule: pattern(new RegExp(`^${IPV4}$`), 'use an IPv4 address of the VM, as in "127.0.0.1"'),
+    },
+  },
+};
+
+/** As in `53/udp`, or `80/tcp@127.0.0.1`. */
+function placeOnHost(port: Value<PortMapping>): Value {
+  const address = normalise(PORT_MAPPING.fields.hostAddress, get(port, "hostAddress"));
+  const suffix = when(isNull(address), "", text`@${address}`);
+  return text`${normalise(PORT, get(port, "hostPort"))}/${setting(PORT_MAPPING, port, "protocol")}${suffix}`;
+}
+
+const SIGNAL = pattern(
+  /^((SIG)?(HUP|INT|QUIT|ABRT|KILL|USR1|USR2|PIPE|ALRM|TERM|CONT|TSTP|WINCH|PWR|RTMIN(\+([1-9]|1[0-5]))?)|[1-9]|[1-5][0-9]|6[0-4])$/i,
+  'use a signal\'s name or number, as in "SIGINT"',
+);
+
+const SYSCTLS: Field = {
+  kind: "map",
+  item: { kind: "string", rule: pattern(/^[\t -~]+$/, "use a number, or one line of text") },
+  keyRule: pattern(
+    /^(net\.[\w./-]+|fs\.mqueue\.\w+|kernel\.(msgmax|msgmnb|msgmni|sem|shmall|shmmax|shmmni|shm_rmid_forced))$/,
+    "a container has its own only of net.*, fs.mqueue.*, kernel.msg*, kernel.sem and kernel.shm*, so set any other for the whole VM in a startup script",
+  ),
+};
+
+const EXTRA_HOSTS: Field = {
+  kind: "map",
+  item: {
+    kind: "string",
+    rule: pattern(
+      new RegExp(`^(?:${IPV4}|(?:[0-9a-fA-F]{0,4}:){2,7}(?:[0-9a-fA-F]{0,4}|${IPV4})|host-gateway)$`),
+      'use an IP address, or "host-gateway" for the VM',
+    ),
+  },
+  keyRule: pattern(/^\w[\w.-]{0,252}$/, 'use a host name, as in "db.internal"'),
+};
+
+const LABELS: Field = {
+  kind: "map",
+  item: PROCESS_TEXT,
+  keyRule: {
+    test: (name) => and(matches(name, /^[!-<>-~]+$/), not(equals(name, "container-vm"))),
+    fix: 'use ASCII with no "=" or space, and leave "container-vm" to the agent',
   },
 };
 
@@ -102,15 +155,23 @@ const options = {
   healthCheck: { kind: "object", shape: HEALTH_CHECK },
   settleSeconds: { kind: "number", default: 5, rule: wholeNumber(0, 3600) },
   stopGracePeriodSeconds: { kind: "number", default: 10, rule: wholeNumber(0, 3600) },
+  stopSignal: { kind: "string", rule: SIGNAL },
+  init: FLAG,
   registryCredentials: { kind: "object", shape: REGISTRY_CREDENTIALS },
   user: {
     kind: "string",
     rule: pattern(/^\w[\w.-]*(:\w[\w.-]*)?$/, 'use a name or a number, as in "nobody" or "1000:1000"'),
   },
+  extraGroups: {
+    kind: "list",
+    isSet: true,
+    item: { kind: "string", rule: pattern(/^\w[\w.-]*$/, 'use a name or a number, as in "video" or "412"') },
+  },
   workingDirectory: { kind: "string", rule: ABSOLUTE_PATH },
   privileged: FLAG,
   addCapabilities: CAPABILITIES,
   dropCapabilities: CAPABILITIES,
+  noNewPrivileges: FLAG,
   devices: {
     kind: "list",
     item: { kind: "object", shape: DEVICE },
@@ -122,6 +183,10 @@ const options = {
   memoryLimitMib: { kind: "number", rule: wholeNumber(6, 33_554_432) },
   cpuLimit: { kind: "number", rule: numberBetween(0.01, 1024) },
   ulimits: { kind: "map", item: { kind: "object", shape: ULIMIT }, keyRule: choice(ULIMIT_NAMES.split(" ")) },
+  shmSizeMib: { kind: "number", rule: wholeNumber(1, 33_554_432) },
+  sysctls: SYSCTLS,
+  extraHosts: EXTRA_HOSTS,
+  labels: LABELS,
   logging: { kind: "object", shape: LOGGING },
   stdin: FLAG,
   tty: FLAG,
@@ -166,10 +231,7 @@ export const MAIN_CONTAINER: ShapeOf<ContainerSpec, ContainerOptions> = {
       kind: "list",
       item: { kind: "object", shape: PORT_MAPPING },
       isSet: true,
-      identity: {
-        name: "<hostPort>",
-        of: (port) => text`${normalise(PORT, get(port, "hostPort"))}/${setting(PORT_MAPPING, port, "protocol")}`,
-      },
+      identity: { name: "<hostPort>", of: placeOnHost },
     },
     sidecars: {
       kind: "list",

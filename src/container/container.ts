@@ -26,6 +26,11 @@ export interface PortMapping {
   readonly containerPort: number;
   /** @default Protocol.TCP */
   readonly protocol?: Protocol;
+  /**
+   * The one IPv4 address of the VM at which the port is open, such as `127.0.0.1` to keep it to the VM itself.
+   * @default "0.0.0.0"
+   */
+  readonly hostAddress?: string;
 }
 
 export interface Device {
@@ -120,10 +125,20 @@ export interface ContainerOptions {
    */
   readonly settleSeconds?: number;
   /**
-   * The time from SIGTERM to SIGKILL.
+   * The time from `stopSignal` to SIGKILL.
    * @default 10
    */
   readonly stopGracePeriodSeconds?: number;
+  /**
+   * The signal that asks the container to stop, such as `SIGINT`.
+   * @default - the image's, or else SIGTERM
+   */
+  readonly stopSignal?: string;
+  /**
+   * Runs Docker's init as process 1. It passes signals on and reaps orphans, for a program that does neither.
+   * @default false
+   */
+  readonly init?: boolean;
   /**
    * For a private registry that is not Google's.
    * @default - the VM's account for Google's registries, and none for others
@@ -134,6 +149,11 @@ export interface ContainerOptions {
    * @default - the image's
    */
   readonly user?: string;
+  /**
+   * More groups for the user, by number or by their name in the image. Give a group of the VM by its number.
+   * @default - only those that the image gives the user
+   */
+  readonly extraGroups?: string[];
   /** @default - the image's */
   readonly workingDirectory?: string;
   /**
@@ -151,6 +171,11 @@ export interface ContainerOptions {
    * @default - none
    */
   readonly dropCapabilities?: string[];
+  /**
+   * Keeps the container's processes from gaining privileges, as through a setuid program.
+   * @default false
+   */
+  readonly noNewPrivileges?: boolean;
   /** @default - none */
   readonly devices?: Device[];
   /** @default false */
@@ -167,6 +192,27 @@ export interface ContainerOptions {
    * @default - Docker's
    */
   readonly ulimits?: Record<string, Ulimit>;
+  /**
+   * The size of `/dev/shm`.
+   * @default - Docker's 64 MiB
+   */
+  readonly shmSizeMib?: number;
+  /**
+   * Kernel settings by name. A `net.*` one needs `ports` or `proxy`, and holds for all the containers in that network.
+   * @default - Docker's
+   */
+  readonly sysctls?: Record<string, string>;
+  /**
+   * More entries for `/etc/hosts`, from a name to an IP address, or to `host-gateway` for the VM. With `ports` or `proxy`
+   * all the containers share that file.
+   * @default - none
+   */
+  readonly extraHosts?: Record<string, string>;
+  /**
+   * Docker labels. They can reach Cloud Logging, so keep secrets out of them.
+   * @default - the image's
+   */
+  readonly labels?: Record<string, string>;
   /** @default - three rotated `json-file` logs of 100 MiB */
   readonly logging?: Logging;
   /**

@@ -1,13 +1,14 @@
 // A container's `envFile`. Constructs read it at synth; a module has Terraform parse it, by the same grammar.
-import { ENV_ESCAPES, ENV_LINE, ENV_QUOTED_PIECE } from "../files/env-dialect";
-import { EnvFile } from "../files/env-file";
-import { type Checks, eachEntry, type Subjects } from "../terraform/checks";
-import { get, groupBy, lookup, mapToList, mapToObject } from "../terraform/collections";
+import { ENV_DOLLAR, ENV_DOLLAR_ADVICE, ENV_ESCAPES, ENV_LINE, ENV_QUOTED_PIECE } from "../files/env-dialect";
+import { type EnvEntry, readEnvEntries } from "../files/env-file";
+import { type Checks, eachEntry, type Finding, type Subjects } from "../terraform/checks";
+import { get, groupBy, keys, lookup, mapToList, mapToObject } from "../terraform/collections";
 import { call, code, Expression, hcl, type Value } from "../terraform/expression";
-import { and, attempt, isSet, not } from "../terraform/logic";
-import { join, quoted, replace, text } from "../terraform/text";
+import { and, attempt, contains, isSet, not, or } from "../terraform/logic";
+import { join, matches, quoted, replace, text } from "../terraform/text";
+import type { ContainerOptions } from "./container";
 
-const [WHOLE, NAME, SINGLE_QUOTED, DOUBLE_QUOTED, UNQUOTED, MALFORMED] = [0, 1, 2, 3, 4, 5];
+const [WHOLE, NAME, SINGLE_QUOTED, DOUBLE_QUOTED, BACKTICKED, UNQUOTED, MALFORMED] = [0, 1, 2, 3, 4, 5, 6];
 
 /** For each line, the list of the groups above. */
 function linesIn(path: Value): Value {
@@ -15,10 +16,19 @@ function linesIn(path: Value): Value {
   return call("regexall", `(${ENV_LINE})`, text`${content}\n`);
 }
 
+/** None if it cannot be read, which `checkEnvFiles` reports. */
+function knownEntries(path: Value): EnvEntry[] {
+  try {
+    return typeof path === "string" ? readEnvEntries(path) : [];
+  } catch {
+    return [];
+  }
+}
+
 export function envFromFile(path: Value): Value {
   if (!(path instanceof Expression)) {
-    const entries = typeof path === "string" ? Object.entries(EnvFile.read(path)) : [];
-    return Object.fromEntries(entries.map(([name, value]) => [name, value.normalize("NFC")]));
+    const entries = typeof path === "string" ? readEnvEntries(path) : [];
+    return Object.fromEntries(entries.map(({ name, value }) => [name, value.normalize("NFC")]));
   }
   const assignments = mapToList(
     linesIn(path),
@@ -29,8 +39,9 @@ export function envFromFile(path: Value): Value {
   const values = groupBy(assignments, "line", (line) => {
     const pieces = call("regexall", ENV_QUOTED_PIECE, hcl`${line}[${DOUBLE_QUOTED}]`);
     const unescaped = mapToList(pieces, "piece", (piece) => lookup(ENV_ESCAPES, piece, piece));
-    const asWritten = call("coalesce", hcl`${line}[${SINGLE_QUOTED}]`, hcl`${line}[${UNQUOTED}]`);
-    return [hcl`${line}[${NAME}]`, call("try", asWritten, join("", unescaped), "")];
+    const singleQuoted = call("replace", hcl`${line}[${SINGLE_QUOTED}]`, "\\'", "'");
+    const asWritten = call("coalesce", hcl`${line}[${BACKTICKED}]`, hcl`${line}[${UNQUOTED}]`);
+    return [hcl`${line}[${NAME}]`, call("try", asWritten, singleQuoted, join("", unescaped), "")];
   });
   return attempt(
     mapToObject(values, "name, values", (all, name) => [name, hcl`reverse(${all})[0]`]),
@@ -38,8 +49,40 @@ export function envFromFile(path: Value): Value {
   );
 }
 
-export function checkEnvFiles(checks: Checks, containers: Subjects<{ envFile?: string }>): void {
+/** The result of `eachEntry` for the names that a container takes from its file, and not from its `env`. */
+export function overFileNames(container: Value<ContainerOptions>, find: (name: Value) => Finding): Value {
+  const file = get(container, "envFile");
+  const names =
+    file instanceof Expression
+      ? attempt(call("distinct", call("compact", hcl`${linesIn(file)}[*][${NAME}]`)), [])
+      : [...new Set(knownEntries(file).map(({ name }) => name))];
+  return eachEntry(names, "name", (name) => {
+    const { when, message } = find(name);
+    return { when: and(when, not(isInEnv(container, name))), message };
+  });
+}
+
+function isInEnv(container: Value<ContainerOptions>, name: Value): Value {
+  return attempt(contains(keys(get(container, "env")), name), false);
+}
+
+/** In a module, the result of `eachEntry` for the lines of a file. */
+function overLines(file: Value, find: (line: Value, place: Value) => Finding): Value {
+  const lines = code("lines");
+  const messages = eachEntry(lines, "index, line", (line, index) => {
+    const before = join("", call("slice", hcl`${lines}[*][${WHOLE}]`, 0, index));
+    return find(line, text`${file}:${call("length", call("split", "\n", before))}`);
+  });
+  // A loop over one item is HCL's only way to name a value in an expression.
+  return attempt(
+    mapToList(hcl`${[linesIn(file)]}`, "lines", () => messages),
+    [],
+  );
+}
+
+export function checkEnvFiles(checks: Checks, containers: Subjects<ContainerOptions>): void {
   const { say } = checks;
+  warnOfDollars(checks, containers);
   if (!(containers.byPath instanceof Expression)) {
     checks.refuseEach(containers, (container, path) => {
       try {
@@ -54,24 +97,33 @@ export function checkEnvFiles(checks: Checks, containers: Subjects<{ envFile?: s
   checks.refuseEach(containers, (container, path) => {
     const file = get(container, "envFile");
     return {
-      when: and(isSet(file), not(call("can", call("file", file)))),
-      message: say`${path}.<envFile> ${quoted(file)} cannot be read; name a file that exists, saved as UTF-8`,
+      // eslint-disable-next-line no-control-regex
+      when: and(isSet(file), not(matches(call("file", file), /^[^\x00]*$/))),
+      message: say`${path}.<envFile> ${quoted(file)} cannot be read; name a file that exists, saved as UTF-8 and with no NUL character`,
     };
   });
-  checks.refuseEach(containers, (container) => {
+  checks.refuseEach(containers, (container) =>
+    overLines(get(container, "envFile"), (line, place) => ({
+      when: isSet(hcl`${line}[${MALFORMED}]`),
+      message: say`${place}: the line is malformed; write NAME=value, with no space in the name, and close each quote`,
+    })),
+  );
+}
+
+function warnOfDollars(checks: Checks, containers: Subjects<ContainerOptions>): void {
+  checks.warnEach("dollars_in_env_file", containers, (container) => {
     const file = get(container, "envFile");
-    const lines = code("lines");
-    const problems = eachEntry(lines, "index, line", (line, index) => {
-      const before = join("", call("slice", hcl`${lines}[*][${WHOLE}]`, 0, index));
-      return {
-        when: isSet(hcl`${line}[${MALFORMED}]`),
-        message: say`${file}:${call("length", call("split", "\n", before))}: the line is malformed; write NAME=value, and close each quote`,
-      };
+    const finding = (hasDollar: Value, name: Value, place: Value): Finding => ({
+      when: and(hasDollar, not(isInEnv(container, name))),
+      message: text`${place}: ${name} ${ENV_DOLLAR_ADVICE}`,
     });
-    // A loop over one item is HCL's only way to name a value in an expression.
-    return attempt(
-      mapToList(hcl`${[linesIn(file)]}`, "lines", () => problems),
-      [],
-    );
+    if (file instanceof Expression) {
+      return overLines(file, (line, place) => {
+        const groups = [DOUBLE_QUOTED, UNQUOTED].map((group) => matches(hcl`${line}[${group}]`, ENV_DOLLAR));
+        return finding(or(...groups), hcl`${line}[${NAME}]`, place);
+      });
+    }
+    const entries = knownEntries(file).flatMap(({ name, dollarAt }) => (dollarAt ? [{ name, place: dollarAt }] : []));
+    return eachEntry<typeof entries>(entries, "", (entry) => finding(true, get(entry, "name"), get(entry, "place")));
   });
 }

@@ -1,5 +1,5 @@
 import { pattern, type ShapeOf, wholeNumber } from "../terraform/schema";
-import { PORT, PROCESS_TEXT } from "./rules";
+import { FLAG, PORT, PROCESS_TEXT } from "./rules";
 
 export interface HealthCheckOptions {
   /**
@@ -27,11 +27,23 @@ export interface HealthCheckOptions {
 export interface HttpHealthCheckOptions extends HealthCheckOptions {
   /** @default "/" */
   readonly path?: string;
+  /**
+   * Headers to send, such as `Host`. Anyone who can read the VM's metadata can read them.
+   * @default - none, and `Host` names localhost
+   */
+  readonly headers?: Record<string, string>;
+  /**
+   * Speaks HTTPS, without verifying the certificate.
+   * @default false
+   */
+  readonly https?: boolean;
 }
 
 export interface HttpProbe {
   readonly port: number;
   readonly path?: string;
+  readonly headers?: Record<string, string>;
+  readonly https?: boolean;
 }
 
 export interface TcpProbe {
@@ -42,8 +54,8 @@ export interface TcpProbe {
 export class HealthCheck {
   /** Passes when a GET to the container's port is answered with 2xx or 3xx. */
   static http(port: number, options: HttpHealthCheckOptions = {}): HealthCheck {
-    const { path, ...timing } = options;
-    return new HealthCheck({ ...timing, http: { port, path } });
+    const { path, headers, https, ...timing } = options;
+    return new HealthCheck({ ...timing, http: { port, path, headers, https } });
   }
 
   /** Passes when the container's port accepts a connection. */
@@ -56,9 +68,15 @@ export class HealthCheck {
     return new HealthCheck({ ...options, command });
   }
 
+  /** No check, not even the image's `HEALTHCHECK`: the container only has to stay up. */
+  static none(): HealthCheck {
+    return new HealthCheck({ none: true });
+  }
+
   declare readonly http?: HttpProbe;
   declare readonly tcp?: TcpProbe;
   declare readonly command?: string[];
+  declare readonly none?: boolean;
   declare readonly startupSeconds?: number;
   declare readonly timeoutSeconds?: number;
   declare readonly intervalSeconds?: number;
@@ -78,6 +96,12 @@ export const HTTP_PROBE: ShapeOf<HttpProbe> = {
       default: "/",
       rule: pattern(/^\/[!-~]*$/, 'start it with "/", and percent-encode spaces and other characters'),
     },
+    headers: {
+      kind: "map",
+      item: { kind: "string", confidential: true, rule: pattern(/^[\t -~]*$/, "use one line of ASCII") },
+      keyRule: pattern(/^[\w!#$%&'*+.^`|~-]+$/, 'use a header\'s name with no ":", as in "Host"'),
+    },
+    https: FLAG,
   },
 };
 
@@ -85,11 +109,12 @@ export const TCP_PROBE: ShapeOf<TcpProbe> = { name: "tcp_probe", fields: { port:
 
 export const HEALTH_CHECK: ShapeOf<HealthCheck> = {
   name: "health_check",
-  oneOf: ["http", "tcp", "command"],
+  oneOf: ["http", "tcp", "command", "none"],
   fields: {
     http: { kind: "object", shape: HTTP_PROBE },
     tcp: { kind: "object", shape: TCP_PROBE },
     command: { kind: "list", item: PROCESS_TEXT },
+    none: { kind: "bool", rule: pattern(/^true$/, "use true, or leave it out") },
     startupSeconds: { kind: "number", default: 60, rule: wholeNumber(1, 3600) },
     timeoutSeconds: { kind: "number", default: 5, rule: wholeNumber(1, 300) },
     intervalSeconds: { kind: "number", default: 10, rule: wholeNumber(1, 3600) },

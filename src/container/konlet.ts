@@ -8,7 +8,7 @@ import { allFields, isScalar, type Shape } from "../terraform/schema";
 import type { Given } from "../terraform/shape-checks";
 import { quoted, text } from "../terraform/text";
 import { MAIN_CONTAINER } from "./container-shape";
-import { DISK_MOUNT, MEMORY } from "./volume";
+import { DISK_MOUNT, MEMORY, VOLUME } from "./volume";
 
 /** The fields of a canonical container that konlet reads. */
 const READ_BY_KONLET = ["image", "command", "args", "env", "securityContext", "stdin", "tty", "volumeMounts"];
@@ -30,6 +30,7 @@ const SUPPORTED = new Map<Shape, string[]>([
       "redeployToken",
     ],
   ],
+  [VOLUME, ["mountPath", "readOnly", "hostPath", "memory", "disk"]],
   [MEMORY, ["name"]],
   [DISK_MOUNT, ["deviceName", "partition"]],
 ]);

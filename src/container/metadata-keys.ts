@@ -9,4 +9,7 @@ export const KEYS = {
   konletRestart: "container-vm-konlet",
 } as const;
 
+/** Unlike those, a user may set this one: only they know the wait for an instance of their own. */
+export const WAIT_SECONDS_KEY = "container-vm-wait-seconds";
+
 export const DECLARATION_FORMAT = 1;

@@ -17,11 +17,11 @@ import { and, attempt, contains, equals, exceeds, isSet, not } from "../terrafor
 import { ifPresent, normaliseObject, setting } from "../terraform/normalise";
 import type { Shape } from "../terraform/schema";
 import type { Given } from "../terraform/shape-checks";
-import { join, quoted, text } from "../terraform/text";
+import { join, matches, quoted, text } from "../terraform/text";
 import { volumeName } from "./canonical";
 import type { ContainerOptions } from "./container";
 import { ANY_CONTAINER, MAIN_CONTAINER, TASK } from "./container-shape";
-import { DISK_MOUNT, MEMORY, VOLUME } from "./volume";
+import { DISK_MOUNT, MEMORY, VOLUME, type Volume } from "./volume";
 
 export function checkMounts(checks: Checks, given: Given, prefix: string): void {
   const containers = containersAndTasks(checks, given, `${prefix}each_container_or_task`);
@@ -32,10 +32,18 @@ export function checkMounts(checks: Checks, given: Given, prefix: string): void 
     })),
   );
   checkSpeltOnce(checks, containers);
+  checks.refuseEach(given(VOLUME), (volume, path) => ({
+    when: and(isSet(get(volume, "disk")), sharesMounts(volume)),
+    message: checks.say`${path}.propagation would leave the container's mounts on a disk, which could then not be unmounted; share a host path instead`,
+  }));
   checkSharedAlike(checks, given, MEMORY, "name");
   // A disk is mounted by its device name alone, so two partitions of one disk would collide too.
   checkSharedAlike(checks, given, DISK_MOUNT, "deviceName");
   checkNamedApart(checks, given);
+}
+
+export function sharesMounts(volume: Value<Volume>): Value {
+  return matches(get(volume, "propagation"), /shared$/);
 }
 
 /** Each task comes with the files that it inherits. */

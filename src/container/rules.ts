@@ -1,4 +1,5 @@
 // Rules that several tables share.
+import { itemAt } from "../terraform/collections";
 import { call, Expression, type Value } from "../terraform/expression";
 import { not } from "../terraform/logic";
 import { pattern, type ScalarField, wholeNumber } from "../terraform/schema";
@@ -29,7 +30,8 @@ export const MOUNT_PATH = pattern(
   'use an absolute path below "/", with no ":", "." or ".." part',
 );
 
-export const ENV_NAME = pattern(/^[A-Za-z0-9_.-]+$/, 'use letters, digits, "_", "." or "-"');
+// eslint-disable-next-line no-control-regex
+export const ENV_NAME = pattern(/^[^=\x00-\x20\x7f\xa0]+$/, 'use a name with no "=", space or control character');
 
 export const SHORT_NAME = pattern(
   /^[A-Za-z0-9][A-Za-z0-9_.-]{0,62}$/,
@@ -48,7 +50,7 @@ export const MODE: ScalarField = {
 };
 
 const PASSWORD_NAME =
-  /(^|[_.-])(pass|passwd|password|passphrase|pwd|secret|token|credentials?|(api|access|private|secret|session|signing|encryption|master)_?key)$|password$/i;
+  /(^|[_.:[-])(pass|passwd|password|passphrase|pwd|secret|token|credentials?|(api|access|private|secret|session|signing|encryption|master)_?key)\]?$|password$/i;
 const NOT_A_PASSWORD = /^(old)?pwd$/i;
 
 /** Whether an env variable's name suggests that its value is a password. */
@@ -56,3 +58,11 @@ export function namesPassword(name: Value): Value {
   const suspect = matches(name, PASSWORD_NAME);
   return suspect === true ? not(matches(name, NOT_A_PASSWORD)) : suspect;
 }
+
+/** Whether a command's first item looks like a whole command line. */
+export function startsWithSpaces(command: Value): Value {
+  return matches(itemAt(command ?? [], 0) ?? null, /\S\s+\S/);
+}
+
+export const UNSPLIT_ADVICE =
+  "holds spaces, and no shell splits it, so it is taken for the name of one program; give each word as an item of its own";

@@ -8,11 +8,16 @@ export interface SecretOptions {
   readonly version?: string;
   /** @default - the VM's project */
   readonly project?: string;
+  /**
+   * The region of a regional secret, such as `europe-west3`.
+   * @default - the secret is global
+   */
+  readonly location?: string;
 }
 
 /** A value that the VM fetches with its own account. It never passes through Terraform. */
 export class Secret {
-  /** @param secret the secret's id, or `projects/PROJECT/secrets/ID` */
+  /** @param secret the secret's id, `projects/PROJECT/secrets/ID` or `projects/PROJECT/locations/LOCATION/secrets/ID` */
   static fromSecretManager(secret: string, options: SecretOptions = {}): Secret {
     return new Secret({ ...options, secret });
   }
@@ -20,6 +25,7 @@ export class Secret {
   declare readonly secret: string;
   declare readonly version?: string;
   declare readonly project?: string;
+  declare readonly location?: string;
 
   private constructor(fields: Secret) {
     Object.assign(this, fields);
@@ -35,8 +41,8 @@ export const SECRET: ShapeOf<Secret> = {
       // The likeliest mistake is to put the secret's value here.
       confidential: true,
       rule: pattern(
-        /^(projects\/[a-z0-9:.-]+\/secrets\/)?[A-Za-z0-9_-]{1,255}$/,
-        'use the id of a secret in Secret Manager, or "projects/PROJECT/secrets/ID", and give its version apart',
+        /^(projects\/[a-z0-9:.-]+\/(locations\/[a-z0-9-]+\/)?secrets\/)?[A-Za-z0-9_-]{1,255}$/,
+        'use the id of a secret in Secret Manager, or "projects/PROJECT/[locations/LOCATION/]secrets/ID", and give its version apart',
       ),
     },
     version: {
@@ -45,5 +51,12 @@ export const SECRET: ShapeOf<Secret> = {
       rule: pattern(/^[A-Za-z0-9_-]{1,63}$/, 'use a version number, an alias or "latest"'),
     },
     project: { kind: "string", rule: pattern(/^[a-z0-9:.-]+$/, "use a project's id or number") },
+    location: {
+      kind: "string",
+      rule: pattern(
+        /^([a-z]{2}|[a-z]+-[a-z0-9-]*[0-9])$/,
+        'use a region, as in "europe-west3", or leave it out for a global secret',
+      ),
+    },
   },
 };

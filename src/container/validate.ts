@@ -4,7 +4,7 @@ import { readProps } from "../terraform/props";
 import type { ContainerSpec } from "./container";
 import { checkContainers, checkTogether } from "./container-checks";
 import { CONTAINER } from "./container-shape";
-import { namesPassword } from "./rules";
+import { namesPassword, startsWithSpaces } from "./rules";
 
 /** What a construct would refuse about a container that holds no token. */
 export function containerProblems(container: ContainerSpec): string[] {
@@ -13,6 +13,10 @@ export function containerProblems(container: ContainerSpec): string[] {
   checkContainers(checks, given);
   checkTogether(checks, given, input.container, "");
   return checks.knownProblems;
+}
+
+export function looksUnsplit(command: string[] = []): boolean {
+  return startsWithSpaces(command) === true;
 }
 
 export function looksLikePassword(envName: string): boolean {

@@ -1,11 +1,32 @@
-import { pattern, type ShapeOf, wholeNumber } from "../terraform/schema";
+import { choice, pattern, type ShapeOf, wholeNumber } from "../terraform/schema";
 import { ABSOLUTE_PATH, FLAG, MODE, MOUNT_PATH, OWNER, SHORT_NAME } from "./rules";
+
+/** Whether mounts that are made below a volume later pass between the container and the VM, in Docker's words. */
+export enum MountPropagation {
+  /** In neither direction. */
+  RPRIVATE = "rprivate",
+  /** From the VM to the container: for an app that reads what a sidecar mounts. */
+  RSLAVE = "rslave",
+  /** In both directions: for a sidecar that mounts, as gcsfuse does. */
+  RSHARED = "rshared",
+  /** As `RPRIVATE`, but not for the mounts that are already below the volume. */
+  PRIVATE = "private",
+  /** As `RSLAVE`, but not for the mounts that are already below the volume. */
+  SLAVE = "slave",
+  /** As `RSHARED`, but not for the mounts that are already below the volume. */
+  SHARED = "shared",
+}
 
 export interface VolumeOptions {
   /** Where the container sees it. */
   readonly mountPath: string;
   /** @default false */
   readonly readOnly?: boolean;
+  /**
+   * Whether later mounts below it pass between the container and the VM. A disk cannot share them.
+   * @default - Docker's: `RPRIVATE`, or `RSLAVE` for a path that holds /var/lib/docker
+   */
+  readonly propagation?: MountPropagation;
 }
 
 export interface MemoryVolumeOptions extends VolumeOptions {
@@ -64,6 +85,7 @@ export class Volume {
 
   declare readonly mountPath: string;
   declare readonly readOnly?: boolean;
+  declare readonly propagation?: MountPropagation;
   declare readonly hostPath?: string;
   declare readonly memory?: MemorySource;
   declare readonly disk?: DiskSource;
@@ -102,6 +124,7 @@ export const VOLUME: ShapeOf<Volume> = {
   fields: {
     mountPath: { kind: "string", required: true, rule: MOUNT_PATH },
     readOnly: FLAG,
+    propagation: { kind: "string", rule: choice(Object.values(MountPropagation)) },
     hostPath: { kind: "string", rule: ABSOLUTE_PATH },
     memory: { kind: "object", shape: MEMORY },
     disk: { kind: "object", shape: DISK_MOUNT },

@@ -1,5 +1,6 @@
 import { RestartPolicy, type ContainerSpec, type Sidecar } from "../container/container";
-import { containerProblems, looksLikePassword } from "../container/validate";
+import { UNSPLIT_ADVICE } from "../container/rules";
+import { containerProblems, looksLikePassword, looksUnsplit } from "../container/validate";
 import { findDeclaration } from "./describe-output";
 import { Findings, type Place } from "./findings";
 import { decodeDeclaration } from "./konlet-decoder";
@@ -98,6 +99,7 @@ function convertContainer(
 /** To Docker, an empty entrypoint is not an absent one: it drops the image's own. */
 function convertCommand(container: KonletContainer, findings: Findings): Pick<Sidecar, "command" | "args"> {
   const { command, args } = container;
+  if (looksUnsplit(command)) findings.warn(container, `command[0] ${UNSPLIT_ADVICE}`);
   if (command === undefined || command.length > 1 || command[0]) return { command, args };
   const effect = "an empty command made konlet drop the image's ENTRYPOINT";
   if (args?.length) findings.warn(container, `${effect}, so args becomes the command`);

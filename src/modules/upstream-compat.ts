@@ -4,12 +4,14 @@ import { Construct } from "constructs";
 import { DECLARATION_FIELDS, type DeclarationOptions } from "../compute/declaration-options";
 import { declare, isKonlet } from "../compute/declare";
 import { DRAIN_SECONDS, OWN_HEALTH_PORT, refuseForKonlet } from "../compute/health-port";
+import { HEALTH_CHECK } from "../container/health-check";
 import { KEYS } from "../container/metadata-keys";
 import { Runtime } from "../container/runtime";
 import { Checks } from "../terraform/checks";
+import { merge } from "../terraform/collections";
 import { define, local, publishOutputs } from "../terraform/elements";
 import { call, code, type Value } from "../terraform/expression";
-import { and, isNull, isSet, when } from "../terraform/logic";
+import { and, attempt, isNull, isSet, not, or, when } from "../terraform/logic";
 import { propsFrom, type Variable, variable, variablesFor } from "../terraform/module-variables";
 import { readProps } from "../terraform/props";
 import type { Field } from "../terraform/schema";
@@ -18,6 +20,11 @@ import { checkUpstreamInputs } from "./upstream-checks";
 import { convertContainer } from "./upstream-container";
 
 const { runtime, metadata, rollback, reportLogs } = DECLARATION_FIELDS;
+const healthCheck: Field = {
+  kind: "object",
+  shape: HEALTH_CHECK,
+  description: "As the other modules' container.health_check. { none = true } turns the image's HEALTHCHECK off.",
+};
 const OUR_FIELDS = {
   runtime: { ...runtime, default: Runtime.KONLET } as Field,
   metadata,
@@ -25,6 +32,7 @@ const OUR_FIELDS = {
   reportLogs,
   healthPort: OWN_HEALTH_PORT,
   drainSeconds: DRAIN_SECONDS,
+  healthCheck,
 };
 
 function upstreamVariable(name: string, type: string, fallback: Value, description: string): Variable {
@@ -39,7 +47,12 @@ export const UPSTREAM_COMPAT_VARIABLES: Variable[] = [
     "The container in konlet's format, with env as a list.",
   ),
   upstreamVariable("volumes", "any", [], "The volumes in konlet's format."),
-  upstreamVariable("restart_policy", "string", "OnFailure", "Always, OnFailure or Never, in any case."),
+  upstreamVariable(
+    "restart_policy",
+    "string",
+    "OnFailure",
+    "Always, OnFailure or Never, in any case. Null means Always.",
+  ),
   upstreamVariable("cos_image_family", "string", "stable", 'The COS image family, less its "cos-".'),
   upstreamVariable("cos_image_name", "string", null, "One COS image to use instead of the family's newest."),
   upstreamVariable("cos_project", "string", "cos-cloud", "The project that holds the COS image."),
@@ -55,7 +68,7 @@ export class UpstreamCompat extends Construct {
     const restartPolicy = local(
       this,
       "restart_policy",
-      call("lookup", RESTART_POLICIES, call("lower", variable("restart_policy")), null),
+      attempt(call("lookup", RESTART_POLICIES, call("lower", variable("restart_policy")), null)),
     );
     const konletText = local(
       this,
@@ -80,7 +93,11 @@ export class UpstreamCompat extends Construct {
       and(isSet(agentOptions.drainSeconds), isNull(agentOptions.healthPort)),
       "drain_seconds does nothing without health_port; set that, or remove this",
     );
-    const declared = declare(this, checks, reading, { konletText, agentOptions });
+    // Added only now, so that a mistake in it is reported under its own name.
+    const checked = merge(reading.input.container, { health_check: variable("health_check") });
+    const input = { ...reading.input, container: local(this, "checked_container", checked) };
+    const isChecked = or(not(isKonlet(input.runtime)), isSet(variable("health_check")));
+    const declared = declare(this, checks, { ...reading, input }, { konletText, agentOptions, isChecked });
 
     publishOutputs(this, {
       metadataKey: [KEYS.konletDeclaration, "The metadata key for metadata_value."],

@@ -1,5 +1,6 @@
 import { Annotations } from "cdktf";
 import type { Construct } from "constructs";
+import { requireSameCdktf } from "./cdktn";
 import { flatten, keys, mapToList, merge } from "./collections";
 import { local } from "./elements";
 import { call, code, Expression, hcl, isKnown, isList, type ItemOf, snakeCase, type Value } from "./expression";
@@ -73,6 +74,7 @@ export class Checks {
 
   /** @param scope where to report; without one, only `knownProblems` is of use */
   constructor(readonly scope?: Construct) {
+    if (scope) requireSameCdktf(scope);
     this.module = scope && ModuleStack.around(scope);
     this.module?.checks.push(this);
     scope?.node.addValidation({ validate: () => this.unconcluded() });

@@ -1,8 +1,9 @@
 import json
 import unittest
 
-from container_vm import declaration, inbox
+from container_vm import declaration, inbox, layout
 from container_vm.errors import Failure
+from container_vm.model import Secret
 from container_vm.reference import Reference
 from fakes import app, document, parse
 
@@ -58,6 +59,31 @@ class DeclarationTest(unittest.TestCase):
 
     def test_the_fingerprint_is_pinned_as_a_change_would_restart_every_container(self):
         self.assertEqual(parse({"image": "nginx"}).containers[0].fingerprint[:12], "e4cd8eb3e43b")
+        mapped = parse({"image": "nginx"}, ports=[{"hostPort": 80, "containerPort": 8080}])
+        self.assertEqual(
+            [each.fingerprint[:12] for each in [*mapped.containers, *layout.switched(mapped).containers]],
+            ["e8d879fa4f18", "5e6d4c474c25", "8792417b2a3e", "c7bf0584f45e"],
+        )
+        self.assertEqual(Secret("a", "1", "").key, "a94d4fc209267727")
+
+    def test_a_setting_of_the_shared_network_restarts_all_that_are_in_it(self):
+        def changed(ports, **fields):
+            before, after = (parse(app("a"), app("b", name="side", **each), ports=ports) for each in ({}, fields))
+            return [new.name for new in after.containers if new.fingerprint not in before.fingerprints]
+
+        ports = [{"hostPort": 80}]
+        self.assertEqual(changed(ports, sysctls={"net.a": "1"}), ["_ports", "side", "app"])
+        self.assertEqual(changed(ports, extraHosts={"db": "10.0.0.1"}), ["_ports", "side", "app"])
+        self.assertEqual(changed(ports, sysctls={"kernel.sem": "1"}), ["side"])
+        self.assertEqual(changed([], extraHosts={"db": "10.0.0.1"}), ["side"])
+        self.assertEqual(changed(ports, healthCheck={"none": True}), [])
+
+    def test_every_holder_has_the_settings_of_its_network(self):
+        main = app("a", sysctls={"net.a": "1", "kernel.sem": "2"}, extraHosts={"db": "10.0.0.1"})
+        parsed = parse(main, ports=[{"hostPort": 80}], beforeDeploy=[{"name": "t", "args": ["up"]}])
+        for form in (parsed, layout.switched(parsed), layout.for_tasks(parsed)):
+            settings = form.containers[0].host_config
+            self.assertEqual((settings["Sysctls"], settings["ExtraHosts"]), ({"net.a": "1"}, ["db:10.0.0.1"]))
 
     def test_a_volume_counts_only_for_the_containers_that_mount_it(self):
         def fingerprints(path):

@@ -70,6 +70,7 @@ test("the modules' resource addresses", () => {
      ],
      [
        "google_secret_manager_secret_iam_member.secret_access (for_each)",
+       "google_secret_manager_regional_secret_iam_member.regional_secret_access (for_each)",
        "google_compute_disk.data (for_each)",
        "google_compute_disk_resource_policy_attachment.snapshot_schedule (for_each)",
        "google_compute_instance.this",
@@ -79,6 +80,7 @@ test("the modules' resource addresses", () => {
        "google_compute_health_check.health (count)",
        "google_compute_health_check.repair (count)",
        "google_secret_manager_secret_iam_member.secret_access (for_each)",
+       "google_secret_manager_regional_secret_iam_member.regional_secret_access (for_each)",
        "terraform_data.newest_revision",
        "google_compute_instance_template.template",
        "google_compute_instance_template.canary_template (for_each)",

@@ -18,8 +18,8 @@ beforeEach(async () => {
 
 afterEach(() => sandbox.stop());
 
-async function bindings(secret: string, project = sandbox.project) {
-  const url = `${sandbox.apiUrl}/v1/projects/${project}/secrets/${secret}:getIamPolicy`;
+async function bindings(secret: string, project = sandbox.project, place = "") {
+  const url = `${sandbox.apiUrl}/v1/projects/${project}/${place}secrets/${secret}:getIamPolicy`;
   const response = await fetch(url, { headers: { authorization: `Bearer ${sandbox.google.accessToken}` } });
   return ((await response.json()) as any).bindings ?? [];
 }
@@ -87,18 +87,28 @@ test.each([
   expect(writes).toEqual(["setIamPolicy", "setIamPolicy", "instances"]);
 });
 
-test.each<Face>(["constructs", "modules"])("%s: naming the VM's project keeps grants, in others too", async (face) => {
-  const { google, project } = sandbox;
-  google.addSecret("theirs", "value", google.hostProject);
-  const theirs = Secret.fromSecretManager("theirs", { project: google.hostProject });
-  const container = { image, secrets: { TLS: Secret.fromSecretManager("tls"), THEIRS: theirs } };
-  const props = { ...vm, serviceAccount: google.addServiceAccount("web-app"), container };
-  const workspace = new Workspace(sandbox);
+test.each<Face>(["constructs", "modules"])(
+  "%s: naming the VM's project keeps grants, foreign and regional",
+  async (face) => {
+    const { google, project } = sandbox;
+    google.addSecret("theirs", "value", google.hostProject);
+    const theirs = Secret.fromSecretManager("theirs", { project: google.hostProject });
+    const [location, place] = ["europe-west3", "locations/europe-west3/"];
+    for (const owner of [project, google.hostProject]) google.addSecret("tls", "value", owner, location);
+    const regional = {
+      NEAR: Secret.fromSecretManager("tls", { location }),
+      FAR: Secret.fromSecretManager(`projects/${google.hostProject}/${place}secrets/tls`),
+    };
+    const container = { image, secrets: { TLS: Secret.fromSecretManager("tls"), THEIRS: theirs, ...regional } };
+    const props = { ...vm, serviceAccount: google.addServiceAccount("web-app"), container };
+    const workspace = new Workspace(sandbox);
 
-  await workspace.useVm(face, props).apply();
-  expect([await bindings("tls"), await bindings("theirs", google.hostProject)]).toEqual([forWeb(), forWeb()]);
-  expect((await workspace.useVm(face, { ...props, project }).plan()).changes).toEqual({});
-});
+    await workspace.useVm(face, props).apply();
+    expect([await bindings("tls"), await bindings("theirs", google.hostProject)]).toEqual([forWeb(), forWeb()]);
+    for (const owner of [project, google.hostProject]) expect(await bindings("tls", owner, place)).toEqual(forWeb());
+    expect((await workspace.useVm(face, { ...props, project }).plan()).changes).toEqual({});
+  },
+);
 
 test("a grant that two VMs share goes with either, and the next apply gives it back", async () => {
   const serviceAccount = sandbox.google.addServiceAccount("web-app");

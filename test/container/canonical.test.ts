@@ -70,12 +70,20 @@ test("is the same with defaults spelt out", () => {
     args: [],
     env: {},
     privileged: false,
+    init: false,
+    noNewPrivileges: false,
+    sysctls: {},
+    extraGroups: [],
+    ports: [{ hostPort: 80, containerPort: 80, hostAddress: "0.0.0.0" }],
     stopGracePeriodSeconds: 10,
     logging: { driver: "json-file", maxFiles: 3 },
-    healthCheck: HealthCheck.http(80, { path: "/", startupSeconds: 60 }),
+    healthCheck: HealthCheck.http(80, { path: "/", headers: {}, https: false, startupSeconds: 60 }),
     ulimits: { nofile: { soft: 1, hard: 1 } },
   };
-  expect(canonical(speltOut)).toBe(canonical({ healthCheck: HealthCheck.http(80), ulimits: { nofile: { soft: 1 } } }));
+  const ports = [{ hostPort: 80, containerPort: 80 }];
+  expect(canonical(speltOut)).toBe(
+    canonical({ ports, healthCheck: HealthCheck.http(80), ulimits: { nofile: { soft: 1 } } }),
+  );
 });
 
 test("changes with every single value of a container that sets every field", () => {
@@ -95,7 +103,7 @@ test("changes with every single value of a container that sets every field", () 
 });
 
 test("does not depend on the order of keys or of sets", () => {
-  const SETS = ["volumes", "ports", "addCapabilities", "domains"];
+  const SETS = ["volumes", "ports", "addCapabilities", "extraGroups", "domains"];
   const reversed = (value: any, name = ""): any => {
     if (typeof value !== "object") return value;
     if (Array.isArray(value)) return (SETS.includes(name) ? value.toReversed() : value).map((item) => reversed(item));

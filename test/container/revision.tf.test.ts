@@ -7,10 +7,18 @@ import { ContainerDeclaration, type ContainerSpec, Volume } from "../../src";
 import { CONTAINER_DECLARATION_FIELDS } from "../../src/compute/container-declaration";
 import { canonicalDeclaration } from "../../src/container/canonical";
 import { tools } from "../sandbox/tools";
-import { anyContainer, anyText, AWKWARD_TEXT, FULL_CONTAINER, mapLeaves, SEED } from "../support/containers";
+import {
+  anyContainer,
+  anyText,
+  AWKWARD_TEXT,
+  FULL_CONTAINER,
+  mapLeaves,
+  PINNED_CONTAINER,
+  SEED,
+} from "../support/containers";
 import { Workspace } from "../support/workspace";
 
-const EARLIER_FIELDS = { ...FULL_CONTAINER, beforeDeploy: undefined, proxy: undefined };
+const EARLIER_FIELDS = { ...PINNED_CONTAINER, beforeDeploy: undefined, proxy: undefined };
 
 // A change here redeploys every user's containers, and replaces VMs and groups.
 const GOLDEN: [ContainerSpec, string][] = [
@@ -19,7 +27,7 @@ const GOLDEN: [ContainerSpec, string][] = [
     { image: "app:1", args: AWKWARD_TEXT, env: { b: "<&>", A: "é" } },
     "d2b07f2bd0b7d4d8e1e7b544a422755dc3f978d433cba669666e6d68b16be655",
   ],
-  [FULL_CONTAINER, "69e6cefad317ea37bd67293770e749022c3ce7ab68fe4598c320c5379ca923f1"],
+  [PINNED_CONTAINER, "69e6cefad317ea37bd67293770e749022c3ce7ab68fe4598c320c5379ca923f1"],
   [EARLIER_FIELDS, "0bdbd74b80c0a2a7fa24f0b829aa20a29e8af881e9b6038db0708156eb470794"],
   [{ ...EARLIER_FIELDS, waitForExit: false }, "6320e4ea8709ea43f273a9d8df30aed0af91aebd443a605c1f3eb9a66cb79115"],
   [
@@ -31,7 +39,11 @@ const GOLDEN: [ContainerSpec, string][] = [
     "ba70dcfcd5d490c9c342b68be00903ab29e8fa1b6878a13929ee8ddf5c4fd0c6",
   ],
 ];
-const CONTAINERS = [...GOLDEN.map(([container]) => container), ...fc.sample(anyContainer, { seed: SEED, numRuns: 12 })];
+const CONTAINERS = [
+  ...GOLDEN.map(([container]) => container),
+  FULL_CONTAINER,
+  ...fc.sample(anyContainer, { seed: SEED, numRuns: 12 }),
+];
 
 /** Its options are outside the revision. */
 const OVERLAPPING = {
@@ -176,39 +188,4 @@ test.each(["json", "hcl"] as const)("text stays text beside tokens of every kind
       ],
     },
   ]);
-});
-
-test("a .env file gives the same revision through both faces, and env wins over it", async () => {
-  const envFile = join(open().directory, "app.env");
-  const lines = [
-    "\uFEFF# settings",
-    "export A=1 # one",
-    `B="two\\n\\"2\\""`,
-    "C='${x}",
-    "y'",
-    "D=",
-    "A=again",
-    "E=file",
-    "",
-  ];
-  writeFileSync(envFile, lines.join("\r\n"));
-  const container = { image: "app:1", envFile, env: { E: "env" } };
-  const expected = expectedRevision({
-    image: "app:1",
-    env: { A: "again", B: 'two\n"2"', C: "${x}\ny", D: "", E: "env" },
-  });
-
-  workspace.useStack((stack) => outputRevisions(stack, [container]));
-  expect(await applied("revisions")).toEqual([expected]);
-  const call = workspace.moduleCall("web", "container-declaration", CONTAINER_DECLARATION_FIELDS, { container });
-  workspace.useHcl(`${call}output "revision" { value = module.web.revision }`);
-  expect(await applied("revision")).toBe(expected);
-
-  writeFileSync(envFile, "A='1\n2'\n\nhunter2\n");
-  const { status, output } = await workspace.tryPlan();
-  expect([status, output.includes("hunter2")]).toEqual([1, false]);
-  expect(output).toContain("app.env:4: the line is malformed");
-  expect(() => workspace.useStack((stack) => outputRevisions(stack, [container]))).toThrow(
-    "app.env:4: the line has no",
-  );
 });

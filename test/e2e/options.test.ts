@@ -25,7 +25,16 @@ const container: ContainerSpec = {
   cpuLimit: 0.5,
   ulimits: { nofile: { soft: 512, hard: 1024 } },
   logging: { driver: "local", maxSizeMib: 1, maxFiles: 2, options: { compress: "false" } },
+  init: true,
+  extraGroups: ["412"],
+  noNewPrivileges: true,
+  shmSizeMib: 8,
+  sysctls: { "net.core.somaxconn": "777", "kernel.shmmni": "99" },
+  extraHosts: { "db.internal": "192.0.2.5" },
+  labels: { "com.example.team": "shop" },
+  env: { "Logging:Level": "Debug" },
   ports: [
+    { hostPort: 81, containerPort: 8080, hostAddress: "127.0.0.1" },
     { hostPort: 80, containerPort: 8080 },
     { hostPort: 53, containerPort: 5353, protocol: Protocol.UDP },
   ],
@@ -70,8 +79,24 @@ test.each([
   ["memory limit", "cd /sys/fs/cgroup; cat memory.max memory/memory.limit_in_bytes", /^67108864$/m],
   ["CPU limit", "cd /sys/fs/cgroup; cat cpu.max cpu/cpu.cfs_quota_us", /^50000\b/m],
   ["ulimit", "grep 'open files' /proc/1/limits", / 512 +1024 /],
+  ["init", "cat /proc/1/cmdline", /^\/sbin\/docker-init\0/],
+  ["extra group", "grep Groups /proc/1/status", /\b412\b/],
+  ["bar on new privileges", "grep NoNewPrivs /proc/1/status", /\t1$/],
+  ["shared memory", "df -k /dev/shm", / 8192 /],
+  ["sysctls", "cat /proc/sys/net/core/somaxconn /proc/sys/kernel/shmmni", /^777\n99$/],
+  ["extra host", "cat /etc/hosts", /^192\.0\.2\.5\tdb\.internal$/m],
+  ["env name", "cat /proc/1/environ", /\0Logging:Level=Debug\0/],
 ])("the container has the declared %s", async (_option, script, expected) => {
   expect(await inside(script)).toMatch(expected);
+});
+
+test("Docker finds the container by its label", async () => {
+  expect(await vm.sh("docker ps --quiet --no-trunc --filter label=com.example.team=shop")).toBe(id);
+});
+
+test("a port with an address is open only there", async () => {
+  expect(await vm.sh("curl -sS 127.0.0.1:81")).toBe("1.0");
+  await expect(vm.get(81, "/", 300)).rejects.toThrow();
 });
 
 test("logs go to the declared driver, which rotates them", async () => {

@@ -282,3 +282,12 @@ describe("the output of gcloud", () => {
     expect(() => read(described({ "container-vm-declaration": "{}" }))).toThrow("already uses the agent runtime");
   });
 });
+
+test("takes the names that konlet passed on, and warns of a command that it did not split", () => {
+  const written = { image: "Mirror/app", command: ["httpd -f"], env: [{ name: "Mail:Hosts[0]", value: "a" }] };
+  const text = JSON.stringify({ spec: { containers: [written], restartPolicy: null } });
+  expect(importDeclaration(text, "konlet.json")).toEqual({
+    container: { ...written, env: { "Mail:Hosts[0]": "a" } },
+    warnings: [expect.stringMatching(/^konlet.json:1:.* command\[0\] holds spaces/)],
+  });
+});

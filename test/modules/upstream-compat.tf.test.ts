@@ -33,11 +33,13 @@ const RAN = {
         ...AWKWARD_TEXT.map((value, index) => ({ name: `V${index}`, value })),
         ...[1, true].map((value) => ({ name: "TWICE", value })),
         { name: "UNSET" },
+        ...["Mail:Relay:Host", "a[0]"].map((name) => ({ name, value: "x" })),
         { name: "A=b", value: "c" },
       ],
     },
     restart_policy: "NEVER",
   },
+  nullPolicy: { container: { image: "Mirror/app:1" }, restart_policy: null },
   emptyCommand: { container: { image, command: [], args: ["/bin/serve", "-v"] }, restart_policy: "always" },
   onlyEmptyCommand: { container: { image, command: [""] } },
   volumes: {
@@ -146,8 +148,26 @@ test("the agent gets what the importer makes of konlet's YAML, with warnings of 
   ]);
 });
 
+test("health_check reaches the agent and the restart, and is no part of konlet's YAML", async () => {
+  const inputs = { ...RAN.nullPolicy, health_check: { none: true } };
+  const { json } = await use("konlet", [inputs, { ...inputs, runtime: "agent" }]).plan();
+  const [konlet, agent] = json.planned_values.outputs.all.value;
+  expect(konlet.metadata_value).toBe(`"spec":
+  "containers":
+  - "image": "Mirror/app:1"
+  "restartPolicy": null
+  "volumes": []
+`);
+  expect(JSON.parse(konlet.metadata["container-vm-konlet"])).toEqual({ healthCheck: { none: true } });
+  expect(JSON.parse(agent.metadata["container-vm-declaration"]).spec).toEqual({
+    containers: [{ image: "Mirror/app:1", healthCheck: { none: true } }],
+  });
+});
+
 test("what konlet refused does not reach the agent", async () => {
-  const { status, output } = await use("agent", Object.values(REFUSED)).tryPlan();
+  const badCheck = { ...RAN.plain, runtime: "konlet", health_check: { tcp: { port: 0 } } };
+  const { status, output } = await use("agent", [...Object.values(REFUSED), badCheck]).tryPlan();
   expect(status).toBe(1);
+  expect(output).toContain('"health_check.tcp.port 0 is not valid');
   for (const error of Object.keys(REFUSED)) expect(output).toContain(error);
 });

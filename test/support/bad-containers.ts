@@ -16,7 +16,61 @@ export const BAD_CONTAINERS: [container: object, message: string][] = [
     { image: "Team/App:1" },
     'container.image "Team/App:1" is not valid; use [registry/]name[:tag][@sha256:digest], with the name in lower case',
   ],
-  [{ env: { "DB URL": "x" } }, 'container.env name "DB URL" is not valid; use letters, digits, "_", "." or "-"'],
+  [
+    { env: { "DB URL": "x" } },
+    'container.env name "DB URL" is not valid; use a name with no "=", space or control character',
+  ],
+  [{ env: { "A=B": "x" } }, 'container.env name "A=B" is not valid'],
+  ...["ab12".repeat(16), `sha256:${"0".repeat(64)}`, "scratch"].map((image): [object, string] => [
+    { image },
+    `container.image "${image}" is an image's id or a reserved name, which Docker cannot pull`,
+  ]),
+  [{ image: `gcr.io/${"a".repeat(256)}:1` }, "container.image has a name of more than 255 characters"],
+  [
+    { labels: { "container-vm": "x" } },
+    'container.labels name "container-vm" is not valid; use ASCII with no "=" or space, and leave "container-vm" to the agent',
+  ],
+  [{ stopSignal: "0" }, `container.stopSignal "0" is not valid; use a signal's name or number`],
+  [
+    { sysctls: { "vm.max_map_count": 262144 } },
+    'container.sysctls name "vm.max_map_count" is not valid; a container has its own only of',
+  ],
+  [
+    { sidecars: [{ name: "s", image: "a:1", sysctls: { "net.core.somaxconn": 1 } }] },
+    `container sets the sysctl "net.core.somaxconn", which needs a network of the containers' own; add ports`,
+  ],
+  [
+    { proxy: { port: 80 }, sysctls: { "net.a": 1 }, sidecars: [{ name: "s", image: "a:1", sysctls: { "net.a": 2 } }] },
+    'container and its sidecars share a network, but differ on "net.a" in sysctls; give it one value',
+  ],
+  [
+    { extraHosts: { db: "10.0.0.1" }, sidecars: [{ name: "s", image: "a:1", extraHosts: { db: "10.0.0.2" } }] },
+    'container and its sidecars share a network, but differ on "db" in extraHosts; give it one value',
+  ],
+  [{ extraHosts: { db: "db.example" } }, 'container.extraHosts["db"] "db.example" is not valid; use an IP address'],
+  [{ extraHosts: ["db:10.0.0.1"] }, "container.extraHosts is not valid; use a map of names to values"],
+  [
+    { ports: [{ hostPort: 80, containerPort: 80, hostAddress: "localhost" }] },
+    'container.ports[0].hostAddress "localhost" is not valid; use an IPv4 address of the VM',
+  ],
+  [
+    { ports: [undefined, "127.0.0.1"].map((hostAddress) => ({ hostPort: 80, containerPort: 80, hostAddress })) },
+    "container.ports has 80/tcp both on every address and on one; give each a hostAddress, or remove one",
+  ],
+  [
+    { volumes: mounted({ disk: { deviceName: "d" }, propagation: "rshared" }) },
+    "container.volumes[0].propagation would leave the container's mounts on a disk",
+  ],
+  [
+    { secrets: { A: { secret: "projects/p/secrets/a", location: "us-east1" } } },
+    `container.secrets["A"].location is for a secret's id, and this is a full name`,
+  ],
+  [{ secrets: { A: { secret: "a", location: "global" } } }, 'container.secrets["A"].location "global" is not valid'],
+  [{ healthCheck: { none: false } }, "container.healthCheck.none false is not valid; use true, or leave it out"],
+  [
+    { healthCheck: { http: { port: 80, headers: { Authorization: "hunter2\n" } } } },
+    'container.healthCheck.http.headers["Authorization"] is not valid; use one line of ASCII',
+  ],
   [{ env: { A: "hunter2\0" } }, 'container.env["A"] is not valid; use text with no NUL character'],
   [{ env: { A: ["hunter2"] } }, 'container.env["A"] is not valid; use text with no NUL character'],
   [{ env: [{ name: "A", value: "hunter2" }] }, "container.env is not valid; use a map of names to values"],
@@ -33,7 +87,7 @@ export const BAD_CONTAINERS: [container: object, message: string][] = [
   ],
   [{ settleSeconds: 1.5 }, "container.settleSeconds 1.5 is not valid; use a whole number from 0 to 3600"],
   [{ cpuLimit: "half" }, 'container.cpuLimit "half" is not valid; use a number from 0.01 to 1024'],
-  [{ healthCheck: {} }, "container.healthCheck needs exactly one of http, tcp, command"],
+  [{ healthCheck: {} }, "container.healthCheck needs exactly one of http, tcp, command, none"],
   [{ healthCheck: { tcp: 80 } }, "container.healthCheck.tcp is not valid; use an object"],
   [
     { healthCheck: { tcp: { port: 0 } } },

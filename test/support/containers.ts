@@ -1,5 +1,14 @@
 import fc from "fast-check";
-import { ContainerFile, type ContainerSpec, HealthCheck, Protocol, RestartPolicy, Secret, Volume } from "../../src";
+import {
+  ContainerFile,
+  type ContainerSpec,
+  HealthCheck,
+  MountPropagation,
+  Protocol,
+  RestartPolicy,
+  Secret,
+  Volume,
+} from "../../src";
 
 export const SEED = 20261225;
 
@@ -31,8 +40,8 @@ export const AWKWARD_TEXT = [
 
 export const CERTIFICATE = "-----BEGIN CERTIFICATE-----\nMIIB+/==\n-----END CERTIFICATE-----\n";
 
-/** A container with every field set, and none to its default. */
-export const FULL_CONTAINER: ContainerSpec = {
+/** Its revision is pinned, so a new field goes in `FULL_CONTAINER`. */
+export const PINNED_CONTAINER: ContainerSpec = {
   name: "web",
   image: "registry.example.com:5000/team/web:1.2",
   command: ["/bin/serve"],
@@ -106,6 +115,37 @@ export const FULL_CONTAINER: ContainerSpec = {
   },
 };
 
+/** A container with every field set, and none to its default. */
+export const FULL_CONTAINER: ContainerSpec = {
+  ...PINNED_CONTAINER,
+  env: { ...PINNED_CONTAINER.env, "Logging:Level": "Debug", "a[0]": "first", "${größe}": "1" },
+  secrets: { ...PINNED_CONTAINER.secrets, NEAR: Secret.fromSecretManager("near", { location: "europe-west3" }) },
+  volumes: [
+    ...PINNED_CONTAINER.volumes!,
+    Volume.hostPath("/var/bucket", { mountPath: "/bucket", propagation: MountPropagation.RSLAVE }),
+  ],
+  healthCheck: {
+    ...PINNED_CONTAINER.healthCheck,
+    http: { port: 8443, path: "/healthz", headers: { Host: "shop.example.com", "X-Empty": "" }, https: true },
+  },
+  ports: [
+    ...PINNED_CONTAINER.ports!,
+    ...["127.0.0.1", "10.0.0.2"].map((hostAddress) => ({ hostPort: 9090, containerPort: 9090, hostAddress })),
+  ],
+  sidecars: [
+    ...PINNED_CONTAINER.sidecars!,
+    { name: "panel", image: "Mirror/panel:1", healthCheck: HealthCheck.none(), extraHosts: { db: "10.0.0.5" } },
+  ],
+  init: true,
+  stopSignal: "SIGINT",
+  sysctls: { "net.core.somaxconn": "1024", "kernel.shmmni": "64" },
+  extraHosts: { db: "10.0.0.5", "v6.internal": "fd00::1", "host.docker.internal": "host-gateway" },
+  extraGroups: ["video", "412"],
+  shmSizeMib: 128,
+  labels: { "com.example.team": "shop", empty: "" },
+  noNewPrivileges: true,
+};
+
 export const anyText = fc.oneof(
   fc.constantFrom(...AWKWARD_TEXT),
   fc.string({ unit: fc.constantFrom(...'$%#&{}"\\\n\r\t<é😀a1 '), maxLength: 12 }),
@@ -143,6 +183,8 @@ const options = {
   cpuLimit: fc.constantFrom(0.25, 2),
   logging: partial({ maxFiles: fc.constantFrom(3, 4) }),
   tty: fc.boolean(),
+  labels: mapOf(["a", "b.c/d"], anyText),
+  extraGroups: some(fc.constantFrom("10", "9", "video")),
 };
 
 const port = partial({ hostPort: fc.constantFrom(9, 81), containerPort: fc.constant(82) }, "hostPort", "containerPort");

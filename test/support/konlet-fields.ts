@@ -19,5 +19,5 @@ export const SUPPORTED_BY_KONLET = {
 /** The paths in `FULL_CONTAINER` of the fields that only the agent has. */
 export const UNSUPPORTED_BY_KONLET = [
   ...fields.map(([name]) => name).filter((name) => !SUPPORTED.includes(name)),
-  ...["volumes[1].memory.sizeMib", "volumes[2].disk.owner", "volumes[2].disk.mode"],
+  ...["volumes[3].propagation", "volumes[1].memory.sizeMib", "volumes[2].disk.owner", "volumes[2].disk.mode"],
 ].map((path) => `container.${path}`);

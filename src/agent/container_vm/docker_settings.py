@@ -48,7 +48,8 @@ def host_config(fields: Fields) -> dict[str, Any]:
 def port(fields: Fields) -> Port:
     on_host = fields.port("hostPort")
     inside = f"{fields.port('containerPort', on_host)}/{fields.text('protocol', 'tcp', 'tcp|udp')}"
-    return Port(on_host, inside, fields.text("hostAddress", "", IPV4))
+    address = fields.text("hostAddress", "", IPV4)
+    return Port(on_host, inside, "" if address == "0.0.0.0" else address)
 
 
 def _without_unset(**settings: object) -> dict[str, Any]:

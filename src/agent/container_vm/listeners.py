@@ -53,7 +53,7 @@ def is_local(address: str) -> bool:
 def stranger(port: int, containers: Collection[str], address: str = "") -> str:
     """The process that has the host's port, if that is known to be in none of `containers`. Empty otherwise."""
     bound = {f"socket:[{row[9]}]": _address(row[1]) for row in _listening(PROC, port, "tcp")}
-    sockets = {name for name, at in bound.items() if at.is_unspecified or address in ("", "0.0.0.0", str(at))}
+    sockets = {name for name, at in bound.items() if at.is_unspecified or address in ("", str(at))}
     if not sockets:
         return ""
     processes = [process for process in PROC.iterdir() if process.name.isdigit()]

@@ -47,6 +47,11 @@ class Redactor:
         else:
             self.add_credentials_in(value)
 
+    def add_header(self, name: str, value: str, may_be_sensitive: bool) -> None:
+        """An app may print a credential without its scheme, such as "Bearer"."""
+        for text in filter(None, {value, value.rpartition(" ")[2]}):
+            self.add_env(name, text, may_be_sensitive)
+
     def add_unknown(self, text: str) -> None:
         """For an argument or a file that Terraform may have marked sensitive: only plain lines of it show."""
         self._hide_lines([line for line in text.splitlines() if not has_plain_form(line.strip())])

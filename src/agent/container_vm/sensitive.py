@@ -39,9 +39,7 @@ def redactor_for(declaration: Declaration) -> Redactor:
                     redactor.add_unknown(value)
         for name, value in (((container.get("healthCheck") or {}).get("http") or {}).get("headers") or {}).items():
             is_marked = _is_marked(f"{prefix}.healthCheck.http.headers.{name}", marks)
-            # An app may print a credential without its scheme, such as "Bearer".
-            for text in {value, value.rpartition(" ")[2]} if value else ():
-                redactor.add_env(name, text, may_be_sensitive=marks is None or is_marked)
+            redactor.add_header(name, value or "", may_be_sensitive=marks is None or is_marked)
         for option, value in _options(container.get("command") or [], container.get("args") or []):
             # What follows a single letter, as in `sh -c`, is as likely a script as a value.
             redactor.add_env(option, value, may_be_sensitive=marks is None and option.startswith("--"))

@@ -17,7 +17,7 @@ def send_to(services: Services, release: Release, addresses: dict[str, str]) -> 
     if app and declaration.is_switched:
         for on_host, inside, at in declaration.ports:
             port, _, protocol = inside.partition("/")
-            routes.append(Route(protocol, on_host, app, int(port), "" if at == "0.0.0.0" else at))
+            routes.append(Route(protocol, on_host, app, int(port), at))
     if front:
         routes += [Route("tcp", port, front, port) for port in PROXY_PORTS]
     try:

@@ -166,6 +166,17 @@ class HealthTest(unittest.TestCase):
         with self.assertRaisesRegex(DeployError, "failed its health check: HTTP 500"):
             self.confirm_probed([None, "HTTP 500", None, None])
 
+    def test_none_turns_the_images_check_off(self):
+        unhealthy = container_with("State", Health={"Status": "unhealthy"})
+        self.assertEqual(self.confirm(unhealthy, healthCheck={"none": True}, settleSeconds=0), "klt-web-abcd is up")
+
+    def test_an_http_check_has_its_headers_and_protocol(self):
+        check = {"http": {"port": 8443, "https": True, "headers": {"Host": "shop.example.com"}}}
+        with mock.patch("http.client.HTTPSConnection") as connect:
+            connect.return_value.getresponse.return_value.status = 400
+            self.assertEqual(health.probe(CONTAINER, check), "HTTP 400")
+        connect.return_value.request.assert_called_once_with("GET", "/", headers={"Host": "shop.example.com"})
+
     def test_a_tcp_check_passes_only_while_the_port_listens(self):
         with socket.socket() as server:
             server.bind(("127.0.0.1", 0))

@@ -1,4 +1,12 @@
-const V1_SERVICES = ["ARTIFACT_REGISTRY", "CLOUD_BILLING", "IAM", "IAM_BETA", "RESOURCE_MANAGER", "SECRET_MANAGER"];
+const V1_SERVICES = [
+  "ARTIFACT_REGISTRY",
+  "CLOUD_BILLING",
+  "IAM",
+  "IAM_BETA",
+  "RESOURCE_MANAGER",
+  "SECRET_MANAGER",
+  "SECRET_MANAGER_REGIONAL",
+];
 
 /** The variables that send the Google provider and gcloud to `handleApi` at `baseUrl`, as in `http://127.0.0.1:8080`. */
 export function endpointEnv(baseUrl: string): Record<string, string> {

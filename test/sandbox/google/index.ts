@@ -179,9 +179,9 @@ export class Google implements GoogleSide {
   }
 
   /** Adds a version to a secret, which is created if need be, and returns the version's number. */
-  addSecret(id: string, value: string | Buffer, project = this.cloud.project): string {
-    const path = `projects/${project}/secrets/${id}`;
-    if (!this.secrets.has(path)) this.secrets.create(path, { replication: { automatic: {} } });
+  addSecret(id: string, value: string | Buffer, project = this.cloud.project, region?: string): string {
+    const path = `projects/${project}/${region ? `locations/${region}/` : ""}secrets/${id}`;
+    if (!this.secrets.has(path)) this.secrets.create(path, region ? {} : { replication: { automatic: {} } });
     return nameOf(this.secrets.addVersion(path, Buffer.from(value)).name);
   }
 

@@ -10,6 +10,8 @@ import { NamespaceHypervisor } from "./hypervisor";
 import { Network } from "./network";
 
 const googleApis = ["secretmanager", "compute", "artifactregistry", "www"].map((name) => `${name}.googleapis.com`);
+// Google has these behind other front ends, so they are not taken to be within Private Google Access.
+const regionalApis = ["us-central1", "europe-west3"].map((region) => `secretmanager.${region}.rep.googleapis.com`);
 
 /** The VMs of one sandbox, and the servers that they can reach. */
 export class Machines {
@@ -24,7 +26,7 @@ export class Machines {
           "Use `npm test -- e2e PATH`, or start the sandbox with `machines: false`.",
       );
     }
-    const certificates = await issueCertificates(directory, [...googleApis, ...registries]);
+    const certificates = await issueCertificates(directory, [...googleApis, ...regionalApis, ...registries]);
     return new Machines(directory, registries, await Network.claim(routeInstanceAddresses), certificates);
   }
 
@@ -41,6 +43,7 @@ export class Machines {
     const hosts = [
       `${network.metadata} metadata.google.internal metadata`,
       ...googleApis.map((host) => `${network.google} ${host}`),
+      ...regionalApis.map((host) => `${network.internet} ${host}`),
       ...registries.map((host) => `${isGoogleRegistry(host) ? network.google : network.internet} ${host}`),
     ];
     const certificateAuthority = certificates.authority;
@@ -67,7 +70,11 @@ export class Machines {
       server.on("connection", (socket: Socket) => hasRoute(socket) || socket.resetAndDestroy());
       return this.listeners.listen(server, address, 443);
     };
-    await serveTls(this.network.internet, ["internet"], registry);
+    await serveTls(this.network.internet, ["internet"], (request, response) =>
+      regionalApis.includes(request.headers.host ?? "")
+        ? google.handleApi(request, response)
+        : registry(request, response),
+    );
     await serveTls(this.network.google, ["google", "internet"], (request, response) =>
       googleApis.includes(request.headers.host ?? "")
         ? google.handleApi(request, response)

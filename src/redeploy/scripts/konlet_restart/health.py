@@ -32,12 +32,18 @@ def confirm(container: Any, declaration: Declaration, options: Any, deadline: De
             if time.monotonic() - passed_at >= options.get("settleSeconds", 5):
                 return say(f"{name} is up")
     except DeployError as error:
-        logs = quote(declaration, "last log lines", run("docker", "logs", "--tail=20", container["Id"])[1])
+        text, headers = (
+            run("docker", "logs", "--tail=20", container["Id"])[1],
+            (check or {}).get("http", {}).get("headers"),
+        )
+        logs = quote(declaration, "last log lines", text, headers)
         shown = logs if options.get("reportLogs", True) else ""
         raise DeployError(f"{shown}{error}. Konlet does not roll back: fix it or revert.") from error
 
 
 def passes(container: Any, check: Any, may_be_starting: bool) -> bool:
+    if check and check.get("none"):
+        return True
     if check:
         problem = probe(container, check)
         if problem and not may_be_starting:
@@ -45,7 +51,9 @@ def passes(container: Any, check: Any, may_be_starting: bool) -> bool:
         return not problem
     health = (container["State"].get("Health") or {}).get("Status")
     if health == "unhealthy":
-        raise DeployError(f"{container['Name'][1:]} failed its image's health check")
+        raise DeployError(
+            f"{container['Name'][1:]} failed its image's health check, which healthCheck can replace or turn off"
+        )
     return health in (None, "healthy")
 
 
@@ -54,7 +62,9 @@ def probe(container: Any, check: Any) -> str | None:
     timeout = check.get("timeoutSeconds", 5)
     try:
         if "http" in check:
-            status, _ = http_get(f"127.0.0.1:{check['http']['port']}", check["http"].get("path", "/"), timeout, {})
+            to = check["http"]
+            path, headers = to.get("path", "/"), to.get("headers", {})
+            status, _ = http_get(f"127.0.0.1:{to['port']}", path, timeout, headers, uses_tls=to.get("https", False))
             return None if 200 <= status < 400 else f"HTTP {status}"
         if "tcp" in check:
             socket.create_connection(("127.0.0.1", check["tcp"]["port"]), timeout).close()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import http.client
 import json
 import os
+import ssl
 import subprocess
 import sys
 import time
@@ -40,8 +41,13 @@ def output(*command: str, timeout: float = 60) -> str:
     return text
 
 
-def http_get(host: str, path: str, timeout: float, headers: dict[str, str]) -> tuple[int, bytes]:
-    with closing(http.client.HTTPConnection(host, timeout=timeout)) as connection:
+def http_get(
+    host: str, path: str, timeout: float, headers: dict[str, str], uses_tls: bool = False
+) -> tuple[int, bytes]:
+    connection = http.client.HTTPConnection(host, timeout=timeout)
+    if uses_tls:  # Only for a probe of localhost, which no certificate names.
+        connection = http.client.HTTPSConnection(host, timeout=timeout, context=ssl._create_unverified_context())
+    with closing(connection):
         connection.request("GET", path, headers=headers)
         response = connection.getresponse()
         return response.status, response.read(1 << 20)

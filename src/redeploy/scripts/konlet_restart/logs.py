@@ -13,10 +13,13 @@ LONGEST_LINE = 300
 OPTION = re.compile(r"(-[\w.-]+)(?:=(.*))?", re.DOTALL)
 
 
-def quote(declaration: Declaration, title: str, text: str) -> str:
+def quote(declaration: Declaration, title: str, text: str, headers: dict[str, str] | None = None) -> str:
     # Konlet prints the whole of a declaration that it cannot parse.
     text = re.sub(r"(?s)(container declaration ').*(': yaml)", rf"\1{MASK}\2", text)
-    lines = "".join(f"  | {line[:LONGEST_LINE]}\n" for line in redactor_for(declaration).logs(text).splitlines())
+    redactor = redactor_for(declaration)
+    for name, value in (headers or {}).items():
+        redactor.add_header(name, value, may_be_sensitive=True)
+    lines = "".join(f"  | {line[:LONGEST_LINE]}\n" for line in redactor.logs(text).splitlines())
     return f"{title}:\n{lines}" if lines else ""
 
 

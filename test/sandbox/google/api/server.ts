@@ -10,6 +10,7 @@ export interface Call {
   readonly path: string;
   readonly query: URLSearchParams;
   readonly body: Json;
+  readonly host: string;
 }
 
 type Handler = (call: Call) => Json | Promise<Json>;
@@ -66,7 +67,7 @@ export class ApiServer {
 
     const path = this.access.withProjectId(decodeURIComponent(route.pattern.exec(pathname)![1]));
     this.access.authorize(/^Bearer (.+)$/i.exec(request.headers.authorization ?? "")?.[1], route.permission, path);
-    const reply = await route.handler({ path, query, body });
+    const reply = await route.handler({ path, query, body, host: request.headers.host ?? "" });
     return query.get("fields") ? selectFields(reply, query.get("fields")!) : reply;
   }
 }

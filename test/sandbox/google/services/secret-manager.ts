@@ -5,7 +5,7 @@ import { type Json, page } from "../api/json";
 import type { Cloud } from "../cloud";
 import { servePolicies } from "./policies";
 
-const SECRET = "projects/*/secrets/*";
+const SECRET = "projects/*/(?:locations/*/)?secrets/*";
 const VERSION = `${SECRET}/versions/*`;
 const MAX_PAYLOAD_BYTES = 64 * 1024;
 
@@ -51,7 +51,9 @@ export class SecretManager {
       ),
     );
     api.route("GET", `/v1/(${VERSION})`, "secretmanager.versions.get", ({ path }) => this.version(path).resource);
-    api.route("GET", `/v1/(${VERSION}):access`, "secretmanager.versions.access", ({ path }) => this.access(path));
+    api.route("GET", `/v1/(${VERSION}):access`, "secretmanager.versions.access", ({ path, host }) =>
+      this.access(path, host),
+    );
     const states = { enable: "ENABLED", disable: "DISABLED", destroy: "DESTROYED" } as const;
     for (const [verb, state] of Object.entries(states)) {
       api.route("POST", `/v1/(${VERSION}):${verb}`, `secretmanager.versions.${verb}`, ({ path }) =>
@@ -67,7 +69,8 @@ export class SecretManager {
   create(path: string, fields: Json): Json {
     const name = this.publicName(path);
     if (!/\/secrets\/[\w-]{1,255}$/.test(path)) throw badRequest(`The secret ID in [${name}] is not valid.`);
-    if (!fields.replication) throw badRequest("Secret must be provided with a replication policy.");
+    if (!fields.replication && !path.includes("/locations/"))
+      throw badRequest("Secret must be provided with a replication policy.");
     if (this.has(path)) throw new ApiError(409, "alreadyExists", `Secret [${name}] already exists.`);
     const resource = { ...fields, name, createTime: new Date().toISOString() };
     this.secrets.set(path, { resource, versions: [] });
@@ -90,7 +93,12 @@ export class SecretManager {
     return Object.assign(resource, { state });
   }
 
-  private access(path: string): Json {
+  private access(path: string, host: string): Json {
+    const region = /^projects\/[^/]+\/locations\/([^/]+)/.exec(path)?.[1];
+    // A client with a custom endpoint has only the one.
+    if (host.endsWith(".googleapis.com") && host !== `secretmanager.${region ? `${region}.rep.` : ""}googleapis.com`) {
+      throw badRequest(`${host} does not serve [${this.publicName(path)}].`);
+    }
     const { resource, data } = this.version(path);
     if (resource.state !== "ENABLED") throw wrongState(resource);
     return { name: resource.name, payload: { data: data.toString("base64"), dataCrc32c: `${crc32c.buf(data) >>> 0}` } };

@@ -1,0 +1,72 @@
+// Rules about the network that the main container, its sidecars and its tasks share.
+import { type Checks, eachEntry, overKeys } from "../terraform/checks";
+import { distinct, flatten, get, groupBy, hasAny, length, mapToList } from "../terraform/collections";
+import type { Value } from "../terraform/expression";
+import { and, attempt, contains, exceeds, isSet, not, or } from "../terraform/logic";
+import { ifPresent, setting } from "../terraform/normalise";
+import { convert } from "../terraform/schema";
+import type { Given } from "../terraform/shape-checks";
+import { matches, quoted, text } from "../terraform/text";
+import type { ContainerOptions, ContainerSpec } from "./container";
+import { EVERY_ADDRESS, MAIN_CONTAINER, PORT_MAPPING } from "./container-shape";
+
+const NETWORK_SYSCTL = /^net\./;
+
+export function checkNetwork(checks: Checks, given: Given): void {
+  const mains = given(MAIN_CONTAINER);
+  checks.refuseEach(mains, (main, path) => sysctlsWithoutNetwork(checks, main, path));
+  checks.refuseEach(mains, (main, path) => disagreements(checks, main, path, "sysctls", NETWORK_SYSCTL));
+  checks.refuseEach(mains, (main, path) => disagreements(checks, main, path, "extraHosts", /./));
+  checks.refuseEach(mains, (main, path) => portsTakenTwice(checks, main, path));
+}
+
+function withSidecars(main: Value<ContainerSpec>): Value<ContainerOptions[]> {
+  const sidecars = get(main, "sidecars");
+  const listed = mapToList(sidecars, "sidecar", (sidecar) => sidecar);
+  return flatten([[main], ifPresent(sidecars, listed, [])]);
+}
+
+function sysctlsWithoutNetwork(checks: Checks, main: Value<ContainerSpec>, path: Value): Value {
+  const hasOwnNetwork = or(attempt(hasAny(get(main, "ports")), false), isSet(get(main, "proxy")));
+  return mapToList(withSidecars(main), "member", (member) =>
+    overKeys(get(member, "sysctls"), (name) => ({
+      when: and(matches(name, NETWORK_SYSCTL), not(hasOwnNetwork)),
+      message: checks.say`${path} sets the sysctl ${quoted(name)}, which needs a network of the containers' own; add ports, or set it for the whole VM in a startup script`,
+    })),
+  );
+}
+
+function disagreements(
+  checks: Checks,
+  main: Value<ContainerSpec>,
+  path: Value,
+  field: "sysctls" | "extraHosts",
+  shared: RegExp,
+): Value {
+  const members = withSidecars(main);
+  if (length(members) === 1) return [];
+  const entries = mapToList(members, "member", (member) => {
+    const map = get(member, field);
+    const own = mapToList(map, "name, value", (value, name) => ({ name, value: convert("string", value) }), isSet);
+    return ifPresent(map, own, []);
+  });
+  const all: Value<{ name: string; value: string }[]> = flatten(entries);
+  const byName = groupBy(all, "entry", (entry) => [get(entry, "name"), get(entry, "value")]);
+  return eachEntry(byName, "name, values", (values, name) => ({
+    when: and(matches(name, shared), exceeds(length(distinct(values)), 1)),
+    message: checks.say`${path} and its sidecars share a network, but differ on ${quoted(name)} in ${checks.spell(field)}; give it one value`,
+  }));
+}
+
+function portsTakenTwice(checks: Checks, main: Value<ContainerSpec>, path: Value): Value {
+  const ports = get(main, "ports");
+  const addresses = groupBy(ports, "port", (port) => [
+    text`${setting(PORT_MAPPING, port, "hostPort")}/${setting(PORT_MAPPING, port, "protocol")}`,
+    setting(PORT_MAPPING, port, "hostAddress"),
+  ]);
+  const messages = eachEntry(addresses, "port, addresses", (same, port) => ({
+    when: and(contains(same, EVERY_ADDRESS), exceeds(length(distinct(same)), 1)),
+    message: checks.say`${path}.ports has ${port} both on every address and on one; give each a <hostAddress>, or remove one`,
+  }));
+  return length(ports) === 1 ? [] : ifPresent(ports, messages, []);
+}

@@ -1,0 +1,100 @@
+// Both faces read a .env file alike, and give the same warnings.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { ContainerDeclaration, type ContainerSpec, HealthCheck, Secret } from "../../src";
+import { CONTAINER_DECLARATION_FIELDS } from "../../src/compute/container-declaration";
+import { canonicalDeclaration } from "../../src/container/canonical";
+import { snakeCase } from "../../src/terraform/expression";
+import { tools } from "../sandbox/tools";
+import { newStack, warnings } from "../support/stack";
+import { Workspace } from "../support/workspace";
+
+const LINES: [line: string, env: Record<string, string>][] = [
+  ["\uFEFF# settings", {}],
+  ["export A=1 # one", {}],
+  [`B="two\\n\\"2\\""`, { B: 'two\n"2"' }],
+  ["C='${x}\r\ny'", { C: "${x}\ny" }],
+  ["D=\r\nE=''\r\nF: # none\r\nG=``", { D: "", E: "", F: "", G: "" }],
+  ["A=again", { A: "again" }],
+  ["H='it\\'s open'", { H: "it's open" }],
+  ["I='C:\\temp\\' # it's 'so'", { I: "C:\\temp\\" }],
+  ['J=`it\'s "$J"`', { J: 'it\'s "$J"' }],
+  ["Log:Level=a: b\r\na[0]: c=d", { "Log:Level": "a: b", "a[0]": "c=d" }],
+  ['URL="redis://${HOST}"', { URL: "redis://${HOST}" }],
+  ["HASH=$$2b$$10\r\nPRICE=$5", { HASH: "$$2b$$10", PRICE: "$5" }],
+  ["Db:Token=hunter2", { "Db:Token": "hunter2" }],
+  ["PASSWORD=$OVERRIDDEN", { PASSWORD: "hunter2" }],
+];
+const PASSWORD_NAMES = ["PASSWORD", "PGPASSWORD", "api_key", "auth[token]", "db.pwd"];
+const OTHER_NAMES = ["PWD", "OLDPWD", "PASSWORD_FILE", "BYPASS", "TOKENS"];
+
+describe.each([
+  ["Terraform", tools.terraform],
+  ["the oldest Terraform", tools.oldestTerraform],
+])("in %s", (_name, program) => {
+  let workspace: Workspace;
+  beforeAll(() => void (workspace = new Workspace(undefined, program)));
+  afterAll(() => workspace.remove());
+
+  function saved(name: string, text: string): string {
+    writeFileSync(join(workspace.directory, name), text);
+    return join(workspace.directory, name);
+  }
+
+  const moduleFor = (container: ContainerSpec, index = 0) =>
+    workspace.moduleCall(`m${index}`, "container-declaration", CONTAINER_DECLARATION_FIELDS, { container });
+
+  test("a file gives the same values and warnings through both faces, and env wins over it", async () => {
+    const envFile = saved("app.env", LINES.map(([line]) => line).join("\r\n"));
+    const env = Object.fromEntries([...PASSWORD_NAMES, ...OTHER_NAMES].map((name) => [name, "hunter2"]));
+    const container = {
+      ...{ image: "app:1", envFile, env, command: ["httpd -f hunter2"] },
+      sidecars: [{ name: "s", image: "s", command: ["sh", "-c", "a b"], healthCheck: HealthCheck.command(["a b"]) }],
+      beforeDeploy: [{ name: "t", command: ["migrate up"], env: { TOKEN: "hunter2" } }],
+    };
+    const expected = {
+      ...container,
+      envFile: undefined,
+      env: Object.assign({}, env, ...LINES.map(([, each]) => each)),
+    };
+    expect(canonicalDeclaration(container)).toEqual(canonicalDeclaration(expected));
+
+    const output = `output "declared" { value = nonsensitive(sensitive(module.m0.metadata["container-vm-declaration"])) }`;
+    const { json } = await workspace.useHcl(moduleFor(container) + output).plan();
+    expect(JSON.parse(json.planned_values.outputs.declared.value).spec).toEqual(canonicalDeclaration(expected).spec);
+
+    const stack = newStack();
+    new ContainerDeclaration(stack, "web", { container });
+    const atSynth = warnings(stack).map((text) =>
+      text.replace(/\b(envFile|beforeDeploy|healthCheck|imageLockFile)\b/g, snakeCase),
+    );
+    const problems = json.checks.flatMap(({ instances }: any) => instances).flatMap((each: any) => each.problems ?? []);
+    expect(problems.flatMap(({ message }: any) => message.split("\n")).sort()).toEqual(atSynth.sort());
+    expect(atSynth.join()).not.toContain("hunter2");
+    expect(atSynth.map((text) => text.replace(/ (looks like|holds|keeps|follows) .*/, "")).sort()).toEqual(
+      [
+        ...[`${envFile}:16: URL`, `${envFile}:17: HASH`, 'container.env_file name "Db:Token"'],
+        ...PASSWORD_NAMES.map((name) => `container.env name "${name}"`),
+        ...['container.before_deploy[0].env name "TOKEN"', 'container.sidecars[0].image "s"'],
+        ...["", ".before_deploy[0]", ".sidecars[0].health_check"].map((path) => `container${path}.command[0]`),
+      ].sort(),
+    );
+  });
+
+  test("both faces refuse a malformed line, a NUL, and a name that is also a secret's", async () => {
+    const [malformed, binary, clashing] = ["A='1\n2'\n\nhunter2\n", "A=hunter2\0", "DB=hunter2"].map((text, index) => ({
+      ...{ image: "app:1", envFile: saved(`${index}.env`, text) },
+      secrets: { DB: Secret.fromSecretManager("db") },
+    }));
+    const synth = (container: ContainerSpec) => () => new ContainerDeclaration(newStack(), "web", { container });
+    expect(synth(malformed)).toThrow("0.env:4: the line has no");
+    expect(synth(binary)).toThrow("1.env: holds NUL");
+    expect(synth(clashing)).toThrow('container has "DB" in both envFile and secrets');
+
+    const { status, output } = await workspace.useHcl([malformed, binary, clashing].map(moduleFor).join("")).tryPlan();
+    expect([status, output.includes("hunter2")]).toEqual([1, false]);
+    expect(output).toContain("0.env:4: the line is malformed");
+    expect(output).toContain("1.env' cannot be read");
+    expect(output).toContain("container has 'DB' in both env_file and secrets");
+  });
+});
