@@ -142,7 +142,12 @@ export function defineGroupHealth(
 
 function hostHeader(probe: Value<HttpProbe>): Value {
   const headers = get(probe, "headers");
-  const hosts = mapToList(headers, "name, value", (value) => value, (_value, name) => matches(name, HOST_HEADER));
+  const hosts = mapToList(
+    headers,
+    "name, value",
+    (value) => value,
+    (_value, name) => matches(name, HOST_HEADER),
+  );
   return ifPresent(headers, isList(hosts) ? (hosts[0] ?? null) : call("one", hosts));
 }
 

@@ -1,7 +1,7 @@
 // Rules that several tables share.
 import { itemAt } from "../terraform/collections";
 import { call, Expression, type Value } from "../terraform/expression";
-import { not } from "../terraform/logic";
+import { and, not } from "../terraform/logic";
 import { pattern, type ScalarField, wholeNumber } from "../terraform/schema";
 import { matches } from "../terraform/text";
 import { IMAGE_REFERENCE } from "./image-reference";
@@ -55,8 +55,7 @@ const NOT_A_PASSWORD = /^(old)?pwd$/i;
 
 /** Whether an env variable's name suggests that its value is a password. */
 export function namesPassword(name: Value): Value {
-  const suspect = matches(name, PASSWORD_NAME);
-  return suspect === true ? not(matches(name, NOT_A_PASSWORD)) : suspect;
+  return and(matches(name, PASSWORD_NAME), not(matches(name, NOT_A_PASSWORD)));
 }
 
 /** Whether a command's first item looks like a whole command line. */

@@ -93,9 +93,18 @@ describe("the health check", () => {
     expect(only("firewall", http).allow).toEqual([{ protocol: "tcp", ports: ["80"] }]);
   });
 
-  test("is missed with a warning if konlet has none", () => {
-    expect(only("health_check", konlet())).toBeUndefined();
-    expect(warnings(stackWith(konlet()))).toContainEqual(expect.stringContaining("the group has no health check"));
+  test("for konlet speaks HTTPS and names the host, and can send no other header", () => {
+    const check = only("health_check", konlet(HealthCheck.http(443, { https: true, headers: { host: "a.example" } })));
+    expect(check.https_health_check).toEqual({ port: 443, request_path: "/", host: "a.example" });
+    expect(check.http_health_check).toBeUndefined();
+    expect(() => stackWith(konlet(HealthCheck.http(80, { headers: { "X-Key": "a" } })))).toThrow(
+      'container.healthCheck.http.headers has "X-Key", but with konlet Google probes the container',
+    );
+  });
+
+  test.each([undefined, HealthCheck.none()])("is missed with a warning if konlet's is %j", (none) => {
+    expect(only("health_check", konlet(none))).toBeUndefined();
+    expect(warnings(stackWith(konlet(none)))).toContainEqual(expect.stringContaining("the group has no health check"));
   });
 
   test("for a load balancer notices within 10 s, and the one that heals asks another question", () => {
