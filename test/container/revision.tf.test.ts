@@ -140,8 +140,8 @@ test.each([
   );
   workspace.useHcl(`
     locals { given = [${inputs.join(",")}][*].container }
-    resource "terraform_data" "later" { input = local.given[2] }
-    locals { all = concat(local.given, [sensitive(local.given[2]), terraform_data.later.output]) }
+    resource "terraform_data" "later" { input = local.given[${GOLDEN.length}] }
+    locals { all = concat(local.given, [sensitive(local.given[${GOLDEN.length}]), terraform_data.later.output]) }
     ${call.replace(/}\s*$/, `count = ${CONTAINERS.length + 2}\ncontainer = local.all[count.index]\n}`)}
     output "revisions" { value = module.all[*].revision }
     ${workspace.moduleCall("overlapping", "container-declaration", CONTAINER_DECLARATION_FIELDS, OVERLAPPING)}
