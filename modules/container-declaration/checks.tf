@@ -16,17 +16,25 @@ locals {
         health_check              = null
         settle_seconds            = null
         stop_grace_period_seconds = null
+        stop_signal               = null
+        init                      = null
         registry_credentials      = null
         user                      = null
+        extra_groups              = null
         working_directory         = null
         privileged                = null
         add_capabilities          = null
         drop_capabilities         = null
+        no_new_privileges         = null
         devices                   = null
         read_only_root_filesystem = null
         memory_limit_mib          = null
         cpu_limit                 = null
         ulimits                   = null
+        shm_size_mib              = null
+        sysctls                   = null
+        extra_hosts               = null
+        labels                    = null
         logging                   = null
         stdin                     = null
         tty                       = null
@@ -50,7 +58,7 @@ locals {
       { for key, item in items : "${path}[${key}]" => item }
       if can([for item in items : 0])
     ]...) :
-    path => merge({ host_port = null, container_port = null, protocol = null }, given)
+    path => merge({ host_port = null, container_port = null, protocol = null, host_address = null }, given)
     if can(keys(given))
   }
 
@@ -73,17 +81,25 @@ locals {
         health_check              = null
         settle_seconds            = null
         stop_grace_period_seconds = null
+        stop_signal               = null
+        init                      = null
         registry_credentials      = null
         user                      = null
+        extra_groups              = null
         working_directory         = null
         privileged                = null
         add_capabilities          = null
         drop_capabilities         = null
+        no_new_privileges         = null
         devices                   = null
         read_only_root_filesystem = null
         memory_limit_mib          = null
         cpu_limit                 = null
         ulimits                   = null
+        shm_size_mib              = null
+        sysctls                   = null
+        extra_hosts               = null
+        labels                    = null
         logging                   = null
         stdin                     = null
         tty                       = null
@@ -150,7 +166,10 @@ locals {
         if can([for item in items : 0])
       ]...),
     ) :
-    path => merge({ mount_path = null, read_only = null, host_path = null, memory = null, disk = null }, given)
+    path => merge(
+      { mount_path = null, read_only = null, propagation = null, host_path = null, memory = null, disk = null },
+      given,
+    )
     if can(keys(given))
   }
 
@@ -176,6 +195,7 @@ locals {
         http              = null
         tcp               = null
         command           = null
+        none              = null
         startup_seconds   = null
         timeout_seconds   = null
         interval_seconds  = null
@@ -188,7 +208,7 @@ locals {
 
   each_http_probe = {
     for path, given in { for path, health_check in local.each_health_check : "${path}.http" => health_check.http } :
-    path => merge({ port = null, path = null }, given)
+    path => merge({ port = null, path = null, headers = null, https = null }, given)
     if can(keys(given))
   }
 
@@ -220,7 +240,7 @@ locals {
         "${path}.password" => registry_credentials.password
       },
     ) :
-    path => merge({ secret = null, version = null, project = null }, given)
+    path => merge({ secret = null, version = null, project = null, location = null }, given)
     if can(keys(given))
   }
 
@@ -250,6 +270,14 @@ locals {
     if can(keys(given))
   }
 
+  shared_mounts_overlap_warning = nonsensitive(sensitive(
+    join("\n", flatten([
+      for path, volume in local.each_volume :
+      "${path} shares its mounts with the VM, and with overlap the old revision may unmount the new one's as it stops; turn overlap off"
+      if var.overlap ? can(regex("shared$", volume.propagation)) : false
+    ])),
+  ))
+
   host_paths_overlap_warning = nonsensitive(sensitive(
     join("\n", flatten([
       for path, volume in local.each_volume :
@@ -264,6 +292,57 @@ locals {
     ])),
   ))
 
+  dollars_in_env_file_warning = nonsensitive(sensitive(
+    join("\n", flatten([
+      for path, container in local.each_container :
+      try(
+        [
+          for lines in [
+            regexall(
+              "([ \\t]*(?:(?:export[ \\t]+)?([A-Za-z0-9_.\\[\\]-]+(?::+[A-Za-z0-9_.\\[\\]-]+)*)[ \\t]*(?::|(?:=|:[ \\t])(?:[ \\t]*(?:'([^']*(?:\\\\'[^']*)*?)'|\"([^\"\\\\]*(?:\\\\[\\s\\S][^\"\\\\]*)*)\"|\\x60([^\\x60]*)\\x60|([^ \\t\\n\\xa0'\"\\x60‘’“”„][^ \\t\\n\\xa0]*(?:[ \\t]+[^ \\t\\n\\xa0#][^ \\t\\n\\xa0]*)*)))??)(?:[ \\t]+#[^\\n]*|[ \\t]*)|#[^\\n]*)?\\n|([^\\n]+)\\n)",
+              "${replace(trimprefix(file(container.env_file), "\ufeff"), "/\\r\\n?/", "\n")}\n",
+            ),
+          ] :
+          [
+            for index, line in lines :
+            "${container.env_file}:${length(split("\n", join("", slice(lines[*][0], 0, index))))}: ${line[1]} keeps its value as written, where Compose would expand \u0024{VAR} and $VAR, and read $$ and \\$ as one $; write the text that the container should get, in single quotes"
+            if (can(regex("\\$[A-Za-z_{$]|\\\\\\$", line[3])) || can(regex("\\$[A-Za-z_{$]|\\\\\\$", line[5])))
+            && !try(contains(keys(container.env), line[1]), false)
+          ]
+        ],
+        [],
+      )
+    ])),
+  ))
+
+  passwords_in_env_file_warning = nonsensitive(sensitive(
+    join("\n", flatten([
+      for path, container in local.each_container :
+      [
+        for name in try(
+          distinct(compact(
+            regexall(
+              "([ \\t]*(?:(?:export[ \\t]+)?([A-Za-z0-9_.\\[\\]-]+(?::+[A-Za-z0-9_.\\[\\]-]+)*)[ \\t]*(?::|(?:=|:[ \\t])(?:[ \\t]*(?:'([^']*(?:\\\\'[^']*)*?)'|\"([^\"\\\\]*(?:\\\\[\\s\\S][^\"\\\\]*)*)\"|\\x60([^\\x60]*)\\x60|([^ \\t\\n\\xa0'\"\\x60‘’“”„][^ \\t\\n\\xa0]*(?:[ \\t]+[^ \\t\\n\\xa0#][^ \\t\\n\\xa0]*)*)))??)(?:[ \\t]+#[^\\n]*|[ \\t]*)|#[^\\n]*)?\\n|([^\\n]+)\\n)",
+              "${replace(trimprefix(file(container.env_file), "\ufeff"), "/\\r\\n?/", "\n")}\n",
+            )[*][1],
+          )),
+          [],
+        ) :
+        "${path}.env_file name ${jsonencode(name)} looks like a password, and env values can be read in the VM's metadata and in Terraform's state; move it to secrets"
+        if (
+          can(
+            regex(
+              "(?i)(^|[_.:[-])(pass|passwd|password|passphrase|pwd|secret|token|credentials?|(api|access|private|secret|session|signing|encryption|master)_?key)\\]?$|password$",
+              name,
+            ),
+          )
+          && !can(regex("(?i)^(old)?pwd$", name))
+        )
+        && !try(contains(keys(container.env), name), false)
+      ]
+    ])),
+  ))
+
   passwords_in_env_warning = nonsensitive(sensitive(
     join("\n", flatten([
       for path, container in merge(local.each_container, local.each_task) :
@@ -273,13 +352,22 @@ locals {
           "${path}.env name ${jsonencode(name)} looks like a password, and env values can be read in the VM's metadata and in Terraform's state; move it to secrets"
           if can(
             regex(
-              "(?i)(^|[_.-])(pass|passwd|password|passphrase|pwd|secret|token|credentials?|(api|access|private|secret|session|signing|encryption|master)_?key)$|password$",
+              "(?i)(^|[_.:[-])(pass|passwd|password|passphrase|pwd|secret|token|credentials?|(api|access|private|secret|session|signing|encryption|master)_?key)\\]?$|password$",
               name,
             ),
           )
+          && !can(regex("(?i)^(old)?pwd$", name))
         ],
         [],
       )
+    ])),
+  ))
+
+  unsplit_commands_warning = nonsensitive(sensitive(
+    join("\n", flatten([
+      for path, container in merge(merge(local.each_container, local.each_task), local.each_health_check) :
+      "${path}.command[0] holds spaces, and no shell splits it, so it is taken for the name of one program; give each word as an item of its own"
+      if can(regex("\\S\\s+\\S", container.command[0]))
     ])),
   ))
 
@@ -302,13 +390,14 @@ locals {
       for path, main in local.each_main :
       [
         for name in keys(main) :
-        "${path} has an unknown field ${jsonencode(name)}; use image, command, args, env, env_file, secrets, files, volumes, health_check, settle_seconds, stop_grace_period_seconds, registry_credentials, user, working_directory, privileged, add_capabilities, drop_capabilities, devices, read_only_root_filesystem, memory_limit_mib, cpu_limit, ulimits, logging, stdin, tty, name, restart_policy, wait_for_exit, redeploy_token, ports, sidecars, before_deploy, proxy"
+        "${path} has an unknown field ${jsonencode(name)}; use image, command, args, env, env_file, secrets, files, volumes, health_check, settle_seconds, stop_grace_period_seconds, stop_signal, init, registry_credentials, user, extra_groups, working_directory, privileged, add_capabilities, drop_capabilities, no_new_privileges, devices, read_only_root_filesystem, memory_limit_mib, cpu_limit, ulimits, shm_size_mib, sysctls, extra_hosts, labels, logging, stdin, tty, name, restart_policy, wait_for_exit, redeploy_token, ports, sidecars, before_deploy, proxy"
         if !contains(
           [
             "image", "command", "args", "env", "env_file", "secrets", "files", "volumes", "health_check",
-            "settle_seconds", "stop_grace_period_seconds", "registry_credentials", "user", "working_directory",
-            "privileged", "add_capabilities", "drop_capabilities", "devices", "read_only_root_filesystem",
-            "memory_limit_mib", "cpu_limit", "ulimits", "logging", "stdin", "tty", "name", "restart_policy",
+            "settle_seconds", "stop_grace_period_seconds", "stop_signal", "init", "registry_credentials", "user",
+            "extra_groups", "working_directory", "privileged", "add_capabilities", "drop_capabilities",
+            "no_new_privileges", "devices", "read_only_root_filesystem", "memory_limit_mib", "cpu_limit", "ulimits",
+            "shm_size_mib", "sysctls", "extra_hosts", "labels", "logging", "stdin", "tty", "name", "restart_policy",
             "wait_for_exit", "redeploy_token", "ports", "sidecars", "before_deploy", "proxy",
           ],
           name,
@@ -359,14 +448,14 @@ locals {
     ],
     [
       for path, main in local.each_main :
-      "${path}.ports repeats a host_port in ${jsonencode([for item in main.ports : "${try(tonumber(item.host_port), null)}/${try(coalesce(tostring(item.protocol)), "tcp")}"])}; give each its own"
+      "${path}.ports repeats a host_port in ${jsonencode([for item in main.ports : "${try(tonumber(item.host_port), null)}/${try(coalesce(tostring(item.protocol)), "tcp")}${try(one(setsubtract([tostring(item.host_address)], ["0.0.0.0"])), null) == null ? "" : "@${try(one(setsubtract([tostring(item.host_address)], ["0.0.0.0"])), null)}"}"])}; give each its own"
       if can([
         for item in main.ports :
-        "${try(tonumber(item.host_port), null)}/${try(coalesce(tostring(item.protocol)), "tcp")}"
+        "${try(tonumber(item.host_port), null)}/${try(coalesce(tostring(item.protocol)), "tcp")}${try(one(setsubtract([tostring(item.host_address)], ["0.0.0.0"])), null) == null ? "" : "@${try(one(setsubtract([tostring(item.host_address)], ["0.0.0.0"])), null)}"}"
       ])
       && !can({
         for item in main.ports :
-        "${try(tonumber(item.host_port), null)}/${try(coalesce(tostring(item.protocol)), "tcp")}" => true
+        "${try(tonumber(item.host_port), null)}/${try(coalesce(tostring(item.protocol)), "tcp")}${try(one(setsubtract([tostring(item.host_address)], ["0.0.0.0"])), null) == null ? "" : "@${try(one(setsubtract([tostring(item.host_address)], ["0.0.0.0"])), null)}"}" => true
       })
     ],
     [
@@ -386,8 +475,8 @@ locals {
       for path, port in local.each_port :
       [
         for name in keys(port) :
-        "${path} has an unknown field ${jsonencode(name)}; use host_port, container_port, protocol"
-        if !contains(["host_port", "container_port", "protocol"], name)
+        "${path} has an unknown field ${jsonencode(name)}; use host_port, container_port, protocol, host_address"
+        if !contains(["host_port", "container_port", "protocol", "host_address"], name)
       ]
     ],
     [
@@ -408,16 +497,28 @@ locals {
       if port.protocol != null && !try(contains(["tcp", "udp"], port.protocol), false)
     ],
     [
+      for path, port in local.each_port :
+      "${path}.host_address ${jsonencode(port.host_address)} is not valid; use an IPv4 address of the VM, as in \"127.0.0.1\""
+      if port.host_address != null
+      && !can(
+        regex(
+          "^(?:(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])\\.){3}(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])$",
+          port.host_address,
+        ),
+      )
+    ],
+    [
       for path, sidecar in local.each_sidecar :
       [
         for name in keys(sidecar) :
-        "${path} has an unknown field ${jsonencode(name)}; use image, command, args, env, env_file, secrets, files, volumes, health_check, settle_seconds, stop_grace_period_seconds, registry_credentials, user, working_directory, privileged, add_capabilities, drop_capabilities, devices, read_only_root_filesystem, memory_limit_mib, cpu_limit, ulimits, logging, stdin, tty, name"
+        "${path} has an unknown field ${jsonencode(name)}; use image, command, args, env, env_file, secrets, files, volumes, health_check, settle_seconds, stop_grace_period_seconds, stop_signal, init, registry_credentials, user, extra_groups, working_directory, privileged, add_capabilities, drop_capabilities, no_new_privileges, devices, read_only_root_filesystem, memory_limit_mib, cpu_limit, ulimits, shm_size_mib, sysctls, extra_hosts, labels, logging, stdin, tty, name"
         if !contains(
           [
             "image", "command", "args", "env", "env_file", "secrets", "files", "volumes", "health_check",
-            "settle_seconds", "stop_grace_period_seconds", "registry_credentials", "user", "working_directory",
-            "privileged", "add_capabilities", "drop_capabilities", "devices", "read_only_root_filesystem",
-            "memory_limit_mib", "cpu_limit", "ulimits", "logging", "stdin", "tty", "name",
+            "settle_seconds", "stop_grace_period_seconds", "stop_signal", "init", "registry_credentials", "user",
+            "extra_groups", "working_directory", "privileged", "add_capabilities", "drop_capabilities",
+            "no_new_privileges", "devices", "read_only_root_filesystem", "memory_limit_mib", "cpu_limit", "ulimits",
+            "shm_size_mib", "sysctls", "extra_hosts", "labels", "logging", "stdin", "tty", "name",
           ],
           name,
         )
@@ -486,8 +587,8 @@ locals {
       try(
         [
           for name in keys(task.env) :
-          "${path}.env name ${jsonencode(name)} is not valid; use letters, digits, \"_\", \".\" or \"-\""
-          if !can(regex("^[A-Za-z0-9_.-]+$", name))
+          "${path}.env name ${jsonencode(name)} is not valid; use a name with no \"=\", space or control character"
+          if !can(regex("^[^=\\x00-\\x20\\x7f\\xa0]+$", name))
         ],
         [],
       )
@@ -567,7 +668,7 @@ locals {
       if proxy.image != null
       && !can(
         regex(
-          "^(?:((?:[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?(?:\\.[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?)+|localhost|\\[[0-9a-fA-F:]+\\])(?::[0-9]+)?|[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?:[0-9]+)/)?([a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*(?:/[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*)*)(?::([A-Za-z0-9_][A-Za-z0-9_.-]{0,127}))?(?:@(sha256:[0-9a-f]{64}|sha384:[0-9a-f]{96}|sha512:[0-9a-f]{128}))?$",
+          "^(?:((?:[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?(?:\\.[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?)+|localhost|\\[[0-9a-fA-F:]+\\])(?::[0-9]+)?|[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?:[0-9]+|(?:[a-z0-9][a-z0-9-]*)?[A-Z](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?)/)?([a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*(?:/[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*)*)(?::([A-Za-z0-9_][A-Za-z0-9_.-]{0,127}))?(?:@(sha256:[0-9a-f]{64}|sha384:[0-9a-f]{96}|sha512:[0-9a-f]{128}))?$",
           proxy.image,
         ),
       )
@@ -593,7 +694,7 @@ locals {
       if container.image != null
       && !can(
         regex(
-          "^(?:((?:[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?(?:\\.[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?)+|localhost|\\[[0-9a-fA-F:]+\\])(?::[0-9]+)?|[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?:[0-9]+)/)?([a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*(?:/[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*)*)(?::([A-Za-z0-9_][A-Za-z0-9_.-]{0,127}))?(?:@(sha256:[0-9a-f]{64}|sha384:[0-9a-f]{96}|sha512:[0-9a-f]{128}))?$",
+          "^(?:((?:[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?(?:\\.[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?)+|localhost|\\[[0-9a-fA-F:]+\\])(?::[0-9]+)?|[a-zA-Z0-9](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?:[0-9]+|(?:[a-z0-9][a-z0-9-]*)?[A-Z](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?)/)?([a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*(?:/[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*)*)(?::([A-Za-z0-9_][A-Za-z0-9_.-]{0,127}))?(?:@(sha256:[0-9a-f]{64}|sha384:[0-9a-f]{96}|sha512:[0-9a-f]{128}))?$",
           container.image,
         ),
       )
@@ -601,7 +702,7 @@ locals {
     [
       for path, container in local.each_container :
       [
-        for field in ["command", "args", "volumes", "add_capabilities", "drop_capabilities", "devices"] :
+        for field in ["command", "args", "volumes", "extra_groups", "add_capabilities", "drop_capabilities", "devices"] :
         "${path}.${field} is not valid; use a list, in square brackets"
         if container[field] != null && (!can([for item in container[field] : 0]) || can(keys(container[field])))
       ]
@@ -623,21 +724,24 @@ locals {
     [
       for path, container in local.each_container :
       [
-        for field in ["env", "secrets", "files", "ulimits"] :
+        for field in ["env", "secrets", "files", "ulimits", "sysctls", "extra_hosts", "labels"] :
         "${path}.${field} is not valid; use a map of names to values"
         if container[field] != null && !can(keys(container[field]))
       ]
     ],
     [
       for path, container in local.each_container :
-      try(
-        [
-          for key, item in container.env :
-          "${path}.env[${jsonencode(key)}] is not valid; use text with no NUL character"
-          if item != null && !can(regex("^[^\\x00]*$", item))
-        ],
-        [],
-      )
+      [
+        for field in ["env", "labels"] :
+        try(
+          [
+            for key, item in container[field] :
+            "${path}.${field}[${jsonencode(key)}] is not valid; use text with no NUL character"
+            if item != null && !can(regex("^[^\\x00]*$", item))
+          ],
+          [],
+        )
+      ]
     ],
     [
       for path, container in local.each_container :
@@ -646,8 +750,8 @@ locals {
         try(
           [
             for name in keys(container[field]) :
-            "${path}.${field} name ${jsonencode(name)} is not valid; use letters, digits, \"_\", \".\" or \"-\""
-            if !can(regex("^[A-Za-z0-9_.-]+$", name))
+            "${path}.${field} name ${jsonencode(name)} is not valid; use a name with no \"=\", space or control character"
+            if !can(regex("^[^=\\x00-\\x20\\x7f\\xa0]+$", name))
           ],
           [],
         )
@@ -722,21 +826,43 @@ locals {
     ],
     [
       for path, container in local.each_container :
+      "${path}.stop_signal ${jsonencode(container.stop_signal)} is not valid; use a signal's name or number, as in \"SIGINT\""
+      if container.stop_signal != null
+      && !can(
+        regex(
+          "(?i)^((SIG)?(HUP|INT|QUIT|ABRT|KILL|USR1|USR2|PIPE|ALRM|TERM|CONT|TSTP|WINCH|PWR|RTMIN(\\+([1-9]|1[0-5]))?)|[1-9]|[1-5][0-9]|6[0-4])$",
+          container.stop_signal,
+        ),
+      )
+    ],
+    [
+      for path, container in local.each_container :
+      [
+        for field in ["init", "privileged", "no_new_privileges", "read_only_root_filesystem", "stdin", "tty"] :
+        "${path}.${field} ${jsonencode(container[field])} is not valid; use true or false"
+        if container[field] != null && !can(tobool(container[field]))
+      ]
+    ],
+    [
+      for path, container in local.each_container :
       "${path}.user ${jsonencode(container.user)} is not valid; use a name or a number, as in \"nobody\" or \"1000:1000\""
       if container.user != null && !can(regex("^\\w[\\w.-]*(:\\w[\\w.-]*)?$", container.user))
     ],
     [
       for path, container in local.each_container :
-      "${path}.working_directory ${jsonencode(container.working_directory)} is not valid; use an absolute path with no \":\""
-      if container.working_directory != null && !can(regex("^/[^:\\n]*$", container.working_directory))
+      try(
+        [
+          for key, item in container.extra_groups :
+          "${path}.extra_groups[${key}] ${jsonencode(item)} is not valid; use a name or a number, as in \"video\" or \"412\""
+          if item == null || !can(regex("^\\w[\\w.-]*$", item))
+        ],
+        [],
+      )
     ],
     [
       for path, container in local.each_container :
-      [
-        for field in ["privileged", "read_only_root_filesystem", "stdin", "tty"] :
-        "${path}.${field} ${jsonencode(container[field])} is not valid; use true or false"
-        if container[field] != null && !can(tobool(container[field]))
-      ]
+      "${path}.working_directory ${jsonencode(container.working_directory)} is not valid; use an absolute path with no \":\""
+      if container.working_directory != null && !can(regex("^/[^:\\n]*$", container.working_directory))
     ],
     [
       for path, container in local.each_container :
@@ -793,6 +919,81 @@ locals {
       )
     ],
     [
+      for path, container in local.each_container :
+      "${path}.shm_size_mib ${jsonencode(container.shm_size_mib)} is not valid; use a whole number from 1 to 33554432"
+      if container.shm_size_mib != null
+      && !try(
+        container.shm_size_mib % 1 == 0 && 1 <= container.shm_size_mib && container.shm_size_mib <= 33554432,
+        false,
+      )
+    ],
+    [
+      for path, container in local.each_container :
+      try(
+        [
+          for key, item in container.sysctls :
+          "${path}.sysctls[${jsonencode(key)}] ${jsonencode(item)} is not valid; use a number, or one line of text"
+          if item != null && !can(regex("^[\\t -~]+$", item))
+        ],
+        [],
+      )
+    ],
+    [
+      for path, container in local.each_container :
+      try(
+        [
+          for name in keys(container.sysctls) :
+          "${path}.sysctls name ${jsonencode(name)} is not valid; a container has its own only of net.*, fs.mqueue.*, kernel.msg*, kernel.sem and kernel.shm*, so set any other for the whole VM in a startup script"
+          if !can(
+            regex(
+              "^(net\\.[\\w./-]+|fs\\.mqueue\\.\\w+|kernel\\.(msgmax|msgmnb|msgmni|sem|shmall|shmmax|shmmni|shm_rmid_forced))$",
+              name,
+            ),
+          )
+        ],
+        [],
+      )
+    ],
+    [
+      for path, container in local.each_container :
+      try(
+        [
+          for key, item in container.extra_hosts :
+          "${path}.extra_hosts[${jsonencode(key)}] ${jsonencode(item)} is not valid; use an IP address, or \"host-gateway\" for the VM"
+          if item != null
+          && !can(
+            regex(
+              "^(?:(?:(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])\\.){3}(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])|(?:[0-9a-fA-F]{0,4}:){2,7}(?:[0-9a-fA-F]{0,4}|(?:(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])\\.){3}(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9]))|host-gateway)$",
+              item,
+            ),
+          )
+        ],
+        [],
+      )
+    ],
+    [
+      for path, container in local.each_container :
+      try(
+        [
+          for name in keys(container.extra_hosts) :
+          "${path}.extra_hosts name ${jsonencode(name)} is not valid; use a host name, as in \"db.internal\""
+          if !can(regex("^\\w[\\w.-]{0,252}$", name))
+        ],
+        [],
+      )
+    ],
+    [
+      for path, container in local.each_container :
+      try(
+        [
+          for name in keys(container.labels) :
+          "${path}.labels name ${jsonencode(name)} is not valid; use ASCII with no \"=\" or space, and leave \"container-vm\" to the agent"
+          if !can(regex("^[!-<>-~]+$", name)) || name == "container-vm"
+        ],
+        [],
+      )
+    ],
+    [
       for path, file in local.each_file :
       [
         for name in keys(file) :
@@ -835,8 +1036,8 @@ locals {
       for path, volume in local.each_volume :
       [
         for name in keys(volume) :
-        "${path} has an unknown field ${jsonencode(name)}; use mount_path, read_only, host_path, memory, disk"
-        if !contains(["mount_path", "read_only", "host_path", "memory", "disk"], name)
+        "${path} has an unknown field ${jsonencode(name)}; use mount_path, read_only, propagation, host_path, memory, disk"
+        if !contains(["mount_path", "read_only", "propagation", "host_path", "memory", "disk"], name)
       ]
     ],
     [
@@ -855,6 +1056,12 @@ locals {
       for path, volume in local.each_volume :
       "${path}.read_only ${jsonencode(volume.read_only)} is not valid; use true or false"
       if volume.read_only != null && !can(tobool(volume.read_only))
+    ],
+    [
+      for path, volume in local.each_volume :
+      "${path}.propagation ${jsonencode(volume.propagation)} is not valid; use one of \"rprivate\", \"rslave\", \"rshared\", \"private\", \"slave\", \"shared\""
+      if volume.propagation != null
+      && !try(contains(["rprivate", "rslave", "rshared", "private", "slave", "shared"], volume.propagation), false)
     ],
     [
       for path, volume in local.each_volume :
@@ -927,17 +1134,24 @@ locals {
       for path, health_check in local.each_health_check :
       [
         for name in keys(health_check) :
-        "${path} has an unknown field ${jsonencode(name)}; use http, tcp, command, startup_seconds, timeout_seconds, interval_seconds, failure_threshold"
+        "${path} has an unknown field ${jsonencode(name)}; use http, tcp, command, none, startup_seconds, timeout_seconds, interval_seconds, failure_threshold"
         if !contains(
-          ["http", "tcp", "command", "startup_seconds", "timeout_seconds", "interval_seconds", "failure_threshold"],
+          [
+            "http", "tcp", "command", "none", "startup_seconds", "timeout_seconds", "interval_seconds",
+            "failure_threshold",
+          ],
           name,
         )
       ]
     ],
     [
       for path, health_check in local.each_health_check :
-      "${path} needs exactly one of http, tcp, command"
-      if length([for choice in [health_check.http, health_check.tcp, health_check.command] : 1 if choice != null]) != 1
+      "${path} needs exactly one of http, tcp, command, none"
+      if length([
+        for choice in [health_check.http, health_check.tcp, health_check.command, health_check.none] :
+        1
+        if choice != null
+      ]) != 1
     ],
     [
       for path, health_check in local.each_health_check :
@@ -963,6 +1177,11 @@ locals {
         ],
         [],
       )
+    ],
+    [
+      for path, health_check in local.each_health_check :
+      "${path}.none ${jsonencode(health_check.none)} is not valid; use true, or leave it out"
+      if health_check.none != null && !can(regex("^true$", health_check.none))
     ],
     [
       for path, health_check in local.each_health_check :
@@ -997,8 +1216,8 @@ locals {
       for path, http_probe in local.each_http_probe :
       [
         for name in keys(http_probe) :
-        "${path} has an unknown field ${jsonencode(name)}; use port, path"
-        if !contains(["port", "path"], name)
+        "${path} has an unknown field ${jsonencode(name)}; use port, path, headers, https"
+        if !contains(["port", "path", "headers", "https"], name)
       ]
     ],
     [for path, http_probe in local.each_http_probe : "${path}.port is required" if http_probe.port == null],
@@ -1012,6 +1231,38 @@ locals {
       for path, http_probe in local.each_http_probe :
       "${path}.path ${jsonencode(http_probe.path)} is not valid; start it with \"/\", and percent-encode spaces and other characters"
       if http_probe.path != null && !can(regex("^/[!-~]*$", http_probe.path))
+    ],
+    [
+      for path, http_probe in local.each_http_probe :
+      "${path}.headers is not valid; use a map of names to values"
+      if http_probe.headers != null && !can(keys(http_probe.headers))
+    ],
+    [
+      for path, http_probe in local.each_http_probe :
+      try(
+        [
+          for key, item in http_probe.headers :
+          "${path}.headers[${jsonencode(key)}] is not valid; use one line of ASCII"
+          if item != null && !can(regex("^[\\t -~]*$", item))
+        ],
+        [],
+      )
+    ],
+    [
+      for path, http_probe in local.each_http_probe :
+      try(
+        [
+          for name in keys(http_probe.headers) :
+          "${path}.headers name ${jsonencode(name)} is not valid; use a header's name with no \":\", as in \"Host\""
+          if !can(regex("^[\\w!#$%&'*+.^`|~-]+$", name))
+        ],
+        [],
+      )
+    ],
+    [
+      for path, http_probe in local.each_http_probe :
+      "${path}.https ${jsonencode(http_probe.https)} is not valid; use true or false"
+      if http_probe.https != null && !can(tobool(http_probe.https))
     ],
     [
       for path, tcp_probe in local.each_tcp_probe :
@@ -1054,15 +1305,16 @@ locals {
       for path, secret in local.each_secret :
       [
         for name in keys(secret) :
-        "${path} has an unknown field ${jsonencode(name)}; use secret, version, project"
-        if !contains(["secret", "version", "project"], name)
+        "${path} has an unknown field ${jsonencode(name)}; use secret, version, project, location"
+        if !contains(["secret", "version", "project", "location"], name)
       ]
     ],
     [for path, secret in local.each_secret : "${path}.secret is required" if secret.secret == null],
     [
       for path, secret in local.each_secret :
-      "${path}.secret is not valid; use the id of a secret in Secret Manager, or \"projects/PROJECT/secrets/ID\", and give its version apart"
-      if secret.secret != null && !can(regex("^(projects/[a-z0-9:.-]+/secrets/)?[A-Za-z0-9_-]{1,255}$", secret.secret))
+      "${path}.secret is not valid; use the id of a secret in Secret Manager, or \"projects/PROJECT/[locations/LOCATION/]secrets/ID\", and give its version apart"
+      if secret.secret != null
+      && !can(regex("^(projects/[a-z0-9:.-]+/(locations/[a-z0-9-]+/)?secrets/)?[A-Za-z0-9_-]{1,255}$", secret.secret))
     ],
     [
       for path, secret in local.each_secret :
@@ -1073,6 +1325,11 @@ locals {
       for path, secret in local.each_secret :
       "${path}.project ${jsonencode(secret.project)} is not valid; use a project's id or number"
       if secret.project != null && !can(regex("^[a-z0-9:.-]+$", secret.project))
+    ],
+    [
+      for path, secret in local.each_secret :
+      "${path}.location ${jsonencode(secret.location)} is not valid; use a region, as in \"europe-west3\", or leave it out for a global secret"
+      if secret.location != null && !can(regex("^([a-z]{2}|[a-z]+-[a-z0-9-]*[0-9])$", secret.location))
     ],
     [
       for path, device in local.each_device :
@@ -1205,9 +1462,24 @@ locals {
       if try(ulimit.hard != null && ulimit.hard != -1 && (ulimit.soft == -1 || ulimit.soft > ulimit.hard), false)
     ],
     [
+      for path, secret in local.each_secret :
+      "${path}.location is for a secret's id, and this is a full name; give the id, or put \"locations/LOCATION/\" in the name"
+      if secret.location != null && can(regex("^projects/", secret.secret))
+    ],
+    [
+      for path, container in merge(local.each_container, local.each_proxy) :
+      "${path}.image ${jsonencode(container.image)} is an image's id or a reserved name, which Docker cannot pull; use its name in a registry, with a tag or a digest"
+      if can(regex("^(?:(?:sha256:)?[0-9a-f]{64}|scratch(?:[:@].*)?)$", container.image))
+    ],
+    [
+      for path, container in merge(local.each_container, local.each_proxy) :
+      "${path}.image has a name of more than 255 characters, which Docker refuses; use a shorter one"
+      if can(regex("^(?:[^/:@]{248,}(?:[:@][^/]*)?$|[^.:@]{256}|[^/]*/[^:@]{256})", container.image))
+    ],
+    [
       for path, container in local.each_container :
-      "${path}.env_file ${jsonencode(container.env_file)} cannot be read; name a file that exists, saved as UTF-8"
-      if container.env_file != null && !can(file(container.env_file))
+      "${path}.env_file ${jsonencode(container.env_file)} cannot be read; name a file that exists, saved as UTF-8 and with no NUL character"
+      if container.env_file != null && !can(regex("^[^\\x00]*$", file(container.env_file)))
     ],
     [
       for path, container in local.each_container :
@@ -1215,14 +1487,14 @@ locals {
         [
           for lines in [
             regexall(
-              "([ \\t]*(?:(?:export[ \\t]+)?([A-Za-z0-9_.-]+)[ \\t]*=(?:[ \\t]*(?:'([^']*)'|\"([^\"\\\\]*(?:\\\\[\\s\\S][^\"\\\\]*)*)\"|([^ \\t\\n\\xa0'\"\\x60‘’“”„][^ \\t\\n\\xa0]*(?:[ \\t]+[^ \\t\\n\\xa0#][^ \\t\\n\\xa0]*)*)))??(?:[ \\t]+#[^\\n]*|[ \\t]*)|#[^\\n]*)?\\n|([^\\n]+)\\n)",
+              "([ \\t]*(?:(?:export[ \\t]+)?([A-Za-z0-9_.\\[\\]-]+(?::+[A-Za-z0-9_.\\[\\]-]+)*)[ \\t]*(?::|(?:=|:[ \\t])(?:[ \\t]*(?:'([^']*(?:\\\\'[^']*)*?)'|\"([^\"\\\\]*(?:\\\\[\\s\\S][^\"\\\\]*)*)\"|\\x60([^\\x60]*)\\x60|([^ \\t\\n\\xa0'\"\\x60‘’“”„][^ \\t\\n\\xa0]*(?:[ \\t]+[^ \\t\\n\\xa0#][^ \\t\\n\\xa0]*)*)))??)(?:[ \\t]+#[^\\n]*|[ \\t]*)|#[^\\n]*)?\\n|([^\\n]+)\\n)",
               "${replace(trimprefix(file(container.env_file), "\ufeff"), "/\\r\\n?/", "\n")}\n",
             ),
           ] :
           [
             for index, line in lines :
-            "${container.env_file}:${length(split("\n", join("", slice(lines[*][0], 0, index))))}: the line is malformed; write NAME=value, and close each quote"
-            if line[5] != null
+            "${container.env_file}:${length(split("\n", join("", slice(lines[*][0], 0, index))))}: the line is malformed; write NAME=value, with no space in the name, and close each quote"
+            if line[6] != null
           ]
         ],
         [],
@@ -1238,6 +1510,22 @@ locals {
         ],
         [],
       )
+    ],
+    [
+      for path, container in local.each_container :
+      [
+        for name in try(
+          distinct(compact(
+            regexall(
+              "([ \\t]*(?:(?:export[ \\t]+)?([A-Za-z0-9_.\\[\\]-]+(?::+[A-Za-z0-9_.\\[\\]-]+)*)[ \\t]*(?::|(?:=|:[ \\t])(?:[ \\t]*(?:'([^']*(?:\\\\'[^']*)*?)'|\"([^\"\\\\]*(?:\\\\[\\s\\S][^\"\\\\]*)*)\"|\\x60([^\\x60]*)\\x60|([^ \\t\\n\\xa0'\"\\x60‘’“”„][^ \\t\\n\\xa0]*(?:[ \\t]+[^ \\t\\n\\xa0#][^ \\t\\n\\xa0]*)*)))??)(?:[ \\t]+#[^\\n]*|[ \\t]*)|#[^\\n]*)?\\n|([^\\n]+)\\n)",
+              "${replace(trimprefix(file(container.env_file), "\ufeff"), "/\\r\\n?/", "\n")}\n",
+            )[*][1],
+          )),
+          [],
+        ) :
+        "${path} has ${jsonencode(name)} in both env_file and secrets; remove one"
+        if try(contains(keys(container.secrets), name), false) && !try(contains(keys(container.env), name), false)
+      ]
     ],
     [
       for path, task in local.each_task :
@@ -1262,6 +1550,65 @@ locals {
       if length(local.each_proxy) > 0
       && try(contains([80, 443], try(tonumber(port.host_port), null)), false)
       && try(coalesce(tostring(port.protocol)), "tcp") == "tcp"
+    ],
+    [
+      for path, main in local.each_main :
+      [
+        for member in flatten([[main], try([for sidecar in main.sidecars : sidecar], [])]) :
+        try(
+          [
+            for name in keys(member.sysctls) :
+            "${path} sets the sysctl ${jsonencode(name)}, which needs a network of the containers' own; add ports, or set it for the whole VM in a startup script"
+            if can(regex("^net\\.", name)) && !try(length(main.ports) > 0, false) && main.proxy == null
+          ],
+          [],
+        )
+      ]
+    ],
+    [
+      for path, main in local.each_main :
+      [
+        for name, values in {
+          for entry in flatten([
+            for member in flatten([[main], try([for sidecar in main.sidecars : sidecar], [])]) :
+            try([for name, value in member.sysctls : { name = name, value = tostring(value) } if value != null], [])
+          ]) :
+          entry.name => entry.value...
+        } :
+        "${path} and its sidecars share a network, but differ on ${jsonencode(name)} in sysctls; give it one value"
+        if can(regex("^net\\.", name)) && length(distinct(values)) > 1
+      ]
+    ],
+    [
+      for path, main in local.each_main :
+      [
+        for name, values in {
+          for entry in flatten([
+            for member in flatten([[main], try([for sidecar in main.sidecars : sidecar], [])]) :
+            try([for name, value in member.extra_hosts : { name = name, value = tostring(value) } if value != null], [])
+          ]) :
+          entry.name => entry.value...
+        } :
+        "${path} and its sidecars share a network, but differ on ${jsonencode(name)} in extra_hosts; give it one value"
+        if can(regex(".", name)) && length(distinct(values)) > 1
+      ]
+    ],
+    [
+      for path, main in local.each_main :
+      try(
+        [
+          for port, addresses in {
+            for port in main.ports :
+            "${try(tonumber(port.host_port), null)}/${try(coalesce(tostring(port.protocol)), "tcp")}" => try(
+              coalesce(tostring(port.host_address)),
+              "0.0.0.0",
+            )...
+          } :
+          "${path}.ports has ${port} both on every address and on one; give each a host_address, or remove one"
+          if contains(addresses, "0.0.0.0") && length(distinct(addresses)) > 1
+        ],
+        [],
+      )
     ],
     [
       for path, sidecar in local.each_sidecar :
@@ -1292,6 +1639,11 @@ locals {
         "${path} has two volumes or files at ${jsonencode(target)}, one with a \"/\" at its end; move one"
         if try(contains(targets, "${target}/"), false)
       ]
+    ],
+    [
+      for path, volume in local.each_volume :
+      "${path}.propagation would leave the container's mounts on a disk, which could then not be unmounted; share a host path instead"
+      if volume.disk != null && can(regex("shared$", volume.propagation))
     ],
     [
       for path, memory in local.each_memory :
@@ -1396,14 +1748,23 @@ locals {
       for path, main in local.each_main :
       [
         for name in [
-          "secrets", "files", "registry_credentials", "user", "working_directory", "add_capabilities",
-          "drop_capabilities", "devices", "read_only_root_filesystem", "memory_limit_mib", "cpu_limit", "ulimits",
-          "logging", "wait_for_exit", "ports", "sidecars", "before_deploy", "proxy",
+          "secrets", "files", "stop_signal", "init", "registry_credentials", "user", "extra_groups",
+          "working_directory", "add_capabilities", "drop_capabilities", "no_new_privileges", "devices",
+          "read_only_root_filesystem", "memory_limit_mib", "cpu_limit", "ulimits", "shm_size_mib", "sysctls",
+          "extra_hosts", "labels", "logging", "wait_for_exit", "ports", "sidecars", "before_deploy", "proxy",
         ] :
         "${path}.${name} is not something that konlet can do; remove it, or set runtime to \"agent\""
         if var.runtime == "konlet"
         && main[name] != null
         && !contains(["null", "[]", "{}", "false"], jsonencode(main[name]))
+      ]
+    ],
+    [
+      for path, volume in local.each_volume :
+      [
+        for name in ["propagation"] :
+        "${path}.${name} is not something that konlet can do; remove it, or set runtime to \"agent\""
+        if var.runtime == "konlet" && volume[name] != null && !contains(["null", "[]", "{}"], jsonencode(volume[name]))
       ]
     ],
     [
@@ -1458,7 +1819,7 @@ locals {
       name => floor(length(trimsuffix(trimsuffix(base64encode(value), "="), "=")) * 3 / 4)
       if value != null && name != "container-vm-agent"
     },
-    var.runtime == "konlet" ? {} : { "container-vm-agent" = 69655 },
+    var.runtime == "konlet" ? {} : { "container-vm-agent" = 73190 },
   )
 
   # What is wrong by each rule. They are kept apart, so that a value that is unknown at plan puts off only its own.
@@ -1485,6 +1846,13 @@ locals {
   ]
 }
 
+check "shared_mounts_overlap" {
+  assert {
+    condition     = local.shared_mounts_overlap_warning == ""
+    error_message = local.shared_mounts_overlap_warning
+  }
+}
+
 check "host_paths_overlap" {
   assert {
     condition     = local.host_paths_overlap_warning == ""
@@ -1492,10 +1860,31 @@ check "host_paths_overlap" {
   }
 }
 
+check "dollars_in_env_file" {
+  assert {
+    condition     = local.dollars_in_env_file_warning == ""
+    error_message = local.dollars_in_env_file_warning
+  }
+}
+
+check "passwords_in_env_file" {
+  assert {
+    condition     = local.passwords_in_env_file_warning == ""
+    error_message = local.passwords_in_env_file_warning
+  }
+}
+
 check "passwords_in_env" {
   assert {
     condition     = local.passwords_in_env_warning == ""
     error_message = local.passwords_in_env_warning
+  }
+}
+
+check "unsplit_commands" {
+  assert {
+    condition     = local.unsplit_commands_warning == ""
+    error_message = local.unsplit_commands_warning
   }
 }
 

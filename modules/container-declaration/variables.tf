@@ -9,9 +9,10 @@ variable "container" {
     condition = length(
       setsubtract(try(keys(var.container), []), [
         "image", "command", "args", "env", "env_file", "secrets", "files", "volumes", "health_check", "settle_seconds",
-        "stop_grace_period_seconds", "registry_credentials", "user", "working_directory", "privileged",
-        "add_capabilities", "drop_capabilities", "devices", "read_only_root_filesystem", "memory_limit_mib",
-        "cpu_limit", "ulimits", "logging", "stdin", "tty", "name", "restart_policy", "wait_for_exit", "redeploy_token",
+        "stop_grace_period_seconds", "stop_signal", "init", "registry_credentials", "user", "extra_groups",
+        "working_directory", "privileged", "add_capabilities", "drop_capabilities", "no_new_privileges", "devices",
+        "read_only_root_filesystem", "memory_limit_mib", "cpu_limit", "ulimits", "shm_size_mib", "sysctls",
+        "extra_hosts", "labels", "logging", "stdin", "tty", "name", "restart_policy", "wait_for_exit", "redeploy_token",
         "ports", "sidecars", "before_deploy", "proxy",
       ]),
     ) == 0
@@ -19,12 +20,13 @@ variable "container" {
       join("\n", [
         for name in setsubtract(try(keys(var.container), []), [
           "image", "command", "args", "env", "env_file", "secrets", "files", "volumes", "health_check",
-          "settle_seconds", "stop_grace_period_seconds", "registry_credentials", "user", "working_directory",
-          "privileged", "add_capabilities", "drop_capabilities", "devices", "read_only_root_filesystem",
-          "memory_limit_mib", "cpu_limit", "ulimits", "logging", "stdin", "tty", "name", "restart_policy",
+          "settle_seconds", "stop_grace_period_seconds", "stop_signal", "init", "registry_credentials", "user",
+          "extra_groups", "working_directory", "privileged", "add_capabilities", "drop_capabilities",
+          "no_new_privileges", "devices", "read_only_root_filesystem", "memory_limit_mib", "cpu_limit", "ulimits",
+          "shm_size_mib", "sysctls", "extra_hosts", "labels", "logging", "stdin", "tty", "name", "restart_policy",
           "wait_for_exit", "redeploy_token", "ports", "sidecars", "before_deploy", "proxy",
         ]) :
-        "container has an unknown field ${jsonencode(name)}; use image, command, args, env, env_file, secrets, files, volumes, health_check, settle_seconds, stop_grace_period_seconds, registry_credentials, user, working_directory, privileged, add_capabilities, drop_capabilities, devices, read_only_root_filesystem, memory_limit_mib, cpu_limit, ulimits, logging, stdin, tty, name, restart_policy, wait_for_exit, redeploy_token, ports, sidecars, before_deploy, proxy"
+        "container has an unknown field ${jsonencode(name)}; use image, command, args, env, env_file, secrets, files, volumes, health_check, settle_seconds, stop_grace_period_seconds, stop_signal, init, registry_credentials, user, extra_groups, working_directory, privileged, add_capabilities, drop_capabilities, no_new_privileges, devices, read_only_root_filesystem, memory_limit_mib, cpu_limit, ulimits, shm_size_mib, sysctls, extra_hosts, labels, logging, stdin, tty, name, restart_policy, wait_for_exit, redeploy_token, ports, sidecars, before_deploy, proxy"
       ]),
     ))
   }

@@ -176,6 +176,10 @@ locals {
     : var.health_port
   )
 
+  probes_https = nonsensitive(sensitive(
+    var.runtime == "konlet" ? try(coalesce(tobool(var.container.health_check.http.https)), false) : false,
+  ))
+
   may_check_health = var.autohealing ? true : var.autoscaling == null && !var.spot
 
   health_name = "${substr(var.name, 0, 47)}-health-${substr(sha1("${var.region == null ? var.zone : var.region}/${var.name}"), 0, 8)}"
@@ -208,14 +212,15 @@ locals {
         for name, values in {
           for line in [
             for line in regexall(
-              "([ \\t]*(?:(?:export[ \\t]+)?([A-Za-z0-9_.-]+)[ \\t]*=(?:[ \\t]*(?:'([^']*)'|\"([^\"\\\\]*(?:\\\\[\\s\\S][^\"\\\\]*)*)\"|([^ \\t\\n\\xa0'\"\\x60‘’“”„][^ \\t\\n\\xa0]*(?:[ \\t]+[^ \\t\\n\\xa0#][^ \\t\\n\\xa0]*)*)))??(?:[ \\t]+#[^\\n]*|[ \\t]*)|#[^\\n]*)?\\n|([^\\n]+)\\n)",
+              "([ \\t]*(?:(?:export[ \\t]+)?([A-Za-z0-9_.\\[\\]-]+(?::+[A-Za-z0-9_.\\[\\]-]+)*)[ \\t]*(?::|(?:=|:[ \\t])(?:[ \\t]*(?:'([^']*(?:\\\\'[^']*)*?)'|\"([^\"\\\\]*(?:\\\\[\\s\\S][^\"\\\\]*)*)\"|\\x60([^\\x60]*)\\x60|([^ \\t\\n\\xa0'\"\\x60‘’“”„][^ \\t\\n\\xa0]*(?:[ \\t]+[^ \\t\\n\\xa0#][^ \\t\\n\\xa0]*)*)))??)(?:[ \\t]+#[^\\n]*|[ \\t]*)|#[^\\n]*)?\\n|([^\\n]+)\\n)",
               "${replace(trimprefix(file(container.env_file), "\ufeff"), "/\\r\\n?/", "\n")}\n",
             ) :
             line
             if line[1] != null
           ] :
           line[1] => try(
-            coalesce(line[2], line[4]),
+            coalesce(line[4], line[5]),
+            replace(line[2], "\\'", "'"),
             join("", [
               for piece in regexall("\\\\[\\s\\S]|[^\\\\]+", line[3]) :
               lookup({ "\\n" = "\n", "\\r" = "\r", "\\t" = "\t", "\\\"" = "\"", "\\\\" = "\\" }, piece, piece)
@@ -271,9 +276,10 @@ locals {
             for key, secret in container.secrets :
             key => {
               for name, value in {
-                secret  = try(tostring(secret.secret), null)
-                version = try(one(setsubtract([tostring(secret.version)], ["latest"])), null)
-                project = try(tostring(secret.project), null)
+                secret   = try(tostring(secret.secret), null)
+                version  = try(one(setsubtract([tostring(secret.version)], ["latest"])), null)
+                project  = try(tostring(secret.project), null)
+                location = try(tostring(secret.location), null)
               } :
               name => value
               if !contains(["null", "[]", "{}"], jsonencode(value))
@@ -291,9 +297,10 @@ locals {
                 contentBase64 = try(tostring(file.content_base64), null)
                 secret = {
                   for name, value in {
-                    secret  = try(tostring(file.secret.secret), null)
-                    version = try(one(setsubtract([tostring(file.secret.version)], ["latest"])), null)
-                    project = try(tostring(file.secret.project), null)
+                    secret   = try(tostring(file.secret.secret), null)
+                    version  = try(one(setsubtract([tostring(file.secret.version)], ["latest"])), null)
+                    project  = try(tostring(file.secret.project), null)
+                    location = try(tostring(file.secret.location), null)
                   } :
                   name => value
                   if !contains(["null", "[]", "{}"], jsonencode(value))
@@ -314,6 +321,11 @@ locals {
               for name, value in {
                 port = try(tonumber(container.health_check.http.port), null)
                 path = try(one(setsubtract([tostring(container.health_check.http.path)], ["/"])), null)
+                headers = try(
+                  { for key, item in container.health_check.http.headers : key => tostring(item) if item != null },
+                  null,
+                )
+                https = try(one(setsubtract([tobool(container.health_check.http.https)], [false])), null)
               } :
               name => value
               if !contains(["null", "[]", "{}"], jsonencode(value))
@@ -324,6 +336,7 @@ locals {
               if !contains(["null", "[]", "{}"], jsonencode(value))
             }
             command          = try([for item in container.health_check.command : tostring(item)], null)
+            none             = try(tobool(container.health_check.none), null)
             startupSeconds   = try(one(setsubtract([tonumber(container.health_check.startup_seconds)], [60])), null)
             timeoutSeconds   = try(one(setsubtract([tonumber(container.health_check.timeout_seconds)], [5])), null)
             intervalSeconds  = try(one(setsubtract([tonumber(container.health_check.interval_seconds)], [10])), null)
@@ -334,6 +347,8 @@ locals {
         }
         settleSeconds          = try(one(setsubtract([tonumber(container.settle_seconds)], [5])), null)
         stopGracePeriodSeconds = try(one(setsubtract([tonumber(container.stop_grace_period_seconds)], [10])), null)
+        stopSignal             = try(tostring(container.stop_signal), null)
+        init                   = try(one(setsubtract([tobool(container.init)], [false])), null)
         registryCredentials = {
           for name, value in {
             username = try(tostring(container.registry_credentials.username), null)
@@ -344,7 +359,8 @@ locals {
                   one(setsubtract([tostring(container.registry_credentials.password.version)], ["latest"])),
                   null,
                 )
-                project = try(tostring(container.registry_credentials.password.project), null)
+                project  = try(tostring(container.registry_credentials.password.project), null)
+                location = try(tostring(container.registry_credentials.password.location), null)
               } :
               name => value
               if !contains(["null", "[]", "{}"], jsonencode(value))
@@ -354,9 +370,11 @@ locals {
           if !contains(["null", "[]", "{}"], jsonencode(value))
         }
         user             = try(tostring(container.user), null)
+        extraGroups      = try(sort(distinct([for item in container.extra_groups : tostring(item)])), null)
         workingDirectory = try(tostring(container.working_directory), null)
         addCapabilities  = try(sort(distinct([for item in container.add_capabilities : tostring(item)])), null)
         dropCapabilities = try(sort(distinct([for item in container.drop_capabilities : tostring(item)])), null)
+        noNewPrivileges  = try(one(setsubtract([tobool(container.no_new_privileges)], [false])), null)
         devices = try(
           [
             for same in {
@@ -396,6 +414,10 @@ locals {
           },
           null,
         )
+        shmSizeMib = try(tonumber(container.shm_size_mib), null)
+        sysctls    = try({ for key, item in container.sysctls : key => tostring(item) if item != null }, null)
+        extraHosts = try({ for key, item in container.extra_hosts : key => tostring(item) if item != null }, null)
+        labels     = try({ for key, item in container.labels : key => tostring(item) if item != null }, null)
         logging = {
           for name, value in {
             driver     = try(one(setsubtract([tostring(container.logging.driver)], ["json-file"])), null)
@@ -418,9 +440,10 @@ locals {
             for volume in local.named_volumes[index] :
             volume.mount_path => {
               for name, value in {
-                mountPath = try(tostring(volume.mount_path), null)
-                readOnly  = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
-                name      = volume.name
+                mountPath   = try(tostring(volume.mount_path), null)
+                readOnly    = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
+                propagation = try(tostring(volume.propagation), null)
+                name        = volume.name
               } :
               name => value
               if !contains(["null", "[]", "{}"], jsonencode(value))
@@ -450,9 +473,10 @@ locals {
             for volume in local.named_volumes[length(local.containers) + index] :
             volume.mount_path => {
               for name, value in {
-                mountPath = try(tostring(volume.mount_path), null)
-                readOnly  = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
-                name      = volume.name
+                mountPath   = try(tostring(volume.mount_path), null)
+                readOnly    = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
+                propagation = try(tostring(volume.propagation), null)
+                name        = volume.name
               } :
               name => value
               if !contains(["null", "[]", "{}"], jsonencode(value))
@@ -516,11 +540,12 @@ locals {
             [
               for same in {
                 for port in var.container.ports :
-                "${try(tonumber(port.host_port), null)}/${try(coalesce(tostring(port.protocol)), "tcp")}" => {
+                "${try(tonumber(port.host_port), null)}/${try(coalesce(tostring(port.protocol)), "tcp")}${try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null) == null ? "" : "@${try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null)}"}" => {
                   for name, value in {
                     hostPort      = try(tonumber(port.host_port), null)
                     containerPort = try(tonumber(port.container_port), null)
                     protocol      = try(one(setsubtract([tostring(port.protocol)], ["tcp"])), null)
+                    hostAddress   = try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null)
                   } :
                   name => value
                   if !contains(["null", "[]", "{}"], jsonencode(value))
@@ -615,13 +640,18 @@ locals {
     files                = "files"
     volumes              = "volumeMounts"
     health_check         = "healthCheck"
+    stop_signal          = "stopSignal"
     registry_credentials = "registryCredentials"
     user                 = "user"
+    extra_groups         = "extraGroups"
     working_directory    = "workingDirectory"
     add_capabilities     = "addCapabilities"
     drop_capabilities    = "dropCapabilities"
     devices              = "devices"
     ulimits              = "ulimits"
+    sysctls              = "sysctls"
+    extra_hosts          = "extraHosts"
+    labels               = "labels"
     logging              = "logging"
     domains              = "domains"
     email                = "email"
@@ -692,7 +722,7 @@ locals {
     })
     "container-vm-sensitive"     = local.sensitive_fields
     "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
-    "container-vm-agent-version" = "0a164840d813"
+    "container-vm-agent-version" = "32aa5a31b51d"
     "user-data" = sensitive(
       join("", [
         "Content-Type: multipart/mixed; boundary=\"container-vm-boundary\"\nMIME-Version: 1.0\n\n",
@@ -766,14 +796,15 @@ locals {
         for name, values in {
           for line in [
             for line in regexall(
-              "([ \\t]*(?:(?:export[ \\t]+)?([A-Za-z0-9_.-]+)[ \\t]*=(?:[ \\t]*(?:'([^']*)'|\"([^\"\\\\]*(?:\\\\[\\s\\S][^\"\\\\]*)*)\"|([^ \\t\\n\\xa0'\"\\x60‘’“”„][^ \\t\\n\\xa0]*(?:[ \\t]+[^ \\t\\n\\xa0#][^ \\t\\n\\xa0]*)*)))??(?:[ \\t]+#[^\\n]*|[ \\t]*)|#[^\\n]*)?\\n|([^\\n]+)\\n)",
+              "([ \\t]*(?:(?:export[ \\t]+)?([A-Za-z0-9_.\\[\\]-]+(?::+[A-Za-z0-9_.\\[\\]-]+)*)[ \\t]*(?::|(?:=|:[ \\t])(?:[ \\t]*(?:'([^']*(?:\\\\'[^']*)*?)'|\"([^\"\\\\]*(?:\\\\[\\s\\S][^\"\\\\]*)*)\"|\\x60([^\\x60]*)\\x60|([^ \\t\\n\\xa0'\"\\x60‘’“”„][^ \\t\\n\\xa0]*(?:[ \\t]+[^ \\t\\n\\xa0#][^ \\t\\n\\xa0]*)*)))??)(?:[ \\t]+#[^\\n]*|[ \\t]*)|#[^\\n]*)?\\n|([^\\n]+)\\n)",
               "${replace(trimprefix(file(container.env_file), "\ufeff"), "/\\r\\n?/", "\n")}\n",
             ) :
             line
             if line[1] != null
           ] :
           line[1] => try(
-            coalesce(line[2], line[4]),
+            coalesce(line[4], line[5]),
+            replace(line[2], "\\'", "'"),
             join("", [
               for piece in regexall("\\\\[\\s\\S]|[^\\\\]+", line[3]) :
               lookup({ "\\n" = "\n", "\\r" = "\r", "\\t" = "\t", "\\\"" = "\"", "\\\\" = "\\" }, piece, piece)
@@ -829,9 +860,10 @@ locals {
             for key, secret in container.secrets :
             key => {
               for name, value in {
-                secret  = try(tostring(secret.secret), null)
-                version = try(one(setsubtract([tostring(secret.version)], ["latest"])), null)
-                project = try(tostring(secret.project), null)
+                secret   = try(tostring(secret.secret), null)
+                version  = try(one(setsubtract([tostring(secret.version)], ["latest"])), null)
+                project  = try(tostring(secret.project), null)
+                location = try(tostring(secret.location), null)
               } :
               name => value
               if !contains(["null", "[]", "{}"], jsonencode(value))
@@ -849,9 +881,10 @@ locals {
                 contentBase64 = try(tostring(file.content_base64), null)
                 secret = {
                   for name, value in {
-                    secret  = try(tostring(file.secret.secret), null)
-                    version = try(one(setsubtract([tostring(file.secret.version)], ["latest"])), null)
-                    project = try(tostring(file.secret.project), null)
+                    secret   = try(tostring(file.secret.secret), null)
+                    version  = try(one(setsubtract([tostring(file.secret.version)], ["latest"])), null)
+                    project  = try(tostring(file.secret.project), null)
+                    location = try(tostring(file.secret.location), null)
                   } :
                   name => value
                   if !contains(["null", "[]", "{}"], jsonencode(value))
@@ -872,6 +905,11 @@ locals {
               for name, value in {
                 port = try(tonumber(container.health_check.http.port), null)
                 path = try(one(setsubtract([tostring(container.health_check.http.path)], ["/"])), null)
+                headers = try(
+                  { for key, item in container.health_check.http.headers : key => tostring(item) if item != null },
+                  null,
+                )
+                https = try(one(setsubtract([tobool(container.health_check.http.https)], [false])), null)
               } :
               name => value
               if !contains(["null", "[]", "{}"], jsonencode(value))
@@ -882,6 +920,7 @@ locals {
               if !contains(["null", "[]", "{}"], jsonencode(value))
             }
             command          = try([for item in container.health_check.command : tostring(item)], null)
+            none             = try(tobool(container.health_check.none), null)
             startupSeconds   = try(one(setsubtract([tonumber(container.health_check.startup_seconds)], [60])), null)
             timeoutSeconds   = try(one(setsubtract([tonumber(container.health_check.timeout_seconds)], [5])), null)
             intervalSeconds  = try(one(setsubtract([tonumber(container.health_check.interval_seconds)], [10])), null)
@@ -892,6 +931,8 @@ locals {
         }
         settleSeconds          = try(one(setsubtract([tonumber(container.settle_seconds)], [5])), null)
         stopGracePeriodSeconds = try(one(setsubtract([tonumber(container.stop_grace_period_seconds)], [10])), null)
+        stopSignal             = try(tostring(container.stop_signal), null)
+        init                   = try(one(setsubtract([tobool(container.init)], [false])), null)
         registryCredentials = {
           for name, value in {
             username = try(tostring(container.registry_credentials.username), null)
@@ -902,7 +943,8 @@ locals {
                   one(setsubtract([tostring(container.registry_credentials.password.version)], ["latest"])),
                   null,
                 )
-                project = try(tostring(container.registry_credentials.password.project), null)
+                project  = try(tostring(container.registry_credentials.password.project), null)
+                location = try(tostring(container.registry_credentials.password.location), null)
               } :
               name => value
               if !contains(["null", "[]", "{}"], jsonencode(value))
@@ -912,9 +954,11 @@ locals {
           if !contains(["null", "[]", "{}"], jsonencode(value))
         }
         user             = try(tostring(container.user), null)
+        extraGroups      = try(sort(distinct([for item in container.extra_groups : tostring(item)])), null)
         workingDirectory = try(tostring(container.working_directory), null)
         addCapabilities  = try(sort(distinct([for item in container.add_capabilities : tostring(item)])), null)
         dropCapabilities = try(sort(distinct([for item in container.drop_capabilities : tostring(item)])), null)
+        noNewPrivileges  = try(one(setsubtract([tobool(container.no_new_privileges)], [false])), null)
         devices = try(
           [
             for same in {
@@ -954,6 +998,10 @@ locals {
           },
           null,
         )
+        shmSizeMib = try(tonumber(container.shm_size_mib), null)
+        sysctls    = try({ for key, item in container.sysctls : key => tostring(item) if item != null }, null)
+        extraHosts = try({ for key, item in container.extra_hosts : key => tostring(item) if item != null }, null)
+        labels     = try({ for key, item in container.labels : key => tostring(item) if item != null }, null)
         logging = {
           for name, value in {
             driver     = try(one(setsubtract([tostring(container.logging.driver)], ["json-file"])), null)
@@ -976,9 +1024,10 @@ locals {
             for volume in local.canary_named_volumes[index] :
             volume.mount_path => {
               for name, value in {
-                mountPath = try(tostring(volume.mount_path), null)
-                readOnly  = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
-                name      = volume.name
+                mountPath   = try(tostring(volume.mount_path), null)
+                readOnly    = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
+                propagation = try(tostring(volume.propagation), null)
+                name        = volume.name
               } :
               name => value
               if !contains(["null", "[]", "{}"], jsonencode(value))
@@ -1008,9 +1057,10 @@ locals {
             for volume in local.canary_named_volumes[length(local.canary_containers) + index] :
             volume.mount_path => {
               for name, value in {
-                mountPath = try(tostring(volume.mount_path), null)
-                readOnly  = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
-                name      = volume.name
+                mountPath   = try(tostring(volume.mount_path), null)
+                readOnly    = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
+                propagation = try(tostring(volume.propagation), null)
+                name        = volume.name
               } :
               name => value
               if !contains(["null", "[]", "{}"], jsonencode(value))
@@ -1074,11 +1124,12 @@ locals {
             [
               for same in {
                 for port in local.canary_container.ports :
-                "${try(tonumber(port.host_port), null)}/${try(coalesce(tostring(port.protocol)), "tcp")}" => {
+                "${try(tonumber(port.host_port), null)}/${try(coalesce(tostring(port.protocol)), "tcp")}${try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null) == null ? "" : "@${try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null)}"}" => {
                   for name, value in {
                     hostPort      = try(tonumber(port.host_port), null)
                     containerPort = try(tonumber(port.container_port), null)
                     protocol      = try(one(setsubtract([tostring(port.protocol)], ["tcp"])), null)
+                    hostAddress   = try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null)
                   } :
                   name => value
                   if !contains(["null", "[]", "{}"], jsonencode(value))
@@ -1177,13 +1228,18 @@ locals {
     files                = "files"
     volumes              = "volumeMounts"
     health_check         = "healthCheck"
+    stop_signal          = "stopSignal"
     registry_credentials = "registryCredentials"
     user                 = "user"
+    extra_groups         = "extraGroups"
     working_directory    = "workingDirectory"
     add_capabilities     = "addCapabilities"
     drop_capabilities    = "dropCapabilities"
     devices              = "devices"
     ulimits              = "ulimits"
+    sysctls              = "sysctls"
+    extra_hosts          = "extraHosts"
+    labels               = "labels"
     logging              = "logging"
     domains              = "domains"
     email                = "email"
@@ -1254,7 +1310,7 @@ locals {
     })
     "container-vm-sensitive"     = local.canary_sensitive_fields
     "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
-    "container-vm-agent-version" = "0a164840d813"
+    "container-vm-agent-version" = "32aa5a31b51d"
     "user-data" = sensitive(
       join("", [
         "Content-Type: multipart/mixed; boundary=\"container-vm-boundary\"\nMIME-Version: 1.0\n\n",

@@ -12,11 +12,36 @@ resource "google_compute_health_check" "health" {
   unhealthy_threshold = var.runtime == "konlet" ? 10 : 2
 
   dynamic "http_health_check" {
-    for_each = !local.probes_tcp ? [1] : []
+    for_each = !local.probes_tcp && !local.probes_https ? [1] : []
 
     content {
       port         = local.probe_port
       request_path = var.runtime == "konlet" ? try(coalesce(tostring(var.container.health_check.http.path)), "/") : "/"
+      host = (
+        var.runtime == "konlet"
+        ? try(
+          one([for name, value in var.container.health_check.http.headers : value if can(regex("(?i)^host$", name))]),
+          null,
+        )
+        : null
+      )
+    }
+  }
+
+  dynamic "https_health_check" {
+    for_each = local.probes_https ? [1] : []
+
+    content {
+      port         = local.probe_port
+      request_path = var.runtime == "konlet" ? try(coalesce(tostring(var.container.health_check.http.path)), "/") : "/"
+      host = (
+        var.runtime == "konlet"
+        ? try(
+          one([for name, value in var.container.health_check.http.headers : value if can(regex("(?i)^host$", name))]),
+          null,
+        )
+        : null
+      )
     }
   }
 
@@ -75,15 +100,68 @@ data "google_artifact_registry_docker_image" "tagged" {
 # No create_before_destroy: it would spread to all that the container refers to, such as another VM.
 resource "google_secret_manager_secret_iam_member" "secret_access" {
   for_each = nonsensitive(sensitive(toset([
-    for secret in local.each_secret :
-    can(regex("^projects/", secret.secret)) || secret.project == null
-    ? secret.secret
-    : "projects/${secret.project}/secrets/${secret.secret}"
-    if var.grant_secret_access
+    for name in [
+      for secret in local.each_secret :
+      can(regex("^projects/", secret.secret))
+      ? secret.secret
+      : (
+        secret.project == null
+        ? (
+          secret.location == null
+          ? secret.secret
+          : (
+            secret.location == null
+            ? "secrets/${secret.secret}"
+            : "locations/${secret.location}/secrets/${secret.secret}"
+          )
+        )
+        : "projects/${secret.project}/${secret.location == null ? "secrets/${secret.secret}" : "locations/${secret.location}/secrets/${secret.secret}"}"
+      )
+      if var.grant_secret_access
+    ] :
+    name
+    if !can(regex("^(?:projects/([^/]+)/)?locations/([^/]+)/secrets/([^/]+)$", name))
   ])))
 
   project   = can(regex("^projects/", each.key)) ? null : var.project
   secret_id = each.key
+  role      = "roles/secretmanager.secretAccessor"
+  member    = "serviceAccount:${var.service_account}"
+}
+
+# No create_before_destroy: it would spread to all that the container refers to, such as another VM.
+resource "google_secret_manager_regional_secret_iam_member" "regional_secret_access" {
+  for_each = nonsensitive(sensitive(toset([
+    for name in [
+      for secret in local.each_secret :
+      can(regex("^projects/", secret.secret))
+      ? secret.secret
+      : (
+        secret.project == null
+        ? (
+          secret.location == null
+          ? secret.secret
+          : (
+            secret.location == null
+            ? "secrets/${secret.secret}"
+            : "locations/${secret.location}/secrets/${secret.secret}"
+          )
+        )
+        : "projects/${secret.project}/${secret.location == null ? "secrets/${secret.secret}" : "locations/${secret.location}/secrets/${secret.secret}"}"
+      )
+      if var.grant_secret_access
+    ] :
+    name
+    if can(regex("^(?:projects/([^/]+)/)?locations/([^/]+)/secrets/([^/]+)$", name))
+  ])))
+
+  project = (
+    can(regex("^projects/", each.key))
+    ? regex("^(?:projects/([^/]+)/)?locations/([^/]+)/secrets/([^/]+)$", each.key)[0]
+    : var.project
+  )
+  location  = regex("^(?:projects/([^/]+)/)?locations/([^/]+)/secrets/([^/]+)$", each.key)[1]
+  secret_id = regex("^(?:projects/([^/]+)/)?locations/([^/]+)/secrets/([^/]+)$", each.key)[2]
   role      = "roles/secretmanager.secretAccessor"
   member    = "serviceAccount:${var.service_account}"
 }
@@ -737,7 +815,11 @@ resource "google_compute_instance_group_manager" "zonal" {
     max_unavailable_percent = local.max_unavailable_percent
   }
 
-  depends_on = [google_secret_manager_secret_iam_member.secret_access, google_compute_firewall.probes]
+  depends_on = [
+    google_secret_manager_secret_iam_member.secret_access,
+    google_secret_manager_regional_secret_iam_member.regional_secret_access,
+    google_compute_firewall.probes,
+  ]
 }
 
 resource "google_compute_region_instance_group_manager" "regional" {
@@ -843,7 +925,11 @@ resource "google_compute_region_instance_group_manager" "regional" {
     )
   }
 
-  depends_on = [google_secret_manager_secret_iam_member.secret_access, google_compute_firewall.probes]
+  depends_on = [
+    google_secret_manager_secret_iam_member.secret_access,
+    google_secret_manager_regional_secret_iam_member.regional_secret_access,
+    google_compute_firewall.probes,
+  ]
 }
 
 resource "google_compute_autoscaler" "zonal_autoscaler" {

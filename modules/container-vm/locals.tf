@@ -48,14 +48,15 @@ locals {
         for name, values in {
           for line in [
             for line in regexall(
-              "([ \\t]*(?:(?:export[ \\t]+)?([A-Za-z0-9_.-]+)[ \\t]*=(?:[ \\t]*(?:'([^']*)'|\"([^\"\\\\]*(?:\\\\[\\s\\S][^\"\\\\]*)*)\"|([^ \\t\\n\\xa0'\"\\x60‘’“”„][^ \\t\\n\\xa0]*(?:[ \\t]+[^ \\t\\n\\xa0#][^ \\t\\n\\xa0]*)*)))??(?:[ \\t]+#[^\\n]*|[ \\t]*)|#[^\\n]*)?\\n|([^\\n]+)\\n)",
+              "([ \\t]*(?:(?:export[ \\t]+)?([A-Za-z0-9_.\\[\\]-]+(?::+[A-Za-z0-9_.\\[\\]-]+)*)[ \\t]*(?::|(?:=|:[ \\t])(?:[ \\t]*(?:'([^']*(?:\\\\'[^']*)*?)'|\"([^\"\\\\]*(?:\\\\[\\s\\S][^\"\\\\]*)*)\"|\\x60([^\\x60]*)\\x60|([^ \\t\\n\\xa0'\"\\x60‘’“”„][^ \\t\\n\\xa0]*(?:[ \\t]+[^ \\t\\n\\xa0#][^ \\t\\n\\xa0]*)*)))??)(?:[ \\t]+#[^\\n]*|[ \\t]*)|#[^\\n]*)?\\n|([^\\n]+)\\n)",
               "${replace(trimprefix(file(container.env_file), "\ufeff"), "/\\r\\n?/", "\n")}\n",
             ) :
             line
             if line[1] != null
           ] :
           line[1] => try(
-            coalesce(line[2], line[4]),
+            coalesce(line[4], line[5]),
+            replace(line[2], "\\'", "'"),
             join("", [
               for piece in regexall("\\\\[\\s\\S]|[^\\\\]+", line[3]) :
               lookup({ "\\n" = "\n", "\\r" = "\r", "\\t" = "\t", "\\\"" = "\"", "\\\\" = "\\" }, piece, piece)
@@ -111,9 +112,10 @@ locals {
             for key, secret in container.secrets :
             key => {
               for name, value in {
-                secret  = try(tostring(secret.secret), null)
-                version = try(one(setsubtract([tostring(secret.version)], ["latest"])), null)
-                project = try(tostring(secret.project), null)
+                secret   = try(tostring(secret.secret), null)
+                version  = try(one(setsubtract([tostring(secret.version)], ["latest"])), null)
+                project  = try(tostring(secret.project), null)
+                location = try(tostring(secret.location), null)
               } :
               name => value
               if !contains(["null", "[]", "{}"], jsonencode(value))
@@ -131,9 +133,10 @@ locals {
                 contentBase64 = try(tostring(file.content_base64), null)
                 secret = {
                   for name, value in {
-                    secret  = try(tostring(file.secret.secret), null)
-                    version = try(one(setsubtract([tostring(file.secret.version)], ["latest"])), null)
-                    project = try(tostring(file.secret.project), null)
+                    secret   = try(tostring(file.secret.secret), null)
+                    version  = try(one(setsubtract([tostring(file.secret.version)], ["latest"])), null)
+                    project  = try(tostring(file.secret.project), null)
+                    location = try(tostring(file.secret.location), null)
                   } :
                   name => value
                   if !contains(["null", "[]", "{}"], jsonencode(value))
@@ -154,6 +157,11 @@ locals {
               for name, value in {
                 port = try(tonumber(container.health_check.http.port), null)
                 path = try(one(setsubtract([tostring(container.health_check.http.path)], ["/"])), null)
+                headers = try(
+                  { for key, item in container.health_check.http.headers : key => tostring(item) if item != null },
+                  null,
+                )
+                https = try(one(setsubtract([tobool(container.health_check.http.https)], [false])), null)
               } :
               name => value
               if !contains(["null", "[]", "{}"], jsonencode(value))
@@ -164,6 +172,7 @@ locals {
               if !contains(["null", "[]", "{}"], jsonencode(value))
             }
             command          = try([for item in container.health_check.command : tostring(item)], null)
+            none             = try(tobool(container.health_check.none), null)
             startupSeconds   = try(one(setsubtract([tonumber(container.health_check.startup_seconds)], [60])), null)
             timeoutSeconds   = try(one(setsubtract([tonumber(container.health_check.timeout_seconds)], [5])), null)
             intervalSeconds  = try(one(setsubtract([tonumber(container.health_check.interval_seconds)], [10])), null)
@@ -174,6 +183,8 @@ locals {
         }
         settleSeconds          = try(one(setsubtract([tonumber(container.settle_seconds)], [5])), null)
         stopGracePeriodSeconds = try(one(setsubtract([tonumber(container.stop_grace_period_seconds)], [10])), null)
+        stopSignal             = try(tostring(container.stop_signal), null)
+        init                   = try(one(setsubtract([tobool(container.init)], [false])), null)
         registryCredentials = {
           for name, value in {
             username = try(tostring(container.registry_credentials.username), null)
@@ -184,7 +195,8 @@ locals {
                   one(setsubtract([tostring(container.registry_credentials.password.version)], ["latest"])),
                   null,
                 )
-                project = try(tostring(container.registry_credentials.password.project), null)
+                project  = try(tostring(container.registry_credentials.password.project), null)
+                location = try(tostring(container.registry_credentials.password.location), null)
               } :
               name => value
               if !contains(["null", "[]", "{}"], jsonencode(value))
@@ -194,9 +206,11 @@ locals {
           if !contains(["null", "[]", "{}"], jsonencode(value))
         }
         user             = try(tostring(container.user), null)
+        extraGroups      = try(sort(distinct([for item in container.extra_groups : tostring(item)])), null)
         workingDirectory = try(tostring(container.working_directory), null)
         addCapabilities  = try(sort(distinct([for item in container.add_capabilities : tostring(item)])), null)
         dropCapabilities = try(sort(distinct([for item in container.drop_capabilities : tostring(item)])), null)
+        noNewPrivileges  = try(one(setsubtract([tobool(container.no_new_privileges)], [false])), null)
         devices = try(
           [
             for same in {
@@ -236,6 +250,10 @@ locals {
           },
           null,
         )
+        shmSizeMib = try(tonumber(container.shm_size_mib), null)
+        sysctls    = try({ for key, item in container.sysctls : key => tostring(item) if item != null }, null)
+        extraHosts = try({ for key, item in container.extra_hosts : key => tostring(item) if item != null }, null)
+        labels     = try({ for key, item in container.labels : key => tostring(item) if item != null }, null)
         logging = {
           for name, value in {
             driver     = try(one(setsubtract([tostring(container.logging.driver)], ["json-file"])), null)
@@ -258,9 +276,10 @@ locals {
             for volume in local.named_volumes[index] :
             volume.mount_path => {
               for name, value in {
-                mountPath = try(tostring(volume.mount_path), null)
-                readOnly  = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
-                name      = volume.name
+                mountPath   = try(tostring(volume.mount_path), null)
+                readOnly    = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
+                propagation = try(tostring(volume.propagation), null)
+                name        = volume.name
               } :
               name => value
               if !contains(["null", "[]", "{}"], jsonencode(value))
@@ -290,9 +309,10 @@ locals {
             for volume in local.named_volumes[length(local.containers) + index] :
             volume.mount_path => {
               for name, value in {
-                mountPath = try(tostring(volume.mount_path), null)
-                readOnly  = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
-                name      = volume.name
+                mountPath   = try(tostring(volume.mount_path), null)
+                readOnly    = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
+                propagation = try(tostring(volume.propagation), null)
+                name        = volume.name
               } :
               name => value
               if !contains(["null", "[]", "{}"], jsonencode(value))
@@ -356,11 +376,12 @@ locals {
             [
               for same in {
                 for port in var.container.ports :
-                "${try(tonumber(port.host_port), null)}/${try(coalesce(tostring(port.protocol)), "tcp")}" => {
+                "${try(tonumber(port.host_port), null)}/${try(coalesce(tostring(port.protocol)), "tcp")}${try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null) == null ? "" : "@${try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null)}"}" => {
                   for name, value in {
                     hostPort      = try(tonumber(port.host_port), null)
                     containerPort = try(tonumber(port.container_port), null)
                     protocol      = try(one(setsubtract([tostring(port.protocol)], ["tcp"])), null)
+                    hostAddress   = try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null)
                   } :
                   name => value
                   if !contains(["null", "[]", "{}"], jsonencode(value))
@@ -455,13 +476,18 @@ locals {
     files                = "files"
     volumes              = "volumeMounts"
     health_check         = "healthCheck"
+    stop_signal          = "stopSignal"
     registry_credentials = "registryCredentials"
     user                 = "user"
+    extra_groups         = "extraGroups"
     working_directory    = "workingDirectory"
     add_capabilities     = "addCapabilities"
     drop_capabilities    = "dropCapabilities"
     devices              = "devices"
     ulimits              = "ulimits"
+    sysctls              = "sysctls"
+    extra_hosts          = "extraHosts"
+    labels               = "labels"
     logging              = "logging"
     domains              = "domains"
     email                = "email"
@@ -533,7 +559,7 @@ locals {
     })
     "container-vm-sensitive"     = local.sensitive_fields
     "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
-    "container-vm-agent-version" = "0a164840d813"
+    "container-vm-agent-version" = "32aa5a31b51d"
     "user-data" = sensitive(
       join("", [
         "Content-Type: multipart/mixed; boundary=\"container-vm-boundary\"\nMIME-Version: 1.0\n\n",
@@ -586,7 +612,13 @@ locals {
   }
 
   metadata_entries = merge(
-    { "google-logging-enabled" = "true" },
+    merge({ "google-logging-enabled" = "true" }, {
+      for name, value in {
+        "container-vm-wait-seconds" = var.runtime == "konlet" ? null : tostring(var.wait_timeout_seconds)
+      } :
+      name => value
+      if !contains(["null", "[]", "{}"], jsonencode(value))
+    }),
     var.metadata,
     { "container-vm-revision" = local.revision },
     var.runtime == "konlet" ? local.konlet_metadata : local.agent_metadata,

@@ -21,15 +21,68 @@ data "google_artifact_registry_docker_image" "tagged" {
 # No create_before_destroy: it would spread to all that the container refers to, such as another VM.
 resource "google_secret_manager_secret_iam_member" "secret_access" {
   for_each = nonsensitive(sensitive(toset([
-    for secret in local.each_secret :
-    can(regex("^projects/", secret.secret)) || secret.project == null
-    ? secret.secret
-    : "projects/${secret.project}/secrets/${secret.secret}"
-    if var.grant_secret_access
+    for name in [
+      for secret in local.each_secret :
+      can(regex("^projects/", secret.secret))
+      ? secret.secret
+      : (
+        secret.project == null
+        ? (
+          secret.location == null
+          ? secret.secret
+          : (
+            secret.location == null
+            ? "secrets/${secret.secret}"
+            : "locations/${secret.location}/secrets/${secret.secret}"
+          )
+        )
+        : "projects/${secret.project}/${secret.location == null ? "secrets/${secret.secret}" : "locations/${secret.location}/secrets/${secret.secret}"}"
+      )
+      if var.grant_secret_access
+    ] :
+    name
+    if !can(regex("^(?:projects/([^/]+)/)?locations/([^/]+)/secrets/([^/]+)$", name))
   ])))
 
   project   = can(regex("^projects/", each.key)) ? null : var.project
   secret_id = each.key
+  role      = "roles/secretmanager.secretAccessor"
+  member    = "serviceAccount:${var.service_account}"
+}
+
+# No create_before_destroy: it would spread to all that the container refers to, such as another VM.
+resource "google_secret_manager_regional_secret_iam_member" "regional_secret_access" {
+  for_each = nonsensitive(sensitive(toset([
+    for name in [
+      for secret in local.each_secret :
+      can(regex("^projects/", secret.secret))
+      ? secret.secret
+      : (
+        secret.project == null
+        ? (
+          secret.location == null
+          ? secret.secret
+          : (
+            secret.location == null
+            ? "secrets/${secret.secret}"
+            : "locations/${secret.location}/secrets/${secret.secret}"
+          )
+        )
+        : "projects/${secret.project}/${secret.location == null ? "secrets/${secret.secret}" : "locations/${secret.location}/secrets/${secret.secret}"}"
+      )
+      if var.grant_secret_access
+    ] :
+    name
+    if can(regex("^(?:projects/([^/]+)/)?locations/([^/]+)/secrets/([^/]+)$", name))
+  ])))
+
+  project = (
+    can(regex("^projects/", each.key))
+    ? regex("^(?:projects/([^/]+)/)?locations/([^/]+)/secrets/([^/]+)$", each.key)[0]
+    : var.project
+  )
+  location  = regex("^(?:projects/([^/]+)/)?locations/([^/]+)/secrets/([^/]+)$", each.key)[1]
+  secret_id = regex("^(?:projects/([^/]+)/)?locations/([^/]+)/secrets/([^/]+)$", each.key)[2]
   role      = "roles/secretmanager.secretAccessor"
   member    = "serviceAccount:${var.service_account}"
 }
@@ -327,7 +380,10 @@ resource "google_compute_instance" "this" {
     ignore_changes = [boot_disk[0].initialize_params[0].image]
   }
 
-  depends_on = [google_secret_manager_secret_iam_member.secret_access]
+  depends_on = [
+    google_secret_manager_secret_iam_member.secret_access,
+    google_secret_manager_regional_secret_iam_member.regional_secret_access,
+  ]
 }
 
 # Any pending change to what this depends on puts its reading off until apply. That makes the token fresh,

@@ -1,9 +1,12 @@
 # Generated from the constructs by `npm run generate`. Do not edit.
 
 locals {
-  restart_policy = lookup(
-    { always = "Always", never = "Never", onfailure = "OnFailure", unlessstopped = "UnlessStopped" },
-    lower(var.restart_policy),
+  restart_policy = try(
+    lookup(
+      { always = "Always", never = "Never", onfailure = "OnFailure", unlessstopped = "UnlessStopped" },
+      lower(var.restart_policy),
+      null,
+    ),
     null,
   )
 
@@ -90,10 +93,12 @@ locals {
     restart_policy = local.restart_policy
   }
 
-  # The main one first.
-  containers = flatten([[local.converted], try([for item in local.converted.sidecars : item], [])])
+  checked_container = merge(local.converted, { health_check = var.health_check })
 
-  tasks = try([for item in local.converted.before_deploy : item], [])
+  # The main one first.
+  containers = flatten([[local.checked_container], try([for item in local.checked_container.sidecars : item], [])])
+
+  tasks = try([for item in local.checked_container.before_deploy : item], [])
 
   # Each container's .env file.
   env_files = [
@@ -103,14 +108,15 @@ locals {
         for name, values in {
           for line in [
             for line in regexall(
-              "([ \\t]*(?:(?:export[ \\t]+)?([A-Za-z0-9_.-]+)[ \\t]*=(?:[ \\t]*(?:'([^']*)'|\"([^\"\\\\]*(?:\\\\[\\s\\S][^\"\\\\]*)*)\"|([^ \\t\\n\\xa0'\"\\x60‘’“”„][^ \\t\\n\\xa0]*(?:[ \\t]+[^ \\t\\n\\xa0#][^ \\t\\n\\xa0]*)*)))??(?:[ \\t]+#[^\\n]*|[ \\t]*)|#[^\\n]*)?\\n|([^\\n]+)\\n)",
+              "([ \\t]*(?:(?:export[ \\t]+)?([A-Za-z0-9_.\\[\\]-]+(?::+[A-Za-z0-9_.\\[\\]-]+)*)[ \\t]*(?::|(?:=|:[ \\t])(?:[ \\t]*(?:'([^']*(?:\\\\'[^']*)*?)'|\"([^\"\\\\]*(?:\\\\[\\s\\S][^\"\\\\]*)*)\"|\\x60([^\\x60]*)\\x60|([^ \\t\\n\\xa0'\"\\x60‘’“”„][^ \\t\\n\\xa0]*(?:[ \\t]+[^ \\t\\n\\xa0#][^ \\t\\n\\xa0]*)*)))??)(?:[ \\t]+#[^\\n]*|[ \\t]*)|#[^\\n]*)?\\n|([^\\n]+)\\n)",
               "${replace(trimprefix(file(container.env_file), "\ufeff"), "/\\r\\n?/", "\n")}\n",
             ) :
             line
             if line[1] != null
           ] :
           line[1] => try(
-            coalesce(line[2], line[4]),
+            coalesce(line[4], line[5]),
+            replace(line[2], "\\'", "'"),
             join("", [
               for piece in regexall("\\\\[\\s\\S]|[^\\\\]+", line[3]) :
               lookup({ "\\n" = "\n", "\\r" = "\r", "\\t" = "\t", "\\\"" = "\"", "\\\\" = "\\" }, piece, piece)
@@ -166,9 +172,10 @@ locals {
             for key, secret in container.secrets :
             key => {
               for name, value in {
-                secret  = try(tostring(secret.secret), null)
-                version = try(one(setsubtract([tostring(secret.version)], ["latest"])), null)
-                project = try(tostring(secret.project), null)
+                secret   = try(tostring(secret.secret), null)
+                version  = try(one(setsubtract([tostring(secret.version)], ["latest"])), null)
+                project  = try(tostring(secret.project), null)
+                location = try(tostring(secret.location), null)
               } :
               name => value
               if !contains(["null", "[]", "{}"], jsonencode(value))
@@ -186,9 +193,10 @@ locals {
                 contentBase64 = try(tostring(file.content_base64), null)
                 secret = {
                   for name, value in {
-                    secret  = try(tostring(file.secret.secret), null)
-                    version = try(one(setsubtract([tostring(file.secret.version)], ["latest"])), null)
-                    project = try(tostring(file.secret.project), null)
+                    secret   = try(tostring(file.secret.secret), null)
+                    version  = try(one(setsubtract([tostring(file.secret.version)], ["latest"])), null)
+                    project  = try(tostring(file.secret.project), null)
+                    location = try(tostring(file.secret.location), null)
                   } :
                   name => value
                   if !contains(["null", "[]", "{}"], jsonencode(value))
@@ -209,6 +217,11 @@ locals {
               for name, value in {
                 port = try(tonumber(container.health_check.http.port), null)
                 path = try(one(setsubtract([tostring(container.health_check.http.path)], ["/"])), null)
+                headers = try(
+                  { for key, item in container.health_check.http.headers : key => tostring(item) if item != null },
+                  null,
+                )
+                https = try(one(setsubtract([tobool(container.health_check.http.https)], [false])), null)
               } :
               name => value
               if !contains(["null", "[]", "{}"], jsonencode(value))
@@ -219,6 +232,7 @@ locals {
               if !contains(["null", "[]", "{}"], jsonencode(value))
             }
             command          = try([for item in container.health_check.command : tostring(item)], null)
+            none             = try(tobool(container.health_check.none), null)
             startupSeconds   = try(one(setsubtract([tonumber(container.health_check.startup_seconds)], [60])), null)
             timeoutSeconds   = try(one(setsubtract([tonumber(container.health_check.timeout_seconds)], [5])), null)
             intervalSeconds  = try(one(setsubtract([tonumber(container.health_check.interval_seconds)], [10])), null)
@@ -229,6 +243,8 @@ locals {
         }
         settleSeconds          = try(one(setsubtract([tonumber(container.settle_seconds)], [5])), null)
         stopGracePeriodSeconds = try(one(setsubtract([tonumber(container.stop_grace_period_seconds)], [10])), null)
+        stopSignal             = try(tostring(container.stop_signal), null)
+        init                   = try(one(setsubtract([tobool(container.init)], [false])), null)
         registryCredentials = {
           for name, value in {
             username = try(tostring(container.registry_credentials.username), null)
@@ -239,7 +255,8 @@ locals {
                   one(setsubtract([tostring(container.registry_credentials.password.version)], ["latest"])),
                   null,
                 )
-                project = try(tostring(container.registry_credentials.password.project), null)
+                project  = try(tostring(container.registry_credentials.password.project), null)
+                location = try(tostring(container.registry_credentials.password.location), null)
               } :
               name => value
               if !contains(["null", "[]", "{}"], jsonencode(value))
@@ -249,9 +266,11 @@ locals {
           if !contains(["null", "[]", "{}"], jsonencode(value))
         }
         user             = try(tostring(container.user), null)
+        extraGroups      = try(sort(distinct([for item in container.extra_groups : tostring(item)])), null)
         workingDirectory = try(tostring(container.working_directory), null)
         addCapabilities  = try(sort(distinct([for item in container.add_capabilities : tostring(item)])), null)
         dropCapabilities = try(sort(distinct([for item in container.drop_capabilities : tostring(item)])), null)
+        noNewPrivileges  = try(one(setsubtract([tobool(container.no_new_privileges)], [false])), null)
         devices = try(
           [
             for same in {
@@ -291,6 +310,10 @@ locals {
           },
           null,
         )
+        shmSizeMib = try(tonumber(container.shm_size_mib), null)
+        sysctls    = try({ for key, item in container.sysctls : key => tostring(item) if item != null }, null)
+        extraHosts = try({ for key, item in container.extra_hosts : key => tostring(item) if item != null }, null)
+        labels     = try({ for key, item in container.labels : key => tostring(item) if item != null }, null)
         logging = {
           for name, value in {
             driver     = try(one(setsubtract([tostring(container.logging.driver)], ["json-file"])), null)
@@ -313,9 +336,10 @@ locals {
             for volume in local.named_volumes[index] :
             volume.mount_path => {
               for name, value in {
-                mountPath = try(tostring(volume.mount_path), null)
-                readOnly  = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
-                name      = volume.name
+                mountPath   = try(tostring(volume.mount_path), null)
+                readOnly    = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
+                propagation = try(tostring(volume.propagation), null)
+                name        = volume.name
               } :
               name => value
               if !contains(["null", "[]", "{}"], jsonencode(value))
@@ -345,9 +369,10 @@ locals {
             for volume in local.named_volumes[length(local.containers) + index] :
             volume.mount_path => {
               for name, value in {
-                mountPath = try(tostring(volume.mount_path), null)
-                readOnly  = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
-                name      = volume.name
+                mountPath   = try(tostring(volume.mount_path), null)
+                readOnly    = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
+                propagation = try(tostring(volume.propagation), null)
+                name        = volume.name
               } :
               name => value
               if !contains(["null", "[]", "{}"], jsonencode(value))
@@ -403,18 +428,19 @@ locals {
   spec = [
     {
       for name, value in {
-        restartPolicy = try(one(setsubtract([tostring(local.converted.restart_policy)], ["Always"])), null)
-        waitForExit   = try(one(setsubtract([tobool(local.converted.wait_for_exit)], [false])), null)
-        redeployToken = try(one(setsubtract([tostring(local.converted.redeploy_token)], [""])), null)
+        restartPolicy = try(one(setsubtract([tostring(local.checked_container.restart_policy)], ["Always"])), null)
+        waitForExit   = try(one(setsubtract([tobool(local.checked_container.wait_for_exit)], [false])), null)
+        redeployToken = try(one(setsubtract([tostring(local.checked_container.redeploy_token)], [""])), null)
         ports = try(
           [
             for same in {
-              for port in local.converted.ports :
-              "${try(tonumber(port.host_port), null)}/${try(coalesce(tostring(port.protocol)), "tcp")}" => {
+              for port in local.checked_container.ports :
+              "${try(tonumber(port.host_port), null)}/${try(coalesce(tostring(port.protocol)), "tcp")}${try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null) == null ? "" : "@${try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null)}"}" => {
                 for name, value in {
                   hostPort      = try(tonumber(port.host_port), null)
                   containerPort = try(tonumber(port.container_port), null)
                   protocol      = try(one(setsubtract([tostring(port.protocol)], ["tcp"])), null)
+                  hostAddress   = try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null)
                 } :
                 name => value
                 if !contains(["null", "[]", "{}"], jsonencode(value))
@@ -427,13 +453,13 @@ locals {
         beforeDeploy = local.canonical_tasks
         proxy = {
           for name, value in {
-            port    = try(tonumber(local.converted.proxy.port), null)
-            domains = try(sort(distinct([for item in local.converted.proxy.domains : tostring(item)])), null)
-            email   = try(tostring(local.converted.proxy.email), null)
+            port    = try(tonumber(local.checked_container.proxy.port), null)
+            domains = try(sort(distinct([for item in local.checked_container.proxy.domains : tostring(item)])), null)
+            email   = try(tostring(local.checked_container.proxy.email), null)
             image = try(
               one(
                 setsubtract(
-                  [local.converted.proxy.image != null ? tostring(local.converted.proxy.image) : null],
+                  [local.checked_container.proxy.image != null ? tostring(local.checked_container.proxy.image) : null],
                   ["traefik:v3.7.1"],
                 ),
               ),
@@ -442,13 +468,13 @@ locals {
             acmeDirectory = try(
               one(
                 setsubtract(
-                  [tostring(local.converted.proxy.acme_directory)],
+                  [tostring(local.checked_container.proxy.acme_directory)],
                   ["https://acme-v02.api.letsencrypt.org/directory"],
                 ),
               ),
               null,
             )
-            acmeCaCertificate = try(tostring(local.converted.proxy.acme_ca_certificate), null)
+            acmeCaCertificate = try(tostring(local.checked_container.proxy.acme_ca_certificate), null)
           } :
           name => value
           if !contains(["null", "[]", "{}"], jsonencode(value))
@@ -464,11 +490,11 @@ locals {
 
   revision = nonsensitive(sensitive(sha256(jsonencode({ spec = local.spec }))))
 
-  given_sidecars = try([for item in local.converted.sidecars : item], [])
+  given_sidecars = try([for item in local.checked_container.sidecars : item], [])
 
   sidecars = [for index, item in nonsensitive(sensitive(local.given_sidecars)) : local.given_sidecars[index]]
 
-  given_before_deploy = try([for item in local.converted.before_deploy : item], [])
+  given_before_deploy = try([for item in local.checked_container.before_deploy : item], [])
 
   marked_tasks = [
     for index, item in nonsensitive(sensitive(local.given_before_deploy)) :
@@ -476,10 +502,10 @@ locals {
   ]
 
   marked_containers = flatten([
-    [local.converted],
+    [local.checked_container],
     local.sidecars,
     local.marked_tasks,
-    try([for proxy in [local.converted.proxy] : proxy if nonsensitive(sensitive(proxy != null))], []),
+    try([for proxy in [local.checked_container.proxy] : proxy if nonsensitive(sensitive(proxy != null))], []),
   ])
 
   marked_paths = flatten([
@@ -500,13 +526,18 @@ locals {
     files                = "files"
     volumes              = "volumeMounts"
     health_check         = "healthCheck"
+    stop_signal          = "stopSignal"
     registry_credentials = "registryCredentials"
     user                 = "user"
+    extra_groups         = "extraGroups"
     working_directory    = "workingDirectory"
     add_capabilities     = "addCapabilities"
     drop_capabilities    = "dropCapabilities"
     devices              = "devices"
     ulimits              = "ulimits"
+    sysctls              = "sysctls"
+    extra_hosts          = "extraHosts"
+    labels               = "labels"
     logging              = "logging"
     domains              = "domains"
     email                = "email"
@@ -568,7 +599,7 @@ locals {
     })
     "container-vm-sensitive"     = local.sensitive_fields
     "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
-    "container-vm-agent-version" = "0a164840d813"
+    "container-vm-agent-version" = "32aa5a31b51d"
     "user-data" = sensitive(
       join("", [
         "Content-Type: multipart/mixed; boundary=\"container-vm-boundary\"\nMIME-Version: 1.0\n\n",

@@ -13,7 +13,7 @@ variable "volumes" {
 }
 
 variable "restart_policy" {
-  description = "Always, OnFailure or Never, in any case."
+  description = "Always, OnFailure or Never, in any case. Null means Always."
   type        = string
   default     = "OnFailure"
 }
@@ -94,5 +94,33 @@ variable "drain_seconds" {
       || try(var.drain_seconds % 1 == 0 && 0 <= var.drain_seconds && var.drain_seconds <= 3600, false)
     )
     error_message = "drain_seconds ${jsonencode(var.drain_seconds)} is not valid; use a whole number from 0 to 3600"
+  }
+}
+
+variable "health_check" {
+  description = "As the other modules' container.health_check. { none = true } turns the image's HEALTHCHECK off."
+  type        = any
+  default     = null
+
+  validation {
+    condition = length(
+      setsubtract(try(keys(var.health_check), []), [
+        "http", "tcp", "command", "none", "startup_seconds", "timeout_seconds", "interval_seconds", "failure_threshold",
+      ]),
+    ) == 0
+    error_message = nonsensitive(sensitive(
+      join("\n", [
+        for name in setsubtract(try(keys(var.health_check), []), [
+          "http", "tcp", "command", "none", "startup_seconds", "timeout_seconds", "interval_seconds",
+          "failure_threshold",
+        ]) :
+        "health_check has an unknown field ${jsonencode(name)}; use http, tcp, command, none, startup_seconds, timeout_seconds, interval_seconds, failure_threshold"
+      ]),
+    ))
+  }
+
+  validation {
+    condition     = var.health_check == null || can(keys(var.health_check))
+    error_message = "health_check is not valid; use an object"
   }
 }

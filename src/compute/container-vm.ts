@@ -136,7 +136,11 @@ export class ContainerVm extends Construct {
     checkOverlap(checks, reading);
     const timing = namedTiming(this, withGpuTime(timingOf(reading.given, input.drainSeconds), input));
     warnOfShortWait(checks, input, timing.startSeconds);
-    const machine = defineMachine(this, checks, reading, { provider, agentOptions: overlapOptions(input), metadata: waitMetadata(input) });
+    const machine = defineMachine(this, checks, reading, {
+      provider,
+      agentOptions: overlapOptions(input),
+      metadata: waitMetadata(input),
+    });
     const bootDeviceName = orElse(input.bootDeviceName, replacementKey(this, input, machine, replaces));
 
     const instance = define(

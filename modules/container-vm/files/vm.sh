@@ -858,6 +858,7 @@ import sys
 import http.client
 import json
 import os
+import ssl
 import subprocess
 import sys
 import time
@@ -891,8 +892,13 @@ def output(*command: str, timeout: float = 60) -> str:
     return text
 
 
-def http_get(host: str, path: str, timeout: float, headers: dict[str, str]) -> tuple[int, bytes]:
-    with closing(http.client.HTTPConnection(host, timeout=timeout)) as connection:
+def http_get(
+    host: str, path: str, timeout: float, headers: dict[str, str], uses_tls: bool = False
+) -> tuple[int, bytes]:
+    connection = http.client.HTTPConnection(host, timeout=timeout)
+    if uses_tls:  # Only for a probe of localhost, which no certificate names.
+        connection = http.client.HTTPSConnection(host, timeout=timeout, context=ssl._create_unverified_context())
+    with closing(connection):
         connection.request("GET", path, headers=headers)
         response = connection.getresponse()
         return response.status, response.read(1 << 20)
@@ -1156,6 +1162,10 @@ class Redactor:
         else:
             self.add_credentials_in(value)
 
+    def add_header(self, name: str, value: str, may_be_sensitive: bool) -> None:
+        for text in filter(None, {value, value.rpartition(" ")[2]}):
+            self.add_env(name, text, may_be_sensitive)
+
     def add_unknown(self, text: str) -> None:
         self._hide_lines([line for line in text.splitlines() if not has_plain_form(line.strip())])
 
@@ -1235,9 +1245,12 @@ LONGEST_LINE = 300
 OPTION = re.compile(r"(-[\w.-]+)(?:=(.*))?", re.DOTALL)
 
 
-def quote(declaration: Declaration, title: str, text: str) -> str:
+def quote(declaration: Declaration, title: str, text: str, headers: dict[str, str] | None = None) -> str:
     text = re.sub(r"(?s)(container declaration ').*(': yaml)", rf"\1{MASK}\2", text)
-    lines = "".join(f"  | {line[:LONGEST_LINE]}\n" for line in redactor_for(declaration).logs(text).splitlines())
+    redactor = redactor_for(declaration)
+    for name, value in (headers or {}).items():
+        redactor.add_header(name, value, may_be_sensitive=True)
+    lines = "".join(f"  | {line[:LONGEST_LINE]}\n" for line in redactor.logs(text).splitlines())
     return f"{title}:\n{lines}" if lines else ""
 
 
@@ -1279,12 +1292,18 @@ def confirm(container: Any, declaration: Declaration, options: Any, deadline: De
             if time.monotonic() - passed_at >= options.get("settleSeconds", 5):
                 return say(f"{name} is up")
     except DeployError as error:
-        logs = quote(declaration, "last log lines", run("docker", "logs", "--tail=20", container["Id"])[1])
+        text, headers = (
+            run("docker", "logs", "--tail=20", container["Id"])[1],
+            (check or {}).get("http", {}).get("headers"),
+        )
+        logs = quote(declaration, "last log lines", text, headers)
         shown = logs if options.get("reportLogs", True) else ""
         raise DeployError(f"{shown}{error}. Konlet does not roll back: fix it or revert.") from error
 
 
 def passes(container: Any, check: Any, may_be_starting: bool) -> bool:
+    if check and check.get("none"):
+        return True
     if check:
         problem = probe(container, check)
         if problem and not may_be_starting:
@@ -1292,7 +1311,9 @@ def passes(container: Any, check: Any, may_be_starting: bool) -> bool:
         return not problem
     health = (container["State"].get("Health") or {}).get("Status")
     if health == "unhealthy":
-        raise DeployError(f"{container['Name'][1:]} failed its image's health check")
+        raise DeployError(
+            f"{container['Name'][1:]} failed its image's health check, which healthCheck can replace or turn off"
+        )
     return health in (None, "healthy")
 
 
@@ -1300,7 +1321,9 @@ def probe(container: Any, check: Any) -> str | None:
     timeout = check.get("timeoutSeconds", 5)
     try:
         if "http" in check:
-            status, _ = http_get(f"127.0.0.1:{check['http']['port']}", check["http"].get("path", "/"), timeout, {})
+            to = check["http"]
+            path, headers = to.get("path", "/"), to.get("headers", {})
+            status, _ = http_get(f"127.0.0.1:{to['port']}", path, timeout, headers, uses_tls=to.get("https", False))
             return None if 200 <= status < 400 else f"HTTP {status}"
         if "tcp" in check:
             socket.create_connection(("127.0.0.1", check["tcp"]["port"]), timeout).close()

@@ -69,8 +69,9 @@ export class SecretManager {
   create(path: string, fields: Json): Json {
     const name = this.publicName(path);
     if (!/\/secrets\/[\w-]{1,255}$/.test(path)) throw badRequest(`The secret ID in [${name}] is not valid.`);
-    if (!fields.replication && !path.includes("/locations/"))
+    if (!fields.replication && !path.includes("/locations/")) {
       throw badRequest("Secret must be provided with a replication policy.");
+    }
     if (this.has(path)) throw new ApiError(409, "alreadyExists", `Secret [${name}] already exists.`);
     const resource = { ...fields, name, createTime: new Date().toISOString() };
     this.secrets.set(path, { resource, versions: [] });
