@@ -2670,7 +2670,7 @@ locals {
       name => floor(length(trimsuffix(trimsuffix(base64encode(value), "="), "=")) * 3 / 4)
       if value != null && name != "container-vm-agent"
     },
-    var.runtime == "konlet" ? {} : { "container-vm-agent" = 73190 },
+    var.runtime == "konlet" ? {} : { "container-vm-agent" = 73280 },
   )
 
   # What is wrong by each rule. They are kept apart, so that a value that is unknown at plan puts off only its own.
@@ -2702,7 +2702,7 @@ locals {
       name => floor(length(trimsuffix(trimsuffix(base64encode(value), "="), "=")) * 3 / 4)
       if value != null && name != "container-vm-agent"
     },
-    var.runtime == "konlet" ? {} : { "container-vm-agent" = 73190 },
+    var.runtime == "konlet" ? {} : { "container-vm-agent" = 73280 },
   )
 
   # What is wrong by each rule. They are kept apart, so that a value that is unknown at plan puts off only its own.

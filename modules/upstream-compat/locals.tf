@@ -599,7 +599,7 @@ locals {
     })
     "container-vm-sensitive"     = local.sensitive_fields
     "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
-    "container-vm-agent-version" = "32aa5a31b51d"
+    "container-vm-agent-version" = "ec102bab33ce"
     "user-data" = sensitive(
       join("", [
         "Content-Type: multipart/mixed; boundary=\"container-vm-boundary\"\nMIME-Version: 1.0\n\n",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import queue
 import signal
+import threading
 import time
 import traceback
 from dataclasses import replace
@@ -25,6 +26,8 @@ from .waiting import Waiter, spawn
 
 METADATA_PATIENCE_SECONDS = 10
 ERROR_PAUSE_SECONDS = 5
+# At shutdown, for a step that is under way. It may be waiting out a grace period, and Google does not wait.
+LAST_STEP_SECONDS = 2
 
 
 class Launch(Protocol):
@@ -55,8 +58,8 @@ class Agent:
         self._controller = Controller(self._services, self._publish)
         self._signals: queue.SimpleQueue[int] = queue.SimpleQueue()
         self._is_exiting = False
-        # When the VM began to shut down, and whether a load balancer was sending it requests then.
-        self._shutdown: tuple[float, bool] | None = None
+        self._is_shutting_down = False
+        self._has_left_loop, self._has_stopped_containers = threading.Event(), threading.Event()
         self._is_booted = self._services.boot.attempts > 0
         self._read: Wanted | None = None
         self._wanted = Wanted(problem=Failure("transient", "The metadata server does not answer."))
@@ -78,10 +81,21 @@ class Agent:
 
     def _await_signal(self) -> None:
         self._signals.get()
-        if host.is_shutting_down():
-            self._shutdown = time.monotonic(), self._health_port.leave()
+        began, self._is_shutting_down = time.monotonic(), host.is_shutting_down()
+        was_ready = self._is_shutting_down and self._health_port.leave()
         self._is_exiting = True
         self._bell.ring()
+        if self._is_shutting_down:
+            self._has_left_loop.wait(LAST_STEP_SECONDS)
+            self._stop_containers(began, was_ready)
+            self._has_stopped_containers.set()
+
+    def _stop_containers(self, began: float, was_ready: bool) -> None:
+        declaration = self._wanted.declaration or self._services.state.good
+        drain = declaration.options.shutdown_drain_seconds if declaration and was_ready else 0
+        journal.info(f"The VM is shutting down. Stopping the containers{f' after {drain:g} s' if drain else ''}.")
+        with contextlib.suppress(Failure):
+            shutdown.stop_containers(self._services, drain, self._metadata.is_spot(), began)
 
     def _await_metadata(self) -> None:
         """Without it, the last good revision is still better than nothing."""
@@ -164,16 +178,12 @@ class Agent:
         self._reporter.offer(replace(status, logs=status.logs if options.report_logs else ""))
 
     def _exit(self) -> None:
+        self._has_left_loop.set()
         self._services.state.save()
-        if not self._shutdown:
-            return
-        (began, was_ready), declaration = self._shutdown, self._wanted.declaration or self._services.state.good
-        drain = declaration.options.shutdown_drain_seconds if declaration and was_ready else 0
-        journal.info(f"The VM is shutting down. Stopping the containers{f' after {drain:g} s' if drain else ''}.")
-        self._controller.announce(self._wanted, "stopped", "The VM is shutting down.")
-        with contextlib.suppress(Failure):
-            shutdown.stop_containers(self._services, drain, self._metadata.is_spot(), began)
-        self._reporter.await_state("stopped", 1)
+        if self._is_shutting_down:
+            self._controller.announce(self._wanted, "stopped", "The VM is shutting down.")
+            self._has_stopped_containers.wait()
+            self._reporter.await_state("stopped", 1)
 
 
 def main(launch: Launch) -> None:
