@@ -1,8 +1,9 @@
 // npm run bench: measures us and the alternatives in turn. docs/performance.md has the method.
 import { Command, InvalidArgumentError, Option } from "commander";
 import { agent } from "./bench/agent";
-import { apply, group } from "./bench/apply";
+import { apply } from "./bench/apply";
 import { failures } from "./bench/failures";
+import { group } from "./bench/group";
 import { overlap } from "./bench/overlap";
 import { redeploy } from "./bench/redeploy";
 import { judge, markdown, type Result } from "./bench/report";
@@ -44,6 +45,7 @@ runMain(async () => {
   const wanted = options.only ?? Object.keys(sections);
   await fetchTools(sandboxTools.filter((tool) => isLinuxRoot || tool !== "guest"));
   if (wanted.includes("overlap") && canIsolate()) await fetchTools(["software", "traefik"]);
+  if (wanted.includes("group") && canIsolate()) await fetchTools(["haproxy"]);
   const status = await rerunIsolated();
   if (status !== undefined) return status;
 

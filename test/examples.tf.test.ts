@@ -14,9 +14,34 @@ beforeAll(async () => {
 afterAll(() => sandbox.stop());
 
 /** What a plan would create, by address. */
-async function planned(workspace: Workspace) {
+async function planned(workspace: Workspace, example: string) {
   const { json } = await workspace.plan();
+  if (example === "load-balancer") expectBalancerOfGroup(json);
   return Object.fromEntries(json.resource_changes.map(({ address, change }: any) => [address, change]));
+}
+
+/** Ids are unknown in a plan, so what refers to one is told by the configuration. */
+function expectBalancerOfGroup({ resource_changes: changes, configuration }: any): void {
+  const find = (type: string, name: RegExp = /./) =>
+    changes.find((each: any) => each.type === `google_compute_${type}` && name.test(each.change.after.name));
+  const [service, manager] = [find("backend_service"), find("region_instance_group_manager")];
+  const [check, proxies] = [find("health_check", /-health-/), find("firewall", /^api-proxies$/).change.after];
+  const template = find("instance_template").change.after;
+
+  const { expressions } = configuration.root_module.resources.find(({ address }: any) => address === service.address);
+  expect([expressions.backend[0].group.references[0], expressions.health_checks.references[0]]).toEqual(
+    manager.module_address
+      ? ["module.api.instance_group", "module.api.health_check"]
+      : [expect.stringMatching(/^local\.api_exposed_instanceGroup_/), `${check.address}.id`],
+  );
+  expect(manager.change.after.named_port).toEqual([{ name: service.change.after.port_name, port: 8080 }]);
+  expect(proxies).toMatchObject({ network: "default", allow: [{ protocol: "tcp", ports: ["8080"] }] });
+  expect(proxies.source_ranges).toEqual(["130.211.0.0/22", "35.191.0.0/16"]);
+  expect(template.tags).toContain(proxies.target_tags[0]);
+
+  const { check_interval_sec: interval, unhealthy_threshold: failures } = check.change.after;
+  const { options } = JSON.parse(template.metadata["container-vm-declaration"]);
+  expect(options.drainSeconds).toBeGreaterThan(interval * failures);
 }
 
 test.each(examples)("%s plans the same from JSON as from HCL", async (example) => {
@@ -29,7 +54,7 @@ test.each(examples)("%s plans the same from JSON as from HCL", async (example) =
     const [stack] = readdirSync(join(outdir, "stacks"));
     // The backend would put state beside the example.
     const text = readFileSync(join(outdir, "stacks", stack, file), "utf8").replaceAll(root, workspace.directory);
-    plans.push(await planned(workspace.useFile(file, text)));
+    plans.push(await planned(workspace.useFile(file, text), example));
   }
   expect(Object.keys(plans[0]).join()).toMatch(/google_compute_instance/);
   expect(plans[1]).toEqual(plans[0]);
@@ -41,5 +66,5 @@ test.each(readdirSync(join(root, "examples", "terraform")))("terraform/%s plans"
   mkdirSync(checkout, { recursive: true });
   symlinkSync(join(root, "modules"), join(checkout, "modules"));
   cpSync(join(root, "examples", "terraform", example), workspace.directory, { recursive: true });
-  expect(Object.keys(await planned(workspace)).join()).toMatch(/google_compute_instance/);
+  expect(Object.keys(await planned(workspace, example)).join()).toMatch(/google_compute_instance/);
 });

@@ -22,7 +22,7 @@ export const condaPackages = {
 } as const;
 
 /** With their dependencies, these are the VMs' operating system. Their versions are the distribution's. */
-export const guestPackages = [
+const guestPackages = [
   ...["base-files", "bash", "dash", "coreutils", "diffutils", "findutils", "grep", "sed", "mawk", "tar", "gzip"],
   ...["hostname", "procps", "util-linux", "bsdutils", "mount", "fdisk", "e2fsprogs", "libc-bin", "sudo", "systemd"],
   ...["systemd-sysv", "iproute2", "iptables", "conntrack", "netbase", "curl", "openssl", "jq", "python3"],
@@ -30,10 +30,18 @@ export const guestPackages = [
 ];
 
 /** The tests' PostgreSQL, Redis and nginx images are made from these. */
-export const softwarePackages = ["postgresql", "redis-server", "nginx", "busybox-static", "util-linux", "libc-bin"];
+const softwarePackages = ["postgresql", "redis-server", "nginx", "busybox-static", "util-linux", "libc-bin"];
+
+/** Each is unpacked by the script of its name. Only the benchmark needs HAProxy. */
+export const debianPackages = { guest: guestPackages, software: softwarePackages, haproxy: ["haproxy"] };
 
 export type CondaTool = keyof typeof condaPackages;
-export type Tool = CondaTool | "guest" | "software";
+export type DebianTool = keyof typeof debianPackages;
+export type Tool = CondaTool | DebianTool;
+
+export function isDebianTool(tool: Tool): tool is DebianTool {
+  return tool in debianPackages;
+}
 
 export const providers = ["google6", "google7", "null"] as const satisfies Tool[];
 
@@ -46,7 +54,7 @@ export function toolDirectory(tool: Tool): string {
 function recipeOf(tool: Tool): readonly unknown[] {
   if (tool === "guest") return [...guestPackages, isLinuxRoot];
   if (tool === "software") return [...softwarePackages, readFileSync(join(__dirname, "software.sh"), "utf8")];
-  return condaPackages[tool];
+  return isDebianTool(tool) ? debianPackages[tool] : condaPackages[tool];
 }
 
 export function toolProgram(tool: Tool, name: string): string {

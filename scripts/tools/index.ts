@@ -35,12 +35,12 @@ export async function fetchTools(tools: readonly Tool[]): Promise<void> {
 
 async function fetchTool(tool: Tool): Promise<void> {
   await rm(toolDirectory(tool), { recursive: true, force: true });
-  await (tool === "guest" || tool === "software" ? fetchDebianTool(tool) : fetchCondaTool(tool));
+  await (catalog.isDebianTool(tool) ? fetchDebianTool(tool) : fetchCondaTool(tool));
   await writeFile(catalog.completionMarker(tool), "");
 }
 
-async function fetchDebianTool(tool: "guest" | "software"): Promise<void> {
-  const packages = tool === "guest" ? catalog.guestPackages : catalog.softwarePackages;
+async function fetchDebianTool(tool: catalog.DebianTool): Promise<void> {
+  const packages = catalog.debianPackages[tool];
   console.error(`Unpacking into .tools/, with their dependencies and without installing them:`);
   console.error(`  ${packages.join(" ")}`);
   await output("sh", [join(__dirname, `${tool}.sh`), toolDirectory(tool), ...packages]);
