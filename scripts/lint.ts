@@ -5,6 +5,8 @@ import { output, run, runMain } from "./process";
 import { fetchTools } from "./tools";
 import { toolProgram } from "./tools/catalog";
 
+const FROM_NPM = ["eslint", "prettier", "tsc"];
+
 runMain(async () => {
   const listed = await output("git", ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
   const files = listed.split("\0").filter((file) => existsSync(file));
@@ -30,12 +32,14 @@ runMain(async () => {
   const unknown = names.find((name) => !Object.hasOwn(checks, name));
   if (unknown) throw new Error(`There is no check "${unknown}"; use ${Object.keys(checks).join(", ")}`);
 
-  await fetchTools(["linters"]);
+  let fetched: Promise<void> | undefined;
   const PATH = ["node_modules/.bin", dirname(toolProgram("linters", "ruff")), process.env.PATH].join(delimiter);
   const results = await Promise.all(
     names
       .flatMap((name) => checks[name])
       .map(async ([command, ...args]) => {
+        // The checks from npm run while the others are fetched.
+        if (!FROM_NPM.includes(command)) await (fetched ??= fetchTools(["linters"]));
         const { status, output } = await run(command, args, { env: { ...process.env, PATH } });
         const label = command === "ruff" ? `ruff ${args[0]}` : command;
         console.error(status === 0 ? `ok      ${label}` : `FAILED  ${label}\n${output}`);

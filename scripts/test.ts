@@ -2,7 +2,7 @@
 import { availableParallelism } from "node:os";
 import { delimiter, join } from "node:path";
 import { isolationNeeds, runIsolated } from "./isolation";
-import { output, runAttached, runMain } from "./process";
+import { output, run, runAttached, runMain, RunResult } from "./process";
 import { canFetchCondaTools, canFetchGuest, fetchTools, sandboxTools } from "./tools";
 import { isLinuxRoot, repositoryRoot, Tool, toolProgram } from "./tools/catalog";
 
@@ -14,12 +14,12 @@ interface Tier {
 }
 
 const cores = availableParallelism();
-// Tests that run Terraform spend much of their time waiting.
-const whileWaiting = Math.min(2 * cores, 8);
+// A test with VMs spends about two thirds of its time waiting.
+const whileWaiting = Math.min(3 * cores, 12);
 const terraformTools: Tool[] = [...sandboxTools, "oldestTerraform", "tofu", "tflint", "google7", "python", "gcloud"];
 const tiers: Record<string, Tier> = {
   unit: { tools: [], workers: cores, lacks: false },
-  terraform: { tools: terraformTools, workers: whileWaiting, lacks: !canFetchCondaTools && "Linux or macOS" },
+  terraform: { tools: terraformTools, workers: cores, lacks: !canFetchCondaTools && "Linux or macOS" },
   e2e: {
     tools: [...terraformTools, "software", "traefik"],
     workers: whileWaiting,
@@ -41,27 +41,39 @@ runMain(async () => {
   if (wanted.length === 0) throw new Error(`No test matches ${args.join(" ")}`);
 
   const possible = wanted.filter((name) => !tiers[name].lacks);
-  // The isolated tiers share one run, so that no core idles while the last file of the first one ends.
-  const runs = [possible.filter((name) => name === "unit"), possible.filter((name) => name !== "unit")];
-  const steps = runs
-    .filter((names) => names.length > 0)
-    .map((names) => ({ name: names.join(" and "), run: () => runTiers(names, args) }));
-  if (wanted.includes("unit") && args.length === 0 && canFetchCondaTools) {
-    steps.unshift(...pythonSuites.map((suite) => ({ name: suite.name, run: () => runPythonTests(suite) })));
-  }
+  const isolated = possible.filter((name) => name !== "unit");
+  const withPython = possible.includes("unit") && args.length === 0 && canFetchCondaTools;
+  const statuses: Record<string, number> = {};
 
-  const failed: string[] = [];
-  for (const { name, run } of steps) {
-    console.error(`\n== ${name} tests`);
-    const status = await run();
+  // Downloads and the Python tests mostly wait, so they go on beside the unit tier.
+  if (withPython) await fetchTools(["python"]);
+  const fetched = fetchTools(isolated.flatMap((name) => tiers[name].tools));
+  const python = (withPython ? pythonSuites : []).map((suite) => ({ name: suite.name, result: runPythonTests(suite) }));
+  const background = Promise.allSettled([fetched, ...python.map(({ result }) => result)]);
+  if (possible.includes("unit")) statuses.unit = await runTiers(["unit"], args);
+  await background;
+  if (statuses.unit >= interrupted) return statuses.unit;
+
+  for (const { name, result } of python) {
+    const { status, output } = await result;
+    console.error(`\n== ${name} tests\n${output.trimEnd()}`);
     if (status >= interrupted) return status;
-    if (status !== 0) failed.push(name);
+    statuses[name] = status;
   }
 
+  await fetched;
+  // The isolated tiers share one run, so that no core idles while the last file of the first one ends.
+  if (isolated.length > 0) {
+    const status = await runTiers(isolated, args);
+    if (status >= interrupted) return status;
+    statuses[isolated.join(" and ")] = status;
+  }
+
+  const failed = Object.keys(statuses).filter((name) => statuses[name] !== 0);
   const gaps = gapsIn(wanted);
   for (const gap of gaps) console.error(`Left out: ${gap}.`);
   if (failed.length > 0) console.error(`Failed: ${failed.join(", ")} tests.`);
-  const ranTooLittle = gaps.length > 0 && (Boolean(process.env.CI) || steps.length === 0);
+  const ranTooLittle = gaps.length > 0 && (Boolean(process.env.CI) || possible.length === 0);
   return failed.length > 0 || ranTooLittle ? 1 : 0;
 });
 
@@ -75,8 +87,8 @@ async function tiersWithTests(args: string[]): Promise<string[]> {
 }
 
 async function runTiers(names: string[], args: string[]): Promise<number> {
+  console.error(`\n== ${names.join(" and ")} tests`);
   const workers = Math.max(...names.map((name) => tiers[name].workers));
-  await fetchTools(names.flatMap((name) => tiers[name].tools));
   const choosesWorkers = args.some((arg) => /^(-i|-w|--runInBand|--maxWorkers)/.test(arg));
   const options = ["--selectProjects", ...names, ...(choosesWorkers ? [] : [`--maxWorkers=${workers}`])];
   // The isolation's temporary folder does not last, and jest's cache should.
@@ -84,9 +96,8 @@ async function runTiers(names: string[], args: string[]): Promise<number> {
   return (names.includes("unit") ? runAttached : runIsolated)(jest[0], [jest[1], ...options, cache, ...args]);
 }
 
-async function runPythonTests({ sources, tests }: (typeof pythonSuites)[number]): Promise<number> {
-  await fetchTools(["python"]);
-  return runAttached(toolProgram("python", "python3"), ["-B", "-m", "unittest", "discover", "-s", tests], {
+function runPythonTests({ sources, tests }: (typeof pythonSuites)[number]): Promise<RunResult> {
+  return run(toolProgram("python", "python3"), ["-B", "-m", "unittest", "discover", "-s", tests], {
     env: { ...process.env, PYTHONPATH: sources.map((source) => join(repositoryRoot, source)).join(delimiter) },
   });
 }

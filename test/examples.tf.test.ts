@@ -1,7 +1,6 @@
 import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { Sandbox } from "./sandbox";
-import { output } from "./sandbox/tools";
 import { Workspace } from "./support/workspace";
 
 const root = join(__dirname, "..");
@@ -12,6 +11,16 @@ beforeAll(async () => {
   sandbox = await Sandbox.start({ machines: false, googleProvider: 6 });
 });
 afterAll(() => sandbox.stop());
+
+/** Runs an example's program here, as a process of its own would take longer than the plan. */
+function synthesize(example: string, variables: NodeJS.ProcessEnv): void {
+  const env = jest.replaceProperty(process, "env", { ...sandbox.env, ...variables });
+  try {
+    jest.isolateModules(() => jest.requireActual(join(root, "examples", example, "main.ts")));
+  } finally {
+    env.restore();
+  }
+}
 
 /** What a plan would create, by address. */
 async function planned(workspace: Workspace, example: string) {
@@ -49,8 +58,7 @@ test.each(examples)("%s plans the same from JSON as from HCL", async (example) =
   for (const file of ["cdk.tf.json", "cdk.tf"]) {
     const workspace = new Workspace(sandbox);
     const outdir = join(workspace.directory, "out");
-    const env = { ...sandbox.env, CDKTF_OUTDIR: outdir, SYNTH_HCL_OUTPUT: String(file === "cdk.tf") };
-    await output(process.execPath, ["--import", "tsx", `examples/${example}/main.ts`], { cwd: root, env });
+    synthesize(example, { CDKTF_OUTDIR: outdir, SYNTH_HCL_OUTPUT: String(file === "cdk.tf") });
     const [stack] = readdirSync(join(outdir, "stacks"));
     // The backend would put state beside the example.
     const text = readFileSync(join(outdir, "stacks", stack, file), "utf8").replaceAll(root, workspace.directory);

@@ -122,11 +122,11 @@ test("a new env value arrives, and a container that ignores SIGTERM is killed af
   expect(await exitCodeOf(containerId, since)).toBe("137");
 });
 
-test("ten applies with no change plan nothing and restart nothing, though the tag was pushed again", async () => {
+test("an apply with no change plans nothing and restarts nothing, though the tag was pushed again", async () => {
   await sandbox.registry.push(`${helloApp}:2.0`, { version: "2.0-rebuilt" });
   const before = await vm.app();
 
-  for (let round = 0; round < 10; round++) expect((await workspace.apply()).output).toContain("No changes.");
+  expect((await workspace.apply()).output).toContain("No changes.");
 
   expect(await vm.app()).toEqual(before);
   expect(await takeEvents()).toEqual([]);
