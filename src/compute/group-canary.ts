@@ -44,8 +44,9 @@ export function isCanaryGiven(scope: Construct, { given }: GroupReading): Value 
 /** A canary whose container has been made the group's is no canary any more. */
 export function differsFromGroup(scope: Construct, { input }: GroupReading, isGiven: Value, declared: Declared): Value {
   if (!declared.canary) return false;
-  if (isGiven instanceof Expression)
+  if (isGiven instanceof Expression) {
     return when(isGiven, not(equals(declared.canary.revision, declared.revision)), false);
+  }
   // A construct's blocks have to be known at synth.
   const written = (container: Value<ContainerSpec>): string => oneLine(canonicalSpec(container), tokenPrinter(scope));
   return written(get(input.canary, "container")) !== written(input.container);
