@@ -98,11 +98,22 @@ class RepairTest(MemberTest):
         self.until(lambda: self.statuses)
         self.assertTrue(all(each.keep_until > time.monotonic() + 600 for each in self.statuses))
 
-    def test_a_member_that_rolled_back_in_place_does_not_pass_for_the_new_revision(self):
+    def test_a_member_whose_change_in_place_fails_stays_in_service_with_its_old_revision(self):
         self.join(app("app:1"))
+        self.restart_agent()
         self.join(app("app:2", {"EXIT": "1"}))
-        self.assertEqual((self.docker.running(), self.status.keep_until), (["app1"], 0))
+        self.assertTrue(all(each.keep_until > time.monotonic() + 600 for each in self.statuses))
+        self.assertEqual({each.is_healthy for each in self.statuses if each.message.startswith("Pulling")}, {True})
+        self.until(lambda: self.status.is_healthy)
+        self.assertEqual((self.docker.running(), self.status.state), (["app1"], "failed"))
         self.assertFalse(self.status.is_retrying)
+
+    def test_a_member_that_was_restarted_for_a_broken_revision_does_not_pass_with_its_old_one(self):
+        self.join(app("app:1"))
+        self.reboot()
+        self.join(app("app:2", {"EXIT": "1"}))
+        self.assertEqual(self.docker.running(), ["app1"])
+        self.assertEqual({(each.is_healthy, each.keep_until) for each in self.statuses}, {(False, 0)})
 
 
 class FirstRevisionTest(MemberTest):

@@ -43,17 +43,25 @@ class Boot:
         # What has happened since the declaration with this key came, for the apply to show.
         self._warnings_key = ""
         self.warnings: list[str] = []
+        # Whether the good revision has been the declared one in this boot, so that any other has come in place.
+        self.was_up_to_date = False
         with contextlib.suppress(ValueError, KeyError, TypeError):
             saved = read_json(self._path)
             self.attempts, self._runs = int(saved["attempts"]), dict(saved["runs"])
             self._job_ends = {fingerprint: JobEnd(**end) for fingerprint, end in saved["jobEnds"].items()}
             self._unsettled = set(saved["unsettled"])
             self._warnings_key, self.warnings = saved["warningsKey"], list(saved["warnings"])
+            self.was_up_to_date = bool(saved.get("wasUpToDate", True))  # Earlier agents did not record it.
 
     def begin_attempt(self) -> Attempt:
         self.attempts += 1
         self._save()
         return Attempt(self.attempts, int(time.time()))
+
+    def note_up_to_date(self) -> None:
+        if not self.was_up_to_date:
+            self.was_up_to_date = True
+            self._save()
 
     def note_running(self, container: str, epoch: str) -> None:
         self._runs[container] = epoch
@@ -120,6 +128,7 @@ class Boot:
             "unsettled": sorted(self._unsettled),
             "warningsKey": self._warnings_key,
             "warnings": self.warnings,
+            "wasUpToDate": self.was_up_to_date,
         }
         content = json.dumps(document).encode()
         if content != self._written:

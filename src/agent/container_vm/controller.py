@@ -127,9 +127,12 @@ class Controller:
         self._note_attachments()
         if self._state.failed and any(map(os.path.exists, self._state.failed_without)):
             self._forget_failure()
+        declaration, good = self._wanted.declaration, self._state.good
+        if declaration and good and declaration.key == good.key:
+            self._services.boot.note_up_to_date()
         if not self._target():
             self.serving.resume()
-        self.serving.tend(self._wanted.declaration, waiter)
+        self.serving.tend(declaration, waiter)
 
     def _note_attachments(self) -> None:
         attachments, now = disks.attachments(), time.monotonic()
@@ -232,6 +235,6 @@ class Controller:
     def _keep_until(self) -> float:
         """A revision that has never settled here gets no time, which is what stalls its rollout."""
         good = self._state.good
-        if not good or (self._wanted.declaration and not reporting.is_to_serve(self._state, self._wanted)):
+        if not good or (self._wanted.declaration and not reporting.is_to_serve(self._services, self._wanted)):
             return 0
         return self._repair.keep_until(good, self.serving.condition.state in ("running", "completed"))

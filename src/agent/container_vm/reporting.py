@@ -42,7 +42,7 @@ def status_of(services: Services, serving: Serving, wanted: Wanted, candidate: C
         failure = serving.failure
 
     status = in_service(services, serving, wanted, candidate.attempt if candidate else serving.attempt)
-    status = replace(status, is_healthy=serving.is_healthy and is_to_serve(state, wanted), is_retrying=is_retrying)
+    status = replace(status, is_healthy=serving.is_healthy and is_to_serve(services, wanted), is_retrying=is_retrying)
     if failure and serving.is_coming_back:  # An apply that ends red finds the good revision serving.
         return replace(status, phase="undoing", message=f"{failure.message} Bringing the last good revision back.")
     if failure:
@@ -60,10 +60,16 @@ def status_of(services: Services, serving: Serving, wanted: Wanted, candidate: C
     return replace(status, state=condition.state, phase=phase, message=condition.message, logs=logs)
 
 
-def is_to_serve(state: State, wanted: Wanted) -> bool:
-    """Whether the good revision is the one that should serve now. With overlap, it is whatever the candidate does."""
-    declaration = wanted.declaration
-    return bool(declaration and state.good and (declaration.key == state.good.key or declaration.options.overlap))
+def is_to_serve(services: Services, wanted: Wanted) -> bool:
+    """Whether the good revision is the one that should serve now, whatever a candidate does.
+
+    A change in place may reach all of a group's VMs at once, so each stays in service. A VM that was restarted for a
+    change does not pass with its old revision, which stalls the rollout.
+    """
+    declaration, good = wanted.declaration, services.state.good
+    if not declaration or not good:
+        return False
+    return declaration.key == good.key or declaration.options.overlap or services.boot.was_up_to_date
 
 
 def keeps_trying(state: State, wanted: Wanted) -> bool:
