@@ -9,16 +9,20 @@
 
 most_updated=0
 progress_at=0 # When one more VM was last ready.
+made_before=0
+made_at=0 # When one more VM last came up, ready or not.
 
 poll_group() {
   read_manager && list_members || return
   check_reports
   survey_members
   say_progress
-  if [ "$updated" -gt "$most_updated" ]; then
-    most_updated=$updated progress_at=$waited
+  [ "$updated" -le "$most_updated" ] || most_updated=$updated progress_at=$waited
+  if [ "$made" -gt "$made_before" ]; then
+    made_at=$waited
     rm -f "$work/since-creation"
   fi
+  made_before=$made
   if [ "$manager_is_done" = true ] && [ "$updated" -eq "$members" ] && [ "$updated" -ge "$size" ]; then
     # A VM that was confirmed early may have crashed since, so all are read once more.
     : "${last_round:=$polls}"

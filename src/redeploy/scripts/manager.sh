@@ -27,6 +27,7 @@ read_manager() {
   health_check=$(json_value "$reply" autoHealingPolicies.0.healthCheck)
   initial_delay=$(json_value "$reply" autoHealingPolicies.0.initialDelaySec)
   is_number "$initial_delay" || initial_delay=0
+  action_on_failure=$(json_value "$reply" instanceLifecyclePolicy.defaultActionOnFailure)
   update_type=$(json_value "$reply" updatePolicy.type)
   minimal_action=$(json_value "$reply" updatePolicy.minimalAction)
   replacement=$(json_value "$reply" updatePolicy.replacementMethod)
@@ -87,8 +88,8 @@ check_manager_errors() {
     "$work/members" "$work/rows" | sort | tail -n 1 >"$work/newest-error"
   read -r error_time error_template error_instance error_code error_message <"$work/newest-error" || return
   error_time=$(printf '%s\n' "$error_time" | unix_time)
-  # An error from before the last progress has been overcome.
-  if is_number "$error_time" && [ "$error_time" -gt $((began + progress_at)) ] && use_target "$error_template"; then
+  # An error from before the last VM came up has been overcome.
+  if is_number "$error_time" && [ "$error_time" -gt $((began + made_at)) ] && use_target "$error_template"; then
     note_creation_trouble "$error_instance ($error_code)" "$error_message"
   fi
 }

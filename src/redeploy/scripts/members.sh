@@ -9,6 +9,7 @@ HEALTH_MARGIN_SECONDS=30 # On top of the group's initial delay, after which auto
 MONITORING_SECONDS=600   # Google may take this long to begin probing, and a VM's health is UNKNOWN until then.
 
 members=0
+made=0
 updated=0
 canaries=0
 last_round= # The poll since which the group has looked done. Empty while it does not.
@@ -111,13 +112,14 @@ note_trouble() {
   ! has_lasted "$1" "$PATIENCE_SECONDS" || fail_rollout "$3" "That has lasted $PATIENCE_SECONDS s."
 }
 
-# Counts $members, the $updated ones, and the $canaries among those.
+# Counts $members, those $made from a target template, the $updated ones, and the $canaries among those.
 # Ends the script over one that cannot be made, stays unhealthy, or will never be updated.
 survey_members() {
-  members=0 updated=0 canaries=0
+  members=0 made=0 updated=0 canaries=0
   : >"$work/laggards"
   while read_member; do
     members=$((members + 1))
+    ! is_new_and_up || made=$((made + 1))
     if is_new_and_up && is_healthy; then
       rm -f "$work/since-health-$member" "$work/since-unknown-$member"
       if [ "$member_action" = NONE ] && is_confirmed 0; then
@@ -125,6 +127,8 @@ survey_members() {
         [ "$template" != "$canary_template" ] || canaries=$((canaries + 1))
         continue
       fi
+    elif is_new_and_up && [ "$action_on_failure" = DO_NOTHING ] && ! is_confirmed 0; then
+      : # Google leaves it all the time that it needs, and its agent reports a failure.
     elif is_new_and_up && [ "$member_health" = UNKNOWN ]; then
       ! has_lasted "unknown-$member" $((initial_delay + MONITORING_SECONDS)) || fail_unhealthy
     elif is_new_and_up; then

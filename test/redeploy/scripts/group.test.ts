@@ -253,6 +253,17 @@ describe("failure", () => {
     expect(run).toMatchObject({ code: 1, polls: 3, output: expect.stringContaining("b is still UNKNOWN") });
   });
 
+  test("with autohealing off, the initial delay runs only once the agent says that the revision holds", async () => {
+    const run = await runGroup({
+      env: { CONTAINER_VM_TIMEOUT_SECONDS: "9000" },
+      secondsPerPoll: 400,
+      manager: () => ({ instanceLifecyclePolicy: { defaultActionOnFailure: "DO_NOTHING" } }),
+      members: () => [verifying("b")],
+      report: (_name, { poll }) => (poll < 3 ? { state: "deploying", running: "" } : {}),
+    });
+    expect(run).toMatchObject({ code: 1, polls: 4, output: expect.stringContaining("b is still TIMEOUT") });
+  });
+
   test("an agent that never reports", async () => {
     const run = await runGroup({ secondsPerPoll: 300, members: () => [verifying("b")], report: () => undefined });
     expect(run).toMatchObject({ code: 1, polls: 1, output: expect.stringContaining("The agent on b never reported") });
@@ -272,8 +283,8 @@ describe("failure", () => {
     expect(run).toMatchObject({ code: 1, polls: 6, output: expect.stringMatching(STAYS) });
   });
 
-  test("a stockout is forgotten once the group has made another VM", async () => {
-    const members = (poll: number) => [poll ? member("c") : old("c"), poll < 7 ? old("a") : member("a")];
+  test("a stockout is forgotten once the group has made another VM, however long that takes to start", async () => {
+    const members = (poll: number) => [poll === 0 ? old("a") : poll < 7 ? verifying("c") : member("c")];
     const run = await runGroup({ secondsPerPoll: 15, members, errors: () => [error(START + 1)] });
     expect(run).toMatchObject({ code: 0, output: expect.stringContaining("cannot create b") });
   });
