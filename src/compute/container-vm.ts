@@ -159,10 +159,10 @@ export class ContainerVm extends Construct {
       {
         comment:
           "The image is ignored, so that a new COS release changes nothing. What should replace the VM is hashed\n" +
-          "into the boot disk's device name instead.",
+          "into the boot disk's device name instead. So are local SSDs, which some machine types bring unasked.",
         provider,
         dependsOn: [...machine.grants, ...dependsOn],
-        lifecycle: { ignoreChanges: ["boot_disk[0].initialize_params[0].image"] },
+        lifecycle: { ignoreChanges: ["boot_disk[0].initialize_params[0].image", "scratch_disk"] },
       },
     );
     const wait = { enabled: input.waitForDeploy, timing, provider, dependsOn: [instance.element] };
@@ -226,7 +226,7 @@ function checkVm(checks: Checks, reading: Reading<Described<ContainerVmProps>>, 
   checks.warn(
     "adopted_vm_may_stop",
     and(isSet(input.bootDeviceName), isNull(input.allowStoppingForUpdate)),
-    say`<bootDeviceName> adopts a VM, which Terraform stops if its machine type, account, scopes, network or Shielded VM switches differ from these, as the defaults often do; set <allowStoppingForUpdate> to false to forbid that, or to true to accept it`,
+    say`<bootDeviceName> adopts a VM, which Terraform stops if its machine type, account, scopes, network or Shielded VM switches differ from these, as the defaults often do, and a stop changes an ephemeral IP; set <allowStoppingForUpdate> to false to forbid that, or to true to accept it`,
   );
   warnOfIpv4Only(checks, reading, input.overlap);
   // A VM with no external IP is reached some other way, as through a load balancer, so nothing is said of it.

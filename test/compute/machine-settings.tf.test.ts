@@ -68,6 +68,8 @@ function use(changes: Changes = {}): Workspace {
     full: { ...everything(), hostname: "web.example.com" },
     sealed: CONFIDENTIAL,
     l4: { machineType: "g2-standard-4" },
+    bundled: { machineType: "c3-standard-4-lssd" },
+    scratch: { machineType: "n2-standard-2", localSsds: 1 },
     old: { subnetwork: "internal", kmsKey: KEY },
     newest: { machineType: "n4-standard-2", onHostMaintenance: HostMaintenance.TERMINATE },
   };
@@ -225,9 +227,10 @@ describe.each(FACES)("with %s", (face) => {
   });
 });
 
-test("both faces give one revision, and a second plan is empty", async () => {
+test("both faces give one revision, and a second plan is empty, even with a local SSD that came unasked", async () => {
   const [first, second] = FACES.map((face) => sandbox.google.metadata(`full-${face}`)["container-vm-revision"]);
   expect(first).toBe(second);
+  expect(instance("bundled-modules").disks).toMatchObject([{ boot: true }, { type: "SCRATCH" }]);
   expect((await workspace.plan()).changes).toEqual({});
 });
 
@@ -262,6 +265,7 @@ describe("a later apply", () => {
       newest: { machineType: "n2-standard-2", bootDiskType: "pd-balanced" },
       sealed: { confidential: undefined },
       full: { gpu: undefined },
+      scratch: { localSsds: 2 },
       l4: { machineType: "g2-standard-8", allowStoppingForUpdate: false },
     }).tryApply());
   });
@@ -285,6 +289,10 @@ describe("a later apply", () => {
     test("takes away GPUs and confidential computing, which the provider alone would keep", () => {
       expect(now("full").guestAccelerators).toEqual([]);
       expect(now("sealed").confidentialInstanceConfig).toBeUndefined();
+    });
+
+    test("replaces a VM that is given another local SSD", () => {
+      expect(now("scratch").disks).toMatchObject([{ boot: true }, { type: "SCRATCH" }, { type: "SCRATCH" }]);
     });
 
     test("does not stop a VM that forbids it", () => {

@@ -48,7 +48,7 @@ const GPU_SHAPE: ShapeOf<Gpu> = {
       default: "default",
       rule: pattern(
         /^(default|latest|R\d+|\d+(\.\d+){1,2})$/,
-        'use "default", "latest", a branch such as "R580", or a version as text',
+        'use "default", "latest", a branch such as "R580", or a version such as "580.65.06"',
       ),
     },
   },

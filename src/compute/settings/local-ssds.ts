@@ -11,7 +11,7 @@ import { type MachineInput, machineSetting } from "./setting";
 export interface LocalSsdOptions {
   /**
    * How many local SSDs the VM has. A volume mounts one as the disk `local-ssd-0`, `local-ssd-1` and so on. Their data
-   * is lost when the VM stops. For a machine type that comes with some, give their number.
+   * is lost when the VM stops. To mount those that come with a machine type, give their number.
    * @default 0
    */
   readonly localSsds?: number;
@@ -32,7 +32,7 @@ export function localSsdNames(input: MachineInput): Value {
   return mapToList(range(input.localSsds), "index", (index) => text`local-ssd-${index}`);
 }
 
-/** It is fixed, but the provider takes another size for a change. */
+/** The series fixes it. */
 function sizeGb(input: MachineInput): Value {
   return when(matches(input.machineType, /^z3-/), 3000, 375);
 }
@@ -71,6 +71,6 @@ export const LOCAL_SSDS = machineSetting(FIELDS, {
       diskSizeGb: sizeGb(input),
     })),
   }),
-  // Google does not change the machine type of a VM that has any.
-  replacesVm: (input) => when(exceeds(input.localSsds, 0), text` ${input.machineType}`, ""),
+  // The instance ignores changes to them, and Google does not change the machine type of a VM that has any.
+  replacesVm: ({ localSsds, machineType }) => when(exceeds(localSsds, 0), text` ${localSsds} ${machineType}`, ""),
 });

@@ -14,6 +14,7 @@ const MACHINE_TYPES = [
     [2, 4, 8].map((cpus) => `${series}-standard-${cpus}`),
   ),
   ...["c3", "g2"].flatMap((series) => [4, 8].map((cpus) => `${series}-standard-${cpus}`)),
+  "c3-standard-4-lssd",
   ...[2, 4, 8].flatMap((cpus) => [`e2-highmem-${cpus}`, `e2-highcpu-${cpus}`]),
 ];
 

@@ -10,7 +10,7 @@ import { metadataField, schedulingField, serviceAccountsField, tagsField } from 
 import { pathOf, placeOf } from "./links";
 import { checkNetworks, ipv6Fields, type Networks } from "./networks";
 import { policyLinks } from "./resource-policies";
-import { acceleratorsOf, checkDiskType, checkHardware, defaultDiskType, isLocalSsd } from "./series";
+import { acceleratorsOf, checkDiskType, checkHardware, defaultDiskType, disksOf, isLocalSsd } from "./series";
 
 const SHUTDOWN_SECONDS = 120;
 const PREEMPTION_SECONDS = 30;
@@ -31,6 +31,7 @@ export class Instances {
     store.checkAvailable(`${zone}/instances`, fields.name);
     if (!fields.disks?.[0]?.boot) throw invalidField("resource.disks", "", "The first disk must be a boot disk.");
     if (!fields.networkInterfaces?.length) throw badRequest("At least one network interface is required.");
+    fields = { ...fields, disks: disksOf(fields) };
 
     const wanted: (Json | undefined)[] = fields.disks.map((entry: Json, index: number) => {
       if (isLocalSsd(entry)) return undefined;

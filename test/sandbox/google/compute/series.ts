@@ -41,6 +41,14 @@ export function acceleratorsOf({ machineType, guestAccelerators }: Json): Json[]
   return builtInGpu ? [{ acceleratorType: builtInGpu, acceleratorCount: 1 }] : [];
 }
 
+/** A machine type that comes with a local SSD gets it unasked. */
+export function disksOf({ machineType, disks }: Json): Json[] {
+  const bundled = { type: "SCRATCH", interface: "NVME", deviceName: "local-ssd-0", autoDelete: true };
+  return comesWithLocalSsd(machineType) && !disks.some(isLocalSsd) ? [...disks, bundled] : disks;
+}
+
+const comesWithLocalSsd = (machineType: string): boolean => machineType.endsWith("-lssd");
+
 export function checkDiskType(machineType: string, diskType: string): void {
   if (!seriesOf(machineType).diskTypes.includes(nameOf(diskType))) {
     throw badRequest(`${nameOf(diskType)} disk type cannot be used by ${nameOf(machineType)} machine type.`);
@@ -74,7 +82,9 @@ export function checkHardware(instance: Json): void {
   }
 
   if (!disks.some(isLocalSsd)) return;
-  if (!series.localSsds) throw badRequest(`[${nameOf(machineType)}, local-ssd] features are not compatible.`);
+  if (!series.localSsds && !comesWithLocalSsd(machineType)) {
+    throw badRequest(`[${nameOf(machineType)}, local-ssd] features are not compatible.`);
+  }
   const stopsItself = scheduling.maxRunDuration && scheduling.instanceTerminationAction === "STOP";
   if (stopsItself && !scheduling.onInstanceStopAction?.discardLocalSsd) {
     throw invalidField("resource.scheduling.onInstanceStopAction", "", "A VM with Local SSD must discard it to stop.");
