@@ -1,6 +1,16 @@
 # Generated from the constructs by `npm run generate`. Do not edit.
 
 locals {
+  member_stop_seconds = (
+    var.health_port != null
+    ? nonsensitive(sensitive(
+      coalesce(var.drain_seconds, 0) + sum(
+        concat([0], [for each in local.each_container : try(coalesce(tonumber(each.stop_grace_period_seconds)), 10)]),
+      ),
+    ))
+    : 0
+  )
+
   locked_images = try(
     {
       for image, digest in jsondecode(trimprefix(file(var.image_lock_file), "\ufeff")).images :
@@ -524,7 +534,7 @@ locals {
     })
     "container-vm-sensitive"     = local.sensitive_fields
     "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
-    "container-vm-agent-version" = "ec102bab33ce"
+    "container-vm-agent-version" = "117450a7e648"
     "user-data" = sensitive(
       join("", [
         "Content-Type: multipart/mixed; boundary=\"container-vm-boundary\"\nMIME-Version: 1.0\n\n",

@@ -693,7 +693,7 @@ locals {
     ],
     [
       for path, gpu in local.each_gpu :
-      "${path}.driver_version ${jsonencode(gpu.driver_version)} is not valid; use \"default\", \"latest\", a branch such as \"R580\", or a version as text"
+      "${path}.driver_version ${jsonencode(gpu.driver_version)} is not valid; use \"default\", \"latest\", a branch such as \"R580\", or a version such as \"580.65.06\""
       if gpu.driver_version != null && !can(regex("^(default|latest|R\\d+|\\d+(\\.\\d+){1,2})$", gpu.driver_version))
     ],
     [
@@ -2670,7 +2670,7 @@ locals {
       name => floor(length(trimsuffix(trimsuffix(base64encode(value), "="), "=")) * 3 / 4)
       if value != null && name != "container-vm-agent"
     },
-    var.runtime == "konlet" ? {} : { "container-vm-agent" = 73280 },
+    var.runtime == "konlet" ? {} : { "container-vm-agent" = 73385 },
   )
 
   # What is wrong by each rule. They are kept apart, so that a value that is unknown at plan puts off only its own.
@@ -2702,7 +2702,7 @@ locals {
       name => floor(length(trimsuffix(trimsuffix(base64encode(value), "="), "=")) * 3 / 4)
       if value != null && name != "container-vm-agent"
     },
-    var.runtime == "konlet" ? {} : { "container-vm-agent" = 73280 },
+    var.runtime == "konlet" ? {} : { "container-vm-agent" = 73385 },
   )
 
   # What is wrong by each rule. They are kept apart, so that a value that is unknown at plan puts off only its own.

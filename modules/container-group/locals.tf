@@ -86,7 +86,9 @@ locals {
         ],
         [
           for each in { for path, each in local.each_container : path => each if !can(regex("^canary\\.", path)) } :
-          try(each.health_check != null, false) ? try(coalesce(tonumber(each.health_check.startup_seconds)), 60) : 0
+          try(each.health_check != null && try(tobool(each.health_check.none), null) == null, false)
+          ? try(coalesce(tonumber(each.health_check.startup_seconds)), 60)
+          : 0
         ],
         [
           max(0, [
@@ -104,7 +106,9 @@ locals {
         ],
         [
           for each in { for path, each in local.each_container : path => each if can(regex("^canary\\.", path)) } :
-          try(each.health_check != null, false) ? try(coalesce(tonumber(each.health_check.startup_seconds)), 60) : 0
+          try(each.health_check != null && try(tobool(each.health_check.none), null) == null, false)
+          ? try(coalesce(tonumber(each.health_check.startup_seconds)), 60)
+          : 0
         ],
         [
           max(0, [
@@ -722,7 +726,7 @@ locals {
     })
     "container-vm-sensitive"     = local.sensitive_fields
     "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
-    "container-vm-agent-version" = "ec102bab33ce"
+    "container-vm-agent-version" = "117450a7e648"
     "user-data" = sensitive(
       join("", [
         "Content-Type: multipart/mixed; boundary=\"container-vm-boundary\"\nMIME-Version: 1.0\n\n",
@@ -1310,7 +1314,7 @@ locals {
     })
     "container-vm-sensitive"     = local.canary_sensitive_fields
     "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
-    "container-vm-agent-version" = "ec102bab33ce"
+    "container-vm-agent-version" = "117450a7e648"
     "user-data" = sensitive(
       join("", [
         "Content-Type: multipart/mixed; boundary=\"container-vm-boundary\"\nMIME-Version: 1.0\n\n",

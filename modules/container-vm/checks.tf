@@ -1656,7 +1656,7 @@ locals {
     ],
     [
       for path, gpu in local.each_gpu :
-      "${path}.driver_version ${jsonencode(gpu.driver_version)} is not valid; use \"default\", \"latest\", a branch such as \"R580\", or a version as text"
+      "${path}.driver_version ${jsonencode(gpu.driver_version)} is not valid; use \"default\", \"latest\", a branch such as \"R580\", or a version such as \"580.65.06\""
       if gpu.driver_version != null && !can(regex("^(default|latest|R\\d+|\\d+(\\.\\d+){1,2})$", gpu.driver_version))
     ],
     var.redeploy == "replace" && var.boot_device_name != null
@@ -2232,7 +2232,7 @@ locals {
       name => floor(length(trimsuffix(trimsuffix(base64encode(value), "="), "=")) * 3 / 4)
       if value != null && name != "container-vm-agent"
     },
-    var.runtime == "konlet" ? {} : { "container-vm-agent" = 73280 },
+    var.runtime == "konlet" ? {} : { "container-vm-agent" = 73385 },
   )
 
   # What is wrong by each rule. They are kept apart, so that a value that is unknown at plan puts off only its own.
@@ -2317,7 +2317,7 @@ locals {
 check "adopted_vm_may_stop" {
   assert {
     condition     = var.boot_device_name == null || var.allow_stopping_for_update != null
-    error_message = "boot_device_name adopts a VM, which Terraform stops if its machine type, account, scopes, network or Shielded VM switches differ from these, as the defaults often do; set allow_stopping_for_update to false to forbid that, or to true to accept it"
+    error_message = "boot_device_name adopts a VM, which Terraform stops if its machine type, account, scopes, network or Shielded VM switches differ from these, as the defaults often do, and a stop changes an ephemeral IP; set allow_stopping_for_update to false to forbid that, or to true to accept it"
   }
 }
 

@@ -7,7 +7,9 @@ locals {
       [for task in local.each_task : try(coalesce(tonumber(task.timeout_seconds)), 300)],
       [
         for each in local.each_container :
-        try(each.health_check != null, false) ? try(coalesce(tonumber(each.health_check.startup_seconds)), 60) : 0
+        try(each.health_check != null && try(tobool(each.health_check.none), null) == null, false)
+        ? try(coalesce(tonumber(each.health_check.startup_seconds)), 60)
+        : 0
       ],
       [max(0, [for each in local.each_container : try(coalesce(tonumber(each.settle_seconds)), 5)]...)],
     ])),
@@ -559,7 +561,7 @@ locals {
     })
     "container-vm-sensitive"     = local.sensitive_fields
     "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
-    "container-vm-agent-version" = "ec102bab33ce"
+    "container-vm-agent-version" = "117450a7e648"
     "user-data" = sensitive(
       join("", [
         "Content-Type: multipart/mixed; boundary=\"container-vm-boundary\"\nMIME-Version: 1.0\n\n",
@@ -636,7 +638,7 @@ locals {
     : var.boot_image
   )
 
-  settings_that_replace = "${var.reservation_affinity != null || var.specific_reservation != null ? " reservation" : ""}${var.local_ssds > 0 ? " ${var.machine_type}" : ""}${nonsensitive(sensitive(var.kms_key != null)) ? " key" : ""}${var.gpu != null ? " ${try(tostring(var.gpu.type), null) == null ? var.machine_type : try(tostring(var.gpu.type), null)} ${try(coalesce(tostring(var.gpu.driver_version)), "default")}" : ""}${var.confidential != null ? " ${var.confidential}" : ""}"
+  settings_that_replace = "${var.reservation_affinity != null || var.specific_reservation != null ? " reservation" : ""}${var.local_ssds > 0 ? " ${var.local_ssds} ${var.machine_type}" : ""}${nonsensitive(sensitive(var.kms_key != null)) ? " key" : ""}${var.gpu != null ? " ${try(tostring(var.gpu.type), null) == null ? var.machine_type : try(tostring(var.gpu.type), null)} ${try(coalesce(tostring(var.gpu.driver_version)), "default")}" : ""}${var.confidential != null ? " ${var.confidential}" : ""}"
 
   disks = {
     for device, disk in var.disks :

@@ -151,7 +151,7 @@ resource "google_compute_disk_resource_policy_attachment" "snapshot_schedule" {
 }
 
 # The image is ignored, so that a new COS release changes nothing. What should replace the VM is hashed
-# into the boot disk's device name instead.
+# into the boot disk's device name instead. So are local SSDs, which some machine types bring unasked.
 resource "google_compute_instance" "this" {
   name                      = var.name
   zone                      = var.zone
@@ -377,7 +377,7 @@ resource "google_compute_instance" "this" {
   }
 
   lifecycle {
-    ignore_changes = [boot_disk[0].initialize_params[0].image]
+    ignore_changes = [boot_disk[0].initialize_params[0].image, scratch_disk]
   }
 
   depends_on = [

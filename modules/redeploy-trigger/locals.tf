@@ -13,7 +13,7 @@ locals {
     {
       health_check = (
         try(each.healthCheck, null) != null
-        ? { startup_seconds = try(each.healthCheck.startupSeconds, null) }
+        ? { startup_seconds = try(each.healthCheck.startupSeconds, null), none = try(each.healthCheck.none, null) }
         : null
       )
       settle_seconds            = try(each.settleSeconds, null)
@@ -32,7 +32,9 @@ locals {
       [for task in local.tasks : try(coalesce(tonumber(task.timeout_seconds)), 300)],
       [
         for each in local.containers :
-        try(each.health_check != null, false) ? try(coalesce(tonumber(each.health_check.startup_seconds)), 60) : 0
+        try(each.health_check != null && try(tobool(each.health_check.none), null) == null, false)
+        ? try(coalesce(tonumber(each.health_check.startup_seconds)), 60)
+        : 0
       ],
       [max(0, [for each in local.containers : try(coalesce(tonumber(each.settle_seconds)), 5)]...)],
     ])),

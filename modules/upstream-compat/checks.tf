@@ -1954,7 +1954,7 @@ locals {
       name => floor(length(trimsuffix(trimsuffix(base64encode(value), "="), "=")) * 3 / 4)
       if value != null && name != "container-vm-agent"
     },
-    var.runtime == "konlet" ? {} : { "container-vm-agent" = 73280 },
+    var.runtime == "konlet" ? {} : { "container-vm-agent" = 73385 },
   )
 
   # What is wrong by each rule. They are kept apart, so that a value that is unknown at plan puts off only its own.
@@ -1985,6 +1985,13 @@ check "left_behind" {
   assert {
     condition     = local.left_behind_warning == ""
     error_message = local.left_behind_warning
+  }
+}
+
+check "shutdown_too_long" {
+  assert {
+    condition     = local.member_stop_seconds <= 120
+    error_message = "drain_seconds and the containers' stop_grace_period_seconds add up to ${local.member_stop_seconds} s, and Google gives this VM 120 s to shut down, so the longest get less; lower them"
   }
 }
 

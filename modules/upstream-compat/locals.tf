@@ -93,6 +93,16 @@ locals {
     restart_policy = local.restart_policy
   }
 
+  member_stop_seconds = (
+    var.health_port != null
+    ? nonsensitive(sensitive(
+      coalesce(var.drain_seconds, 0) + sum(
+        concat([0], [for each in local.each_container : try(coalesce(tonumber(each.stop_grace_period_seconds)), 10)]),
+      ),
+    ))
+    : 0
+  )
+
   checked_container = merge(local.converted, { health_check = var.health_check })
 
   # The main one first.
@@ -599,7 +609,7 @@ locals {
     })
     "container-vm-sensitive"     = local.sensitive_fields
     "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
-    "container-vm-agent-version" = "ec102bab33ce"
+    "container-vm-agent-version" = "117450a7e648"
     "user-data" = sensitive(
       join("", [
         "Content-Type: multipart/mixed; boundary=\"container-vm-boundary\"\nMIME-Version: 1.0\n\n",

@@ -6,7 +6,7 @@ import { readProps } from "../terraform/props";
 import type { Fields } from "../terraform/schema";
 import { DECLARATION_FIELDS, type DeclarationOptions } from "./declaration-options";
 import { declare, isKonlet } from "./declare";
-import { DRAIN_SECONDS, OWN_HEALTH_PORT, refuseForKonlet } from "./health-port";
+import { DRAIN_SECONDS, OWN_HEALTH_PORT, refuseForKonlet, warnOfOwnGroupsShutdown } from "./health-port";
 import { checkOverlap, OVERLAP_FIELDS, type OverlapOptions, overlapOptions } from "./overlap";
 
 export interface ContainerDeclarationProps extends DeclarationOptions, OverlapOptions {
@@ -42,6 +42,7 @@ export class ContainerDeclaration extends Construct {
     const { runtime, healthPort } = reading.input;
     refuseForKonlet(checks, isKonlet(runtime), { healthPort });
     checkOverlap(checks, reading, isSet(healthPort));
+    warnOfOwnGroupsShutdown(this, checks, reading.given, reading.input);
     const agentOptions = { healthPort, ...overlapOptions(reading.input) };
     const { metadata, revision } = declare(this, checks, reading, { agentOptions });
 

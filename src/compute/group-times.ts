@@ -7,16 +7,16 @@ import { warnOfShortWait } from "../redeploy/wait";
 import type { Checks } from "../terraform/checks";
 import { named } from "../terraform/elements";
 import type { Value } from "../terraform/expression";
-import { and, exceeds, isNull, isSet, orElse, plus, when } from "../terraform/logic";
+import { and, exceeds, isNull, isSet, orElse, plus } from "../terraform/logic";
 import type { Described } from "../terraform/meta-props";
 import type { Reading } from "../terraform/props";
 import type { ContainerGroupProps } from "./group-options";
+import { warnOfShortShutdown } from "./health-port";
 import { withGpuTime } from "./settings/gpu";
 
 const USUAL_INITIAL_DELAY_SECONDS = 300;
 const LONGEST_INITIAL_DELAY_SECONDS = 3600;
 const LEAST_BOOT_SECONDS = 30;
-const SHUTDOWN_SECONDS = { standard: 120, spot: 30 };
 
 export interface GroupTimes {
   readonly initialDelaySeconds: Value;
@@ -51,15 +51,6 @@ export function planTimes(
     say`${problem}, which is the most that it allows; lower <startupSeconds>, <settleSeconds> or the tasks' <timeoutSeconds>, or turn <autohealing> off`,
   );
   warnOfShortWait(checks, input, timing.startSeconds);
-  warnOfShortShutdown(checks, timing, input.spot);
+  warnOfShortShutdown(checks, timing.stopSeconds, input.spot);
   return { initialDelaySeconds: delay, defaultWaitSeconds: plus(GROUP_WAIT_SECONDS, longerStart) };
-}
-
-function warnOfShortShutdown(checks: Checks, { stopSeconds }: Timing, isSpot: Value): void {
-  const allowed = when(isSpot, SHUTDOWN_SECONDS.spot, SHUTDOWN_SECONDS.standard);
-  checks.warn(
-    "shutdown_too_long",
-    exceeds(stopSeconds, allowed),
-    checks.say`<drainSeconds> and the containers' <stopGracePeriodSeconds> add up to ${stopSeconds} s, and Google gives this VM ${allowed} s to shut down, so the longest get less; lower them`,
-  );
 }

@@ -1,9 +1,13 @@
 // The agent's answers to health checks, for a group.
+import type { Construct } from "constructs";
 import { PORT } from "../container/rules";
+import { timingOf } from "../container/timing";
 import type { Checks } from "../terraform/checks";
+import { named } from "../terraform/elements";
 import type { Value, ValueMap } from "../terraform/expression";
-import { and, isSet } from "../terraform/logic";
+import { and, exceeds, isSet, when } from "../terraform/logic";
 import { type ScalarField, wholeNumber } from "../terraform/schema";
+import type { Given } from "../terraform/shape-checks";
 
 /** 200 while the containers pass their checks. */
 export const READY_PATH = "/ready";
@@ -20,6 +24,28 @@ export const DRAIN_SECONDS: ScalarField = {
   rule: wholeNumber(0, 3600),
   description: `How long a VM that shuts down serves on while ${READY_PATH} answers 503. By default, not at all.`,
 };
+
+const SHUTDOWN_SECONDS = { standard: 120, spot: 30 };
+
+export function warnOfShortShutdown(checks: Checks, stopSeconds: Value, isSpot: Value = false): void {
+  const allowed = when(isSpot, SHUTDOWN_SECONDS.spot, SHUTDOWN_SECONDS.standard);
+  checks.warn(
+    "shutdown_too_long",
+    exceeds(stopSeconds, allowed),
+    checks.say`<drainSeconds> and the containers' <stopGracePeriodSeconds> add up to ${stopSeconds} s, and Google gives this VM ${allowed} s to shut down, so the longest get less; lower them`,
+  );
+}
+
+/** For a group of the user's own, of which only the health port tells. Whether it uses Spot VMs is not known. */
+export function warnOfOwnGroupsShutdown(
+  scope: Construct,
+  checks: Checks,
+  given: Given,
+  { healthPort, drainSeconds }: { healthPort: Value; drainSeconds: Value },
+): void {
+  const { stopSeconds } = timingOf(given, drainSeconds);
+  warnOfShortShutdown(checks, named(scope, "member_stop_seconds", when(isSet(healthPort), stopSeconds, 0)));
+}
 
 /** @param options props by name, each null unless given */
 export function refuseForKonlet(checks: Checks, isKonlet: Value, options: ValueMap): void {

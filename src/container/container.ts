@@ -266,7 +266,7 @@ export interface DeployTask {
    */
   readonly volumes?: Volume[];
   /**
-   * How long it may run before the deploy fails. `waitTimeoutSeconds` must cover it too.
+   * How long it may run before the deploy fails. The default wait grows with it.
    * @default 300
    */
   readonly timeoutSeconds?: number;

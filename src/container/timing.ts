@@ -3,7 +3,7 @@ import type { Construct } from "constructs";
 import { attribute, flatten, get, mapToList } from "../terraform/collections";
 import { named } from "../terraform/elements";
 import { call, computable, type Value } from "../terraform/expression";
-import { attempt, isSet, minus, orElse, plus, revealed, when } from "../terraform/logic";
+import { and, attempt, isNull, isSet, minus, orElse, plus, revealed, when } from "../terraform/logic";
 import { ifPresent, setting } from "../terraform/normalise";
 import type { Given } from "../terraform/shape-checks";
 import { largest, sum } from "../terraform/text";
@@ -36,7 +36,10 @@ export function timingOfDeclaration(scope: Construct, declaration: Value, konlet
   const parsed = named(scope, "declaration", attempt(call("jsondecode", declaration)));
   const forKonlet = attempt([call("jsondecode", konletSettings)], []);
   const containers = mapToList(read(parsed, "spec.containers", forKonlet), "each", (each) => ({
-    health_check: when(isSet(read(each, "healthCheck")), { startup_seconds: read(each, "healthCheck.startupSeconds") }),
+    health_check: when(isSet(read(each, "healthCheck")), {
+      startup_seconds: read(each, "healthCheck.startupSeconds"),
+      none: read(each, "healthCheck.none"),
+    }),
     settle_seconds: read(each, "settleSeconds"),
     stop_grace_period_seconds: read(each, "stopGracePeriodSeconds"),
   }));
@@ -54,7 +57,8 @@ function timingOfAll(
 ): Timing {
   const startups = mapToList(containers, "each", (each) => {
     const check = get(each, "healthCheck");
-    return when(ifPresent(check, isSet(check), false), setting(HEALTH_CHECK, check, "startupSeconds"), 0);
+    const probes = and(isSet(check), isNull(setting(HEALTH_CHECK, check, "none")));
+    return when(ifPresent(check, probes, false), setting(HEALTH_CHECK, check, "startupSeconds"), 0);
   });
   const ofEach = (name: "settleSeconds" | "stopGracePeriodSeconds"): Value =>
     mapToList(containers, "each", (each) => setting(ANY_CONTAINER, each, name));

@@ -3,7 +3,7 @@ import { DataGoogleComputeImage } from "@cdktf/provider-google/lib/data-google-c
 import { Construct } from "constructs";
 import { DECLARATION_FIELDS, type DeclarationOptions } from "../compute/declaration-options";
 import { declare, isKonlet } from "../compute/declare";
-import { DRAIN_SECONDS, OWN_HEALTH_PORT, refuseForKonlet } from "../compute/health-port";
+import { DRAIN_SECONDS, OWN_HEALTH_PORT, refuseForKonlet, warnOfOwnGroupsShutdown } from "../compute/health-port";
 import { HEALTH_CHECK } from "../container/health-check";
 import { KEYS } from "../container/metadata-keys";
 import { Runtime } from "../container/runtime";
@@ -93,6 +93,7 @@ export class UpstreamCompat extends Construct {
       and(isSet(agentOptions.drainSeconds), isNull(agentOptions.healthPort)),
       "drain_seconds does nothing without health_port; set that, or remove this",
     );
+    warnOfOwnGroupsShutdown(this, checks, reading.given, agentOptions);
     // Added only now, so that a mistake in it is reported under its own name.
     const checked = merge(reading.input.container, { health_check: variable("health_check") });
     const input = { ...reading.input, container: local(this, "checked_container", checked) };

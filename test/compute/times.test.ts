@@ -1,10 +1,11 @@
 // The initial delay and the waits follow from what the container may take.
-import { ContainerGroup, type ContainerGroupProps, ContainerVm, HealthCheck } from "../../src";
+import { ContainerDeclaration, ContainerGroup, type ContainerGroupProps, ContainerVm, HealthCheck } from "../../src";
 import { newStack, resources, warnings } from "../support/stack";
 import { GROUP } from "./group-refusals";
 
 const { image } = GROUP.container;
 const starting = (startupSeconds: number) => ({ image, healthCheck: HealthCheck.http(80, { startupSeconds }) });
+const UNCHECKED = { image, healthCheck: HealthCheck.none() };
 const ALL_PARTS = {
   ...starting(400),
   settleSeconds: 30,
@@ -30,6 +31,7 @@ test.each<[string, Partial<ContainerGroupProps>, object]>([
   ["a slow start", { container: starting(1200) }, { delay: 1440, group: 2940, vm: 2880 }],
   ["tasks, a sidecar and settling", { container: ALL_PARTS }, { delay: 1065, group: 2565, vm: 2150 }],
   ["a slow canary", { size: 2, canary: { container: starting(1200), size: 1 } }, { delay: 1440, group: 2940, vm: 600 }],
+  ["a check that is turned off", { container: UNCHECKED, waitTimeoutSeconds: 5 }, { delay: 300, group: 5, vm: 5 }],
   ["explicit values", { initialDelaySeconds: 90, waitTimeoutSeconds: 99 }, { delay: 90, group: 99, vm: 99 }],
 ])("%s", (_name, props, seconds) => {
   expect(timesOf(props)).toEqual({ seconds, groupWarnings: [], vmWarnings: [] });
@@ -50,4 +52,14 @@ test("a wait that is too short gets a warning, for a VM too", () => {
     groupWarnings: said,
     vmWarnings: said,
   });
+});
+
+test("a declaration warns of a shutdown that is too long only if it is for a group", () => {
+  const warningsFor = (props: object) => {
+    const stack = newStack();
+    new ContainerDeclaration(stack, "web", { container: { image, stopGracePeriodSeconds: 121 }, ...props });
+    return warnings(stack);
+  };
+  expect(warningsFor({ healthPort: 18642, drainSeconds: 20 })).toEqual([expect.stringContaining("add up to 141 s")]);
+  expect(warningsFor({})).toEqual([]);
 });

@@ -500,6 +500,7 @@ read_manager() {
   health_check=$(json_value "$reply" autoHealingPolicies.0.healthCheck)
   initial_delay=$(json_value "$reply" autoHealingPolicies.0.initialDelaySec)
   is_number "$initial_delay" || initial_delay=0
+  action_on_failure=$(json_value "$reply" instanceLifecyclePolicy.defaultActionOnFailure)
   update_type=$(json_value "$reply" updatePolicy.type)
   minimal_action=$(json_value "$reply" updatePolicy.minimalAction)
   replacement=$(json_value "$reply" updatePolicy.replacementMethod)
@@ -560,8 +561,8 @@ check_manager_errors() {
     "$work/members" "$work/rows" | sort | tail -n 1 >"$work/newest-error"
   read -r error_time error_template error_instance error_code error_message <"$work/newest-error" || return
   error_time=$(printf '%s\n' "$error_time" | unix_time)
-  # An error from before the last progress has been overcome.
-  if is_number "$error_time" && [ "$error_time" -gt $((began + progress_at)) ] && use_target "$error_template"; then
+  # An error from before the last VM came up has been overcome.
+  if is_number "$error_time" && [ "$error_time" -gt $((began + made_at)) ] && use_target "$error_template"; then
     note_creation_trouble "$error_instance ($error_code)" "$error_message"
   fi
 }
@@ -780,6 +781,7 @@ HEALTH_MARGIN_SECONDS=30 # On top of the group's initial delay, after which auto
 MONITORING_SECONDS=600   # Google may take this long to begin probing, and a VM's health is UNKNOWN until then.
 
 members=0
+made=0
 updated=0
 canaries=0
 last_round= # The poll since which the group has looked done. Empty while it does not.
@@ -882,13 +884,14 @@ note_trouble() {
   ! has_lasted "$1" "$PATIENCE_SECONDS" || fail_rollout "$3" "That has lasted $PATIENCE_SECONDS s."
 }
 
-# Counts $members, the $updated ones, and the $canaries among those.
+# Counts $members, those $made from a target template, the $updated ones, and the $canaries among those.
 # Ends the script over one that cannot be made, stays unhealthy, or will never be updated.
 survey_members() {
-  members=0 updated=0 canaries=0
+  members=0 made=0 updated=0 canaries=0
   : >"$work/laggards"
   while read_member; do
     members=$((members + 1))
+    ! is_new_and_up || made=$((made + 1))
     if is_new_and_up && is_healthy; then
       rm -f "$work/since-health-$member" "$work/since-unknown-$member"
       if [ "$member_action" = NONE ] && is_confirmed 0; then
@@ -896,6 +899,8 @@ survey_members() {
         [ "$template" != "$canary_template" ] || canaries=$((canaries + 1))
         continue
       fi
+    elif is_new_and_up && [ "$action_on_failure" = DO_NOTHING ] && ! is_confirmed 0; then
+      : # Google leaves it all the time that it needs, and its agent reports a failure.
     elif is_new_and_up && [ "$member_health" = UNKNOWN ]; then
       ! has_lasted "unknown-$member" $((initial_delay + MONITORING_SECONDS)) || fail_unhealthy
     elif is_new_and_up; then
@@ -928,16 +933,20 @@ describe_laggards() {
 
 most_updated=0
 progress_at=0 # When one more VM was last ready.
+made_before=0
+made_at=0 # When one more VM last came up, ready or not.
 
 poll_group() {
   read_manager && list_members || return
   check_reports
   survey_members
   say_progress
-  if [ "$updated" -gt "$most_updated" ]; then
-    most_updated=$updated progress_at=$waited
+  [ "$updated" -le "$most_updated" ] || most_updated=$updated progress_at=$waited
+  if [ "$made" -gt "$made_before" ]; then
+    made_at=$waited
     rm -f "$work/since-creation"
   fi
+  made_before=$made
   if [ "$manager_is_done" = true ] && [ "$updated" -eq "$members" ] && [ "$updated" -ge "$size" ]; then
     # A VM that was confirmed early may have crashed since, so all are read once more.
     : "${last_round:=$polls}"
