@@ -418,6 +418,25 @@ locals {
     ])),
   ))
 
+  secrets_in_env_file_warning = nonsensitive(sensitive(
+    join("\n", flatten([
+      for path, container in local.each_container :
+      [
+        for name in try(
+          distinct(compact(
+            regexall(
+              "([ \\t]*(?:(?:export[ \\t]+)?([A-Za-z0-9_.\\[\\]-]+(?::+[A-Za-z0-9_.\\[\\]-]+)*)[ \\t]*(?::|(?:=|:[ \\t])(?:[ \\t]*(?:'([^']*(?:\\\\'[^']*)*?)'|\"([^\"\\\\]*(?:\\\\[\\s\\S][^\"\\\\]*)*)\"|\\x60([^\\x60]*)\\x60|([^ \\t\\n\\xa0'\"\\x60‘’“”„][^ \\t\\n\\xa0]*(?:[ \\t]+[^ \\t\\n\\xa0#][^ \\t\\n\\xa0]*)*)))??)(?:[ \\t]+#[^\\n]*|[ \\t]*)|#[^\\n]*)?\\n|([^\\n]+)\\n)",
+              "${replace(trimprefix(file(container.env_file), "\ufeff"), "/\\r\\n?/", "\n")}\n",
+            )[*][1],
+          )),
+          [],
+        ) :
+        "${path} has ${jsonencode(name)} in both env_file and secrets, and the secret wins; remove it from the file, whose values can be read in the VM's metadata"
+        if try(contains(keys(container.secrets), name), false) && !try(contains(keys(container.env), name), false)
+      ]
+    ])),
+  ))
+
   passwords_in_env_file_warning = nonsensitive(sensitive(
     join("\n", flatten([
       for path, container in local.each_container :
@@ -2237,22 +2256,6 @@ locals {
       )
     ],
     [
-      for path, container in local.each_container :
-      [
-        for name in try(
-          distinct(compact(
-            regexall(
-              "([ \\t]*(?:(?:export[ \\t]+)?([A-Za-z0-9_.\\[\\]-]+(?::+[A-Za-z0-9_.\\[\\]-]+)*)[ \\t]*(?::|(?:=|:[ \\t])(?:[ \\t]*(?:'([^']*(?:\\\\'[^']*)*?)'|\"([^\"\\\\]*(?:\\\\[\\s\\S][^\"\\\\]*)*)\"|\\x60([^\\x60]*)\\x60|([^ \\t\\n\\xa0'\"\\x60‘’“”„][^ \\t\\n\\xa0]*(?:[ \\t]+[^ \\t\\n\\xa0#][^ \\t\\n\\xa0]*)*)))??)(?:[ \\t]+#[^\\n]*|[ \\t]*)|#[^\\n]*)?\\n|([^\\n]+)\\n)",
-              "${replace(trimprefix(file(container.env_file), "\ufeff"), "/\\r\\n?/", "\n")}\n",
-            )[*][1],
-          )),
-          [],
-        ) :
-        "${path} has ${jsonencode(name)} in both env_file and secrets; remove one"
-        if try(contains(keys(container.secrets), name), false) && !try(contains(keys(container.env), name), false)
-      ]
-    ],
-    [
       for path, task in local.each_task :
       "${path} has nothing to run; give it a command, args or both"
       if try(length(task.command) == 0, true) && try(length(task.args) == 0, true)
@@ -2815,6 +2818,13 @@ check "dollars_in_env_file" {
   assert {
     condition     = local.dollars_in_env_file_warning == ""
     error_message = local.dollars_in_env_file_warning
+  }
+}
+
+check "secrets_in_env_file" {
+  assert {
+    condition     = local.secrets_in_env_file_warning == ""
+    error_message = local.secrets_in_env_file_warning
   }
 }
 

@@ -122,10 +122,11 @@ function checkNamedOnce(checks: Checks, given: Given): void {
       message: checks.say`${path} has ${quoted(name)} in both <env> and <secrets>; remove one`,
     })),
   );
-  checks.refuseEach(given(ANY_CONTAINER), (container, path) =>
+  // No error: such files are in use, and taking the line out changes the revision.
+  checks.warnEach("secrets_in_env_file", given(ANY_CONTAINER), (container, path) =>
     overFileNames(container, (name) => ({
       when: attempt(contains(keys(get(container, "secrets")), name), false),
-      message: checks.say`${path} has ${quoted(name)} in both <envFile> and <secrets>; remove one`,
+      message: checks.say`${path} has ${quoted(name)} in both <envFile> and <secrets>, and the secret wins; remove it from the file, whose values can be read in the VM's metadata`,
     })),
   );
 }

@@ -49,6 +49,7 @@ describe.each([
     const env = Object.fromEntries([...PASSWORD_NAMES, ...OTHER_NAMES].map((name) => [name, "hunter2"]));
     const container = {
       ...{ image: "app:1", envFile, env, command: ["httpd -f hunter2"] },
+      secrets: { A: Secret.fromSecretManager("a") },
       sidecars: [{ name: "s", image: "s", command: ["sh", "-c", "a b"], healthCheck: HealthCheck.command(["a b"]) }],
       beforeDeploy: [{ name: "t", command: ["migrate up"], env: { TOKEN: "hunter2" } }],
     };
@@ -71,30 +72,28 @@ describe.each([
     const problems = json.checks.flatMap(({ instances }: any) => instances).flatMap((each: any) => each.problems ?? []);
     expect(problems.flatMap(({ message }: any) => message.split("\n")).sort()).toEqual(atSynth.sort());
     expect(atSynth.join()).not.toContain("hunter2");
-    expect(atSynth.map((text) => text.replace(/ (looks like|holds|keeps|follows) .*/, "")).sort()).toEqual(
+    expect(atSynth.map((text) => text.replace(/ (looks like|holds|keeps|follows|in both) .*/, "")).sort()).toEqual(
       [
         ...[`${envFile}:16: URL`, `${envFile}:17: HASH`, 'container.env_file name "Db:Token"'],
         ...PASSWORD_NAMES.map((name) => `container.env name "${name}"`),
-        ...['container.before_deploy[0].env name "TOKEN"', 'container.sidecars[0].image "s"'],
+        ...['container.before_deploy[0].env name "TOKEN"', 'container.sidecars[0].image "s"', 'container has "A"'],
         ...["", ".before_deploy[0]", ".sidecars[0].health_check"].map((path) => `container${path}.command[0]`),
       ].sort(),
     );
   });
 
-  test("both faces refuse a malformed line, a NUL, and a name that is also a secret's", async () => {
-    const [malformed, binary, clashing] = ["A='1\n2'\n\nhunter2\n", "A=hunter2\0", "DB=hunter2"].map((text, index) => ({
-      ...{ image: "app:1", envFile: saved(`${index}.env`, text) },
-      secrets: { DB: Secret.fromSecretManager("db") },
+  test("both faces refuse a malformed line and a NUL", async () => {
+    const [malformed, binary] = ["A='1\n2'\n\nhunter2\n", "A=hunter2\0"].map((text, index) => ({
+      image: "app:1",
+      envFile: saved(`${index}.env`, text),
     }));
     const synth = (container: ContainerSpec) => () => new ContainerDeclaration(newStack(), "web", { container });
     expect(synth(malformed)).toThrow("0.env:4: the line has no");
     expect(synth(binary)).toThrow("1.env: holds NUL");
-    expect(synth(clashing)).toThrow('container has "DB" in both envFile and secrets');
 
-    const { status, output } = await workspace.useHcl([malformed, binary, clashing].map(moduleFor).join("")).tryPlan();
+    const { status, output } = await workspace.useHcl([malformed, binary].map(moduleFor).join("")).tryPlan();
     expect([status, output.includes("hunter2")]).toEqual([1, false]);
     expect(output).toContain("0.env:4: the line is malformed");
     expect(output).toContain("1.env' cannot be read");
-    expect(output).toContain("container has 'DB' in both env_file and secrets");
   });
 });
