@@ -120,12 +120,19 @@ test("it gets a certificate, redirects to it, renews it, and keeps it across a d
   expect(output).toContain("no certificate yet for elsewhere.example.com, and");
   expect(await askSecurely(root)).toEqual({ version: "three", serial });
 
-  // Traefik looks for certificates that are due when it starts, and once a day.
-  await vm.sh("docker kill $(docker ps -qf name=_proxy)");
-  const renewed = await until("a renewal", async () => {
+  // Traefik looks for certificates that are due once a day, and as it starts. Then the challenge can arrive before the
+  // proxy answers, if the machine is busy, so a second start stands in for the next day.
+  const newCertificate = async () => {
     const answer = await askSecurely(root);
     return answer.serial !== serial && answer;
-  });
+  };
+  const restartProxy = async () => {
+    await vm.sh("docker kill $(docker ps -qf name=_proxy)");
+    return until("a new certificate", newCertificate, 30).catch(async () => {
+      throw new Error(await vm.sh("docker logs --tail 20 $(docker ps -aqf name=_proxy) 2>&1"));
+    });
+  };
+  const renewed = await until("a renewal", restartProxy, 120);
 
   await vm.reboot(); // Pebble does not come back.
   expect(await until("the proxy", async () => (await askSecurely(root)).version === "three", 120)).toBe(true);

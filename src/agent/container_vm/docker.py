@@ -24,6 +24,7 @@ PID_FILE = "/var/run/docker.pid"
 # Docker 20.10 speaks nothing newer, and Docker 29 names the oldest version that it still takes.
 API_VERSION = (1, 41)
 PULL_STALL_SECONDS = 120
+EXEC_START_SECONDS = 10
 MAX_OUTPUT_BYTES = 512 * 1024
 # Docker keeps a long line in pieces of this size, and counts pieces, not lines.
 LOG_PIECE_BYTES = 16 * 1024
@@ -194,7 +195,8 @@ class Docker:
             result = self._json("GET", f"/exec/{run}/json")
             if not result["Running"] and result["ExitCode"] is not None:
                 return result["ExitCode"], output
-            if time.monotonic() > deadline:
+            # On a busy VM the command may not have started yet, and would be left behind.
+            if time.monotonic() > deadline + (0 if result["Pid"] else EXEC_START_SECONDS):
                 processes.kill_command(container, result["Pid"])
                 return None, output
             time.sleep(0.02)

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 PROC = Path("/proc")
-REAP_SECONDS = 0.05
+REAP_SECONDS = 1
 MAX_ROUNDS = 10
 
 
@@ -22,13 +22,20 @@ def kill_command(container: str, leader: int) -> None:
 
     Children go first, so that their parents reap them: process 1 of a container may never reap an orphan.
     """
-    family = _family(container, leader)
     for _ in range(MAX_ROUNDS):
-        if len(family) > 1:
-            _kill(set(family) - set(family.values()))
-            time.sleep(REAP_SECONDS)
-            family = _family(container, leader)
-    _kill(set(family))
+        family = _family(container, leader)
+        if len(family) <= 1:
+            break
+        childless = set(family) - set(family.values())
+        _kill(childless)
+        _await_reaping({pid for pid in childless if family[pid] in family})
+    _kill(set(_family(container, leader)))
+
+
+def _await_reaping(pids: set[int]) -> None:
+    deadline = time.monotonic() + REAP_SECONDS
+    while time.monotonic() < deadline and any((PROC / str(pid)).exists() for pid in pids):
+        time.sleep(0.02)
 
 
 def _family(container: str, leader: int) -> dict[int, int]:
