@@ -2,7 +2,7 @@
 
 output "metadata" {
   description = "The whole metadata of your instance or template, your own entries included."
-  value       = local.metadata
+  value       = [local.metadata, terraform_data.runner_check][0]
 }
 
 output "revision" {

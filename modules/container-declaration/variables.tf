@@ -132,3 +132,10 @@ variable "health_port" {
     error_message = "health_port ${jsonencode(var.health_port)} is not valid; use a whole number from 1 to 65535"
   }
 }
+
+variable "check_runner" {
+  description = "Fails the apply before the metadata is used, if redeploy-trigger could not wait: it needs sh, curl and awk."
+  type        = bool
+  default     = false
+  nullable    = false
+}

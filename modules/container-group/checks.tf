@@ -2381,7 +2381,7 @@ locals {
         jsonencode({
           for name, value in { name = try(tostring(other.name), null), sizeMib = try(tonumber(other.size_mib), null) } :
           name => value
-          if !contains(["null", "[]", "{}"], jsonencode(value))
+          if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
         })
         if other.name == memory.name
       ])) > 1
@@ -2403,7 +2403,7 @@ locals {
             mode       = try(format("%04s", tostring(other.mode)), null)
           } :
           name => value
-          if !contains(["null", "[]", "{}"], jsonencode(value))
+          if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
         })
         if other.device_name == disk_mount.device_name
       ])) > 1
@@ -2496,7 +2496,7 @@ locals {
         jsonencode({
           for name, value in { name = try(tostring(other.name), null), sizeMib = try(tonumber(other.size_mib), null) } :
           name => value
-          if !contains(["null", "[]", "{}"], jsonencode(value))
+          if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
         })
         if other.name == memory.name
       ])) > 1
@@ -2518,7 +2518,7 @@ locals {
             mode       = try(format("%04s", tostring(other.mode)), null)
           } :
           name => value
-          if !contains(["null", "[]", "{}"], jsonencode(value))
+          if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
         })
         if other.device_name == disk_mount.device_name
       ])) > 1

@@ -97,6 +97,72 @@ data "google_artifact_registry_docker_image" "tagged" {
   image_name    = "${each.value[3]}:${coalesce(each.value[4], "latest")}"
 }
 
+# Only for the plan, which shows each field that changes here, and hides only the sensitive ones. Not `input`,
+# whose old sensitive values the next plan prints, and no `ignore_changes`, which has it print the new ones.
+resource "terraform_data" "declared" {
+  triggers_replace = {
+    containers = {
+      for index, fields in local.shown_fields :
+      index == 0 ? "main" : "sidecar_${index}" => merge(
+        {
+          for name, value in fields :
+          name => [value, null][contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) ? 1 : 0]
+          if contains(local.always_listed, name)
+        },
+        {
+          name = coalesce(fields.name, "app")
+          env = merge(local.env_files[index], {
+            for name, value in merge(merge({ env = null }, local.containers[index]).env) :
+            name => value == null ? lookup(local.env_files[index], name, null) : tostring(value)
+          })
+          settings = {
+            for name, value in { for name, value in fields : name => value if !contains(local.always_listed, name) } :
+            name => value
+            if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+          }
+        },
+      )
+    }
+    options  = local.agent_options
+    metadata = { for name, value in var.metadata : name => tostring(value) }
+  }
+}
+
+# Only for the plan, which shows each field that changes here, and hides only the sensitive ones. Not `input`,
+# whose old sensitive values the next plan prints, and no `ignore_changes`, which has it print the new ones.
+resource "terraform_data" "canary_declared" {
+  count = local.is_canary_given ? 1 : 0
+
+  triggers_replace = {
+    containers = {
+      for index, fields in local.canary_shown_fields :
+      index == 0 ? "main" : "sidecar_${index}" => merge(
+        {
+          for name, value in fields :
+          name => [value, null][contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) ? 1 : 0]
+          if contains(local.canary_always_listed, name)
+        },
+        {
+          name = coalesce(fields.name, "app")
+          env = merge(local.canary_env_files[index], {
+            for name, value in merge(merge({ env = null }, local.canary_containers[index]).env) :
+            name => value == null ? lookup(local.canary_env_files[index], name, null) : tostring(value)
+          })
+          settings = {
+            for name, value in {
+              for name, value in fields :
+              name => value
+              if !contains(local.canary_always_listed, name)
+            } :
+            name => value
+            if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+          }
+        },
+      )
+    }
+  }
+}
+
 # No create_before_destroy: it would spread to all that the container refers to, such as another VM.
 resource "google_secret_manager_secret_iam_member" "secret_access" {
   for_each = nonsensitive(sensitive(toset([
@@ -718,6 +784,77 @@ resource "google_compute_firewall" "probes" {
   }
 }
 
+# Fails the apply before the change, if the wait that follows it could not run here.
+resource "terraform_data" "runner_check" {
+  count = var.wait_for_deploy && local.strategy != "opportunistic" ? 1 : 0
+
+  triggers_replace = sha1(jsonencode([
+    local.revision,
+    local.canary_revision,
+    nonsensitive(sensitive(try(tonumber(var.canary.size), null))),
+    var.target_shape,
+    var.size,
+    var.runtime,
+    var.metadata,
+    var.rollback,
+    var.report_logs,
+    var.description,
+    var.tags,
+    var.labels,
+    var.resource_manager_tags,
+    var.machine_type,
+    var.min_cpu_platform,
+    var.resource_policies,
+    var.reservation_affinity,
+    var.specific_reservation,
+    var.network,
+    var.subnetwork,
+    var.subnetwork_project,
+    var.external_ip,
+    var.network_tier,
+    var.nic_type,
+    var.stack_type,
+    var.external_ipv6,
+    var.additional_network_interfaces,
+    var.can_ip_forward,
+    var.service_account,
+    var.scopes,
+    var.no_service_account,
+    var.boot_image,
+    var.boot_disk_size_gb,
+    var.boot_disk_type,
+    var.disks,
+    var.local_ssds,
+    var.kms_key,
+    var.gpu,
+    var.confidential,
+    var.spot,
+    var.on_host_maintenance,
+    var.max_run_duration_seconds,
+    var.secure_boot,
+    var.vtpm,
+    var.integrity_monitoring,
+    var.autoscaling,
+    var.update_policy,
+    var.named_ports,
+    var.target_pools,
+    var.drain_seconds,
+    var.autohealing,
+    var.health_port,
+    var.existing_health_check,
+    var.initial_delay_seconds,
+    var.stateful_internal_ip,
+    var.stateful_external_ip,
+  ]))
+
+  provisioner "local-exec" {
+    command     = "eval \"$CONTAINER_VM_SCRIPT\" # The wait needs sh, curl and awk: install them, or set wait_for_deploy to false"
+    interpreter = ["sh", "-c"]
+    quiet       = true
+    environment = { CONTAINER_VM_SCRIPT = file("${path.module}/files/tools.sh") }
+  }
+}
+
 # It does not wait for its VMs: a failed wait would taint it, and the next apply would replace it.
 resource "google_compute_instance_group_manager" "zonal" {
   count = var.zone != null ? 1 : 0
@@ -819,6 +956,7 @@ resource "google_compute_instance_group_manager" "zonal" {
     google_secret_manager_secret_iam_member.secret_access,
     google_secret_manager_regional_secret_iam_member.regional_secret_access,
     google_compute_firewall.probes,
+    terraform_data.runner_check,
   ]
 }
 
@@ -929,6 +1067,7 @@ resource "google_compute_region_instance_group_manager" "regional" {
     google_secret_manager_secret_iam_member.secret_access,
     google_secret_manager_regional_secret_iam_member.regional_secret_access,
     google_compute_firewall.probes,
+    terraform_data.runner_check,
   ]
 }
 
@@ -1029,6 +1168,8 @@ resource "google_compute_region_autoscaler" "regional_autoscaler" {
 # Any pending change to what this depends on puts its reading off until apply. That makes the token fresh,
 # and its id unknown, which reruns the wait: repaired drift and new agent code are confirmed too.
 data "google_client_config" "caller" {
+  count = var.wait_for_deploy && local.strategy != "opportunistic" ? 1 : 0
+
   depends_on = [
     google_compute_instance_group_manager.zonal,
     google_compute_region_instance_group_manager.regional,
@@ -1048,7 +1189,7 @@ resource "null_resource" "redeploy" {
       ? one(google_compute_region_instance_group_manager.regional[*].self_link)
       : one(google_compute_instance_group_manager.zonal[*].self_link)
     )
-    rerun = data.google_client_config.caller.id
+    rerun = one(data.google_client_config.caller[*].id)
   }
 
   provisioner "local-exec" {
@@ -1072,7 +1213,7 @@ resource "null_resource" "redeploy" {
         TIMEOUT_GROWS   = var.wait_timeout_seconds == null
         CANARY_REVISION = local.canary_revision
         MIN_SIZE        = local.least_size
-        TOKEN           = data.google_client_config.caller.access_token
+        TOKEN           = one(data.google_client_config.caller[*].access_token)
         ENDPOINT        = var.compute_endpoint
         TIMEOUT_SECONDS = (
           var.wait_timeout_seconds == null

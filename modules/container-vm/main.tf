@@ -18,6 +18,37 @@ data "google_artifact_registry_docker_image" "tagged" {
   image_name    = "${each.value[3]}:${coalesce(each.value[4], "latest")}"
 }
 
+# Only for the plan, which shows each field that changes here, and hides only the sensitive ones. Not `input`,
+# whose old sensitive values the next plan prints, and no `ignore_changes`, which has it print the new ones.
+resource "terraform_data" "declared" {
+  triggers_replace = {
+    containers = {
+      for index, fields in local.shown_fields :
+      index == 0 ? "main" : "sidecar_${index}" => merge(
+        {
+          for name, value in fields :
+          name => [value, null][contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) ? 1 : 0]
+          if contains(local.always_listed, name)
+        },
+        {
+          name = coalesce(fields.name, "app")
+          env = merge(local.env_files[index], {
+            for name, value in merge(merge({ env = null }, local.containers[index]).env) :
+            name => value == null ? lookup(local.env_files[index], name, null) : tostring(value)
+          })
+          settings = {
+            for name, value in { for name, value in fields : name => value if !contains(local.always_listed, name) } :
+            name => value
+            if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+          }
+        },
+      )
+    }
+    options  = local.agent_options
+    metadata = { for name, value in var.metadata : name => tostring(value) }
+  }
+}
+
 # No create_before_destroy: it would spread to all that the container refers to, such as another VM.
 resource "google_secret_manager_secret_iam_member" "secret_access" {
   for_each = nonsensitive(sensitive(toset([
@@ -87,6 +118,26 @@ resource "google_secret_manager_regional_secret_iam_member" "regional_secret_acc
   member    = "serviceAccount:${var.service_account}"
 }
 
+# Fails the apply before the change, if the wait that follows it could not run here.
+resource "terraform_data" "runner_check" {
+  count = var.wait_for_deploy ? 1 : 0
+
+  triggers_replace = sha1(jsonencode([
+    local.metadata, var.description, var.tags, var.labels, var.machine_type, var.min_cpu_platform,
+    var.resource_policies, var.network, var.subnetwork, var.subnetwork_project, var.external_ip, var.network_tier,
+    var.stack_type, var.external_ipv6, var.can_ip_forward, var.service_account, var.scopes, var.no_service_account,
+    var.disks, var.on_host_maintenance, var.secure_boot, var.vtpm, var.integrity_monitoring, var.external_ip_address,
+    var.allow_stopping_for_update, var.deletion_protection,
+  ]))
+
+  provisioner "local-exec" {
+    command     = "eval \"$CONTAINER_VM_SCRIPT\" # The wait needs sh, curl and awk: install them, or set wait_for_deploy to false"
+    interpreter = ["sh", "-c"]
+    quiet       = true
+    environment = { CONTAINER_VM_SCRIPT = file("${path.module}/files/tools.sh"), CONTAINER_VM_RUNTIME = var.runtime }
+  }
+}
+
 # The provisioner refuses to delete a protected disk. Terraform skips it if this whole module is removed,
 # when only the state is left: that asks for a snapshot first, under a name that Google refuses.
 resource "google_compute_disk" "data" {
@@ -135,6 +186,8 @@ resource "google_compute_disk" "data" {
       CONTAINER_VM_PROTECTED = try(self.labels["container-vm-protected"], "true")
     }
   }
+
+  depends_on = [terraform_data.runner_check]
 }
 
 resource "google_compute_disk_resource_policy_attachment" "snapshot_schedule" {
@@ -383,12 +436,33 @@ resource "google_compute_instance" "this" {
   depends_on = [
     google_secret_manager_secret_iam_member.secret_access,
     google_secret_manager_regional_secret_iam_member.regional_secret_access,
+    terraform_data.runner_check,
   ]
+}
+
+# The same for a VM that is replaced, whose deletion does not wait for runner_check.
+resource "terraform_data" "runner_check_before_deletion" {
+  count = var.wait_for_deploy && var.redeploy == "replace" ? 1 : 0
+
+  triggers_replace = { instance_id = google_compute_instance.this.instance_id, runtime = var.runtime }
+
+  provisioner "local-exec" {
+    when        = destroy
+    command     = "eval \"$CONTAINER_VM_SCRIPT\" # The wait needs sh, curl and awk: install them, or remove this resource with terraform state rm"
+    interpreter = ["sh", "-c"]
+    quiet       = true
+    environment = {
+      CONTAINER_VM_SCRIPT  = file("${path.module}/files/tools.sh")
+      CONTAINER_VM_RUNTIME = self.triggers_replace.runtime
+    }
+  }
 }
 
 # Any pending change to what this depends on puts its reading off until apply. That makes the token fresh,
 # and its id unknown, which reruns the wait: repaired drift and new agent code are confirmed too.
 data "google_client_config" "caller" {
+  count = var.wait_for_deploy ? 1 : 0
+
   depends_on = [google_compute_instance.this]
 }
 
@@ -399,7 +473,7 @@ resource "null_resource" "redeploy" {
   triggers = {
     revision    = local.revision
     instance_id = google_compute_instance.this.instance_id
-    rerun       = data.google_client_config.caller.id
+    rerun       = one(data.google_client_config.caller[*].id)
   }
 
   provisioner "local-exec" {
@@ -422,7 +496,7 @@ resource "null_resource" "redeploy" {
         AGENT_VERSION = try(google_compute_instance.this.metadata["container-vm-agent-version"], "")
         KONLET_SHA256 = try(sha256(google_compute_instance.this.metadata["gce-container-declaration"]), "")
         SSH_ROUTE     = var.ssh_route
-        TOKEN         = data.google_client_config.caller.access_token
+        TOKEN         = one(data.google_client_config.caller[*].access_token)
         ENDPOINT      = var.compute_endpoint
         TIMEOUT_SECONDS = (
           var.wait_timeout_seconds == null

@@ -3,6 +3,8 @@
 # Any pending change to what this depends on puts its reading off until apply. That makes the token fresh,
 # and its id unknown, which reruns the wait: repaired drift and new agent code are confirmed too.
 data "google_client_config" "caller" {
+  count = var.wait_for_deploy && !local.is_group ? 1 : 0
+
   depends_on = [var.instance]
 }
 
@@ -13,7 +15,7 @@ resource "null_resource" "redeploy" {
   triggers = {
     revision    = [var.revision, local.input_checked][0]
     instance_id = var.instance.instance_id
-    rerun       = data.google_client_config.caller.id
+    rerun       = one(data.google_client_config.caller[*].id)
   }
 
   provisioner "local-exec" {
@@ -32,7 +34,7 @@ resource "null_resource" "redeploy" {
         AGENT_VERSION = try(var.instance.metadata["container-vm-agent-version"], "")
         KONLET_SHA256 = try(sha256(var.instance.metadata["gce-container-declaration"]), "")
         SSH_ROUTE     = var.ssh_route
-        TOKEN         = data.google_client_config.caller.access_token
+        TOKEN         = one(data.google_client_config.caller[*].access_token)
         ENDPOINT      = var.compute_endpoint
         TIMEOUT_SECONDS = (
           var.wait_timeout_seconds == null
@@ -48,6 +50,8 @@ resource "null_resource" "redeploy" {
 # Any pending change to what this depends on puts its reading off until apply. That makes the token fresh,
 # and its id unknown, which reruns the wait: repaired drift and new agent code are confirmed too.
 data "google_client_config" "group_caller" {
+  count = var.wait_for_deploy && local.is_group ? 1 : 0
+
   depends_on = [var.group]
 }
 
@@ -58,7 +62,7 @@ resource "null_resource" "group_redeploy" {
   triggers = {
     revision = [var.revision, local.input_checked][0]
     group    = var.group.self_link
-    rerun    = data.google_client_config.group_caller.id
+    rerun    = one(data.google_client_config.group_caller[*].id)
   }
 
   provisioner "local-exec" {
@@ -72,7 +76,7 @@ resource "null_resource" "group_redeploy" {
         MANAGER         = var.group.self_link
         REVISION        = [var.revision, local.input_checked][0]
         TIMEOUT_GROWS   = var.wait_timeout_seconds == null
-        TOKEN           = data.google_client_config.group_caller.access_token
+        TOKEN           = one(data.google_client_config.group_caller[*].access_token)
         ENDPOINT        = var.compute_endpoint
         TIMEOUT_SECONDS = coalesce(var.wait_timeout_seconds, 1800)
       } :

@@ -1848,7 +1848,7 @@ locals {
         jsonencode({
           for name, value in { name = try(tostring(other.name), null), sizeMib = try(tonumber(other.size_mib), null) } :
           name => value
-          if !contains(["null", "[]", "{}"], jsonencode(value))
+          if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
         })
         if other.name == memory.name
       ])) > 1
@@ -1866,7 +1866,7 @@ locals {
             mode       = try(format("%04s", tostring(other.mode)), null)
           } :
           name => value
-          if !contains(["null", "[]", "{}"], jsonencode(value))
+          if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
         })
         if other.device_name == disk_mount.device_name
       ])) > 1

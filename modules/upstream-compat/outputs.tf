@@ -47,7 +47,7 @@ output "restart_policy" {
 
 output "metadata" {
   description = "The whole metadata of your instance or template, for the chosen runtime."
-  value       = local.metadata
+  value       = [local.metadata, terraform_data.runner_check][0]
 }
 
 output "revision" {

@@ -124,3 +124,10 @@ variable "health_check" {
     error_message = "health_check is not valid; use an object"
   }
 }
+
+variable "check_runner" {
+  description = "Fails the apply before the metadata is used, if redeploy-trigger could not wait: it needs sh, curl and awk."
+  type        = bool
+  default     = false
+  nullable    = false
+}

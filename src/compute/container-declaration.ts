@@ -1,4 +1,5 @@
 import { Construct } from "constructs";
+import { afterRunnerCheck, CHECK_RUNNER } from "../redeploy/runner-check";
 import { Checks } from "../terraform/checks";
 import { exposed, publishOutputs } from "../terraform/elements";
 import { isSet } from "../terraform/logic";
@@ -16,19 +17,26 @@ export interface ContainerDeclarationProps extends DeclarationOptions, OverlapOp
    * @default - none
    */
   readonly healthPort?: number;
+  /**
+   * Whether the metadata reaches your instance or template only if `RedeployTrigger` could then wait for it: that is,
+   * if `sh`, `curl` and `awk` are where Terraform runs. Leave it off if a new revision replaces your instance.
+   * @default false
+   */
+  readonly checkRunner?: boolean;
 }
 
 export const CONTAINER_DECLARATION_FIELDS: Fields<ContainerDeclarationProps> = {
   ...DECLARATION_FIELDS,
   ...OVERLAP_FIELDS,
   healthPort: OWN_HEALTH_PORT,
+  checkRunner: CHECK_RUNNER,
   drainSeconds: {
     ...DRAIN_SECONDS,
     description: `${OVERLAP_FIELDS.drainSeconds.description} With health_port: ${DRAIN_SECONDS.description}`,
   },
 };
 
-/** The metadata that runs a container, for an instance or template of your own. It creates no resource. */
+/** The metadata that runs a container, for an instance or template of your own. It creates nothing in Google Cloud. */
 export class ContainerDeclaration extends Construct {
   /** The whole of the instance's metadata: pass your own entries through the `metadata` prop. */
   readonly metadata: Record<string, string>;
@@ -44,7 +52,8 @@ export class ContainerDeclaration extends Construct {
     checkOverlap(checks, reading, isSet(healthPort));
     warnOfOwnGroupsShutdown(this, checks, reading.given, reading.input);
     const agentOptions = { healthPort, ...overlapOptions(reading.input) };
-    const { metadata, revision } = declare(this, checks, reading, { agentOptions });
+    const { revision, ...declared } = declare(this, checks, reading, { agentOptions });
+    const metadata = afterRunnerCheck(this, reading.input.checkRunner, declared.metadata);
 
     this.metadata = exposed(this, "metadata", metadata).asStringMap;
     this.revision = exposed(this, "revision", revision).asString;

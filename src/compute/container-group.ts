@@ -10,6 +10,8 @@ import { hasDigest } from "../container/image-lock";
 import { hasProxy } from "../container/proxy-checks";
 import { deployedRevision } from "../redeploy/deployed-revision";
 import { defineGroupWait } from "../redeploy/group-wait";
+import { defineRunnerCheck, propsExcept } from "../redeploy/runner-check";
+import { WAIT_FIELDS } from "../redeploy/wait";
 import { Checks } from "../terraform/checks";
 import { distinct, get, hasAny, length, mapToList } from "../terraform/collections";
 import { exposed, named, publishOutputs } from "../terraform/elements";
@@ -38,6 +40,16 @@ import { checkSettingsInGroup } from "./settings";
 type GroupReading = Reading<Described<ContainerGroupProps>>;
 
 const ZONES_THAT_GOOGLE_PICKS = 3;
+
+/**
+ * The props that the runner check does not watch. Some reach the group only through a revision, or not at all. The rest
+ * replace it, and the check would then fail between its deletion and its creation.
+ */
+const UNWATCHED = [
+  ...Object.keys(WAIT_FIELDS),
+  ...["container", "canary", "imageLockFile", "resolveImageDigests", "grantSecretAccess", "healthFirewallRule"],
+  ...["name", "baseInstanceName", "groupDescription", "project", "zone", "region", "zones"],
+];
 
 /** A managed instance group that runs a container, and rolls its VMs when that changes. */
 export class ContainerGroup extends Construct {
@@ -78,25 +90,31 @@ export class ContainerGroup extends Construct {
     const { initialDelaySeconds, defaultWaitSeconds } = planTimes(this, checks, reading);
     const health = defineGroupHealth(this, checks, reading, provider);
     const agentOptions = { healthPort: input.healthPort, drainSeconds: input.drainSeconds };
-    const machine = defineMachine(this, checks, reading, { provider, agentOptions, canary });
+    const machine = defineMachine(this, checks, reading, { provider, agentOptions, canary, isCanaryGiven: isCanary });
 
     const runsCanary = named(this, "runs_canary", differsFromGroup(this, reading, isCanary, machine));
+    const canarySize = revealed(setting(CANARY, input.canary, "size"));
     const versions = defineVersions(
       this,
       machine,
-      { isGiven: isCanary, runs: runsCanary, size: revealed(setting(CANARY, input.canary, "size")) },
+      { isGiven: isCanary, runs: runsCanary, size: canarySize },
       templateMaker(this, input, { machine, disks, healthTag: health.tag }, { provider }),
     );
     const firewall = health.defineFirewall(versions.template.attribute("network_interface[0].network"));
     const ownDisks = named(this, "own_disks", newDisks(disks));
+    const isAwaited = and(input.waitForDeploy, rollout.isProactive);
+    const runnerCheck = defineRunnerCheck(this, {
+      enabled: isAwaited,
+      watched: [machine.revision, machine.canary?.revision ?? null, canarySize, ...propsExcept(input, UNWATCHED)],
+    });
     const manager = defineManager(
       this,
       input,
       { versions, initialDelaySeconds, isRegional: not(isGiven(input.zone)), ownDisks, health, rollout },
-      { provider, dependsOn: [...machine.grants, firewall, ...dependsOn] },
+      { provider, dependsOn: [...machine.grants, firewall, runnerCheck?.element, ...dependsOn] },
     );
     const wait = {
-      enabled: and(input.waitForDeploy, rollout.isProactive),
+      enabled: isAwaited,
       manager: manager.attribute,
       revision: machine.revision,
       defaultTimeoutSeconds: defaultWaitSeconds,

@@ -9,6 +9,7 @@ import { FLAG } from "../container/rules";
 import { namedTiming, timingOf } from "../container/timing";
 import { VOLUME } from "../container/volume";
 import { deployedRevision } from "../redeploy/deployed-revision";
+import { defineCheckBeforeDeletion, defineRunnerCheck, propsExcept } from "../redeploy/runner-check";
 import { defineVmWait, VM_WAIT_FIELDS, type VmWaitOptions } from "../redeploy/vm-wait";
 import { warnOfShortWait } from "../redeploy/wait";
 import { Checks } from "../terraform/checks";
@@ -22,6 +23,7 @@ import { type Reading, readProps } from "../terraform/props";
 import { choice, convert, type Fields } from "../terraform/schema";
 import { quoted, sha1, substring, text } from "../terraform/text";
 import { diskSettings } from "./data-disk";
+import { DECLARATION_FIELDS } from "./declaration-options";
 import { isKonlet } from "./declare";
 import { defineMachine, type Machine } from "./machine";
 import { MACHINE_FIELDS, type MachineOptions } from "./machine-options";
@@ -109,6 +111,20 @@ export const CONTAINER_VM_FIELDS: Fields<Described<ContainerVmProps>> = {
   ...VM_WAIT_FIELDS,
 };
 
+/**
+ * The props that the runner check does not watch. Some reach the VM only through its metadata, or not at all. The rest
+ * replace it, and the check would then fail between its deletion and its creation.
+ */
+const UNWATCHED = [
+  ...Object.keys({ ...DECLARATION_FIELDS, ...OVERLAP_FIELDS, ...VM_WAIT_FIELDS }),
+  ...[
+    ...["resolveImageDigests", "grantSecretAccess", "name", "zone", "project", "redeploy", "hostname", "bootImage"],
+    ...["bootDeviceName", "bootDiskType", "bootDiskSizeGb", "kmsKey", "gpu", "confidential", "localSsds", "spot"],
+    ...["maxRunDurationSeconds", "reservationAffinity", "specificReservation", "nicType", "internalIpAddress"],
+    ...["additionalNetworkInterfaces", "resourceManagerTags"],
+  ],
+];
+
 /** One VM that runs a container, and redeploys it when it changes. */
 export class ContainerVm extends Construct {
   readonly instance: ComputeInstance;
@@ -142,6 +158,12 @@ export class ContainerVm extends Construct {
       metadata: waitMetadata(input),
     });
     const bootDeviceName = orElse(input.bootDeviceName, replacementKey(this, input, machine, replaces));
+    const runnerCheck = defineRunnerCheck(this, {
+      enabled: input.waitForDeploy,
+      watched: [machine.metadata, ...propsExcept(input, UNWATCHED)],
+      runtime: input.runtime,
+    });
+    const first = runnerCheck ? [runnerCheck.element, ...dependsOn] : dependsOn;
 
     const instance = define(
       this,
@@ -154,16 +176,22 @@ export class ContainerVm extends Construct {
         metadata: machine.metadata,
         allowStoppingForUpdate: orElse(input.allowStoppingForUpdate, true),
         deletionProtection: input.deletionProtection,
-        attachedDisk: defineVmDisks(this, input, diskSettings(this, input.disks), { provider, dependsOn }),
+        attachedDisk: defineVmDisks(this, input, diskSettings(this, input.disks), { provider, dependsOn: first }),
       },
       {
         comment:
           "The image is ignored, so that a new COS release changes nothing. What should replace the VM is hashed\n" +
           "into the boot disk's device name instead. So are local SSDs, which some machine types bring unasked.",
         provider,
-        dependsOn: [...machine.grants, ...dependsOn],
+        dependsOn: [...machine.grants, ...first],
         lifecycle: { ignoreChanges: ["boot_disk[0].initialize_params[0].image", "scratch_disk"] },
       },
+    );
+    defineCheckBeforeDeletion(
+      this,
+      and(input.waitForDeploy, replaces),
+      instance.attribute("instance_id"),
+      input.runtime,
     );
     const wait = { enabled: input.waitForDeploy, timing, provider, dependsOn: [instance.element] };
     const internalIp = instance.attribute("network_interface[0].network_ip");

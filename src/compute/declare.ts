@@ -1,6 +1,6 @@
 // From a container to its revision and the metadata that carries it.
 import type { Construct } from "constructs";
-import { canonicalSpec } from "../container/canonical";
+import { type Canonical, canonicalParts } from "../container/canonical";
 import type { ContainerSpec } from "../container/container";
 import { checkContainers, checkTogether } from "../container/container-checks";
 import { imageUsers, lockedImages, pinWith } from "../container/image-lock";
@@ -20,6 +20,7 @@ import { byteLength, matches, quoted, substring } from "../terraform/text";
 import { agentBundle, agentVersion } from "./agent-files";
 import type { DeclarationOptions } from "./declaration-options";
 import { checkMetadataSize, checkOwnMetadata, ownEntry } from "./metadata-checks";
+import { definePlanView, ownMetadataView } from "./plan-view";
 import { userDataWithAgent } from "./user-data";
 
 export interface Declared {
@@ -43,6 +44,10 @@ export interface DeclareOptions {
   readonly konletText?: Value;
   /** A second container to declare, with all else the same. */
   readonly canary?: Value<ContainerSpec>;
+  /** Whether the user gave `canary`, which a module declares in any case. */
+  readonly isCanaryGiven?: Value;
+  /** Whether a resource shows the container's fields in plans. By default one does. */
+  readonly isShownInPlan?: Value;
   /** Whether a mistake in the input is an error. By default it is. */
   readonly isChecked?: Value;
 }
@@ -71,38 +76,51 @@ export function declare(
   const inputChecked = checks.conclude("input", options.isChecked);
   if (options.konletText === undefined) warn(scope, checks, reading, pin);
 
-  const shared = { ...options, pin, inputChecked };
-  const main = declareOne(scope, checks, input, { ...shared, prefix: "" });
+  const chosen = compact({ rollback: input.rollback, reportLogs: input.reportLogs, ...options.agentOptions });
+  const agentOptions = named(scope, "agent_options", chosen);
+  const parts = (where: Construct, container: Value): Canonical =>
+    canonicalParts(container, { scope: where, pin, checked: inputChecked });
+  const shared = { ...options, agentOptions, inputChecked };
+
+  const canonical = parts(scope, input.container);
+  const main = declareOne(scope, checks, input, { ...shared, canonical, prefix: "" });
+  definePlanView(scope, options.isShownInPlan ?? true, canonical, {
+    options: agentOptions,
+    metadata: ownMetadataView(input.metadata),
+  });
   if (canary === undefined) return main;
-  const forCanary = { ...input, container: canary };
-  return {
-    ...main,
-    canary: declareOne(new Prefix(scope, "canary"), checks, forCanary, { ...shared, prefix: "canary_" }),
-  };
+
+  const canaryScope = new Prefix(scope, "canary");
+  const forCanary = { ...shared, canonical: parts(canaryScope, canary), prefix: "canary_" };
+  definePlanView(canaryScope, options.isCanaryGiven ?? true, forCanary.canonical);
+  return { ...main, canary: declareOne(canaryScope, checks, { ...input, container: canary }, forCanary) };
+}
+
+interface OneDeclaration extends Omit<DeclareOptions, "agentOptions"> {
+  readonly canonical: Canonical;
+  readonly agentOptions: Value;
+  readonly inputChecked: Value;
+  readonly prefix: string;
 }
 
 function declareOne(
   scope: Construct,
   checks: Checks,
   input: Input<DeclarationOptions>,
-  {
-    pin,
-    inputChecked,
-    prefix,
-    ...options
-  }: DeclareOptions & { pin(image: Value): Value; inputChecked: Value; prefix: string },
+  { canonical, inputChecked, prefix, ...options }: OneDeclaration,
 ): Declared {
   const konlet = isKonlet(input.runtime);
   const spec = local(
     scope,
     "spec",
-    after(inputChecked, merge(canonicalSpec(input.container, { scope, pin }), options.machineSpec ?? null)),
+    after(inputChecked, merge(canonical.spec, options.machineSpec ?? null)),
     "The canonical declaration: typed, sorted, and with no unset or default field, so equal meaning gives equal JSON.",
   );
   const revision = local(scope, "revision", revealed(call("sha256", call("jsonencode", { spec }))));
   const shortRevision = substring(revision, 0, 12);
 
-  const agent = konlet === true ? undefined : agentMetadata(scope, input, { spec, revision }, options.agentOptions);
+  const agent =
+    konlet === true ? undefined : agentMetadata(scope, input, { spec, revision, canonical }, options.agentOptions);
   const forKonlet = {
     [KEYS.konletDeclaration]: options.konletText ?? konletDeclaration(spec, shortRevision),
     [KEYS.konletRestart]: konletRestartSettings(spec, input.reportLogs),
@@ -121,8 +139,8 @@ function declareOne(
 function agentMetadata(
   scope: Construct,
   input: Input<DeclarationOptions>,
-  { spec, revision }: { spec: Value; revision: Value },
-  agentOptions: ValueMap = {},
+  { spec, revision, canonical }: { spec: Value; revision: Value; canonical: Canonical },
+  options: Value,
 ): { metadata: Value; size: Value } {
   const { code, version, size } = oncePerStack(scope, "agent", () => {
     const bundle = agentBundle();
@@ -132,10 +150,9 @@ function agentMetadata(
       size: { [KEYS.agent]: byteLength(bundle) },
     };
   });
-  const options = compact({ rollback: input.rollback, reportLogs: input.reportLogs, ...agentOptions });
   const metadata = {
     [KEYS.declaration]: call("jsonencode", { format: DECLARATION_FORMAT, revision, spec, options }),
-    [KEYS.sensitive]: sensitiveFields(scope, input.container, revision),
+    [KEYS.sensitive]: sensitiveFields(scope, input.container, canonical.containers, revision),
     // Sensitive only to keep pages of code out of every plan.
     [KEYS.agent]: call("sensitive", code),
     [KEYS.agentVersion]: version,

@@ -24,7 +24,7 @@ export interface Machine extends Declared {
   readonly grants: ITerraformDependable[];
 }
 
-export interface MachineExtras extends Pick<DeclareOptions, "agentOptions" | "canary"> {
+export interface MachineExtras extends Pick<DeclareOptions, "agentOptions" | "canary" | "isCanaryGiven"> {
   readonly provider?: TerraformProvider;
   /** More metadata that the user's own can override. */
   readonly metadata?: Value;

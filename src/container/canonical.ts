@@ -5,6 +5,7 @@ import {
   compact,
   flatten,
   get,
+  getOrNull,
   itemAt,
   length,
   mapToList,
@@ -14,12 +15,22 @@ import {
   unless,
 } from "../terraform/collections";
 import { named } from "../terraform/elements";
-import { type FieldName, type FieldOf, isList, isMap, type Value } from "../terraform/expression";
+import {
+  Expression,
+  expression,
+  type FieldName,
+  type FieldOf,
+  isList,
+  isMap,
+  type Value,
+  type ValueMap,
+} from "../terraform/expression";
 import { isObject } from "../terraform/field-checks";
-import { equals, isGiven, isSet, plus, when } from "../terraform/logic";
-import { ifPresent, normalise, normaliseObject, setting } from "../terraform/normalise";
+import { after, equals, isGiven, isSet, plus, when } from "../terraform/logic";
+import { ifPresent, isPresent, normalise, normaliseFields, normaliseObject, setting } from "../terraform/normalise";
 import { readValue } from "../terraform/props";
 import { convert } from "../terraform/schema";
+import { markedItems } from "../terraform/sensitivity";
 import { sha1, substring, text } from "../terraform/text";
 import type { ContainerOptions, ContainerSpec, DeployTask } from "./container";
 import { ANY_CONTAINER, CONTAINER, CONTAINER_NAME, MAIN_CONTAINER, TASK } from "./container-shape";
@@ -34,19 +45,40 @@ export interface CanonicalOptions {
   readonly scope?: Construct;
   /** The reference to run for a declared one. */
   readonly pin?: (image: Value) => Value;
+  /** What fails if the container does not pass its checks. */
+  readonly checked?: Value;
 }
 
-/** The `spec` for a container that has passed its checks. */
-export function canonicalSpec(
+/** The `spec`, and its parts before what is unset is dropped. Each list has the main container first. */
+export interface Canonical {
+  readonly spec: Value;
+  /** As given, each with its own sensitive mark. */
+  readonly containers: Value<ContainerOptions[]>;
+  readonly envFiles: Value;
+  readonly containerFields: Value;
+  /** The fields that a sidecar does not have. */
+  readonly mainFields: Value;
+}
+
+export function canonicalSpec(container: Value<ContainerSpec>): Value {
+  return canonicalParts(container).spec;
+}
+
+/** For a container that has passed its checks. */
+export function canonicalParts(
   container: Value<ContainerSpec>,
-  { scope, pin = (image) => image }: CanonicalOptions = {},
-): Value {
+  { scope, pin = (image) => image, checked = null }: CanonicalOptions = {},
+): Canonical {
   const name = (id: string, value: Value, comment?: string): Value =>
     scope ? named(scope, id, value, comment) : value;
   const forEach = (all: Value, id: string, find: (each: Value<ContainerOptions>) => Value, comment: string): Value =>
     name(id, mapToList(all, "container", find), comment);
 
-  const containers = name("containers", flatten([[container], listIn(container, "sidecars")]), "The main one first.");
+  const isVariable = container instanceof Expression;
+  const sidecarsOrNull = getOrNull(container, "sidecars");
+  const givenSidecars = name("given_sidecars", isVariable ? after(checked, sidecarsOrNull) : sidecarsOrNull);
+  const sidecars = name("sidecars", itemAt([[], givenSidecars], when(isPresent(givenSidecars), 1, 0)));
+  const containers = name("containers", flatten([[container], markedItems(sidecars)]), "The main one first.");
   const tasks = name("tasks", listIn(container, "beforeDeploy"));
   const envFiles = forEach(
     containers,
@@ -61,8 +93,12 @@ export function canonicalSpec(
       mapToList(listIn(each, "volumes"), "volume", (volume) => merge(volume, { name: volumeName(volume) }), isObject),
     "Each container's volumes and then each task's, named for what they are so that their order does not matter.",
   );
-  const canonicalContainers = mapToList(containers, "index, container", (each, index) =>
-    canonicalContainer(each, { pin, fileEnv: itemAt(envFiles, index), volumes: itemAt(volumes, index) }),
+  const containerFields = name(
+    "container_fields",
+    mapToList(containers, "index, container", (each, index) =>
+      fieldsOfContainer(each, { pin, fileEnv: itemAt(envFiles, index), volumes: itemAt(volumes, index) }),
+    ),
+    "`one(setsubtract([x], [d]))` is null for default d.",
   );
   const canonicalTasks = mapToList(tasks, "index, task", (task, index) =>
     canonicalTask(task, itemAt(volumes, plus(length(containers), index))),
@@ -71,18 +107,20 @@ export function canonicalSpec(
     get(volume, "name"),
     canonicalVolume(volume),
   ]);
-  return normaliseObject({ ...MAIN_CONTAINER, base: undefined }, container, {
-    name: null,
-    sidecars: null,
-    containers: name(
-      "canonical_containers",
-      canonicalContainers,
-      "`one(setsubtract([x], [d]))` is null for default d.",
-    ),
+  const fields = normaliseFields({ ...MAIN_CONTAINER, base: undefined }, container, {
     beforeDeploy: name("canonical_tasks", canonicalTasks),
     proxy: canonicalProxy(get(container, "proxy"), pin),
     volumes: name("canonical_volumes", canonicalVolumes),
   });
+  const own = without(fields, "name", "sidecars");
+  const mainFields = name("main_fields", isVariable ? expression(own) : own);
+  const canonicalContainers = name("canonical_containers", mapToList(containerFields, "fields", compact));
+  const spec = compact(merge(mainFields, { containers: canonicalContainers }));
+  return { spec, containers, envFiles, containerFields, mainFields };
+}
+
+function without(fields: ValueMap, ...names: string[]): ValueMap {
+  return Object.fromEntries(Object.entries(fields).filter(([name]) => !names.includes(name)));
 }
 
 export function listIn<T, Name extends FieldName<T>>(object: Value<T>, name: Name): Value<FieldOf<T, Name>> {
@@ -100,22 +138,29 @@ interface ContainerParts {
   readonly volumes: Value;
 }
 
-function canonicalContainer(container: Value<ContainerOptions>, { pin, fileEnv, volumes }: ContainerParts): Value {
+function fieldsOfContainer(container: Value<ContainerOptions>, { pin, fileEnv, volumes }: ContainerParts): Value {
   const field = (name: keyof ContainerOptions): Value => normalise(ANY_CONTAINER.fields[name], get(container, name));
-  return normaliseObject({ ...ANY_CONTAINER, fields: { name: CONTAINER_NAME, ...ANY_CONTAINER.fields } }, container, {
-    image: ifPresent(get(container, "image"), pin(convert("string", get(container, "image")))),
-    env: mapToList(merge(fileEnv, field("env")), "name, value", (value, name) => ({ name, value })),
-    envFile: null,
-    privileged: null,
-    securityContext: compact({ privileged: field("privileged") }),
-    volumes: null,
-    volumeMounts: volumeMounts(volumes),
-  });
+  const fields = normaliseFields(
+    { ...ANY_CONTAINER, fields: { name: CONTAINER_NAME, ...ANY_CONTAINER.fields } },
+    container,
+    {
+      image: ifPresent(get(container, "image"), pin(convert("string", get(container, "image")))),
+      env: mapToList(merge(fileEnv, field("env")), "name, value", (value, name) => ({ name, value })),
+      securityContext: compact({ privileged: field("privileged") }),
+      volumeMounts: volumeMounts(volumes),
+    },
+  );
+  return without(fields, "envFile", "privileged", "volumes");
 }
 
 function canonicalTask(task: Value<DeployTask>, volumes: Value): Value {
   const env = get(task, "env");
-  const entries = mapToList(env, "name, value", (value, name) => ({ name, value: convert("string", value) }), isSet);
+  const entries = mapToList(
+    env,
+    "name, value",
+    (value, name) => ({ name, value: convert("string", value) }),
+    isPresent,
+  );
   return normaliseObject(TASK, task, {
     env: ifPresent(env, entries),
     volumes: null,

@@ -4,7 +4,7 @@ import { eachEntry, withoutBlanks } from "../terraform/checks";
 import { distinct, flatten, get, itemAt, keys, lookup, mapToList } from "../terraform/collections";
 import { local, named } from "../terraform/elements";
 import { call, Expression, isKnown, snakeCase, type Value } from "../terraform/expression";
-import { and, attempt, contains, isSet, not, plus, revealed, when } from "../terraform/logic";
+import { and, attempt, contains, isSet, not, revealed, when } from "../terraform/logic";
 import { ifPresent } from "../terraform/normalise";
 import { convert } from "../terraform/schema";
 import { holdsSensitive, isSensitive, markedItems } from "../terraform/sensitivity";
@@ -27,11 +27,11 @@ const CANONICAL_NAMES = Object.fromEntries(
 );
 
 /**
- * The value of the metadata key `container-vm-sensitive`. It reads the container as given: in the canonical one, a
- * single sensitive value marks everything.
+ * The value of the metadata key `container-vm-sensitive`. It reads the container as given, where
+ * each mark is just where the user put it.
  */
-export function sensitiveFields(scope: Construct, container: Value, revision: Value): Value {
-  const fields = isKnown(container) ? [] : distinct(withoutBlanks(pathsInAll(scope, container)));
+export function sensitiveFields(scope: Construct, container: Value, withSidecars: Value, revision: Value): Value {
+  const fields = isKnown(container) ? [] : distinct(withoutBlanks(pathsInAll(scope, container, withSidecars)));
   // Some versions call an unknown value not sensitive. The revision is unknown then, and so the whole text is.
   const json = call("jsonencode", { revision, fields });
   if (isKnown(fields)) return json;
@@ -43,8 +43,8 @@ export function sensitiveFields(scope: Construct, container: Value, revision: Va
   );
 }
 
-function pathsInAll(scope: Construct, main: Value): Value {
-  const { containers, paths } = markedParts(scope, main);
+function pathsInAll(scope: Construct, main: Value, withSidecars: Value): Value {
+  const { containers, paths } = markedParts(scope, main, withSidecars);
   // A construct has no use for the table after synth.
   const names = main instanceof Expression ? local(scope, "canonical_names", CANONICAL_NAMES) : CANONICAL_NAMES;
   return mapToList(containers, "index, each", (_each, index) => {
@@ -61,11 +61,12 @@ function pathsInAll(scope: Construct, main: Value): Value {
 }
 
 /** The main container, the sidecars, the tasks and the proxy, each with its mark, and what the agent calls each. */
-function markedParts(scope: Construct, main: Value<ContainerSpec>): { containers: Value; paths: Value } {
-  const listed = (name: "sidecars" | "beforeDeploy"): Value =>
-    markedItems(named(scope, `given_${snakeCase(name)}`, listIn(main, name)));
-  const sidecars = named(scope, "sidecars", listed("sidecars"));
-  const tasks = named(scope, "marked_tasks", listed("beforeDeploy"));
+function markedParts(
+  scope: Construct,
+  main: Value<ContainerSpec>,
+  withSidecars: Value,
+): { containers: Value; paths: Value } {
+  const tasks = named(scope, "marked_tasks", markedItems(named(scope, "given_tasks", listIn(main, "beforeDeploy"))));
   const proxy = get(main, "proxy");
   // Unrevealed, the comparison would pass the mark of any one field to the whole proxy.
   const ifSet = mapToList(
@@ -76,13 +77,12 @@ function markedParts(scope: Construct, main: Value<ContainerSpec>): { containers
   );
   const proxies = ifPresent(proxy, ifSet, []);
   const paths = [
-    ["0"],
-    mapToList(sidecars, "index, each", (_each, index) => convert("string", plus(index, 1))),
+    mapToList(withSidecars, "index, each", (_each, index) => convert("string", index)),
     mapToList(tasks, "index, each", (_each, index) => text`beforeDeploy.${index}`),
     ["proxy"],
   ];
   return {
-    containers: named(scope, "marked_containers", flatten([[main], sidecars, tasks, proxies])),
+    containers: named(scope, "marked_containers", flatten([withSidecars, tasks, proxies])),
     paths: named(scope, "marked_paths", flatten(paths)),
   };
 }

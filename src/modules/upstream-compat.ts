@@ -7,6 +7,7 @@ import { DRAIN_SECONDS, OWN_HEALTH_PORT, refuseForKonlet, warnOfOwnGroupsShutdow
 import { HEALTH_CHECK } from "../container/health-check";
 import { KEYS } from "../container/metadata-keys";
 import { Runtime } from "../container/runtime";
+import { afterRunnerCheck, CHECK_RUNNER } from "../redeploy/runner-check";
 import { Checks } from "../terraform/checks";
 import { merge } from "../terraform/collections";
 import { define, local, publishOutputs } from "../terraform/elements";
@@ -33,6 +34,7 @@ const OUR_FIELDS = {
   healthPort: OWN_HEALTH_PORT,
   drainSeconds: DRAIN_SECONDS,
   healthCheck,
+  checkRunner: CHECK_RUNNER,
 };
 
 function upstreamVariable(name: string, type: string, fallback: Value, description: string): Variable {
@@ -98,7 +100,15 @@ export class UpstreamCompat extends Construct {
     const checked = merge(reading.input.container, { health_check: variable("health_check") });
     const input = { ...reading.input, container: local(this, "checked_container", checked) };
     const isChecked = or(not(isKonlet(input.runtime)), isSet(variable("health_check")));
-    const declared = declare(this, checks, { ...reading, input }, { konletText, agentOptions, isChecked });
+    // With konlet it creates no resource, so that changing the source gives an empty plan.
+    const isShownInPlan = not(isKonlet(input.runtime));
+    const declared = declare(
+      this,
+      checks,
+      { ...reading, input },
+      { konletText, agentOptions, isChecked, isShownInPlan },
+    );
+    const metadata = afterRunnerCheck(this, variable("check_runner"), declared.metadata);
 
     publishOutputs(this, {
       metadataKey: [KEYS.konletDeclaration, "The metadata key for metadata_value."],
@@ -110,7 +120,7 @@ export class UpstreamCompat extends Construct {
       container: [container, "The container, as given."],
       volumes: [volumes, "The volumes, as given."],
       restartPolicy: [variable("restart_policy"), "The restart policy, as given."],
-      metadata: [declared.metadata, "The whole metadata of your instance or template, for the chosen runtime."],
+      metadata: [metadata, "The whole metadata of your instance or template, for the chosen runtime."],
       revision: [declared.revision, "The SHA-256 of what runs, for the redeploy-trigger module."],
     });
   }

@@ -5,7 +5,7 @@ import { type TerraformResource, TerraformStack } from "cdktf";
 import type { Construct } from "constructs";
 import type { Checks } from "../terraform/checks";
 import { mapToObject } from "../terraform/collections";
-import { define, defineIf, type MetaArguments, oncePerStack, shippedFile } from "../terraform/elements";
+import { defineIf, type MetaArguments, oncePerStack, shippedFile } from "../terraform/elements";
 import { expression, type Value, type ValueMap } from "../terraform/expression";
 import { and, exceeds, isSet, orElse, revealed, when } from "../terraform/logic";
 import { readScript, sourcePath } from "../terraform/package-files";
@@ -74,9 +74,8 @@ export interface Wait extends Pick<MetaArguments, "provider" | "dependsOn"> {
 
 /** Runs a script after any change to what it depends on. A failure taints it, so the next apply runs it again. */
 export function defineWait(scope: Construct, wait: Wait): TerraformResource | undefined {
-  if (wait.enabled === false) return undefined;
-  requireNullProvider(scope);
-  const caller = define(
+  const caller = defineIf(
+    wait.enabled,
     scope,
     "caller",
     DataGoogleClientConfig,
@@ -89,13 +88,15 @@ export function defineWait(scope: Construct, wait: Wait): TerraformResource | un
       dependsOn: wait.dependsOn,
     },
   );
+  if (!caller) return undefined;
+  requireNullProvider(scope);
   const inputs = {
     ...wait.environment,
     TOKEN: caller.attribute("access_token"),
     ENDPOINT: wait.options.computeEndpoint,
     TIMEOUT_SECONDS: orElse(wait.options.waitTimeoutSeconds, wait.defaultTimeoutSeconds),
   };
-  const script = shippedFile(scope, wait.script, () => readScript(sourcePath("redeploy", "scripts", wait.script)));
+  const script = shippedFile(scope, wait.script, () => waitScript(wait.script));
   // Terraform hides a provisioner's output if any of its input is sensitive.
   const environment = mapToObject(expression({ SCRIPT: script, ...inputs }), "name, value", (value, name) => [
     text`CONTAINER_VM_${name}`,
@@ -119,6 +120,11 @@ export function defineWait(scope: Construct, wait: Wait): TerraformResource | un
       },
     },
   )?.element;
+}
+
+/** One of the scripts as it ships: with the files that it includes. */
+export function waitScript(name: string): string {
+  return readScript(sourcePath("redeploy", "scripts", name));
 }
 
 function requireNullProvider(scope: Construct): void {

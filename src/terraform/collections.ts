@@ -16,7 +16,7 @@ import {
   type Value,
   type ValueMap,
 } from "./expression";
-import { and, equals, exceeds, not } from "./logic";
+import { and, equals, exceeds, not, revealed, when } from "./logic";
 
 /** An attribute of an object, by the name of its prop. Objects hold their attributes in snake case. */
 export function get<T, A extends FieldName<T>>(object: Value<T>, name: A): Value<FieldOf<T, A>>;
@@ -27,6 +27,12 @@ export function get<T, A extends FieldName<T>, B extends FieldName<FieldOf<T, A>
 ): Value<FieldOf<FieldOf<T, A>, B>>;
 export function get(object: Value, ...names: string[]): Value {
   return names.reduce(fieldValue, object);
+}
+
+/** `get` for a field that may be absent. Unlike `attempt`, it keeps what is known in a value beside what is not. */
+export function getOrNull<T, A extends FieldName<T>>(object: Value<T>, name: A): Value<FieldOf<T, A>> {
+  const complete = object instanceof Expression ? call("merge", { [snakeCase(name)]: null }, object) : object;
+  return fieldValue(complete, name);
 }
 
 /** `get` for code that walks a table, and so has its names from there. */
@@ -190,13 +196,28 @@ export function hasRepeats(list: Value, identity: Step): Value {
 
 const EMPTY = ["null", "[]", "{}"];
 
-/** `object` less what is null or empty. It compares JSON, as `[] == tolist([])` is false. */
-export function compact(object: ValueMap): Value {
-  const isEmptyValue = (value: Value): Value => (isKnown(value) ? EMPTY.includes(JSON.stringify(value)) : false);
-  const kept = Object.fromEntries(Object.entries(object).filter(([, value]) => !isEmptyValue(value)));
-  if (!Object.values(kept).some((value) => value instanceof Expression)) return kept;
-  const isWanted: Step = (value) => hcl`!${call("contains", EMPTY, call("jsonencode", value))}`;
-  return loop("{}", kept, "name, value", (value, name) => arrow([name, value]), isWanted);
+/** It compares JSON, as `[] == tolist([])` is false. The verdict is revealed, or it would mark all that it filters. */
+function isNullOrEmpty(value: Value): Value {
+  if (value instanceof Expression) return call("contains", EMPTY, revealed(call("jsonencode", value)));
+  return isKnown(value) && EMPTY.includes(JSON.stringify(value));
+}
+
+/** `object` less what is null or empty. */
+export function compact(object: Value): Value {
+  const kept = isMap(object)
+    ? Object.fromEntries(Object.entries(object).filter(([, value]) => isNullOrEmpty(value) !== true))
+    : object;
+  return mapToObject(
+    kept,
+    "name, value",
+    (value, name) => [name, value],
+    (value) => not(isNullOrEmpty(value)),
+  );
+}
+
+/** Null in place of what is empty. It picks by index, as a conditional would give the null the type of `value`. */
+export function emptyAsNull(value: Value): Value {
+  return itemAt([value, null], when(isNullOrEmpty(value), 1, 0));
 }
 
 /** Null if `value` equals `unwanted`. Both are scalars of one type. */

@@ -155,10 +155,16 @@ export function oncePerStack<Shared>(scope: Construct, key: string, create: (sco
 /** A file of ours: inline and once per stack, or in a module beside the `.tf` files. */
 export function shippedFile(scope: Construct, fileName: string, content: () => string): Value {
   return oncePerStack(scope, fileName, (shared) => {
-    // Base64 holds nothing to escape.
-    const inline = (): Value => call("base64decode", code(`"${Buffer.from(content()).toString("base64")}"`));
-    return ModuleStack.around(scope)?.recordFile(fileName, content()) ?? local(shared, fileName, inline());
+    const file = inlineFile(scope, fileName, content());
+    return ModuleStack.around(scope) ? file : local(shared, fileName, file);
   });
+}
+
+/** `shippedFile` for a place that can read no local. */
+export function inlineFile(scope: Construct, fileName: string, content: string): Value {
+  // Base64 holds nothing to escape.
+  const inline = (): Value => call("base64decode", code(`"${Buffer.from(content).toString("base64")}"`));
+  return ModuleStack.around(scope)?.recordFile(fileName, content) ?? inline();
 }
 
 /** In a module, its outputs with their descriptions. Elsewhere the construct's own members serve. */

@@ -85,7 +85,10 @@ function withoutParentheses(item: Expression): readonly Expression[] {
 }
 
 function isListOfWords({ style, items }: Group): boolean {
-  return style === "list" && items.every(({ parts }) => parts.length === 1 && /^"\w+"$/.test(String(parts[0])));
+  return (
+    style === "list" &&
+    items.every(({ parts }) => parts.length === 1 && /^("\w+"|(var|local)\.\w+)$/.test(String(parts[0])))
+  );
 }
 
 function filledLines(words: string[], indent: string): string[] {

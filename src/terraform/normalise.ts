@@ -1,6 +1,6 @@
 import { compact, distinct, fieldValue, mapToList, mapToObject, sort, sortedByKey, unless } from "./collections";
 import { call, Expression, type FieldName, type FieldOf, snakeCase, type Value, type ValueMap } from "./expression";
-import { attempt, isSet, orElse } from "./logic";
+import { attempt, isSet, orElse, revealed } from "./logic";
 import { allFields, convert, type Field, isScalar, type ScalarField, type Shape } from "./schema";
 
 /** `result`, or `fallback` if it was worked out from an attribute that is not there. A token's own errors stay errors. */
@@ -17,7 +17,7 @@ export function normalise(field: Field, given: Value): Value {
   const { item } = field;
   const name = item.kind === "object" ? item.shape.name : "item";
   if (field.kind === "map") {
-    const entries = mapToObject(given, `key, ${name}`, (value, key) => [key, normalise(item, value)], isSet);
+    const entries = mapToObject(given, `key, ${name}`, (value, key) => [key, normalise(item, value)], isPresent);
     return ifPresent(given, entries);
   }
   const { identity } = field;
@@ -31,6 +31,11 @@ export function normalise(field: Field, given: Value): Value {
   return ifPresent(given, field.isSet ? sort(distinct(items)) : items);
 }
 
+/** Revealed, or one sensitive entry would mark the whole map. */
+export function isPresent(entry: Value): Value {
+  return revealed(isSet(entry));
+}
+
 function typed(field: ScalarField, given: Value): Value {
   const converted = convert(field.kind, given);
   return field.canonical?.(converted) ?? converted;
@@ -38,12 +43,17 @@ function typed(field: ScalarField, given: Value): Value {
 
 /** @param instead values to use for some fields; null leaves a field out, and other names are added */
 export function normaliseObject(shape: Shape, given: Value, instead: ValueMap = {}): Value {
+  return compact(normaliseFields(shape, given, instead));
+}
+
+/** `normaliseObject` before it drops what is null or empty, so one unknown field leaves the others known. */
+export function normaliseFields(shape: Shape, given: Value, instead: ValueMap = {}): ValueMap {
   const values = Object.entries(allFields(shape)).map(([name, field]) => {
     const value = fieldValue(given, name);
     if (!isScalar(field) || !field.defaultsTo || value === null) return [name, normalise(field, value)];
     return [name, ifPresent(value, unless(typed(field, value), typed(field, fieldValue(given, field.defaultsTo))))];
   });
-  return compact({ ...Object.fromEntries(values), ...instead });
+  return { ...Object.fromEntries(values), ...instead };
 }
 
 /** A scalar field of an object that may be null or lack it: typed, and with its default. */

@@ -2,7 +2,7 @@
 # Succeeds once every VM of a managed group runs the revision of its template, and fails with the reason otherwise.
 # Its inputs are the CONTAINER_VM_* variables that the files below read.
 
-# What every script does first: hide the token, make a scratch folder and check the inputs that all of them take.
+# What every script does first: hide the token, find its programs, make a scratch folder and check its inputs.
 
 set +x -uf
 export LC_ALL=C
@@ -11,6 +11,23 @@ export LC_ALL=C
 unset token
 token=${CONTAINER_VM_TOKEN-}
 unset CONTAINER_VM_TOKEN CONTAINER_VM_SCRIPT GOOGLE_OAUTH_ACCESS_TOKEN
+
+# Fails unless all that the wait runs is on PATH. It uses only the shell's own commands, as any other may be missing.
+
+missing=
+for program in curl awk cat cut grep head mkdir mktemp mv rm sed sleep sort tail tr; do
+  command -v "$program" >/dev/null || missing="${missing:+$missing, }$program"
+done
+if [ -n "$missing" ]; then
+  echo "The wait for the deploy needs programs that are not on PATH: $missing." >&2
+  echo "Install them where Terraform runs. In HashiCorp's image, run: apk add curl" >&2
+  exit 1
+fi
+if [ "${CONTAINER_VM_RUNTIME-}" = konlet ] && ! command -v gcloud >/dev/null; then
+  echo "gcloud is not on PATH, and the wait needs it to reach a VM that runs konlet." >&2
+  echo "Install the Google Cloud CLI where Terraform runs, or use the agent runtime, which needs neither it nor SSH." >&2
+  exit 1
+fi
 
 work=$(mktemp -d "${TMPDIR:-/tmp}/container-vm.XXXXXX") || exit 1
 trap 'rm -rf "$work"' EXIT
@@ -118,7 +135,6 @@ is_number "$timeout" || fail "The timeout \"$timeout\" is not valid; use a whole
 case $token in
   '' | *[!A-Za-z0-9._~+/=-]*) fail "The Google provider gave no usable access token. Check its credentials." ;;
 esac
-command -v curl >/dev/null || fail "curl is not on PATH. Install it where Terraform runs, or turn the wait off."
 # Calls to the Compute Engine API.
 
 # Reads JSON by way of a flat form: one "path value" line for each leaf, as in "items.0.key user-data".

@@ -1,9 +1,6 @@
 # Reaches the VM with gcloud, as the account that Terraform uses, and leaves nothing lasting behind.
 
 prepare_gcloud() {
-  command -v gcloud >/dev/null || fail "gcloud is not on PATH, and restarting konlet in place needs it." \
-    "Install the Google Cloud CLI where Terraform runs." \
-    "Or replace the VM on each change, or use the agent runtime: neither needs gcloud or SSH."
   case ${CONTAINER_VM_SSH_ROUTE-} in
     iap)
       route_flag=--tunnel-through-iap

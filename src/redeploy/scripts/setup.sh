@@ -1,4 +1,4 @@
-# What every script does first: hide the token, make a scratch folder and check the inputs that all of them take.
+# What every script does first: hide the token, find its programs, make a scratch folder and check its inputs.
 
 set +x -uf
 export LC_ALL=C
@@ -7,6 +7,8 @@ export LC_ALL=C
 unset token
 token=${CONTAINER_VM_TOKEN-}
 unset CONTAINER_VM_TOKEN CONTAINER_VM_SCRIPT GOOGLE_OAUTH_ACCESS_TOKEN
+
+. ./tools.sh
 
 work=$(mktemp -d "${TMPDIR:-/tmp}/container-vm.XXXXXX") || exit 1
 trap 'rm -rf "$work"' EXIT
@@ -48,4 +50,3 @@ is_number "$timeout" || fail "The timeout \"$timeout\" is not valid; use a whole
 case $token in
   '' | *[!A-Za-z0-9._~+/=-]*) fail "The Google provider gave no usable access token. Check its credentials." ;;
 esac
-command -v curl >/dev/null || fail "curl is not on PATH. Install it where Terraform runs, or turn the wait off."

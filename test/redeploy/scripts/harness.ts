@@ -15,8 +15,13 @@ export const START = Date.parse("2032-02-29T23:59:30Z") / 1000;
 
 const locate = (program: string) => execFileSync("sh", ["-c", `command -v ${program}`], { encoding: "utf8" }).trim();
 
-/** Besides curl and sleep, all that the scripts find on PATH. */
-const UTILITIES = "awk cat cut env grep head mkdir mktemp mv rm sed sort tail tr".split(" ").map(locate);
+/** The scripts find only what tools.sh checks for, so that its list stays whole. `env` is for the curl below. */
+const UTILITIES = [
+  "env",
+  .../for program in (.*); do/.exec(readScript(sourcePath("redeploy", "scripts", "tools.sh")))![1].split(" "),
+]
+  .filter((program) => !["curl", "sleep"].includes(program))
+  .map(locate);
 
 // Notes how it was called, and turns a request for Google to the loopback API.
 const RECORDING_CURL = `{ echo "curl $*"; env; } >>"$CALLS"
