@@ -74,8 +74,8 @@ async function planSeconds(sandbox: Sandbox, stack: Stack): Promise<number> {
   await output("terraform", ["init", "-input=false"], options);
   const began = performance.now();
   const plan = await output("terraform", ["plan", "-no-color", "-input=false"], options);
-  // An instance and its wait.
-  if (!plan.includes(`Plan: ${2 * stack.vms} to add`)) throw new Error(`The plan is incomplete:\n${plan.slice(-500)}`);
+  // An instance, its wait, the check before it, and the view of its container.
+  if (!plan.includes(`Plan: ${4 * stack.vms} to add`)) throw new Error(`The plan is incomplete:\n${plan.slice(-500)}`);
   return (performance.now() - began) / 1000;
 }
 

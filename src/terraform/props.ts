@@ -3,6 +3,7 @@ import type { Checks } from "./checks";
 import { fieldValue } from "./collections";
 import { Expression, holdsToken, isMap, snakeCase, type Value } from "./expression";
 import { orElse } from "./logic";
+import { markedIfRemote } from "./remote-state";
 import { allFields, convert, type Field, type Fields, isScalar, type Shape, shapeIn } from "./schema";
 import { checkShapes, type Given, unknownFieldMessage } from "./shape-checks";
 import { fromString, holdsTornToken, wholeToken } from "./tokens";
@@ -51,6 +52,7 @@ export function readValue(checks: Checks, field: Field | undefined, raw: unknown
     checks.refuse(true, `${path} must be known at synth; give it as it is, not as a token`);
     return null;
   }
+  if (read instanceof Expression && field && isConfidential(field)) return markedIfRemote(read);
   if (read !== undefined) return read;
   if (typeof raw === "boolean" || Number.isFinite(raw)) return raw as Value;
   if (typeof raw !== "object") {
@@ -75,6 +77,10 @@ export function readValue(checks: Checks, field: Field | undefined, raw: unknown
     return [name, readValue(checks, item, each, `${path}[${JSON.stringify(key)}]`)];
   });
   return Object.fromEntries(entries);
+}
+
+function isConfidential(field: Field): boolean {
+  return isScalar(field) ? field.confidential === true : field.kind !== "object" && isConfidential(field.item);
 }
 
 function readObject(checks: Checks, shape: Shape, raw: object, path: string): Value {

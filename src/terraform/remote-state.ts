@@ -1,11 +1,20 @@
 // cdktf carries a value to another stack through `terraform_remote_state`, which drops its sensitive mark.
 import { type IResolvable, type IResolveContext, TerraformLocal, TerraformStack } from "cdktf";
-import { Expression, holdsToken, type Value } from "./expression";
+import { call, Expression, holdsToken, type Value } from "./expression";
 import { toToken } from "./tokens";
 
 /** Whether a token in `value` reads another stack's state, directly or through locals. It is settled late in synth. */
 export function readsRemoteState(value: Expression): Value {
   return holdsToken(value) && new Expression([{ token: new ReadsRemoteState(toToken(value)) }]);
+}
+
+/** `value`, marked sensitive if it reads another stack's state, where it may have been. */
+export function markedIfRemote(value: Expression): Expression {
+  if (!holdsToken(value)) return value;
+  const [plain, marked] = [toToken(value), toToken(call("sensitive", value))];
+  const isRemote = new ReadsRemoteState(plain);
+  const token: IResolvable = { creationStack: [], resolve: (context) => (isRemote.resolve(context) ? marked : plain) };
+  return new Expression([{ token }]);
 }
 
 class ReadsRemoteState implements IResolvable {

@@ -88,10 +88,11 @@ test.each([ContainerVm, ContainerGroup])("%p warns of a job that apply would not
   expect(warningsWith(true)).toEqual([]);
 });
 
-test("needs no provider, and creates no resource", () => {
+test("needs no provider, and creates nothing in Google Cloud", () => {
   const stack = newStack({ providers: false });
   new ContainerDeclaration(stack, "web", { container: { image: "app:1" } });
-  expect(Object.keys(JSON.parse(synthesize(stack))).sort()).toEqual(["//", "locals", "terraform"]);
+  const { resource, data } = JSON.parse(synthesize(stack));
+  expect(Object.keys({ ...resource, ...data })).toEqual(["terraform_data"]);
 });
 
 test("a stack holds the agent's code once, however many VMs it has", () => {

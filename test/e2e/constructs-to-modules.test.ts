@@ -25,7 +25,9 @@ const NEW_ADDRESSES: [RegExp, string][] = [
   [/^null_resource\.web_\w+/, "module.web.null_resource.redeploy[0]"],
   [/^google_compute_instance_template\.api_\w+/, "module.api.google_compute_instance_template.template"],
   [/^google_compute_instance_group_manager\.api_\w+/, "module.api.google_compute_instance_group_manager.zonal[0]"],
-  [/^google_compute_health_check\.api_\w+/, "module.api.google_compute_health_check.health[0]"],
+  [/^google_compute_health_check\.api_health_\w+/, "module.api.google_compute_health_check.health[0]"],
+  [/^google_compute_health_check\.api_repair_\w+/, "module.api.google_compute_health_check.repair[0]"],
+  [/^terraform_data\.api_newest_revision_\w+/, "module.api.terraform_data.newest_revision"],
   [/^google_compute_firewall\.api_\w+/, "module.api.google_compute_firewall.probes[0]"],
   [/^null_resource\.api_\w+/, "module.api.null_resource.redeploy[0]"],
 ];
@@ -50,7 +52,8 @@ test("a VM and a group move to the modules with nothing changed and no container
       workspace.moduleCall("api", "container-group", CONTAINER_GROUP_FIELDS, group) +
       moves.join(""),
   );
-  expect((await workspace.plan()).changes).toEqual({});
+  const changed = Object.keys((await workspace.plan()).changes);
+  expect(changed.filter((address) => !/terraform_data\.\w*(declared|runner_check)/.test(address))).toEqual([]);
   await workspace.apply();
   expect(before).toHaveLength(2);
   expect(await containerIds()).toEqual(before);

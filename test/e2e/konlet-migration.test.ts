@@ -1,11 +1,9 @@
-// Follows docs/migrating-from-konlet.md: the configuration, the diffs and the command are read from the page.
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+// Follows docs/migrating-from-konlet.md: the configuration and the diffs are read from the page.
+// Step 5 needs no VM, and is in test/modules/migration-import.tf.test.ts.
 import { Sandbox, until, type Vm } from "../sandbox";
 import { blocks, Guide, SECTIONS } from "../support/guide";
 import { Workspace } from "../support/workspace";
 
-const ROOT = join(__dirname, "..", "..");
 const [INTRODUCTION, ...STEPS] = SECTIONS;
 const HOST_PATH = "/mnt/disks/gce-containers-mounts/gce-persistent-disks/data";
 
@@ -78,14 +76,4 @@ test("after the reboot the agent runs the same container on the same VM, IPs and
   ]);
   // Every container that started on the disk was asked to stop, but for the one that runs.
   expect(await vm.sh(`cat ${HOST_PATH}/events`)).toMatch(new RegExp(`^${events}(SIGTERM 2.0\nstart 2.0\n?)+$`));
-});
-
-test("the imported container gives an empty plan", async () => {
-  const cli = `"${join(ROOT, "node_modules", ".bin", "tsx")}" "${join(ROOT, "src", "cli", "main.ts")}"`;
-  const command = blocks(STEPS[4], "sh")[0].replace("npx container-vm", cli);
-  const cwd = workspace.directory;
-  expect(await sandbox.run("sh", ["-c", command], { cwd })).toMatchObject({ status: 0 });
-  guide.edit("", readFileSync(join(cwd, "container.tf"), "utf8"));
-  follow(5);
-  expect((await workspace.tryPlan()).output).toContain("No changes.");
 });
