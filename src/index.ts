@@ -54,3 +54,4 @@ export { SshRoute, type VmWaitOptions } from "./redeploy/vm-wait";
 export type { WaitOptions } from "./redeploy/wait";
 export type { TerraformOptions } from "./terraform/meta-props";
 export { Container, type ImportOptions } from "./import/container";
+export { ContainerTesting } from "./testing/container-testing";

@@ -7,6 +7,7 @@ import { readProps } from "../terraform/props";
 import type { Fields } from "../terraform/schema";
 import { DECLARATION_FIELDS, type DeclarationOptions } from "./declaration-options";
 import { declare, isKonlet } from "./declare";
+import { givenContainers } from "./given-containers";
 import { DRAIN_SECONDS, OWN_HEALTH_PORT, refuseForKonlet, warnOfOwnGroupsShutdown } from "./health-port";
 import { checkOverlap, OVERLAP_FIELDS, type OverlapOptions, overlapOptions } from "./overlap";
 
@@ -45,6 +46,7 @@ export class ContainerDeclaration extends Construct {
 
   constructor(scope: Construct, id: string, props: ContainerDeclarationProps) {
     super(scope, id);
+    givenContainers.set(this, props);
     const checks = new Checks(this);
     const reading = readProps(checks, CONTAINER_DECLARATION_FIELDS, props);
     const { runtime, healthPort } = reading.input;

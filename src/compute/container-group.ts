@@ -25,6 +25,7 @@ import { isResolvable } from "./artifact-registry";
 import { AUTOSCALING, checkAutoscaling } from "./autoscaling";
 import { DATA_DISK, type DataDisks, diskSettings, newDisks } from "./data-disk";
 import { isKonlet } from "./declare";
+import { givenContainers } from "./given-containers";
 import { CANARY, canaryContainer, checkCanary, differsFromGroup, isCanaryGiven } from "./group-canary";
 import { defineGroupHealth } from "./group-health";
 import { defineManager } from "./group-manager";
@@ -74,6 +75,7 @@ export class ContainerGroup extends Construct {
 
   constructor(scope: Construct, id: string, props: ContainerGroupProps) {
     super(scope, id);
+    givenContainers.set(this, props);
     const { provider, dependsOn = [], ...described } = props;
     const checks = new Checks(this);
     const reading = readProps(checks, CONTAINER_GROUP_FIELDS, described);

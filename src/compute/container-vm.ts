@@ -25,6 +25,7 @@ import { quoted, sha1, substring, text } from "../terraform/text";
 import { diskSettings } from "./data-disk";
 import { DECLARATION_FIELDS } from "./declaration-options";
 import { isKonlet } from "./declare";
+import { givenContainers } from "./given-containers";
 import { defineMachine, type Machine } from "./machine";
 import { MACHINE_FIELDS, type MachineOptions } from "./machine-options";
 import { RESOURCE_NAME, ZONE } from "./names";
@@ -143,6 +144,7 @@ export class ContainerVm extends Construct {
 
   constructor(scope: Construct, id: string, props: ContainerVmProps) {
     super(scope, id);
+    givenContainers.set(this, props);
     const { provider, dependsOn = [], ...described } = props;
     const checks = new Checks(this);
     const reading = readProps(checks, CONTAINER_VM_FIELDS, described);

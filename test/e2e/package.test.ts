@@ -10,6 +10,7 @@ import { root, snippets } from "../support/snippets";
 
 const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 const [, example] = snippets("ts")[0];
+const COMMON_JS = { module: ts.ModuleKind.CommonJS, target: ts.ScriptTarget.ES2022 };
 
 let sandbox: Sandbox;
 let installed: string;
@@ -45,7 +46,7 @@ async function deploy(file: string, code: string) {
 }
 
 test("it deploys from CommonJS with the real cdktf", async () => {
-  await deploy("main.cjs", ts.transpile(example, { module: ts.ModuleKind.CommonJS, target: ts.ScriptTarget.ES2022 }));
+  await deploy("main.cjs", ts.transpile(example, COMMON_JS));
   expect(await sandbox.vm("web").app()).toMatchObject({ version: "2.0", env: { GREETING: "hello" } });
 });
 
@@ -63,4 +64,16 @@ test("its command runs", async () => {
   const input = "spec: { containers: [{ image: app:1 }] }";
   const imported = await sandbox.run(process.execPath, [command, "import", "-", "--format", "json"], { input });
   expect(JSON.parse(imported.stdout)).toEqual({ spec: { containers: [{ image: "app:1" }] } });
+});
+
+test("the manual's tests of a stack pass under jest, with a small snapshot", async () => {
+  const [, tests] = snippets("ts").find(([place]) => place.startsWith("docs/testing.md"))!;
+  writeFileSync(join(sandbox.directory, "stack.test.js"), ts.transpile(tests, COMMON_JS));
+  const config = JSON.stringify({ rootDir: sandbox.directory, testMatch: ["<rootDir>/*.test.js"], transform: {} });
+  const command = [join(root, "node_modules", "jest", "bin", "jest.js"), "--ci=false", "--config", config];
+
+  expect((await sandbox.run(process.execPath, command)).output).toMatch(/Tests: +3 passed, 3 total/);
+  const snapshot = readFileSync(join(sandbox.directory, "__snapshots__", "stack.test.js.snap"), "utf8");
+  expect(snapshot).toContain("shop:2.0");
+  expect(snapshot.length).toBeLessThan(20_000);
 });

@@ -1,0 +1,70 @@
+import { DefaultTokenResolver, StringConcat, Tokenization } from "cdktf";
+import type { Construct } from "constructs";
+import { agentBundle, agentVersion, bootScript } from "../compute/agent-files";
+import { givenContainers } from "../compute/given-containers";
+import type { ContainerOptions, ContainerSpec } from "../container/container";
+import { readLockFile } from "../container/lock-file";
+import { KEYS } from "../container/metadata-keys";
+import { EnvFile } from "../files/env-file";
+import { waitScript } from "../redeploy/wait";
+
+const AGENT_SIZE = new RegExp(`(?<="${KEYS.agent}\\\\?" = )\\d+`, "g");
+
+/** For your own unit tests of a stack. It works with any test runner, and runs no Terraform. */
+export class ContainerTesting {
+  /**
+   * The containers that are declared in `scope`, by their constructs' paths from there: `web`, or `api/canary` for a
+   * group's canary. Each is as you gave it, with its `envFile` read into `env`, its images as the lock file pins them,
+   * and tokens as Terraform's text, such as `${var.tag}`.
+   */
+  static containers(scope: Construct): Record<string, ContainerSpec> {
+    const containers: Record<string, ContainerSpec> = {};
+    for (const construct of scope.node.findAll()) {
+      const given = givenContainers.get(construct);
+      if (!given) continue;
+      const below = construct.node.scopes.slice(scope.node.scopes.length);
+      const path = below.map(({ node }) => node.id).join("/") || construct.node.id;
+      const digests = given.imageLockFile ? readLockFile(given.imageLockFile) : {};
+      containers[path] = asDeclared(construct, given.container, digests);
+      if (given.canary) containers[`${path}/canary`] = asDeclared(construct, given.canary.container, digests);
+    }
+    return containers;
+  }
+
+  /**
+   * The result of `Testing.synth`, `synthScope` or `synthHcl`, with a name in place of the agent's code and each of the
+   * scripts. A snapshot of it is small, and stays the same when only they change. It cannot be applied.
+   */
+  static withoutCode(synthesized: string): string {
+    const agent = agentBundle();
+    const scripts = ["vm.sh", "group.sh", "tools.sh"].map((name) => [name, waitScript(name)]);
+    return [["agent.json", agent], ["boot.sh", bootScript()], ...scripts]
+      .reduce((text, [name, code]) => text.replaceAll(Buffer.from(code).toString("base64"), `<${name}>`), synthesized)
+      .replaceAll(agentVersion(agent), "<agent version>")
+      .replace(AGENT_SIZE, "<agent size>");
+  }
+
+  private constructor() {}
+}
+
+function asDeclared(scope: Construct, given: ContainerSpec, digests: Record<string, string>): ContainerSpec {
+  const resolver = new DefaultTokenResolver(new StringConcat());
+  const pinned = <Part extends { image?: string }>(part: Part): Part =>
+    part.image && Object.hasOwn(digests, part.image)
+      ? { ...part, image: `${part.image}@${digests[part.image]}` }
+      : part;
+  const main = pinned(withEnvFile<ContainerSpec>(Tokenization.resolve(given, { scope, resolver })));
+  const { sidecars, proxy } = main;
+  return {
+    ...main,
+    ...(sidecars && { sidecars: sidecars.map(withEnvFile).map(pinned) }),
+    ...(proxy && { proxy: pinned(proxy) }),
+  };
+}
+
+function withEnvFile<Part extends ContainerOptions>(part: Part): Part {
+  // An `env` that is one token has become text, and only Terraform can add to it.
+  if (!part.envFile || typeof part.env === "string") return part;
+  const { envFile, ...others } = part;
+  return { ...others, env: { ...EnvFile.read(envFile), ...part.env } } as Part;
+}
