@@ -11,6 +11,7 @@ if [ -n "$missing" ]; then
 fi
 if [ "${CONTAINER_VM_RUNTIME-}" = konlet ] && ! command -v gcloud >/dev/null; then
   echo "gcloud is not on PATH, and the wait needs it to reach a VM that runs konlet." >&2
-  echo "Install the Google Cloud CLI where Terraform runs, or use the agent runtime, which needs neither it nor SSH." >&2
+  echo "Install the Google Cloud CLI where Terraform runs." >&2
+  echo "Or use the agent runtime, or replace the VM on each change with the wait off: neither needs gcloud or SSH." >&2
   exit 1
 fi
