@@ -1,6 +1,26 @@
 # Generated from the constructs by `npm run generate`. Do not edit.
 
+# Each verdict holds back what reads it, so a mistake stops Terraform before any VM is changed.
+module "input_verdict" {
+  source   = "./verdict"
+  subject  = "group ${jsonencode(var.name)}"
+  findings = { errors = merge(local.field_errors, local.input_errors) }
+}
+
+module "size_verdict" {
+  source   = "./verdict"
+  subject  = "group ${jsonencode(var.name)}"
+  findings = { errors = local.size_errors }
+}
+
+module "canary_size_verdict" {
+  source   = "./verdict"
+  subject  = "group ${jsonencode(var.name)}"
+  findings = { errors = local.canary_size_errors, warnings = [local.warnings] }
+}
+
 locals {
+<<<<<<< HEAD
   each_network_interface = {
     for path, given in merge([
       for path, items in { additional_network_interfaces = var.additional_network_interfaces } :
@@ -492,29 +512,27 @@ locals {
       if can(regex("\\S\\s+\\S", container.command[0]))
     ])),
   ))
+=======
+  each_container = merge(local.each.main, local.each.sidecar)
+>>>>>>> e2e5df4 (Check the modules' input from tables, and fail with a plain error)
 
   each_container_or_task = merge(
     { for path, each in local.each_container : path => each if !can(regex("^canary\\.", path)) },
-    merge([
-      for main in { for path, each in local.each_main : path => each if !can(regex("^canary\\.", path)) } :
-      {
-        for path, task in { for path, each in local.each_task : path => each if !can(regex("^canary\\.", path)) } :
-        path => merge(task, { files = main.files })
-      }
-    ]...),
+    merge([for main in { for path, each in local.each.main : path => each if !can(regex("^canary\\.", path)) } : {
+      for path, task in { for path, each in local.each.task : path => each if !can(regex("^canary\\.", path)) } :
+      path => merge(task, { files = main.files })
+    }]...),
   )
 
   canary_each_container_or_task = merge(
     { for path, each in local.each_container : path => each if can(regex("^canary\\.", path)) },
-    merge([
-      for main in { for path, each in local.each_main : path => each if can(regex("^canary\\.", path)) } :
-      {
-        for path, task in { for path, each in local.each_task : path => each if can(regex("^canary\\.", path)) } :
-        path => merge(task, { files = main.files })
-      }
-    ]...),
+    merge([for main in { for path, each in local.each.main : path => each if can(regex("^canary\\.", path)) } : {
+      for path, task in { for path, each in local.each.task : path => each if can(regex("^canary\\.", path)) } :
+      path => merge(task, { files = main.files })
+    }]...),
   )
 
+<<<<<<< HEAD
   # What is wrong by each rule. They are kept apart, so that a value that is unknown at plan puts off only its own.
   input_problems = [
     [
@@ -1618,631 +1636,274 @@ locals {
       "${path} needs exactly one of http, tcp, command, none"
       if length([
         for choice in [health_check.http, health_check.tcp, health_check.command, health_check.none] :
+=======
+  input_errors = {
+    # What no row can say of an object: its alternatives, and what its lists must not repeat.
+    objects = [
+      [for path, disk in local.each.disk : "${path} needs exactly one of size_gb, source" if length([for choice in [
+        disk.size_gb,
+        disk.source,
+      ] : 1 if choice != null]) != 1],
+      [for path, main in local.each.main : [
+        for taken in try([[for item in main.ports :
+          "${try(tonumber(item.host_port), null)}/${try(coalesce(tostring(item.protocol)), "tcp")}${try(one(setsubtract([tostring(item.host_address)], ["0.0.0.0"])), null) == null ? "" : "@${try(one(setsubtract([tostring(item.host_address)], ["0.0.0.0"])), null)}"}"
+        ]], []) :
+        "${path}.ports repeats a host_port in <${jsonencode(taken)}>; give each its own"
+        if try(length(taken) > length(distinct(taken)), false)
+      ]],
+      [for path, main in local.each.main : [for taken in try([[for item in main.sidecars : item.name]], []) :
+        "${path}.sidecars repeats a name in <${jsonencode(taken)}>; give each its own"
+        if try(length(taken) > length(distinct(taken)), false)
+      ]],
+      [for path, main in local.each.main : [for taken in try([[for item in main.before_deploy : item.name]], []) :
+        "${path}.before_deploy repeats a name in <${jsonencode(taken)}>; give each its own"
+        if try(length(taken) > length(distinct(taken)), false)
+      ]],
+      [for path, task in local.each.task : [for taken in try([[for item in task.volumes : item.mount_path]], []) :
+        "${path}.volumes repeats a mount_path in <${jsonencode(taken)}>; give each its own"
+        if try(length(taken) > length(distinct(taken)), false)
+      ]],
+      [for path, container in local.each_container : [
+        for taken in try([[for item in container.volumes : item.mount_path]], []) :
+        "${path}.volumes repeats a mount_path in <${jsonencode(taken)}>; give each its own"
+        if try(length(taken) > length(distinct(taken)), false)
+      ]],
+      [for path, container in local.each_container : [
+        for taken in try([[for item in container.devices : item.host_path]], []) :
+        "${path}.devices repeats a host_path in <${jsonencode(taken)}>; give each its own"
+        if try(length(taken) > length(distinct(taken)), false)
+      ]],
+      [for path, file in local.each.file : "${path} needs exactly one of content, content_base64, secret" if length([
+        for choice in [file.content, file.content_base64, file.secret] :
+>>>>>>> e2e5df4 (Check the modules' input from tables, and fail with a plain error)
         1
         if choice != null
-      ]) != 1
-    ],
-    [
-      for path, health_check in local.each_health_check :
-      [
-        for field in ["http", "tcp"] :
-        "${path}.${field} is not valid; use an object"
-        if health_check[field] != null && !can(keys(health_check[field]))
-      ]
-    ],
-    [
-      for path, health_check in local.each_health_check :
-      "${path}.command is not valid; use a list, in square brackets"
-      if health_check.command != null
-      && (!can([for item in health_check.command : 0]) || can(keys(health_check.command)))
-    ],
-    [
-      for path, health_check in local.each_health_check :
-      try(
-        [
-          for key, item in health_check.command :
-          "${path}.command[${key}] is not valid; use text with no NUL character"
-          if item == null || !can(regex("^[^\\x00]*$", item))
-        ],
-        [],
-      )
-    ],
-    [
-      for path, health_check in local.each_health_check :
-      "${path}.none ${jsonencode(health_check.none)} is not valid; use true, or leave it out"
-      if health_check.none != null && !can(regex("^true$", health_check.none))
-    ],
-    [
-      for path, health_check in local.each_health_check :
-      [
-        for field in ["startup_seconds", "interval_seconds"] :
-        "${path}.${field} ${jsonencode(health_check[field])} is not valid; use a whole number from 1 to 3600"
-        if health_check[field] != null
-        && !try(health_check[field] % 1 == 0 && 1 <= health_check[field] && health_check[field] <= 3600, false)
-      ]
-    ],
-    [
-      for path, health_check in local.each_health_check :
-      "${path}.timeout_seconds ${jsonencode(health_check.timeout_seconds)} is not valid; use a whole number from 1 to 300"
-      if health_check.timeout_seconds != null
-      && !try(
-        health_check.timeout_seconds % 1 == 0
-        && 1 <= health_check.timeout_seconds && health_check.timeout_seconds <= 300,
-        false,
-      )
-    ],
-    [
-      for path, health_check in local.each_health_check :
-      "${path}.failure_threshold ${jsonencode(health_check.failure_threshold)} is not valid; use a whole number from 1 to 100"
-      if health_check.failure_threshold != null
-      && !try(
-        health_check.failure_threshold % 1 == 0
-        && 1 <= health_check.failure_threshold && health_check.failure_threshold <= 100,
-        false,
-      )
-    ],
-    [
-      for path, http_probe in local.each_http_probe :
-      [
-        for name in keys(http_probe) :
-        "${path} has an unknown field ${jsonencode(name)}; use port, path, headers, https"
-        if !contains(["port", "path", "headers", "https"], name)
-      ]
-    ],
-    [for path, http_probe in local.each_http_probe : "${path}.port is required" if http_probe.port == null],
-    [
-      for path, http_probe in local.each_http_probe :
-      "${path}.port ${jsonencode(http_probe.port)} is not valid; use a whole number from 1 to 65535"
-      if http_probe.port != null
-      && !try(http_probe.port % 1 == 0 && 1 <= http_probe.port && http_probe.port <= 65535, false)
-    ],
-    [
-      for path, http_probe in local.each_http_probe :
-      "${path}.path ${jsonencode(http_probe.path)} is not valid; start it with \"/\", and percent-encode spaces and other characters"
-      if http_probe.path != null && !can(regex("^/[!-~]*$", http_probe.path))
-    ],
-    [
-      for path, http_probe in local.each_http_probe :
-      "${path}.headers is not valid; use a map of names to values"
-      if http_probe.headers != null && !can(keys(http_probe.headers))
-    ],
-    [
-      for path, http_probe in local.each_http_probe :
-      try(
-        [
-          for key, item in http_probe.headers :
-          "${path}.headers[${jsonencode(key)}] is not valid; use one line of ASCII"
-          if item != null && !can(regex("^[\\t -~]*$", item))
-        ],
-        [],
-      )
-    ],
-    [
-      for path, http_probe in local.each_http_probe :
-      try(
-        [
-          for name in keys(http_probe.headers) :
-          "${path}.headers name ${jsonencode(name)} is not valid; use a header's name with no \":\", as in \"Host\""
-          if !can(regex("^[\\w!#$%&'*+.^`|~-]+$", name))
-        ],
-        [],
-      )
-    ],
-    [
-      for path, http_probe in local.each_http_probe :
-      "${path}.https ${jsonencode(http_probe.https)} is not valid; use true or false"
-      if http_probe.https != null && !can(tobool(http_probe.https))
-    ],
-    [
-      for path, tcp_probe in local.each_tcp_probe :
-      [
-        for name in keys(tcp_probe) :
-        "${path} has an unknown field ${jsonencode(name)}; use port"
-        if !contains(["port"], name)
-      ]
-    ],
-    [for path, tcp_probe in local.each_tcp_probe : "${path}.port is required" if tcp_probe.port == null],
-    [
-      for path, tcp_probe in local.each_tcp_probe :
-      "${path}.port ${jsonencode(tcp_probe.port)} is not valid; use a whole number from 1 to 65535"
-      if tcp_probe.port != null
-      && !try(tcp_probe.port % 1 == 0 && 1 <= tcp_probe.port && tcp_probe.port <= 65535, false)
-    ],
-    [
-      for path, registry_credentials in local.each_registry_credentials :
-      [
-        for name in keys(registry_credentials) :
-        "${path} has an unknown field ${jsonencode(name)}; use username, password"
-        if !contains(["username", "password"], name)
-      ]
-    ],
-    [
-      for path, registry_credentials in local.each_registry_credentials :
-      [for field in ["username", "password"] : "${path}.${field} is required" if registry_credentials[field] == null]
-    ],
-    [
-      for path, registry_credentials in local.each_registry_credentials :
-      "${path}.username ${jsonencode(registry_credentials.username)} is not valid; use text"
-      if registry_credentials.username != null && !can(tostring(registry_credentials.username))
-    ],
-    [
-      for path, registry_credentials in local.each_registry_credentials :
-      "${path}.password is not valid; use an object"
-      if registry_credentials.password != null && !can(keys(registry_credentials.password))
-    ],
-    [
-      for path, secret in local.each_secret :
-      [
-        for name in keys(secret) :
-        "${path} has an unknown field ${jsonencode(name)}; use secret, version, project, location"
-        if !contains(["secret", "version", "project", "location"], name)
-      ]
-    ],
-    [for path, secret in local.each_secret : "${path}.secret is required" if secret.secret == null],
-    [
-      for path, secret in local.each_secret :
-      "${path}.secret is not valid; use the id of a secret in Secret Manager, or \"projects/PROJECT/[locations/LOCATION/]secrets/ID\", and give its version apart"
-      if secret.secret != null
-      && !can(regex("^(projects/[a-z0-9:.-]+/(locations/[a-z0-9-]+/)?secrets/)?[A-Za-z0-9_-]{1,255}$", secret.secret))
-    ],
-    [
-      for path, secret in local.each_secret :
-      "${path}.version ${jsonencode(secret.version)} is not valid; use a version number, an alias or \"latest\""
-      if secret.version != null && !can(regex("^[A-Za-z0-9_-]{1,63}$", secret.version))
-    ],
-    [
-      for path, secret in local.each_secret :
-      "${path}.project ${jsonencode(secret.project)} is not valid; use a project's id or number"
-      if secret.project != null && !can(regex("^[a-z0-9:.-]+$", secret.project))
-    ],
-    [
-      for path, secret in local.each_secret :
-      "${path}.location ${jsonencode(secret.location)} is not valid; use a region, as in \"europe-west3\", or leave it out for a global secret"
-      if secret.location != null && !can(regex("^([a-z]{2}|[a-z]+-[a-z0-9-]*[0-9])$", secret.location))
-    ],
-    [
-      for path, device in local.each_device :
-      [
-        for name in keys(device) :
-        "${path} has an unknown field ${jsonencode(name)}; use host_path, container_path, permissions"
-        if !contains(["host_path", "container_path", "permissions"], name)
-      ]
-    ],
-    [for path, device in local.each_device : "${path}.host_path is required" if device.host_path == null],
-    [
-      for path, device in local.each_device :
-      [
-        for field in ["host_path", "container_path"] :
-        "${path}.${field} ${jsonencode(device[field])} is not valid; use an absolute path with no \":\""
-        if device[field] != null && !can(regex("^/[^:\\n]*$", device[field]))
-      ]
-    ],
-    [
-      for path, device in local.each_device :
-      "${path}.permissions ${jsonencode(device.permissions)} is not valid; use one of \"r\", \"w\", \"m\", \"rw\", \"rm\", \"wm\", \"rwm\""
-      if device.permissions != null
-      && !try(contains(["r", "w", "m", "rw", "rm", "wm", "rwm"], device.permissions), false)
-    ],
-    [
-      for path, ulimit in local.each_ulimit :
-      [
-        for name in keys(ulimit) :
-        "${path} has an unknown field ${jsonencode(name)}; use soft, hard"
-        if !contains(["soft", "hard"], name)
-      ]
-    ],
-    [for path, ulimit in local.each_ulimit : "${path}.soft is required" if ulimit.soft == null],
-    [
-      for path, ulimit in local.each_ulimit :
-      [
-        for field in ["soft", "hard"] :
-        "${path}.${field} ${jsonencode(ulimit[field])} is not valid; use a whole number from -1 to 9007199254740991"
-        if ulimit[field] != null
-        && !try(ulimit[field] % 1 == 0 && -1 <= ulimit[field] && ulimit[field] <= 9007199254740991, false)
-      ]
-    ],
-    [
-      for path, logging in local.each_logging :
-      [
-        for name in keys(logging) :
-        "${path} has an unknown field ${jsonencode(name)}; use driver, max_size_mib, max_files, options"
-        if !contains(["driver", "max_size_mib", "max_files", "options"], name)
-      ]
-    ],
-    [
-      for path, logging in local.each_logging :
-      "${path}.driver ${jsonencode(logging.driver)} is not valid; use a Docker log driver"
-      if logging.driver != null && !can(regex("^[a-z0-9][\\w./:-]*$", logging.driver))
-    ],
-    [
-      for path, logging in local.each_logging :
-      "${path}.max_size_mib ${jsonencode(logging.max_size_mib)} is not valid; use a whole number from 1 to 102400"
-      if logging.max_size_mib != null
-      && !try(logging.max_size_mib % 1 == 0 && 1 <= logging.max_size_mib && logging.max_size_mib <= 102400, false)
-    ],
-    [
-      for path, logging in local.each_logging :
-      "${path}.max_files ${jsonencode(logging.max_files)} is not valid; use a whole number from 1 to 1000"
-      if logging.max_files != null
-      && !try(logging.max_files % 1 == 0 && 1 <= logging.max_files && logging.max_files <= 1000, false)
-    ],
-    [
-      for path, logging in local.each_logging :
-      "${path}.options is not valid; use a map of names to values"
-      if logging.options != null && !can(keys(logging.options))
-    ],
-    [
-      for path, logging in local.each_logging :
-      try(
-        [
-          for key, item in logging.options :
-          "${path}.options[${jsonencode(key)}] is not valid; use text"
-          if item != null && !can(tostring(item))
-        ],
-        [],
-      )
-    ],
-    [
-      for path, update_policy in local.each_update_policy :
-      [
-        for name in keys(update_policy) :
-        "${path} has an unknown field ${jsonencode(name)}; use strategy, max_surge, max_surge_percent, max_unavailable, max_unavailable_percent"
-        if !contains(["strategy", "max_surge", "max_surge_percent", "max_unavailable", "max_unavailable_percent"], name)
-      ]
-    ],
-    [
-      for path, update_policy in local.each_update_policy :
-      "${path}.strategy ${jsonencode(update_policy.strategy)} is not valid; use one of \"rolling\", \"recreate\", \"opportunistic\""
-      if update_policy.strategy != null
-      && !try(contains(["rolling", "recreate", "opportunistic"], update_policy.strategy), false)
-    ],
-    [
-      for path, update_policy in local.each_update_policy :
-      [
-        for field in ["max_surge", "max_unavailable"] :
-        "${path}.${field} ${jsonencode(update_policy[field])} is not valid; use a whole number from 0 to 10000"
-        if update_policy[field] != null
-        && !try(update_policy[field] % 1 == 0 && 0 <= update_policy[field] && update_policy[field] <= 10000, false)
-      ]
-    ],
-    [
-      for path, update_policy in local.each_update_policy :
-      [
-        for field in ["max_surge_percent", "max_unavailable_percent"] :
-        "${path}.${field} ${jsonencode(update_policy[field])} is not valid; use a whole number from 0 to 100"
-        if update_policy[field] != null
-        && !try(update_policy[field] % 1 == 0 && 0 <= update_policy[field] && update_policy[field] <= 100, false)
-      ]
-    ],
-    [
-      for path, existing_health_check in local.each_existing_health_check :
-      [
-        for name in keys(existing_health_check) :
-        "${path} has an unknown field ${jsonencode(name)}; use id"
-        if !contains(["id"], name)
-      ]
-    ],
-    [
-      for path, existing_health_check in local.each_existing_health_check :
-      "${path}.id is required"
-      if existing_health_check.id == null
-    ],
-    [
-      for path, existing_health_check in local.each_existing_health_check :
-      "${path}.id ${jsonencode(existing_health_check.id)} is not valid; use text"
-      if existing_health_check.id != null && !can(tostring(existing_health_check.id))
-    ],
-    (var.zone == null) == (var.region == null) ? "a group needs exactly one of zone and region" : "",
-    var.zone != null && length(var.zones) > 0 ? "zones is for a regional group; remove it or zone" : "",
-    var.autoscaling != null && var.size != null ? "size and autoscaling would fight over the size; remove one" : "",
-    var.autoscaling != null && local.is_stateful
-    ? "autoscaling does not work with stateful disks or IPs; give a fixed size instead"
-    : "",
-    length(local.each_proxy) > 0
-    ? "container.proxy is for one VM, as each member would ask for certificates of its own; remove it, and put a load balancer in front of the group"
-    : "",
-    var.zone != null && var.target_shape != "EVEN" ? "target_shape is for a regional group; remove it or zone" : "",
-    [
-      for path, autoscaling in local.each_autoscaling :
-      "${path}.min_size ${jsonencode(autoscaling.min_size)} is above max_size; lower it or raise that"
-      if try(tonumber(var.autoscaling.max_size), null) != null
-      && try(autoscaling.min_size > try(tonumber(var.autoscaling.max_size), null), false)
-    ],
-    [
-      for path, schedule in local.each_schedule :
-      "${path}.min_size ${jsonencode(schedule.min_size)} is above max_size; lower it or raise that"
-      if try(tonumber(var.autoscaling.max_size), null) != null
-      && try(schedule.min_size > try(tonumber(var.autoscaling.max_size), null), false)
-    ],
-    var.runtime == "konlet" && var.drain_seconds != null
-    ? "drain_seconds is not something that konlet can do; remove it, or set runtime to \"agent\""
-    : "",
-    [
-      for path, disk in local.each_disk :
-      "${path} is one disk for all members, so it cannot be writable; set read_only, give size_gb for a disk each, or have one VM in the disk's zone"
-      if disk.source != null
-      && !try(coalesce(tobool(disk.read_only)), false)
-      && (local.least_size > 1 || local.zone_count > 1)
-    ],
-    [
-      for path, disk in local.each_disk :
-      "${path}.name cannot be given in a group, which names each member's disk; remove it"
-      if disk.name != null
-    ],
-    var.max_run_duration_seconds != null && var.spot
-    ? "max_run_duration_seconds is not possible in a group of Spot VMs; remove it or spot"
-    : "",
-    coalesce(local.max_surge, 0) > 0 && local.zone_count > coalesce(local.max_surge, 0)
-    ? "update_policy.max_surge ${jsonencode(coalesce(local.max_surge, 0))} is below the group's ${local.zone_count} zones; use 0, or ${local.zone_count} or more"
-    : "",
-    local.max_surge_percent != null && var.autoscaling == null && 10 > local.least_size
-    ? "update_policy.max_surge_percent needs a group of 10 or more, and this one has ${local.least_size}; use update_policy.max_surge"
-    : "",
-    local.max_surge_percent != null && var.autoscaling != null
-    ? "update_policy.max_surge_percent needs a group of 10 or more, and an autoscaled one starts empty; use update_policy.max_surge"
-    : "",
-    coalesce(local.max_unavailable, 0) > 0 && local.zone_count > coalesce(local.max_unavailable, 0)
-    ? "update_policy.max_unavailable ${jsonencode(coalesce(local.max_unavailable, 0))} is below the group's ${local.zone_count} zones; use 0, or ${local.zone_count} or more"
-    : "",
-    local.max_unavailable_percent != null && var.autoscaling == null && 10 > local.least_size
-    ? "update_policy.max_unavailable_percent needs a group of 10 or more, and this one has ${local.least_size}; use update_policy.max_unavailable"
-    : "",
-    local.max_unavailable_percent != null && var.autoscaling != null
-    ? "update_policy.max_unavailable_percent needs a group of 10 or more, and an autoscaled one starts empty; use update_policy.max_unavailable"
-    : "",
-    local.is_stateful && local.strategy == "rolling"
-    ? "update_policy \"rolling\" adds VMs, which stateful disks and IPs cannot follow; use \"recreate\""
-    : "",
-    (
-      local.recreates
-      && local.strategy != "rolling"
-      && (coalesce(local.max_surge, 0) > 0 || coalesce(local.max_surge_percent, 0) > 0)
-    )
-    ? "update_policy recreates VMs under their names, so it cannot surge; remove max_surge and max_surge_percent"
-    : "",
-    (
-      coalesce(local.max_surge, 0) <= 0 && coalesce(local.max_surge_percent, 0) <= 0
-      && coalesce(local.max_unavailable, 0) <= 0 && coalesce(local.max_unavailable_percent, 0) * local.least_size <= 99
-    )
-    ? "update_policy lets no VM be added or stopped, so a rollout could not start; raise max_unavailable, or max_surge when rolling"
-    : "",
-    [
-      for path, canary in local.each_canary :
-      "canary.size ${jsonencode(canary.size)} leaves none of the group's ${local.least_size} VMs on container; lower it, or raise size or autoscaling.min_size"
-      if try(local.least_size <= canary.size, false)
-    ],
-    local.is_canary_given && local.strategy == "opportunistic"
-    ? "update_policy \"opportunistic\" would put no VM on the canary; remove one"
-    : "",
-    local.is_canary_given && var.target_shape != "EVEN"
-    ? "Google runs no canary with target_shape ${jsonencode(var.target_shape)}; remove one"
-    : "",
-    [
-      for path, http_probe in local.each_http_probe :
-      try(
-        [
-          for name in keys(http_probe.headers) :
-          "${path}.headers has ${jsonencode(name)}, but with konlet Google probes the container, and sends no header but Host; remove it, or set runtime to \"agent\""
-          if var.runtime == "konlet" && var.existing_health_check == null && !can(regex("(?i)^host$", name))
-        ],
-        [],
-      )
-    ],
-    var.runtime == "konlet" && can(regex("^(t2a|c4a|n4a|a4x)-", var.machine_type))
-    ? "machine_type ${jsonencode(var.machine_type)} is Arm, where konlet never ran; set runtime to \"agent\""
-    : "",
-    var.reservation_affinity != null && var.specific_reservation != null
-    ? "reservation_affinity and specific_reservation both say which reservation to use; remove one"
-    : "",
-    var.external_ipv6 && var.stack_type != "IPV4_IPV6"
-    ? "external_ipv6 needs an IPv6 address; set stack_type to \"IPV4_IPV6\""
-    : "",
-    [
-      for path, network_interface in local.each_network_interface :
-      "${path}.external_ipv6 needs an IPv6 address; set stack_type to \"IPV4_IPV6\""
-      if try(coalesce(tobool(network_interface.external_ipv6)), false) && network_interface.stack_type != "IPV4_IPV6"
-    ],
-    [
-      for path, network_interface in local.each_network_interface :
-      "${path} joins no network; give it a network or a subnetwork"
-      if network_interface.network == null && network_interface.subnetwork == null
-    ],
-    length(local.each_secret) > 0 && var.service_account == null && length(var.scopes) == 0 && !var.no_service_account
-    ? "container uses secrets, which the default account's narrow scopes cannot read; set service_account"
-    : "",
-    length(local.each_secret) > 0 && var.no_service_account
-    ? "container uses secrets, which a VM with no account cannot read; set service_account in place of no_service_account"
-    : "",
-    var.no_service_account && (var.service_account != null || length(var.scopes) > 0)
-    ? "no_service_account contradicts service_account and scopes; remove it, or them"
-    : "",
-    var.grant_secret_access && var.service_account == null
-    ? "grant_secret_access has no account to grant to; set service_account"
-    : "",
-    (
+      ]) != 1],
+      [for path, volume in local.each.volume : "${path} needs exactly one of host_path, memory, disk" if length([
+        for choice in [volume.host_path, volume.memory, volume.disk] :
+        1
+        if choice != null
+      ]) != 1],
+      [for path, health_check in local.each.health_check :
+        "${path} needs exactly one of http, tcp, command, none"
+        if length([for choice in [
+          health_check.http,
+          health_check.tcp,
+          health_check.command,
+          health_check.none,
+        ] : 1 if choice != null]) != 1
+      ],
+    ]
+    # Inputs that contradict each other.
+    inputs = [
+      (var.zone == null) == (var.region == null) ? "a group needs exactly one of zone and region" : "",
+      var.zone != null && length(var.zones) > 0 ? "zones is for a regional group; remove it or zone" : "",
+      var.autoscaling != null && var.size != null ? "size and autoscaling would fight over the size; remove one" : "",
+      var.autoscaling != null && local.is_stateful
+      ? "autoscaling does not work with stateful disks or IPs; give a fixed size instead" : "",
+      length(local.each.proxy) > 0
+      ? "container.proxy is for one VM, as each member would ask for certificates of its own; remove it, and put a load balancer in front of the group" : "",
+      var.zone != null && var.target_shape != "EVEN" ? "target_shape is for a regional group; remove it or zone" : "",
+      [for path, autoscaling in local.each.autoscaling :
+        "${path}.min_size <${jsonencode(autoscaling.min_size)}> is above max_size; lower it or raise that"
+        if try(tonumber(var.autoscaling.max_size), null) != null
+        && try(autoscaling.min_size > try(tonumber(var.autoscaling.max_size), null), false)
+      ],
+      [for path, schedule in local.each.schedule :
+        "${path}.min_size <${jsonencode(schedule.min_size)}> is above max_size; lower it or raise that"
+        if try(tonumber(var.autoscaling.max_size), null) != null
+        && try(schedule.min_size > try(tonumber(var.autoscaling.max_size), null), false)
+      ],
+      var.runtime == "konlet" && var.drain_seconds != null
+      ? "drain_seconds is not something that konlet can do; remove it, or set runtime to \"agent\"" : "",
+      [for path, disk in local.each.disk :
+        "${path} is one disk for all members, so it cannot be writable; set read_only, give size_gb for a disk each, or have one VM in the disk's zone"
+        if disk.source != null && !try(coalesce(tobool(disk.read_only)), false)
+        && (local.least_size > 1 || local.zone_count > 1)
+      ],
+      [for path, disk in local.each.disk :
+        "${path}.name cannot be given in a group, which names each member's disk; remove it" if disk.name != null
+      ],
+      var.max_run_duration_seconds != null && var.spot
+      ? "max_run_duration_seconds is not possible in a group of Spot VMs; remove it or spot" : "",
       (
-        can(regex("(^|/)pd-standard$", var.boot_disk_type))
-        ? !can(regex("(^|/)(f1|g1|custom|e2|n1|n2d?|t2[ad]|c2d?|a2|m[12])-[^/]+$", var.machine_type))
-        : (
-          can(regex("(^|/)pd-[a-z]+$", var.boot_disk_type))
-          && (
-            can(regex("-metal\\b", var.machine_type))
-            || !can(
-              regex(
+        try(tonumber(var.update_policy.max_surge), null) != null
+        && try(tonumber(var.update_policy.max_surge_percent), null) != null
+      )
+      ? "update_policy.max_surge and update_policy.max_surge_percent are both set; remove one" : "",
+      coalesce(local.max_surge, 0) > 0 && local.zone_count > coalesce(local.max_surge, 0)
+      ? "update_policy.max_surge <${jsonencode(coalesce(local.max_surge, 0))}> is below the group's <${local.zone_count}> zones; use 0, or <${local.zone_count}> or more" : "",
+      local.max_surge_percent != null && var.autoscaling == null && 10 > local.least_size
+      ? "update_policy.max_surge_percent needs a group of 10 or more, and this one has <${local.least_size}>; use update_policy.max_surge" : "",
+      local.max_surge_percent != null && var.autoscaling != null
+      ? "update_policy.max_surge_percent needs a group of 10 or more, and an autoscaled one starts empty; use update_policy.max_surge" : "",
+      (
+        try(tonumber(var.update_policy.max_unavailable), null) != null
+        && try(tonumber(var.update_policy.max_unavailable_percent), null) != null
+      )
+      ? "update_policy.max_unavailable and update_policy.max_unavailable_percent are both set; remove one" : "",
+      coalesce(local.max_unavailable, 0) > 0 && local.zone_count > coalesce(local.max_unavailable, 0)
+      ? "update_policy.max_unavailable <${jsonencode(coalesce(local.max_unavailable, 0))}> is below the group's <${local.zone_count}> zones; use 0, or <${local.zone_count}> or more" : "",
+      local.max_unavailable_percent != null && var.autoscaling == null && 10 > local.least_size
+      ? "update_policy.max_unavailable_percent needs a group of 10 or more, and this one has <${local.least_size}>; use update_policy.max_unavailable" : "",
+      local.max_unavailable_percent != null && var.autoscaling != null
+      ? "update_policy.max_unavailable_percent needs a group of 10 or more, and an autoscaled one starts empty; use update_policy.max_unavailable" : "",
+      local.is_stateful && local.strategy == "rolling"
+      ? "update_policy \"rolling\" adds VMs, which stateful disks and IPs cannot follow; use \"recreate\"" : "",
+      (
+        local.recreates && local.strategy != "rolling"
+        && (coalesce(local.max_surge, 0) > 0 || coalesce(local.max_surge_percent, 0) > 0)
+      )
+      ? "update_policy recreates VMs under their names, so it cannot surge; remove max_surge and max_surge_percent" : "",
+      (
+        coalesce(local.max_surge, 0) <= 0 && coalesce(local.max_surge_percent, 0) <= 0
+        && (
+          coalesce(local.max_unavailable, 0) <= 0 && coalesce(local.max_unavailable_percent, 0) * local.least_size <= 99
+        )
+      )
+      ? "update_policy lets no VM be added or stopped, so a rollout could not start; raise max_unavailable, or max_surge when rolling" : "",
+    ]
+    # What a canary needs of its group.
+    canary = [
+      [for path, canary in local.each.canary :
+        "canary.size <${jsonencode(canary.size)}> leaves none of the group's <${local.least_size}> VMs on container; lower it, or raise size or autoscaling.min_size"
+        if try(local.least_size <= canary.size, false)
+      ],
+      local.is_canary_given && local.strategy == "opportunistic"
+      ? "update_policy \"opportunistic\" would put no VM on the canary; remove one" : "",
+      local.is_canary_given && var.target_shape != "EVEN"
+      ? "Google runs no canary with target_shape <${jsonencode(var.target_shape)}>; remove one" : "",
+      [for path, http_probe in local.each.http_probe : try([for name in keys(http_probe.headers) :
+        "${path}.headers has ${jsonencode(name)}, but with konlet Google probes the container, and sends no header but Host; remove it, or set runtime to \"agent\""
+        if var.runtime == "konlet" && var.existing_health_check == null && !can(regex("(?i)^host$", name))
+      ], [])],
+    ]
+    # Settings that Google would refuse together, or that the container cannot run with.
+    machine = [
+      var.runtime == "konlet" && can(regex("^(t2a|c4a|n4a|a4x)-", var.machine_type))
+      ? "machine_type <${jsonencode(var.machine_type)}> is Arm, where konlet never ran; set runtime to \"agent\"" : "",
+      var.reservation_affinity != null && var.specific_reservation != null
+      ? "reservation_affinity and specific_reservation both say which reservation to use; remove one" : "",
+      var.external_ipv6 && var.stack_type != "IPV4_IPV6"
+      ? "external_ipv6 needs an IPv6 address; set stack_type to \"IPV4_IPV6\"" : "",
+      [for path, network_interface in local.each.network_interface :
+        "${path}.external_ipv6 needs an IPv6 address; set stack_type to \"IPV4_IPV6\""
+        if try(coalesce(tobool(network_interface.external_ipv6)), false) && network_interface.stack_type != "IPV4_IPV6"
+      ],
+      [for path, network_interface in local.each.network_interface :
+        "${path} joins no network; give it a network or a subnetwork"
+        if network_interface.network == null && network_interface.subnetwork == null
+      ],
+      (
+        length(local.each.secret) > 0 && var.service_account == null && length(var.scopes) == 0
+        && !var.no_service_account
+      )
+      ? "container uses secrets, which the default account's narrow scopes cannot read; set service_account" : "",
+      length(local.each.secret) > 0 && var.no_service_account
+      ? "container uses secrets, which a VM with no account cannot read; set service_account in place of no_service_account" : "",
+      var.no_service_account && (var.service_account != null || length(var.scopes) > 0)
+      ? "no_service_account contradicts service_account and scopes; remove it, or them" : "",
+      var.grant_secret_access && var.service_account == null
+      ? "grant_secret_access has no account to grant to; set service_account" : "",
+      (
+        (
+          can(regex("(^|/)pd-standard$", var.boot_disk_type))
+          ? !can(regex("(^|/)(f1|g1|custom|e2|n1|n2d?|t2[ad]|c2d?|a2|m[12])-[^/]+$", var.machine_type))
+          : (
+            can(regex("(^|/)pd-[a-z]+$", var.boot_disk_type))
+            && (
+              can(regex("-metal\\b", var.machine_type))
+              || !can(regex(
                 "(^|/)(f1|g1|custom|e2|n1|n2d?|t2[ad]|c2d?|a2|m[123]|c3d?|g2|h3|z3|a3-(high|mega|edge)gpu|ct[2-5][a-z]*)-[^/]+$",
                 var.machine_type,
-              ),
+              ))
             )
           )
         )
-      )
-      || (
-        can(regex("(^|/)hyperdisk-", var.boot_disk_type))
-        && can(regex("(^|/)(f1|g1|custom|e2|n1|n2d?|t2[ad]|c2d?|a2|g2)-[^/]+$", var.machine_type))
-      )
-    )
-    ? "boot_disk_type ${jsonencode(var.boot_disk_type)} does not work on ${jsonencode(var.machine_type)}; use \"${can(regex("-metal\\b", var.machine_type)) || !can(regex("(^|/)(f1|g1|custom|e2|n1|n2d?|t2[ad]|c2d?|a2|m[123]|c3d?|g2|h3|z3|a3-(high|mega|edge)gpu|ct[2-5][a-z]*)-[^/]+$", var.machine_type)) ? "hyperdisk-balanced" : "pd-balanced"}\""
-    : "",
-    [
-      for path, disk in local.each_disk :
-      "${path} is new and read-only, so it would stay blank; remove read_only, or use an existing disk"
-      if disk.size_gb != null && try(coalesce(tobool(disk.read_only)), false)
-    ],
-    [
-      for path, disk in local.each_disk :
-      "${path} exists already, so it takes no labels, kms_key, source_snapshot or snapshot_schedule; set them where it is declared"
-      if disk.source != null
-      && (disk.labels != null || disk.kms_key != null || disk.source_snapshot != null || disk.snapshot_schedule != null)
-    ],
-    [
-      for path, disk in local.each_disk :
-      "${path} is a Persistent Disk, which ${jsonencode(var.machine_type)} cannot attach; set disk_type to \"${can(regex("-metal\\b", var.machine_type)) || !can(regex("(^|/)(f1|g1|custom|e2|n1|n2d?|t2[ad]|c2d?|a2|m[123]|c3d?|g2|h3|z3|a3-(high|mega|edge)gpu|ct[2-5][a-z]*)-[^/]+$", var.machine_type)) ? "hyperdisk-balanced" : "pd-balanced"}\""
-      if disk.size_gb != null
-      && (
-        can(regex("(^|/)pd-standard$", try(coalesce(tostring(disk.disk_type)), "pd-balanced")))
-        ? !can(regex("(^|/)(f1|g1|custom|e2|n1|n2d?|t2[ad]|c2d?|a2|m[12])-[^/]+$", var.machine_type))
-        : (
-          can(regex("(^|/)pd-[a-z]+$", try(coalesce(tostring(disk.disk_type)), "pd-balanced")))
-          && (
-            can(regex("-metal\\b", var.machine_type))
-            || !can(
-              regex(
-                "(^|/)(f1|g1|custom|e2|n1|n2d?|t2[ad]|c2d?|a2|m[123]|c3d?|g2|h3|z3|a3-(high|mega|edge)gpu|ct[2-5][a-z]*)-[^/]+$",
-                var.machine_type,
-              ),
-            )
-          )
-        )
-      )
-    ],
-    [
-      for path, disk_mount in local.each_disk_mount :
-      "${path}.device_name ${jsonencode(disk_mount.device_name)} is not attached; add it to disks${can(regex("^local-ssd-\\d+$", disk_mount.device_name)) ? ", or raise local_ssds" : ""}"
-      if disk_mount.device_name != null
-      && !try(
-        contains(
-          flatten([keys(var.disks), [for index in range(var.local_ssds) : "local-ssd-${index}"]]),
-          disk_mount.device_name,
-        ),
-        false,
-      )
-    ],
-    [
-      for path, volume in local.each_volume :
-      "${path} is writable, but its disk is attached read-only; set read_only on the volume"
-      if try(var.disks[volume.disk.device_name].read_only == true, false)
-      && !try(coalesce(tobool(volume.read_only)), false)
-    ],
-    var.local_ssds > 0 && var.runtime == "konlet"
-    ? "local_ssds is not something that konlet can do; remove it, or set runtime to \"agent\""
-    : "",
-    var.local_ssds > 0 && can(regex("^(e2|t2[ad]|f1|g1)-", var.machine_type))
-    ? "local_ssds cannot be attached to ${jsonencode(var.machine_type)}; set machine_type to one such as \"n2-standard-2\""
-    : "",
-    [
-      for name in [for index in range(var.local_ssds) : "local-ssd-${index}"] :
-      "disks name ${jsonencode(name)} is taken by one of local_ssds; use another"
-      if try(contains(keys(var.disks), name), false)
-    ],
-    var.gpu != null && var.runtime == "konlet"
-    ? "gpu is not something that konlet can do; remove it, or set runtime to \"agent\""
-    : "",
-    var.gpu != null && var.no_service_account
-    ? "gpu needs an account to download the driver with; remove no_service_account"
-    : "",
-    (
-      var.gpu != null
-      && (
-        can(regex("^(t2a|c4a|n4a|a4x)-", var.machine_type))
         || (
-          !can(regex("(^|/)(n1|custom)-[^/]+$", var.machine_type))
-          && !can(regex("(^|/)([ag][2-9][a-z]?)-[^/]+$", var.machine_type))
+          can(regex("(^|/)hyperdisk-", var.boot_disk_type))
+          && can(regex("(^|/)(f1|g1|custom|e2|n1|n2d?|t2[ad]|c2d?|a2|g2)-[^/]+$", var.machine_type))
         )
       )
-    )
-    ? "gpu does not work on ${jsonencode(var.machine_type)}; set machine_type to an x86 one with GPUs, such as \"g2-standard-4\", or to an N1 and give gpu.type"
-    : "",
-    [
-      for path, gpu in local.each_gpu :
-      "gpu.type is needed on an N1 machine type, and with gpu.count; give a model, as in \"nvidia-tesla-t4\""
-      if gpu.type == null && (can(regex("(^|/)(n1|custom)-[^/]+$", var.machine_type)) || gpu.count != null)
-    ],
-    var.confidential != null && can(regex("^(e2|n1|n2|t2[ad]|c2)-", var.machine_type))
-    ? "confidential needs a series that has it, and ${jsonencode(var.machine_type)} does not; set machine_type to one such as \"n2d-standard-2\" for SEV or \"c3-standard-4\" for TDX"
-    : "",
-    (
-      var.on_host_maintenance == "MIGRATE"
-      && (
-        var.spot
-        || var.gpu != null || can(regex("(^|/)([ag][2-9][a-z]?)-[^/]+$", var.machine_type))
-        || can(regex("(^|/)(ct\\d|tpu|h4d)[^/]+$|-metal\\b", var.machine_type))
+      ? "boot_disk_type <${jsonencode(var.boot_disk_type)}> does not work on <${jsonencode(var.machine_type)}>; use \"${can(regex("-metal\\b", var.machine_type)) || !can(regex("(^|/)(f1|g1|custom|e2|n1|n2d?|t2[ad]|c2d?|a2|m[123]|c3d?|g2|h3|z3|a3-(high|mega|edge)gpu|ct[2-5][a-z]*)-[^/]+$", var.machine_type)) ? "hyperdisk-balanced" : "pd-balanced"}\"" : "",
+      [for path, disk in local.each.disk :
+        "${path} is new and read-only, so it would stay blank; remove read_only, or use an existing disk"
+        if disk.size_gb != null && try(coalesce(tobool(disk.read_only)), false)
+      ],
+      [for path, disk in local.each.disk :
+        "${path} exists already, so it takes no labels, kms_key, source_snapshot or snapshot_schedule; set them where it is declared"
+        if disk.source != null
+        && (
+          disk.labels != null || disk.kms_key != null || disk.source_snapshot != null || disk.snapshot_schedule != null
+        )
+      ],
+      [for path, disk in local.each.disk :
+        "${path} is a Persistent Disk, which <${jsonencode(var.machine_type)}> cannot attach; set disk_type to \"${can(regex("-metal\\b", var.machine_type)) || !can(regex("(^|/)(f1|g1|custom|e2|n1|n2d?|t2[ad]|c2d?|a2|m[123]|c3d?|g2|h3|z3|a3-(high|mega|edge)gpu|ct[2-5][a-z]*)-[^/]+$", var.machine_type)) ? "hyperdisk-balanced" : "pd-balanced"}\""
+        if disk.size_gb != null
+        && (
+          can(regex("(^|/)pd-standard$", try(coalesce(tostring(disk.disk_type)), "pd-balanced")))
+          ? !can(regex("(^|/)(f1|g1|custom|e2|n1|n2d?|t2[ad]|c2d?|a2|m[12])-[^/]+$", var.machine_type))
+          : (
+            can(regex("(^|/)pd-[a-z]+$", try(coalesce(tostring(disk.disk_type)), "pd-balanced")))
+            && (
+              can(regex("-metal\\b", var.machine_type))
+              || !can(regex(
+                "(^|/)(f1|g1|custom|e2|n1|n2d?|t2[ad]|c2d?|a2|m[123]|c3d?|g2|h3|z3|a3-(high|mega|edge)gpu|ct[2-5][a-z]*)-[^/]+$",
+                var.machine_type,
+              ))
+            )
+          )
+        )
+      ],
+      [for path, disk_mount in local.each.disk_mount :
+        "${path}.device_name <${jsonencode(disk_mount.device_name)}> is not attached; add it to disks${can(regex("^local-ssd-\\d+$", disk_mount.device_name)) ? ", or raise local_ssds" : ""}"
+        if disk_mount.device_name != null
+        && !try(contains(flatten([keys(var.disks), [for index in range(
+          var.local_ssds,
+        ) : "local-ssd-${index}"]]), disk_mount.device_name), false)
+      ],
+      [for path, volume in local.each.volume :
+        "${path} is writable, but its disk is attached read-only; set read_only on the volume"
+        if try(var.disks[volume.disk.device_name].read_only == true, false)
+        && !try(coalesce(tobool(volume.read_only)), false)
+      ],
+      var.local_ssds > 0 && var.runtime == "konlet"
+      ? "local_ssds is not something that konlet can do; remove it, or set runtime to \"agent\"" : "",
+      var.local_ssds > 0 && can(regex("^(e2|t2[ad]|f1|g1)-", var.machine_type))
+      ? "local_ssds cannot be attached to <${jsonencode(var.machine_type)}>; set machine_type to one such as \"n2-standard-2\"" : "",
+      [for name in [for index in range(var.local_ssds) : "local-ssd-${index}"] :
+        "disks name ${jsonencode(name)} is taken by one of local_ssds; use another"
+        if try(contains(keys(var.disks), name), false)
+      ],
+      var.gpu != null && var.runtime == "konlet"
+      ? "gpu is not something that konlet can do; remove it, or set runtime to \"agent\"" : "",
+      var.gpu != null && var.no_service_account
+      ? "gpu needs an account to download the driver with; remove no_service_account" : "",
+      (
+        var.gpu != null
+        && (
+          can(regex("^(t2a|c4a|n4a|a4x)-", var.machine_type))
+          || (
+            !can(regex("(^|/)(n1|custom)-[^/]+$", var.machine_type))
+            && !can(regex("(^|/)([ag][2-9][a-z]?)-[^/]+$", var.machine_type))
+          )
+        )
       )
-    )
-    ? "on_host_maintenance \"MIGRATE\" is not possible for Spot, GPUs, TPUs, H4D or bare metal; remove it"
-    : "",
-    var.on_host_maintenance == "TERMINATE" && can(regex("^e2-", var.machine_type)) && !var.spot
-    ? "on_host_maintenance \"TERMINATE\" is not possible on E2; remove it, or use another machine_type"
-    : "",
-    var.integrity_monitoring && !var.vtpm
-    ? "integrity_monitoring is on by default and needs vtpm; turn both off, or neither"
-    : "",
-    var.resolve_image_digests && var.image_lock_file != null
-    ? "resolve_image_digests and image_lock_file both pin images; remove one"
-    : "",
-    [
-      for path, main in local.each_main :
-      "${path}.wait_for_exit waits for an end that never comes with restart_policy \"Always\", the default; set that to \"Never\" or \"OnFailure\""
-      if try(coalesce(tobool(main.wait_for_exit)), false)
-      && try(coalesce(tostring(main.restart_policy)), "Always") == "Always"
-    ],
-    [
-      for path, health_check in local.each_health_check :
-      "${path}.command is empty; give a program and its arguments"
-      if health_check.command != null && try(length(health_check.command) == 0, false)
-    ],
-    [
-      for path, ulimit in local.each_ulimit :
-      "${path}.soft ${jsonencode(ulimit.soft)} is above the hard limit; lower it or raise that"
-      if try(ulimit.hard != null && ulimit.hard != -1 && (ulimit.soft == -1 || ulimit.soft > ulimit.hard), false)
-    ],
-    [
-      for path, secret in local.each_secret :
-      "${path}.location is for a secret's id, and this is a full name; give the id, or put \"locations/LOCATION/\" in the name"
-      if secret.location != null && can(regex("^projects/", secret.secret))
-    ],
-    [
-      for path, container in merge(local.each_container, local.each_proxy) :
-      "${path}.image ${jsonencode(container.image)} is an image's id or a reserved name, which Docker cannot pull; use its name in a registry, with a tag or a digest"
-      if can(regex("^(?:(?:sha256:)?[0-9a-f]{64}|scratch(?:[:@].*)?)$", container.image))
-    ],
-    [
-      for path, container in merge(local.each_container, local.each_proxy) :
-      "${path}.image has a name of more than 255 characters, which Docker refuses; use a shorter one"
-      if can(regex("^(?:[^/:@]{248,}(?:[:@][^/]*)?$|[^.:@]{256}|[^/]*/[^:@]{256})", container.image))
-    ],
-    [
-      for path, container in local.each_container :
-      "${path}.env_file ${jsonencode(container.env_file)} cannot be read; name a file that exists, saved as UTF-8 and with no NUL character"
-      if container.env_file != null && !can(regex("^[^\\x00]*$", file(container.env_file)))
-    ],
-    [
-      for path, container in local.each_container :
-      try(
-        [
-          for lines in [
-            regexall(
-              "([ \\t]*(?:(?:export[ \\t]+)?([A-Za-z0-9_.\\[\\]-]+(?::+[A-Za-z0-9_.\\[\\]-]+)*)[ \\t]*(?::|(?:=|:[ \\t])(?:[ \\t]*(?:'([^']*(?:\\\\'[^']*)*?)'|\"([^\"\\\\]*(?:\\\\[\\s\\S][^\"\\\\]*)*)\"|\\x60([^\\x60]*)\\x60|([^ \\t\\n\\xa0'\"\\x60‘’“”„][^ \\t\\n\\xa0]*(?:[ \\t]+[^ \\t\\n\\xa0#][^ \\t\\n\\xa0]*)*)))??)(?:[ \\t]+#[^\\n]*|[ \\t]*)|#[^\\n]*)?\\n|([^\\n]+)\\n)",
-              "${replace(trimprefix(file(container.env_file), "\ufeff"), "/\\r\\n?/", "\n")}\n",
-            ),
-          ] :
-          [
-            for index, line in lines :
-            "${container.env_file}:${length(split("\n", join("", slice(lines[*][0], 0, index))))}: the line is malformed; write NAME=value, with no space in the name, and close each quote"
-            if line[6] != null
-          ]
-        ],
-        [],
+      ? "gpu does not work on <${jsonencode(var.machine_type)}>; set machine_type to an x86 one with GPUs, such as \"g2-standard-4\", or to an N1 and give gpu.type" : "",
+      [for path, gpu in local.each.gpu :
+        "gpu.type is needed on an N1 machine type, and with gpu.count; give a model, as in \"nvidia-tesla-t4\""
+        if gpu.type == null && (can(regex("(^|/)(n1|custom)-[^/]+$", var.machine_type)) || gpu.count != null)
+      ],
+      var.confidential != null && can(regex("^(e2|n1|n2|t2[ad]|c2)-", var.machine_type))
+      ? "confidential needs a series that has it, and <${jsonencode(var.machine_type)}> does not; set machine_type to one such as \"n2d-standard-2\" for SEV or \"c3-standard-4\" for TDX" : "",
+      (
+        var.on_host_maintenance == "MIGRATE"
+        && (
+          var.spot || var.gpu != null || can(regex("(^|/)([ag][2-9][a-z]?)-[^/]+$", var.machine_type))
+          || can(regex("(^|/)(ct\\d|tpu|h4d)[^/]+$|-metal\\b", var.machine_type))
+        )
       )
+<<<<<<< HEAD
     ],
     [
       for path, container in local.each_container :
@@ -2263,6 +1924,77 @@ locals {
     [
       for path, proxy in local.each_proxy :
       [
+=======
+      ? "on_host_maintenance \"MIGRATE\" is not possible for Spot, GPUs, TPUs, H4D or bare metal; remove it" : "",
+      var.on_host_maintenance == "TERMINATE" && can(regex("^e2-", var.machine_type)) && !var.spot
+      ? "on_host_maintenance \"TERMINATE\" is not possible on E2; remove it, or use another machine_type" : "",
+      var.integrity_monitoring && !var.vtpm
+      ? "integrity_monitoring is on by default and needs vtpm; turn both off, or neither" : "",
+      var.resolve_image_digests && var.image_lock_file != null
+      ? "resolve_image_digests and image_lock_file both pin images; remove one" : "",
+    ]
+    # Rules that span several fields of a container.
+    containers = [
+      [for path, main in local.each.main :
+        "${path}.wait_for_exit waits for an end that never comes with restart_policy \"Always\", the default; set that to \"Never\" or \"OnFailure\""
+        if try(coalesce(tobool(main.wait_for_exit)), false)
+        && try(coalesce(tostring(main.restart_policy)), "Always") == "Always"
+      ],
+      [for path, health_check in local.each.health_check :
+        "${path}.command is empty; give a program and its arguments"
+        if health_check.command != null && try(length(health_check.command) == 0, false)
+      ],
+      [for path, ulimit in local.each.ulimit :
+        "${path}.soft <${jsonencode(ulimit.soft)}> is above the hard limit; lower it or raise that"
+        if try(ulimit.hard != null && ulimit.hard != -1 && (ulimit.soft == -1 || ulimit.soft > ulimit.hard), false)
+      ],
+      [for path, secret in local.each.secret :
+        "${path}.location is for a secret's id, and this is a full name; give the id, or put \"locations/LOCATION/\" in the name"
+        if secret.location != null && can(regex("^projects/", secret.secret))
+      ],
+      [for path, container in merge(local.each_container, local.each.proxy) :
+        "${path}.image <${jsonencode(container.image)}> is an image's id or a reserved name, which Docker cannot pull; use its name in a registry, with a tag or a digest"
+        if can(regex("^(?:(?:sha256:)?[0-9a-f]{64}|scratch(?:[:@].*)?)$", container.image))
+      ],
+      [for path, container in merge(local.each_container, local.each.proxy) :
+        "${path}.image has a name of more than 255 characters, which Docker refuses; use a shorter one"
+        if can(regex("^(?:[^/:@]{248,}(?:[:@][^/]*)?$|[^.:@]{256}|[^/]*/[^:@]{256})", container.image))
+      ],
+      [for path, container in local.each_container :
+        "${path}.env_file <${jsonencode(container.env_file)}> cannot be read; name a file that exists, saved as UTF-8 and with no NUL character"
+        if container.env_file != null && !can(regex("^[^\\x00]*$", file(container.env_file)))
+      ],
+      [for path, container in local.each_container : try([
+        for lines in [regexall(
+          "([ \\t]*(?:(?:export[ \\t]+)?([A-Za-z0-9_.\\[\\]-]+(?::+[A-Za-z0-9_.\\[\\]-]+)*)[ \\t]*(?::|(?:=|:[ \\t])(?:[ \\t]*(?:'([^']*(?:\\\\'[^']*)*?)'|\"([^\"\\\\]*(?:\\\\[\\s\\S][^\"\\\\]*)*)\"|\\x60([^\\x60]*)\\x60|([^ \\t\\n\\xa0'\"\\x60‘’“”„][^ \\t\\n\\xa0]*(?:[ \\t]+[^ \\t\\n\\xa0#][^ \\t\\n\\xa0]*)*)))??)(?:[ \\t]+#[^\\n]*|[ \\t]*)|#[^\\n]*)?\\n|([^\\n]+)\\n)",
+          "${replace(trimprefix(file(container.env_file), "\ufeff"), "/\\r\\n?/", "\n")}\n",
+        )] :
+        [for index, line in lines :
+          "${path}.env_file: <${container.env_file}>:${length(split("\n", join("", slice(lines[*][0], 0, index))))}: the line is malformed; write NAME=value, with no space in the name, and close each quote"
+          if line[6] != null
+        ]
+      ], [])],
+      [for path, container in local.each_container : try([for name in keys(container.secrets) :
+        "${path} has ${jsonencode(name)} in both env and secrets; remove one"
+        if try(contains(keys(container.env), name), false)
+      ], [])],
+      [for path, container in local.each_container : [
+        for name in try(distinct(compact(regexall(
+          "([ \\t]*(?:(?:export[ \\t]+)?([A-Za-z0-9_.\\[\\]-]+(?::+[A-Za-z0-9_.\\[\\]-]+)*)[ \\t]*(?::|(?:=|:[ \\t])(?:[ \\t]*(?:'([^']*(?:\\\\'[^']*)*?)'|\"([^\"\\\\]*(?:\\\\[\\s\\S][^\"\\\\]*)*)\"|\\x60([^\\x60]*)\\x60|([^ \\t\\n\\xa0'\"\\x60‘’“”„][^ \\t\\n\\xa0]*(?:[ \\t]+[^ \\t\\n\\xa0#][^ \\t\\n\\xa0]*)*)))??)(?:[ \\t]+#[^\\n]*|[ \\t]*)|#[^\\n]*)?\\n|([^\\n]+)\\n)",
+          "${replace(trimprefix(file(container.env_file), "\ufeff"), "/\\r\\n?/", "\n")}\n",
+        )[*][1])), []) :
+        "${path} has ${jsonencode(name)} in both env_file and secrets; remove one"
+        if try(contains(keys(container.secrets), name), false) && !try(contains(keys(container.env), name), false)
+      ]],
+      [for path, task in local.each.task :
+        "${path} has nothing to run; give it a command, args or both"
+        if try(length(task.command) == 0, true) && try(length(task.args) == 0, true)
+      ],
+    ]
+    # The proxy's certificates and ports.
+    proxy = [
+      [for path, proxy in local.each.proxy : [
+>>>>>>> e2e5df4 (Check the modules' input from tables, and fail with a plain error)
         for name, value in {
           email               = proxy.email
           acme_directory      = proxy.acme_directory
@@ -2270,99 +2002,104 @@ locals {
         } :
         "${path}.${name} is for certificates, and there are no domains to get them for; add domains, or remove it"
         if value != null && !try(length(proxy.domains) > 0, false)
-      ]
-    ],
-    [
-      for path, port in local.each_port :
-      "${path} takes TCP port 80 or 443, which the proxy listens on; remove it, or use another host_port"
-      if length(local.each_proxy) > 0
-      && try(contains([80, 443], try(tonumber(port.host_port), null)), false)
-      && try(coalesce(tostring(port.protocol)), "tcp") == "tcp"
-    ],
-    [
-      for path, main in local.each_main :
-      [
+      ]],
+      [for path, port in local.each.port :
+        "${path} takes TCP port 80 or 443, which the proxy listens on; remove it, or use another host_port"
+        if length(local.each.proxy) > 0 && try(contains([80, 443], try(tonumber(port.host_port), null)), false)
+        && try(coalesce(tostring(port.protocol)), "tcp") == "tcp"
+      ],
+    ]
+    # The network that the main container, its sidecars and its tasks share.
+    network = [
+      [for path, main in local.each.main : [
         for member in flatten([[main], try([for sidecar in main.sidecars : sidecar], [])]) :
-        try(
-          [
-            for name in keys(member.sysctls) :
-            "${path} sets the sysctl ${jsonencode(name)}, which needs a network of the containers' own; add ports, or set it for the whole VM in a startup script"
-            if can(regex("^net\\.", name)) && !try(length(main.ports) > 0, false) && main.proxy == null
-          ],
-          [],
-        )
-      ]
-    ],
-    [
-      for path, main in local.each_main :
-      [
-        for name, values in {
-          for entry in flatten([
-            for member in flatten([[main], try([for sidecar in main.sidecars : sidecar], [])]) :
-            try([for name, value in member.sysctls : { name = name, value = tostring(value) } if value != null], [])
-          ]) :
-          entry.name => entry.value...
-        } :
+        try([for name in keys(member.sysctls) :
+          "${path} sets the sysctl ${jsonencode(name)}, which needs a network of the containers' own; add ports, or set it for the whole VM in a startup script"
+          if can(regex("^net\\.", name)) && !try(length(main.ports) > 0, false) && main.proxy == null
+        ], [])
+      ]],
+      [for path, main in local.each.main : [
+        for name, values in { for entry in flatten([
+          for member in flatten([[main], try([for sidecar in main.sidecars : sidecar], [])]) :
+          try([for name, value in member.sysctls : { name = name, value = tostring(value) } if value != null], [])
+        ]) : entry.name => entry.value... } :
         "${path} and its sidecars share a network, but differ on ${jsonencode(name)} in sysctls; give it one value"
         if can(regex("^net\\.", name)) && length(distinct(values)) > 1
-      ]
-    ],
-    [
-      for path, main in local.each_main :
-      [
-        for name, values in {
-          for entry in flatten([
-            for member in flatten([[main], try([for sidecar in main.sidecars : sidecar], [])]) :
-            try([for name, value in member.extra_hosts : { name = name, value = tostring(value) } if value != null], [])
-          ]) :
-          entry.name => entry.value...
-        } :
+      ]],
+      [for path, main in local.each.main : [
+        for name, values in { for entry in flatten([
+          for member in flatten([[main], try([for sidecar in main.sidecars : sidecar], [])]) :
+          try([for name, value in member.extra_hosts : { name = name, value = tostring(value) } if value != null], [])
+        ]) : entry.name => entry.value... } :
         "${path} and its sidecars share a network, but differ on ${jsonencode(name)} in extra_hosts; give it one value"
         if can(regex(".", name)) && length(distinct(values)) > 1
-      ]
-    ],
-    [
-      for path, main in local.each_main :
-      try(
-        [
-          for port, addresses in {
-            for port in main.ports :
-            "${try(tonumber(port.host_port), null)}/${try(coalesce(tostring(port.protocol)), "tcp")}" => try(
-              coalesce(tostring(port.host_address)),
-              "0.0.0.0",
-            )...
-          } :
-          "${path}.ports has ${port} both on every address and on one; give each a host_address, or remove one"
-          if contains(addresses, "0.0.0.0") && length(distinct(addresses)) > 1
-        ],
-        [],
-      )
-    ],
-    [
-      for path, sidecar in { for path, each in local.each_sidecar : path => each if !can(regex("^canary\\.", path)) } :
-      "${path}.name is also the main container's; give each its own"
-      if sidecar.name == try(coalesce(tostring(var.container.name)), "app")
-    ],
-    [
-      for path, container in local.each_container_or_task :
-      try(
-        [
-          for name in keys(container.files) :
-          "${path} has both a file and a volume at ${jsonencode(name)}; move one"
-          if try(contains([for volume in container.volumes : volume.mount_path], name), false)
-        ],
-        [],
-      )
-    ],
-    [
-      for path, targets in {
-        for path, container in local.each_container_or_task :
-        path => flatten([
+      ]],
+      [for path, main in local.each.main : try([
+        for port, addresses in { for port in main.ports :
+          "${try(tonumber(port.host_port), null)}/${try(coalesce(tostring(port.protocol)), "tcp")}" => try(coalesce(
+            tostring(port.host_address),
+          ), "0.0.0.0")...
+        } :
+        "${path}.ports has <${port}> both on every address and on one; give each a host_address, or remove one"
+        if contains(addresses, "0.0.0.0") && length(distinct(addresses)) > 1
+      ], [])],
+    ]
+    # No two containers or tasks share a name.
+    names = [
+      [for path, sidecar in { for path, each in local.each.sidecar : path => each if !can(regex("^canary\\.", path)) } :
+        "${path}.name is also the main container's; give each its own"
+        if sidecar.name == try(coalesce(tostring(var.container.name)), "app")
+      ],
+      [for path, task in { for path, each in local.each.task : path => each if !can(regex("^canary\\.", path)) } :
+        "${path}.name is also a container's; give each its own"
+        if try(contains([for each in { for path, each in local.each_container :
+          path => each if !can(regex("^canary\\.", path))
+        } : try(coalesce(tostring(each.name)), "app")], try(tostring(task.name), null)), false)
+      ],
+      [for path, sidecar in { for path, each in local.each.sidecar : path => each if can(regex("^canary\\.", path)) } :
+        "${path}.name is also the main container's; give each its own"
+        if sidecar.name == try(coalesce(tostring(local.canary_container.name)), "app")
+      ],
+      [for path, task in { for path, each in local.each.task : path => each if can(regex("^canary\\.", path)) } :
+        "${path}.name is also a container's; give each its own"
+        if try(contains([for each in { for path, each in local.each_container :
+          path => each if can(regex("^canary\\.", path))
+        } : try(coalesce(tostring(each.name)), "app")], try(tostring(task.name), null)), false)
+      ],
+    ]
+    # No volume or file takes another's place.
+    mounts = [
+      [for path, container in local.each_container_or_task : try([for name in keys(container.files) :
+        "${path} has both a file and a volume at ${jsonencode(name)}; move one"
+        if try(contains([for volume in container.volumes : volume.mount_path], name), false)
+      ], [])],
+      [
+        for path, targets in { for path, container in local.each_container_or_task : path => flatten([
           try([for volume in container.volumes : volume.mount_path], []),
           try([for name, file in container.files : name if file != null], []),
-        ])
-      } :
+        ]) } :
+        [for target in targets :
+          "${path} has two volumes or files at <${jsonencode(target)}>, one with a \"/\" at its end; move one"
+          if try(contains(targets, "${target}/"), false)
+        ]
+      ],
+      [for path, volume in { for path, each in local.each.volume : path => each if !can(regex("^canary\\.", path)) } :
+        "${path}.propagation would leave the container's mounts on a disk, which could then not be unmounted; share a host path instead"
+        if volume.disk != null && can(regex("shared$", volume.propagation))
+      ],
+      [for path, memory in { for path, each in local.each.memory : path => each if !can(regex("^canary\\.", path)) } :
+        "${path} differs from another volume on <${jsonencode(memory.name)}>; give them the same settings"
+        if length(distinct([
+          for other in { for path, each in local.each.memory : path => each if !can(regex("^canary\\.", path)) } :
+          jsonencode({ for name, value in {
+            name    = try(tostring(other.name), null)
+            sizeMib = try(tonumber(other.size_mib), null)
+          } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) })
+          if other.name == memory.name
+        ])) > 1
+      ],
       [
+<<<<<<< HEAD
         for target in targets :
         "${path} has two volumes or files at ${jsonencode(target)}, one with a \"/\" at its end; move one"
         if try(contains(targets, "${target}/"), false)
@@ -2397,11 +2134,29 @@ locals {
         for other in { for path, each in local.each_disk_mount : path => each if !can(regex("^canary\\.", path)) } :
         jsonencode({
           for name, value in {
+=======
+        for path, disk_mount in { for path, each in local.each.disk_mount :
+          path => each if !can(regex("^canary\\.", path))
+        } :
+        "${path} differs from another volume on <${jsonencode(disk_mount.device_name)}>; give them the same settings"
+        if length(distinct([
+          for other in { for path, each in local.each.disk_mount : path => each if !can(regex("^canary\\.", path)) } :
+          jsonencode({ for name, value in {
+>>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
             deviceName = try(tostring(other.device_name), null)
             partition  = try(one(setsubtract([tonumber(other.partition)], [0])), null)
             owner      = try(tostring(other.owner), null)
             mode       = try(format("%04s", tostring(other.mode)), null)
+          } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) })
+          if other.device_name == disk_mount.device_name
+        ])) > 1
+      ],
+      [
+        for volume_name, same in try({ for volume in [
+          for path, volume in { for path, each in local.each.volume :
+            path => each if !can(regex("^canary\\.", path))
           } :
+<<<<<<< HEAD
           name => value
           if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
         })
@@ -2473,11 +2228,57 @@ locals {
       for path, targets in {
         for path, container in local.canary_each_container_or_task :
         path => flatten([
+=======
+          {
+            path   = path
+            source = jsonencode([try(tostring(volume.host_path), null), try(tostring(volume.disk.device_name), null)])
+            name = try(
+              try(volume.memory != null, false)
+              ? tostring(volume.memory.name)
+              : (
+                try(volume.disk != null, false)
+                ? "disk-${volume.disk.device_name}${try(coalesce(tonumber(volume.disk.partition)), 0) == 0 ? "" : "-part${try(coalesce(tonumber(volume.disk.partition)), 0)}"}"
+                : "host-${substr(sha1(volume.host_path), 0, 8)}"
+              ),
+              "",
+            )
+          }
+        ] : volume.name => volume... }, {}) :
+        "<${join(" and ", [for volume in same : volume.path])}> are not one volume, but would share the name <${jsonencode(volume_name)}> on the VM; give one another memory name, device_name or host_path"
+        if volume_name != "" && length(distinct([for volume in same : volume.source])) > 1
+      ],
+      [for path, container in local.canary_each_container_or_task : try([for name in keys(container.files) :
+        "${path} has both a file and a volume at ${jsonencode(name)}; move one"
+        if try(contains([for volume in container.volumes : volume.mount_path], name), false)
+      ], [])],
+      [
+        for path, targets in { for path, container in local.canary_each_container_or_task : path => flatten([
+>>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
           try([for volume in container.volumes : volume.mount_path], []),
           try([for name, file in container.files : name if file != null], []),
-        ])
-      } :
+        ]) } :
+        [for target in targets :
+          "${path} has two volumes or files at <${jsonencode(target)}>, one with a \"/\" at its end; move one"
+          if try(contains(targets, "${target}/"), false)
+        ]
+      ],
+      [for path, volume in { for path, each in local.each.volume : path => each if can(regex("^canary\\.", path)) } :
+        "${path}.propagation would leave the container's mounts on a disk, which could then not be unmounted; share a host path instead"
+        if volume.disk != null && can(regex("shared$", volume.propagation))
+      ],
+      [for path, memory in { for path, each in local.each.memory : path => each if can(regex("^canary\\.", path)) } :
+        "${path} differs from another volume on <${jsonencode(memory.name)}>; give them the same settings"
+        if length(distinct([
+          for other in { for path, each in local.each.memory : path => each if can(regex("^canary\\.", path)) } :
+          jsonencode({ for name, value in {
+            name    = try(tostring(other.name), null)
+            sizeMib = try(tonumber(other.size_mib), null)
+          } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) })
+          if other.name == memory.name
+        ])) > 1
+      ],
       [
+<<<<<<< HEAD
         for target in targets :
         "${path} has two volumes or files at ${jsonencode(target)}, one with a \"/\" at its end; move one"
         if try(contains(targets, "${target}/"), false)
@@ -2512,10 +2313,20 @@ locals {
         for other in { for path, each in local.each_disk_mount : path => each if can(regex("^canary\\.", path)) } :
         jsonencode({
           for name, value in {
+=======
+        for path, disk_mount in { for path, each in local.each.disk_mount :
+          path => each if can(regex("^canary\\.", path))
+        } :
+        "${path} differs from another volume on <${jsonencode(disk_mount.device_name)}>; give them the same settings"
+        if length(distinct([
+          for other in { for path, each in local.each.disk_mount : path => each if can(regex("^canary\\.", path)) } :
+          jsonencode({ for name, value in {
+>>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
             deviceName = try(tostring(other.device_name), null)
             partition  = try(one(setsubtract([tonumber(other.partition)], [0])), null)
             owner      = try(tostring(other.owner), null)
             mode       = try(format("%04s", tostring(other.mode)), null)
+<<<<<<< HEAD
           } :
           name => value
           if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
@@ -2600,7 +2411,61 @@ locals {
     : "",
     [
       for path, main in local.each_main :
+=======
+          } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) })
+          if other.device_name == disk_mount.device_name
+        ])) > 1
+      ],
+>>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
       [
+        for volume_name, same in try({ for volume in [
+          for path, volume in { for path, each in local.each.volume : path => each if can(regex("^canary\\.", path)) } :
+          {
+            path   = path
+            source = jsonencode([try(tostring(volume.host_path), null), try(tostring(volume.disk.device_name), null)])
+            name = try(
+              try(volume.memory != null, false)
+              ? tostring(volume.memory.name)
+              : (
+                try(volume.disk != null, false)
+                ? "disk-${volume.disk.device_name}${try(coalesce(tonumber(volume.disk.partition)), 0) == 0 ? "" : "-part${try(coalesce(tonumber(volume.disk.partition)), 0)}"}"
+                : "host-${substr(sha1(volume.host_path), 0, 8)}"
+              ),
+              "",
+            )
+          }
+        ] : volume.name => volume... }, {}) :
+        "<${join(" and ", [for volume in same : volume.path])}> are not one volume, but would share the name <${jsonencode(volume_name)}> on the VM; give one another memory name, device_name or host_path"
+        if volume_name != "" && length(distinct([for volume in same : volume.source])) > 1
+      ],
+    ]
+    # The metadata that the agent needs for itself.
+    metadata = [
+      [for name in keys(var.metadata) :
+        "metadata name ${jsonencode(name)} is written from container; remove it"
+        if contains([
+          "container-vm-revision", "container-vm-declaration", "container-vm-sensitive", "container-vm-agent",
+          "container-vm-agent-version", "gce-container-declaration", "container-vm-konlet",
+        ], name)
+      ],
+      (
+        var.runtime != "konlet"
+        && !can(regex("(?i)^true$", coalesce(lookup(var.metadata, "enable-guest-attributes", null), "TRUE")))
+      )
+      ? "metadata turns \"enable-guest-attributes\" off, but the agent reports through them; remove it" : "",
+      (
+        var.runtime != "konlet"
+        && (
+          lookup(var.metadata, "user-data-encoding", null) == null
+          ? ""
+          : lookup(var.metadata, "user-data-encoding", null)
+        ) != ""
+      )
+      ? "metadata sets \"user-data-encoding\", but \"user-data\" is combined with the agent's; give it as plain text" : "",
+    ]
+    # Konlet ignores what it does not know, so a container would run without what it asked for.
+    konlet = [
+      [for path, main in local.each.main : [
         for name in [
           "secrets", "files", "stop_signal", "init", "registry_credentials", "user", "extra_groups",
           "working_directory", "add_capabilities", "drop_capabilities", "no_new_privileges", "devices",
@@ -2608,65 +2473,46 @@ locals {
           "extra_hosts", "labels", "logging", "wait_for_exit", "ports", "sidecars", "before_deploy", "proxy",
         ] :
         "${path}.${name} is not something that konlet can do; remove it, or set runtime to \"agent\""
-        if var.runtime == "konlet"
-        && main[name] != null
+        if var.runtime == "konlet" && main[name] != null
         && !contains(["null", "[]", "{}", "false"], jsonencode(main[name]))
-      ]
-    ],
-    [
-      for path, volume in local.each_volume :
-      [
-        for name in ["propagation"] :
+      ]],
+      [for path, volume in local.each.volume : [for name in ["propagation"] :
         "${path}.${name} is not something that konlet can do; remove it, or set runtime to \"agent\""
         if var.runtime == "konlet" && volume[name] != null && !contains(["null", "[]", "{}"], jsonencode(volume[name]))
-      ]
-    ],
-    [
-      for path, memory in local.each_memory :
-      [
-        for name in ["size_mib"] :
+      ]],
+      [for path, memory in local.each.memory : [for name in ["size_mib"] :
         "${path}.${name} is not something that konlet can do; remove it, or set runtime to \"agent\""
         if var.runtime == "konlet" && memory[name] != null && !contains(["null", "[]", "{}"], jsonencode(memory[name]))
-      ]
-    ],
-    [
-      for path, disk_mount in local.each_disk_mount :
-      [
-        for name in ["owner", "mode"] :
+      ]],
+      [for path, disk_mount in local.each.disk_mount : [for name in ["owner", "mode"] :
         "${path}.${name} is not something that konlet can do; remove it, or set runtime to \"agent\""
-        if var.runtime == "konlet"
-        && disk_mount[name] != null
+        if var.runtime == "konlet" && disk_mount[name] != null
         && !contains(["null", "[]", "{}"], jsonencode(disk_mount[name]))
-      ]
-    ],
-    [
-      for path, container in merge(local.each_container, local.each_proxy) :
-      "${path}.image ${jsonencode(container.image)} is not in ${var.image_lock_file}; add it with: container-vm lock --file ${var.image_lock_file} ${jsonencode(container.image)}"
-      if var.image_lock_file != null
-      && container.image != null
-      && !can(regex("@", container.image))
-      && !try(contains(keys(local.locked_images), container.image), false)
-    ],
-  ]
-
-  # Stops Terraform with each problem in its error, before anything is changed: no message converts to a bool.
-  input_checked = [
-    for problem in [for found in local.input_problems : nonsensitive(sensitive(join("\n", flatten([found]))))] :
-    problem == "" ? true : tobool(replace(problem, "\"", "'"))
-  ]
-
-  moving_tags_warning = nonsensitive(sensitive(
-    join("\n", flatten([
-      for path, container in merge(local.each_container, local.each_proxy) :
-      "${path}.image ${jsonencode(container.image)} follows \"latest\", and pushing that again does not redeploy; use a version tag or a digest, or pin it with image_lock_file"
-      if container.image != null
-      && (
-        !can(regex(":[^/]+$", lookup(local.pinned_images, container.image, container.image)))
-        || can(regex(":latest$", lookup(local.pinned_images, container.image, container.image)))
+      ]],
+    ]
+    # The lock file pins every tag.
+    image_lock = [
+      (
+        var.image_lock_file != null
+        && !try(
+          jsondecode(trimprefix(file(var.image_lock_file), "\ufeff")).format == 1
+          && alltrue([for digest in jsondecode(trimprefix(file(var.image_lock_file), "\ufeff")).images : can(regex(
+            "^(?:sha256:[0-9a-f]{64}|sha384:[0-9a-f]{96}|sha512:[0-9a-f]{128})$",
+            digest,
+          ))]),
+          false,
+        )
       )
-    ])),
-  ))
+      ? "image_lock_file <${jsonencode(var.image_lock_file)}> is not a lock file of format 1; write it with container-vm lock" : "",
+      [for path, container in merge(local.each_container, local.each.proxy) :
+        "${path}.image <${jsonencode(container.image)}> is not in <${var.image_lock_file}>; add it with: container-vm lock --file <${var.image_lock_file}> <${jsonencode(container.image)}>"
+        if var.image_lock_file != null && container.image != null && !can(regex("@", container.image))
+        && !try(contains(keys(local.locked_images), container.image), false)
+      ],
+    ]
+  }
 
+<<<<<<< HEAD
   metadata_bytes = merge(
     {
       for name, value in local.metadata_entries :
@@ -2675,30 +2521,33 @@ locals {
     },
     var.runtime == "konlet" ? {} : { "container-vm-agent" = 73510 },
   )
+=======
+  metadata_bytes = merge({ for name, value in local.metadata_entries :
+    name => floor(length(trimsuffix(trimsuffix(base64encode(value), "="), "=")) * 3 / 4)
+    if value != null && name != "container-vm-agent"
+  }, var.runtime == "konlet" ? {} : { "container-vm-agent" = 73280 })
+>>>>>>> e2e5df4 (Check the modules' input from tables, and fail with a plain error)
 
-  # What is wrong by each rule. They are kept apart, so that a value that is unknown at plan puts off only its own.
-  size_problems = [
-    [
-      for name, bytes in local.metadata_bytes :
-      "metadata ${jsonencode(name)} would be ${bytes} bytes, and Google's limit is 262144; move large files and values into the image, a disk or Secret Manager"
-      if bytes > 262144
-    ],
-    sum(
-      concat([0], [
-        for name, bytes in local.metadata_bytes :
+  size_errors = {
+    # Google would refuse these only in mid-apply, when a VM that is being replaced is already gone.
+    size = [
+      [for name, bytes in local.metadata_bytes :
+        "metadata ${jsonencode(name)} would be ${bytes} bytes, and Google's limit is 262144; move large files and values into the image, a disk or Secret Manager"
+        if bytes > 262144
+      ],
+      sum(concat([0], [for name, bytes in local.metadata_bytes :
         bytes + floor(length(trimsuffix(trimsuffix(base64encode(name), "="), "=")) * 3 / 4)
-      ]),
-    ) > 524288
-    ? "all metadata together would be ${sum(concat([0], [for name, bytes in local.metadata_bytes : bytes + floor(length(trimsuffix(trimsuffix(base64encode(name), "="), "=")) * 3 / 4)]))} bytes, and Google's limit is 524288; move large files and values into the image, a disk or Secret Manager"
-    : "",
-  ]
+      ])) > 524288
+      ? "all metadata together would be ${sum(concat([0], [for name, bytes in local.metadata_bytes : bytes + floor(length(trimsuffix(trimsuffix(base64encode(name), "="), "=")) * 3 / 4)]))} bytes, and Google's limit is 524288; move large files and values into the image, a disk or Secret Manager" : "",
+    ]
+  }
 
-  # Stops Terraform with each problem in its error, before anything is changed: no message converts to a bool.
-  size_checked = [
-    for problem in [for found in local.size_problems : nonsensitive(sensitive(join("\n", flatten([found]))))] :
-    problem == "" ? true : tobool(replace(problem, "\"", "'"))
-  ]
+  canary_metadata_bytes = merge({ for name, value in local.canary_metadata_entries :
+    name => floor(length(trimsuffix(trimsuffix(base64encode(value), "="), "=")) * 3 / 4)
+    if value != null && name != "container-vm-agent"
+  }, var.runtime == "konlet" ? {} : { "container-vm-agent" = 73280 })
 
+<<<<<<< HEAD
   canary_metadata_bytes = merge(
     {
       for name, value in local.canary_metadata_entries :
@@ -2860,5 +2709,19 @@ check "moving_tags" {
   assert {
     condition     = local.moving_tags_warning == ""
     error_message = local.moving_tags_warning
+=======
+  canary_size_errors = {
+    # Google would refuse these only in mid-apply, when a VM that is being replaced is already gone.
+    size = [
+      [for name, bytes in local.canary_metadata_bytes :
+        "metadata ${jsonencode(name)} would be ${bytes} bytes, and Google's limit is 262144; move large files and values into the image, a disk or Secret Manager"
+        if bytes > 262144
+      ],
+      sum(concat([0], [for name, bytes in local.canary_metadata_bytes :
+        bytes + floor(length(trimsuffix(trimsuffix(base64encode(name), "="), "=")) * 3 / 4)
+      ])) > 524288
+      ? "all metadata together would be ${sum(concat([0], [for name, bytes in local.canary_metadata_bytes : bytes + floor(length(trimsuffix(trimsuffix(base64encode(name), "="), "=")) * 3 / 4)]))} bytes, and Google's limit is 524288; move large files and values into the image, a disk or Secret Manager" : "",
+    ]
+>>>>>>> e2e5df4 (Check the modules' input from tables, and fail with a plain error)
   }
 }

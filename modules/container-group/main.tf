@@ -19,10 +19,9 @@ resource "google_compute_health_check" "health" {
       request_path = var.runtime == "konlet" ? try(coalesce(tostring(var.container.health_check.http.path)), "/") : "/"
       host = (
         var.runtime == "konlet"
-        ? try(
-          one([for name, value in var.container.health_check.http.headers : value if can(regex("(?i)^host$", name))]),
-          null,
-        )
+        ? try(one([for name, value in var.container.health_check.http.headers :
+          value if can(regex("(?i)^host$", name))
+        ]), null)
         : null
       )
     }
@@ -36,10 +35,9 @@ resource "google_compute_health_check" "health" {
       request_path = var.runtime == "konlet" ? try(coalesce(tostring(var.container.health_check.http.path)), "/") : "/"
       host = (
         var.runtime == "konlet"
-        ? try(
-          one([for name, value in var.container.health_check.http.headers : value if can(regex("(?i)^host$", name))]),
-          null,
-        )
+        ? try(one([for name, value in var.container.health_check.http.headers :
+          value if can(regex("(?i)^host$", name))
+        ]), null)
         : null
       )
     }
@@ -82,7 +80,7 @@ resource "google_compute_health_check" "repair" {
 data "google_artifact_registry_docker_image" "tagged" {
   for_each = {
     for image in nonsensitive(sensitive(toset([
-      for image in [for container in merge(local.each_container, local.each_proxy) : container.image] :
+      for image in [for container in merge(local.each_container, local.each.proxy) : container.image] :
       image
       if var.resolve_image_digests
       ? can(regex("^([a-z0-9-]+)-docker\\.pkg\\.dev/([^/]+)/([^/]+)/([^:@]+)(?::([^@]+))?$", image))
@@ -165,29 +163,22 @@ resource "terraform_data" "canary_declared" {
 
 # No create_before_destroy: it would spread to all that the container refers to, such as another VM.
 resource "google_secret_manager_secret_iam_member" "secret_access" {
-  for_each = nonsensitive(sensitive(toset([
-    for name in [
-      for secret in local.each_secret :
-      can(regex("^projects/", secret.secret))
-      ? secret.secret
-      : (
-        secret.project == null
-        ? (
-          secret.location == null
-          ? secret.secret
-          : (
-            secret.location == null
-            ? "secrets/${secret.secret}"
-            : "locations/${secret.location}/secrets/${secret.secret}"
-          )
+  for_each = nonsensitive(sensitive(toset([for name in [for secret in local.each.secret :
+    can(regex("^projects/", secret.secret))
+    ? secret.secret
+    : (
+      secret.project == null
+      ? (
+        secret.location == null
+        ? secret.secret
+        : (
+          secret.location == null ? "secrets/${secret.secret}" : "locations/${secret.location}/secrets/${secret.secret}"
         )
-        : "projects/${secret.project}/${secret.location == null ? "secrets/${secret.secret}" : "locations/${secret.location}/secrets/${secret.secret}"}"
       )
-      if var.grant_secret_access
-    ] :
-    name
-    if !can(regex("^(?:projects/([^/]+)/)?locations/([^/]+)/secrets/([^/]+)$", name))
-  ])))
+      : "projects/${secret.project}/${secret.location == null ? "secrets/${secret.secret}" : "locations/${secret.location}/secrets/${secret.secret}"}"
+    )
+    if var.grant_secret_access
+  ] : name if !can(regex("^(?:projects/([^/]+)/)?locations/([^/]+)/secrets/([^/]+)$", name))])))
 
   project   = can(regex("^projects/", each.key)) ? null : var.project
   secret_id = each.key
@@ -197,29 +188,22 @@ resource "google_secret_manager_secret_iam_member" "secret_access" {
 
 # No create_before_destroy: it would spread to all that the container refers to, such as another VM.
 resource "google_secret_manager_regional_secret_iam_member" "regional_secret_access" {
-  for_each = nonsensitive(sensitive(toset([
-    for name in [
-      for secret in local.each_secret :
-      can(regex("^projects/", secret.secret))
-      ? secret.secret
-      : (
-        secret.project == null
-        ? (
-          secret.location == null
-          ? secret.secret
-          : (
-            secret.location == null
-            ? "secrets/${secret.secret}"
-            : "locations/${secret.location}/secrets/${secret.secret}"
-          )
+  for_each = nonsensitive(sensitive(toset([for name in [for secret in local.each.secret :
+    can(regex("^projects/", secret.secret))
+    ? secret.secret
+    : (
+      secret.project == null
+      ? (
+        secret.location == null
+        ? secret.secret
+        : (
+          secret.location == null ? "secrets/${secret.secret}" : "locations/${secret.location}/secrets/${secret.secret}"
         )
-        : "projects/${secret.project}/${secret.location == null ? "secrets/${secret.secret}" : "locations/${secret.location}/secrets/${secret.secret}"}"
       )
-      if var.grant_secret_access
-    ] :
-    name
-    if can(regex("^(?:projects/([^/]+)/)?locations/([^/]+)/secrets/([^/]+)$", name))
-  ])))
+      : "projects/${secret.project}/${secret.location == null ? "secrets/${secret.secret}" : "locations/${secret.location}/secrets/${secret.secret}"}"
+    )
+    if var.grant_secret_access
+  ] : name if can(regex("^(?:projects/([^/]+)/)?locations/([^/]+)/secrets/([^/]+)$", name))])))
 
   project = (
     can(regex("^projects/", each.key))
@@ -305,19 +289,16 @@ resource "google_compute_instance_template" "template" {
   }
 
   dynamic "network_interface" {
-    for_each = [
-      for nic in var.additional_network_interfaces :
-      {
-        network            = try(tostring(nic.network), null)
-        subnetwork         = try(tostring(nic.subnetwork), null)
-        subnetwork_project = try(tostring(nic.subnetwork_project), null)
-        external_ip        = try(coalesce(tobool(nic.external_ip)), false)
-        network_tier       = try(tostring(nic.network_tier), null)
-        nic_type           = try(tostring(nic.nic_type), null)
-        stack_type         = try(tostring(nic.stack_type), null)
-        external_ipv6      = try(coalesce(tobool(nic.external_ipv6)), false)
-      }
-    ]
+    for_each = [for nic in var.additional_network_interfaces : {
+      network            = try(tostring(nic.network), null)
+      subnetwork         = try(tostring(nic.subnetwork), null)
+      subnetwork_project = try(tostring(nic.subnetwork_project), null)
+      external_ip        = try(coalesce(tobool(nic.external_ip)), false)
+      network_tier       = try(tostring(nic.network_tier), null)
+      nic_type           = try(tostring(nic.nic_type), null)
+      stack_type         = try(tostring(nic.stack_type), null)
+      external_ipv6      = try(coalesce(tobool(nic.external_ipv6)), false)
+    }]
 
     content {
       network            = network_interface.value.subnetwork == null ? coalesce(network_interface.value.network, "default") : null
@@ -366,12 +347,10 @@ resource "google_compute_instance_template" "template" {
       ? (
         (
           can(regex("-metal\\b", var.machine_type))
-          || !can(
-            regex(
-              "(^|/)(f1|g1|custom|e2|n1|n2d?|t2[ad]|c2d?|a2|m[123]|c3d?|g2|h3|z3|a3-(high|mega|edge)gpu|ct[2-5][a-z]*)-[^/]+$",
-              var.machine_type,
-            ),
-          )
+          || !can(regex(
+            "(^|/)(f1|g1|custom|e2|n1|n2d?|t2[ad]|c2d?|a2|m[123]|c3d?|g2|h3|z3|a3-(high|mega|edge)gpu|ct[2-5][a-z]*)-[^/]+$",
+            var.machine_type,
+          ))
         )
         ? "hyperdisk-balanced"
         : "pd-balanced"
@@ -416,9 +395,7 @@ resource "google_compute_instance_template" "template" {
 
         content {
           kms_key_self_link = (
-            disk.value.size_gb != null
-            ? (disk.value.kms_key == null ? var.kms_key : disk.value.kms_key)
-            : null
+            disk.value.size_gb != null ? (disk.value.kms_key == null ? var.kms_key : disk.value.kms_key) : null
           )
         }
       }
@@ -463,9 +440,10 @@ resource "google_compute_instance_template" "template" {
       var.on_host_maintenance == null
       ? (
         (
-          var.spot
-          || var.gpu != null || can(regex("(^|/)([ag][2-9][a-z]?)-[^/]+$", var.machine_type))
-          || can(regex("(^|/)(ct\\d|tpu|h4d)[^/]+$|-metal\\b", var.machine_type))
+          (
+            var.spot || var.gpu != null || can(regex("(^|/)([ag][2-9][a-z]?)-[^/]+$", var.machine_type))
+            || can(regex("(^|/)(ct\\d|tpu|h4d)[^/]+$|-metal\\b", var.machine_type))
+          )
           || var.confidential != null
         )
         ? "TERMINATE"
@@ -561,19 +539,16 @@ resource "google_compute_instance_template" "canary_template" {
   }
 
   dynamic "network_interface" {
-    for_each = [
-      for nic in var.additional_network_interfaces :
-      {
-        network            = try(tostring(nic.network), null)
-        subnetwork         = try(tostring(nic.subnetwork), null)
-        subnetwork_project = try(tostring(nic.subnetwork_project), null)
-        external_ip        = try(coalesce(tobool(nic.external_ip)), false)
-        network_tier       = try(tostring(nic.network_tier), null)
-        nic_type           = try(tostring(nic.nic_type), null)
-        stack_type         = try(tostring(nic.stack_type), null)
-        external_ipv6      = try(coalesce(tobool(nic.external_ipv6)), false)
-      }
-    ]
+    for_each = [for nic in var.additional_network_interfaces : {
+      network            = try(tostring(nic.network), null)
+      subnetwork         = try(tostring(nic.subnetwork), null)
+      subnetwork_project = try(tostring(nic.subnetwork_project), null)
+      external_ip        = try(coalesce(tobool(nic.external_ip)), false)
+      network_tier       = try(tostring(nic.network_tier), null)
+      nic_type           = try(tostring(nic.nic_type), null)
+      stack_type         = try(tostring(nic.stack_type), null)
+      external_ipv6      = try(coalesce(tobool(nic.external_ipv6)), false)
+    }]
 
     content {
       network            = network_interface.value.subnetwork == null ? coalesce(network_interface.value.network, "default") : null
@@ -622,12 +597,10 @@ resource "google_compute_instance_template" "canary_template" {
       ? (
         (
           can(regex("-metal\\b", var.machine_type))
-          || !can(
-            regex(
-              "(^|/)(f1|g1|custom|e2|n1|n2d?|t2[ad]|c2d?|a2|m[123]|c3d?|g2|h3|z3|a3-(high|mega|edge)gpu|ct[2-5][a-z]*)-[^/]+$",
-              var.machine_type,
-            ),
-          )
+          || !can(regex(
+            "(^|/)(f1|g1|custom|e2|n1|n2d?|t2[ad]|c2d?|a2|m[123]|c3d?|g2|h3|z3|a3-(high|mega|edge)gpu|ct[2-5][a-z]*)-[^/]+$",
+            var.machine_type,
+          ))
         )
         ? "hyperdisk-balanced"
         : "pd-balanced"
@@ -672,9 +645,7 @@ resource "google_compute_instance_template" "canary_template" {
 
         content {
           kms_key_self_link = (
-            disk.value.size_gb != null
-            ? (disk.value.kms_key == null ? var.kms_key : disk.value.kms_key)
-            : null
+            disk.value.size_gb != null ? (disk.value.kms_key == null ? var.kms_key : disk.value.kms_key) : null
           )
         }
       }
@@ -719,9 +690,10 @@ resource "google_compute_instance_template" "canary_template" {
       var.on_host_maintenance == null
       ? (
         (
-          var.spot
-          || var.gpu != null || can(regex("(^|/)([ag][2-9][a-z]?)-[^/]+$", var.machine_type))
-          || can(regex("(^|/)(ct\\d|tpu|h4d)[^/]+$|-metal\\b", var.machine_type))
+          (
+            var.spot || var.gpu != null || can(regex("(^|/)([ag][2-9][a-z]?)-[^/]+$", var.machine_type))
+            || can(regex("(^|/)(ct\\d|tpu|h4d)[^/]+$|-metal\\b", var.machine_type))
+          )
           || var.confidential != null
         )
         ? "TERMINATE"
@@ -1057,9 +1029,7 @@ resource "google_compute_region_instance_group_manager" "regional" {
     max_unavailable_fixed   = local.max_unavailable
     max_unavailable_percent = local.max_unavailable_percent
     instance_redistribution_type = (
-      var.target_shape == "EVEN" && !local.recreates && var.max_run_duration_seconds == null
-      ? "PROACTIVE"
-      : "NONE"
+      var.target_shape == "EVEN" && !local.recreates && var.max_run_duration_seconds == null ? "PROACTIVE" : "NONE"
     )
   }
 
@@ -1196,6 +1166,7 @@ resource "null_resource" "redeploy" {
     command     = "eval \"$CONTAINER_VM_SCRIPT\""
     interpreter = ["sh", "-c"]
     quiet       = true
+<<<<<<< HEAD
     environment = {
       for name, value in {
         SCRIPT = file("${path.module}/files/group.sh")
@@ -1223,5 +1194,29 @@ resource "null_resource" "redeploy" {
       } :
       "CONTAINER_VM_${name}" => nonsensitive(sensitive(value))
     }
+=======
+    environment = { for name, value in {
+      SCRIPT = file("${path.module}/files/group.sh")
+      PROJECT = (
+        var.zone == null
+        ? one(google_compute_region_instance_group_manager.regional[*].project)
+        : one(google_compute_instance_group_manager.zonal[*].project)
+      )
+      MANAGER = (
+        var.zone == null
+        ? one(google_compute_region_instance_group_manager.regional[*].self_link)
+        : one(google_compute_instance_group_manager.zonal[*].self_link)
+      )
+      REVISION        = local.revision
+      TIMEOUT_GROWS   = var.wait_timeout_seconds == null
+      CANARY_REVISION = local.canary_revision
+      MIN_SIZE        = local.least_size
+      TOKEN           = data.google_client_config.caller.access_token
+      ENDPOINT        = var.compute_endpoint
+      TIMEOUT_SECONDS = (
+        var.wait_timeout_seconds == null ? 1800 + max(0, local.start_seconds - 65) : var.wait_timeout_seconds
+      )
+    } : "CONTAINER_VM_${name}" => nonsensitive(sensitive(value)) }
+>>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
   }
 }

@@ -4,25 +4,12 @@ variable "name" {
   description = "The group's name."
   type        = string
   nullable    = false
-
-  validation {
-    condition     = var.name == null || can(regex("^[a-z]([a-z0-9-]{0,56}[a-z0-9])?$", var.name))
-    error_message = "name ${jsonencode(var.name)} is not valid; use up to 58 lower-case letters, digits or \"-\", starting with a letter and not ending in \"-\""
-  }
 }
 
 variable "base_instance_name" {
   description = "The start of the VMs' names, by default the group's. To adopt a group, give the one that it has."
   type        = string
   default     = null
-
-  validation {
-    condition = (
-      var.base_instance_name == null
-      || can(regex("^[a-z]([a-z0-9-]{0,56}[a-z0-9])?$", var.base_instance_name))
-    )
-    error_message = "base_instance_name ${jsonencode(var.base_instance_name)} is not valid; use up to 58 lower-case letters, digits or \"-\", starting with a letter and not ending in \"-\""
-  }
 }
 
 variable "group_description" {
@@ -35,22 +22,12 @@ variable "zone" {
   description = "The zone of a zonal group. Give this or region."
   type        = string
   default     = null
-
-  validation {
-    condition     = var.zone == null || can(regex("^[a-z]+(-[a-z]+)+[0-9]+-[a-z0-9]+$", var.zone))
-    error_message = "zone ${jsonencode(var.zone)} is not valid; use a zone, as in \"us-central1-a\""
-  }
 }
 
 variable "region" {
   description = "The region of a regional group. Give this or zone."
   type        = string
   default     = null
-
-  validation {
-    condition     = var.region == null || can(regex("^[a-z]+(-[a-z]+)+[0-9]+$", var.region))
-    error_message = "region ${jsonencode(var.region)} is not valid; use a region, as in \"us-central1\""
-  }
 }
 
 variable "zones" {
@@ -65,62 +42,18 @@ variable "target_shape" {
   type        = string
   default     = "EVEN"
   nullable    = false
-
-  validation {
-    condition = (
-      var.target_shape == null
-      || try(contains(["EVEN", "BALANCED", "ANY", "ANY_SINGLE_ZONE"], var.target_shape), false)
-    )
-    error_message = "target_shape ${jsonencode(var.target_shape)} is not valid; use one of \"EVEN\", \"BALANCED\", \"ANY\", \"ANY_SINGLE_ZONE\""
-  }
 }
 
 variable "size" {
   description = "The number of VMs. By default 1, unless there is autoscaling."
   type        = number
   default     = null
-
-  validation {
-    condition     = var.size == null || try(var.size % 1 == 0 && 0 <= var.size && var.size <= 4000, false)
-    error_message = "size ${jsonencode(var.size)} is not valid; use a whole number from 0 to 4000"
-  }
 }
 
 variable "container" {
   description = "What to run."
   type        = any
   nullable    = false
-
-  validation {
-    condition = length(
-      setsubtract(try(keys(var.container), []), [
-        "image", "command", "args", "env", "env_file", "secrets", "files", "volumes", "health_check", "settle_seconds",
-        "stop_grace_period_seconds", "stop_signal", "init", "registry_credentials", "user", "extra_groups",
-        "working_directory", "privileged", "add_capabilities", "drop_capabilities", "no_new_privileges", "devices",
-        "read_only_root_filesystem", "memory_limit_mib", "cpu_limit", "ulimits", "shm_size_mib", "sysctls",
-        "extra_hosts", "labels", "logging", "stdin", "tty", "name", "restart_policy", "wait_for_exit", "redeploy_token",
-        "ports", "sidecars", "before_deploy", "proxy",
-      ]),
-    ) == 0
-    error_message = nonsensitive(sensitive(
-      join("\n", [
-        for name in setsubtract(try(keys(var.container), []), [
-          "image", "command", "args", "env", "env_file", "secrets", "files", "volumes", "health_check",
-          "settle_seconds", "stop_grace_period_seconds", "stop_signal", "init", "registry_credentials", "user",
-          "extra_groups", "working_directory", "privileged", "add_capabilities", "drop_capabilities",
-          "no_new_privileges", "devices", "read_only_root_filesystem", "memory_limit_mib", "cpu_limit", "ulimits",
-          "shm_size_mib", "sysctls", "extra_hosts", "labels", "logging", "stdin", "tty", "name", "restart_policy",
-          "wait_for_exit", "redeploy_token", "ports", "sidecars", "before_deploy", "proxy",
-        ]) :
-        "container has an unknown field ${jsonencode(name)}; use image, command, args, env, env_file, secrets, files, volumes, health_check, settle_seconds, stop_grace_period_seconds, stop_signal, init, registry_credentials, user, extra_groups, working_directory, privileged, add_capabilities, drop_capabilities, no_new_privileges, devices, read_only_root_filesystem, memory_limit_mib, cpu_limit, ulimits, shm_size_mib, sysctls, extra_hosts, labels, logging, stdin, tty, name, restart_policy, wait_for_exit, redeploy_token, ports, sidecars, before_deploy, proxy"
-      ]),
-    ))
-  }
-
-  validation {
-    condition     = var.container == null || can(keys(var.container))
-    error_message = "container is not valid; use an object"
-  }
 }
 
 variable "runtime" {
@@ -128,11 +61,6 @@ variable "runtime" {
   type        = string
   default     = "agent"
   nullable    = false
-
-  validation {
-    condition     = var.runtime == null || try(contains(["agent", "konlet"], var.runtime), false)
-    error_message = "runtime ${jsonencode(var.runtime)} is not valid; use one of \"agent\", \"konlet\""
-  }
 }
 
 variable "metadata" {
@@ -160,32 +88,12 @@ variable "image_lock_file" {
   description = "A file written by `container-vm lock`, which pins each tag to a digest."
   type        = string
   default     = null
-
-  validation {
-    condition = (
-      var.image_lock_file == null
-      || try(
-        jsondecode(trimprefix(file(var.image_lock_file), "\ufeff")).format == 1
-        && alltrue([
-          for digest in jsondecode(trimprefix(file(var.image_lock_file), "\ufeff")).images :
-          can(regex("^(?:sha256:[0-9a-f]{64}|sha384:[0-9a-f]{96}|sha512:[0-9a-f]{128})$", digest))
-        ]),
-        false,
-      )
-    )
-    error_message = "image_lock_file ${jsonencode(var.image_lock_file)} is not a lock file of format 1; write it with container-vm lock"
-  }
 }
 
 variable "project" {
   description = "The project. By default, the provider's."
   type        = string
   default     = null
-
-  validation {
-    condition     = var.project == null || can(regex(".", var.project))
-    error_message = "project ${jsonencode(var.project)} is not valid; give a value, or leave it out"
-  }
 }
 
 variable "description" {
@@ -220,22 +128,12 @@ variable "machine_type" {
   type        = string
   default     = "e2-small"
   nullable    = false
-
-  validation {
-    condition     = var.machine_type == null || can(regex(".", var.machine_type))
-    error_message = "machine_type ${jsonencode(var.machine_type)} is not valid; give a value, or leave it out"
-  }
 }
 
 variable "min_cpu_platform" {
   description = "The oldest CPU to run on, as in \"Intel Ice Lake\"."
   type        = string
   default     = null
-
-  validation {
-    condition     = var.min_cpu_platform == null || can(regex(".", var.min_cpu_platform))
-    error_message = "min_cpu_platform ${jsonencode(var.min_cpu_platform)} is not valid; give a value, or leave it out"
-  }
 }
 
 variable "resource_policies" {
@@ -249,58 +147,30 @@ variable "reservation_affinity" {
   description = "\"NO_RESERVATION\" keeps the VM from using up reservations that match it."
   type        = string
   default     = null
-
-  validation {
-    condition = (
-      var.reservation_affinity == null
-      || try(contains(["ANY_RESERVATION", "NO_RESERVATION"], var.reservation_affinity), false)
-    )
-    error_message = "reservation_affinity ${jsonencode(var.reservation_affinity)} is not valid; use one of \"ANY_RESERVATION\", \"NO_RESERVATION\""
-  }
 }
 
 variable "specific_reservation" {
   description = "The name of the one reservation to use."
   type        = string
   default     = null
-
-  validation {
-    condition     = var.specific_reservation == null || can(regex(".", var.specific_reservation))
-    error_message = "specific_reservation ${jsonencode(var.specific_reservation)} is not valid; give a value, or leave it out"
-  }
 }
 
 variable "network" {
   description = "The network's name or self link. By default the subnetwork's, or else \"default\"."
   type        = string
   default     = null
-
-  validation {
-    condition     = var.network == null || can(regex(".", var.network))
-    error_message = "network ${jsonencode(var.network)} is not valid; give a value, or leave it out"
-  }
 }
 
 variable "subnetwork" {
   description = "The subnetwork's name or self link."
   type        = string
   default     = null
-
-  validation {
-    condition     = var.subnetwork == null || can(regex(".", var.subnetwork))
-    error_message = "subnetwork ${jsonencode(var.subnetwork)} is not valid; give a value, or leave it out"
-  }
 }
 
 variable "subnetwork_project" {
   description = "The host project of a Shared VPC."
   type        = string
   default     = null
-
-  validation {
-    condition     = var.subnetwork_project == null || can(regex(".", var.subnetwork_project))
-    error_message = "subnetwork_project ${jsonencode(var.subnetwork_project)} is not valid; give a value, or leave it out"
-  }
 }
 
 variable "external_ip" {
@@ -314,33 +184,18 @@ variable "network_tier" {
   description = "The tier of the external IP: \"PREMIUM\" or \"STANDARD\". By default, the project's."
   type        = string
   default     = null
-
-  validation {
-    condition     = var.network_tier == null || try(contains(["PREMIUM", "STANDARD"], var.network_tier), false)
-    error_message = "network_tier ${jsonencode(var.network_tier)} is not valid; use one of \"PREMIUM\", \"STANDARD\""
-  }
 }
 
 variable "nic_type" {
   description = "The virtual network card: \"GVNIC\" or \"VIRTIO_NET\"."
   type        = string
   default     = null
-
-  validation {
-    condition     = var.nic_type == null || try(contains(["GVNIC", "VIRTIO_NET"], var.nic_type), false)
-    error_message = "nic_type ${jsonencode(var.nic_type)} is not valid; use one of \"GVNIC\", \"VIRTIO_NET\""
-  }
 }
 
 variable "stack_type" {
   description = "\"IPV4_IPV6\" adds an IPv6 address, and opens the host's firewall for IPv6."
   type        = string
   default     = null
-
-  validation {
-    condition     = var.stack_type == null || try(contains(["IPV4_ONLY", "IPV4_IPV6"], var.stack_type), false)
-    error_message = "stack_type ${jsonencode(var.stack_type)} is not valid; use one of \"IPV4_ONLY\", \"IPV4_IPV6\""
-  }
 }
 
 variable "external_ipv6" {
@@ -355,38 +210,6 @@ variable "additional_network_interfaces" {
   type        = any
   default     = []
   nullable    = false
-
-  validation {
-    condition = length(
-      setsubtract(
-        flatten([for item in var.additional_network_interfaces : try(keys(item), [])]),
-        [
-          "network", "subnetwork", "subnetwork_project", "external_ip", "network_tier", "nic_type", "stack_type",
-          "external_ipv6",
-        ],
-      ),
-    ) == 0
-    error_message = nonsensitive(sensitive(
-      join("\n", [
-        for name in setsubtract(
-          flatten([for item in var.additional_network_interfaces : try(keys(item), [])]),
-          [
-            "network", "subnetwork", "subnetwork_project", "external_ip", "network_tier", "nic_type", "stack_type",
-            "external_ipv6",
-          ],
-        ) :
-        "additional_network_interfaces has an unknown field ${jsonencode(name)}; use network, subnetwork, subnetwork_project, external_ip, network_tier, nic_type, stack_type, external_ipv6"
-      ]),
-    ))
-  }
-
-  validation {
-    condition = (
-      var.additional_network_interfaces == null
-      || can([for item in var.additional_network_interfaces : 0]) && !can(keys(var.additional_network_interfaces))
-    )
-    error_message = "additional_network_interfaces is not valid; use a list, in square brackets"
-  }
 }
 
 variable "can_ip_forward" {
@@ -400,11 +223,6 @@ variable "service_account" {
   description = "The email of the VM's service account. By default, the project's default account."
   type        = string
   default     = null
-
-  validation {
-    condition     = var.service_account == null || can(regex("^[^@:\\s]+@[^@\\s]+$", var.service_account))
-    error_message = "service_account ${jsonencode(var.service_account)} is not valid; use the account's email"
-  }
 }
 
 variable "scopes" {
@@ -432,36 +250,18 @@ variable "boot_image" {
   description = "An image or family. By default cos-stable, or cos-arm64-stable on Arm."
   type        = string
   default     = null
-
-  validation {
-    condition     = var.boot_image == null || can(regex(".", var.boot_image))
-    error_message = "boot_image ${jsonencode(var.boot_image)} is not valid; give a value, or leave it out"
-  }
 }
 
 variable "boot_disk_size_gb" {
   description = "By default the image's size, or 100 with gpu."
   type        = number
   default     = null
-
-  validation {
-    condition = (
-      var.boot_disk_size_gb == null
-      || try(var.boot_disk_size_gb % 1 == 0 && 10 <= var.boot_disk_size_gb && var.boot_disk_size_gb <= 65536, false)
-    )
-    error_message = "boot_disk_size_gb ${jsonencode(var.boot_disk_size_gb)} is not valid; use a whole number from 10 to 65536"
-  }
 }
 
 variable "boot_disk_type" {
   description = "The boot disk's type. By default, one that suits the machine type."
   type        = string
   default     = null
-
-  validation {
-    condition     = var.boot_disk_type == null || can(regex(".", var.boot_disk_type))
-    error_message = "boot_disk_type ${jsonencode(var.boot_disk_type)} is not valid; give a value, or leave it out"
-  }
 }
 
 variable "disks" {
@@ -469,35 +269,6 @@ variable "disks" {
   type        = any
   default     = {}
   nullable    = false
-
-  validation {
-    condition = length(
-      setsubtract(
-        flatten([for item in var.disks : try(keys(item), [])]),
-        [
-          "size_gb", "disk_type", "name", "deletion_protection", "labels", "kms_key", "source_snapshot",
-          "snapshot_schedule", "source", "read_only",
-        ],
-      ),
-    ) == 0
-    error_message = nonsensitive(sensitive(
-      join("\n", [
-        for name in setsubtract(
-          flatten([for item in var.disks : try(keys(item), [])]),
-          [
-            "size_gb", "disk_type", "name", "deletion_protection", "labels", "kms_key", "source_snapshot",
-            "snapshot_schedule", "source", "read_only",
-          ],
-        ) :
-        "disks has an unknown field ${jsonencode(name)}; use size_gb, disk_type, name, deletion_protection, labels, kms_key, source_snapshot, snapshot_schedule, source, read_only"
-      ]),
-    ))
-  }
-
-  validation {
-    condition     = var.disks == null || can(keys(var.disks))
-    error_message = "disks is not valid; use a map of names to values"
-  }
 }
 
 variable "local_ssds" {
@@ -505,60 +276,24 @@ variable "local_ssds" {
   type        = number
   default     = 0
   nullable    = false
-
-  validation {
-    condition = (
-      var.local_ssds == null
-      || try(var.local_ssds % 1 == 0 && 0 <= var.local_ssds && var.local_ssds <= 32, false)
-    )
-    error_message = "local_ssds ${jsonencode(var.local_ssds)} is not valid; use a whole number from 0 to 32"
-  }
 }
 
 variable "kms_key" {
   description = "The id of the Cloud KMS key for the boot disk and for created data disks."
   type        = string
   default     = null
-
-  validation {
-    condition = (
-      var.kms_key == null
-      || can(regex("^projects/[^/]+/locations/[^/]+/keyRings/[^/]+/cryptoKeys/[^/]+$", var.kms_key))
-    )
-    error_message = "kms_key ${jsonencode(var.kms_key)} is not valid; use a key's id with no version, as in \"projects/PROJECT/locations/LOCATION/keyRings/RING/cryptoKeys/KEY\""
-  }
 }
 
 variable "gpu" {
   description = "Installs NVIDIA's driver and gives every container the GPUs. For a GPU machine type, {} is enough."
   type        = any
   default     = null
-
-  validation {
-    condition = length(setsubtract(try(keys(var.gpu), []), ["type", "count", "driver_version"])) == 0
-    error_message = nonsensitive(sensitive(
-      join("\n", [
-        for name in setsubtract(try(keys(var.gpu), []), ["type", "count", "driver_version"]) :
-        "gpu has an unknown field ${jsonencode(name)}; use type, count, driver_version"
-      ]),
-    ))
-  }
-
-  validation {
-    condition     = var.gpu == null || can(keys(var.gpu))
-    error_message = "gpu is not valid; use an object"
-  }
 }
 
 variable "confidential" {
   description = "Makes it a Confidential VM: \"SEV\", \"SEV_SNP\" or \"TDX\", as the machine type has."
   type        = string
   default     = null
-
-  validation {
-    condition     = var.confidential == null || try(contains(["SEV", "SEV_SNP", "TDX"], var.confidential), false)
-    error_message = "confidential ${jsonencode(var.confidential)} is not valid; use one of \"SEV\", \"SEV_SNP\", \"TDX\""
-  }
 }
 
 variable "spot" {
@@ -572,32 +307,12 @@ variable "on_host_maintenance" {
   description = "\"MIGRATE\" or \"TERMINATE\". By default the VM migrates, unless it is of a kind that cannot."
   type        = string
   default     = null
-
-  validation {
-    condition = (
-      var.on_host_maintenance == null
-      || try(contains(["MIGRATE", "TERMINATE"], var.on_host_maintenance), false)
-    )
-    error_message = "on_host_maintenance ${jsonencode(var.on_host_maintenance)} is not valid; use one of \"MIGRATE\", \"TERMINATE\""
-  }
 }
 
 variable "max_run_duration_seconds" {
   description = "How long after its start Google stops the VM, or deletes a group's member."
   type        = number
   default     = null
-
-  validation {
-    condition = (
-      var.max_run_duration_seconds == null
-      || try(
-        var.max_run_duration_seconds % 1 == 0
-        && 30 <= var.max_run_duration_seconds && var.max_run_duration_seconds <= 10368000,
-        false,
-      )
-    )
-    error_message = "max_run_duration_seconds ${jsonencode(var.max_run_duration_seconds)} is not valid; use a whole number from 30 to 10368000"
-  }
 }
 
 variable "secure_boot" {
@@ -632,93 +347,18 @@ variable "autoscaling" {
   description = "Lets Google decide the size, by CPU, load or schedule."
   type        = any
   default     = null
-
-  validation {
-    condition = length(
-      setsubtract(try(keys(var.autoscaling), []), [
-        "min_size", "max_size", "cpu_utilization", "load_balancing_utilization", "cooldown_seconds", "schedules",
-        "name",
-      ]),
-    ) == 0
-    error_message = nonsensitive(sensitive(
-      join("\n", [
-        for name in setsubtract(try(keys(var.autoscaling), []), [
-          "min_size", "max_size", "cpu_utilization", "load_balancing_utilization", "cooldown_seconds", "schedules",
-          "name",
-        ]) :
-        "autoscaling has an unknown field ${jsonencode(name)}; use min_size, max_size, cpu_utilization, load_balancing_utilization, cooldown_seconds, schedules, name"
-      ]),
-    ))
-  }
-
-  validation {
-    condition     = var.autoscaling == null || can(keys(var.autoscaling))
-    error_message = "autoscaling is not valid; use an object"
-  }
 }
 
 variable "canary" {
   description = "Runs a second revision on some of the VMs. To promote it, make its container the group's."
   type        = any
   default     = null
-
-  validation {
-    condition = length(setsubtract(try(keys(var.canary), []), ["container", "size"])) == 0
-    error_message = nonsensitive(sensitive(
-      join("\n", [
-        for name in setsubtract(try(keys(var.canary), []), ["container", "size"]) :
-        "canary has an unknown field ${jsonencode(name)}; use container, size"
-      ]),
-    ))
-  }
-
-  validation {
-    condition     = var.canary == null || can(keys(var.canary))
-    error_message = "canary is not valid; use an object"
-  }
 }
 
 variable "update_policy" {
   description = "How VMs move to a new revision. By default rolling with surge, or recreate for a stateful group."
   type        = any
   default     = null
-
-  validation {
-    condition = length(
-      setsubtract(try(keys(var.update_policy), []), [
-        "strategy", "max_surge", "max_surge_percent", "max_unavailable", "max_unavailable_percent",
-      ]),
-    ) == 0
-    error_message = nonsensitive(sensitive(
-      join("\n", [
-        for name in setsubtract(try(keys(var.update_policy), []), [
-          "strategy", "max_surge", "max_surge_percent", "max_unavailable", "max_unavailable_percent",
-        ]) :
-        "update_policy has an unknown field ${jsonencode(name)}; use strategy, max_surge, max_surge_percent, max_unavailable, max_unavailable_percent"
-      ]),
-    ))
-  }
-
-  validation {
-    condition     = var.update_policy == null || can(keys(var.update_policy))
-    error_message = "update_policy is not valid; use an object"
-  }
-
-  validation {
-    condition = (
-      try(tonumber(var.update_policy.max_surge), null) == null
-      || try(tonumber(var.update_policy.max_surge_percent), null) == null
-    )
-    error_message = "update_policy.max_surge and update_policy.max_surge_percent are both set; remove one"
-  }
-
-  validation {
-    condition = (
-      try(tonumber(var.update_policy.max_unavailable), null) == null
-      || try(tonumber(var.update_policy.max_unavailable_percent), null) == null
-    )
-    error_message = "update_policy.max_unavailable and update_policy.max_unavailable_percent are both set; remove one"
-  }
 }
 
 variable "named_ports" {
@@ -739,14 +379,6 @@ variable "drain_seconds" {
   description = "How long a VM that shuts down serves on while /ready answers 503. By default, not at all."
   type        = number
   default     = null
-
-  validation {
-    condition = (
-      var.drain_seconds == null
-      || try(var.drain_seconds % 1 == 0 && 0 <= var.drain_seconds && var.drain_seconds <= 3600, false)
-    )
-    error_message = "drain_seconds ${jsonencode(var.drain_seconds)} is not valid; use a whole number from 0 to 3600"
-  }
 }
 
 variable "autohealing" {
@@ -761,14 +393,6 @@ variable "health_port" {
   type        = number
   default     = 18642
   nullable    = false
-
-  validation {
-    condition = (
-      var.health_port == null
-      || try(var.health_port % 1 == 0 && 1 <= var.health_port && var.health_port <= 65535, false)
-    )
-    error_message = "health_port ${jsonencode(var.health_port)} is not valid; use a whole number from 1 to 65535"
-  }
 }
 
 variable "health_firewall_rule" {
@@ -782,38 +406,12 @@ variable "existing_health_check" {
   description = "A health check of your own, whose firewall rule is yours too."
   type        = any
   default     = null
-
-  validation {
-    condition = length(setsubtract(try(keys(var.existing_health_check), []), ["id"])) == 0
-    error_message = nonsensitive(sensitive(
-      join("\n", [
-        for name in setsubtract(try(keys(var.existing_health_check), []), ["id"]) :
-        "existing_health_check has an unknown field ${jsonencode(name)}; use id"
-      ]),
-    ))
-  }
-
-  validation {
-    condition     = var.existing_health_check == null || can(keys(var.existing_health_check))
-    error_message = "existing_health_check is not valid; use an object"
-  }
 }
 
 variable "initial_delay_seconds" {
   description = "How long a new VM has to boot, pull and turn healthy. By default 300, and more for a slow start."
   type        = number
   default     = null
-
-  validation {
-    condition = (
-      var.initial_delay_seconds == null
-      || try(
-        var.initial_delay_seconds % 1 == 0 && 0 <= var.initial_delay_seconds && var.initial_delay_seconds <= 3600,
-        false,
-      )
-    )
-    error_message = "initial_delay_seconds ${jsonencode(var.initial_delay_seconds)} is not valid; use a whole number from 0 to 3600"
-  }
 }
 
 variable "stateful_internal_ip" {
@@ -841,17 +439,6 @@ variable "wait_timeout_seconds" {
   description = "How long apply waits. By default 600 for a VM and 1800 for each step of a group, and more for a slow start."
   type        = number
   default     = null
-
-  validation {
-    condition = (
-      var.wait_timeout_seconds == null
-      || try(
-        var.wait_timeout_seconds % 1 == 0 && 1 <= var.wait_timeout_seconds && var.wait_timeout_seconds <= 86400,
-        false,
-      )
-    )
-    error_message = "wait_timeout_seconds ${jsonencode(var.wait_timeout_seconds)} is not valid; use a whole number from 1 to 86400"
-  }
 }
 
 variable "compute_endpoint" {
@@ -859,9 +446,4 @@ variable "compute_endpoint" {
   type        = string
   default     = ""
   nullable    = false
-
-  validation {
-    condition     = var.compute_endpoint == null || can(regex("^(https?://[!-~]+)?$", var.compute_endpoint))
-    error_message = "compute_endpoint ${jsonencode(var.compute_endpoint)} is not valid; use a URL, as in \"https://compute.googleapis.com/compute/v1/\""
-  }
 }

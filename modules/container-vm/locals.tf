@@ -2,6 +2,7 @@
 
 locals {
   # The tasks, each container's start, and the settling.
+<<<<<<< HEAD
   start_seconds = nonsensitive(sensitive(sum(
     concat([0], flatten([
       [for task in local.each_task : try(coalesce(tonumber(task.timeout_seconds)), 300)],
@@ -14,26 +15,29 @@ locals {
       [max(0, [for each in local.each_container : try(coalesce(tonumber(each.settle_seconds)), 5)]...)],
     ])),
   ))) + (var.gpu != null ? 600 : 0)
+=======
+  start_seconds = nonsensitive(sensitive(sum(concat([0], flatten([
+    [for task in local.each.task : try(coalesce(tonumber(task.timeout_seconds)), 300)],
+    [for each in local.each_container :
+      try(each.health_check != null, false) ? try(coalesce(tonumber(each.health_check.startup_seconds)), 60) : 0
+    ],
+    [max(0, [for each in local.each_container : try(coalesce(tonumber(each.settle_seconds)), 5)]...)],
+  ]))))) + (var.gpu != null ? 600 : 0)
+>>>>>>> e2e5df4 (Check the modules' input from tables, and fail with a plain error)
 
   # The drain, and each container's grace period.
-  stop_seconds = nonsensitive(sensitive(
-    coalesce(var.drain_seconds, 0) + sum(
-      concat([0], [for each in local.each_container : try(coalesce(tonumber(each.stop_grace_period_seconds)), 10)]),
-    ),
-  ))
+  stop_seconds = nonsensitive(sensitive(coalesce(var.drain_seconds, 0) + sum(concat([0], [
+    for each in local.each_container :
+    try(coalesce(tonumber(each.stop_grace_period_seconds)), 10)
+  ]))))
 
-  resolved_images = {
-    for image, found in data.google_artifact_registry_docker_image.tagged :
+  resolved_images = { for image, found in data.google_artifact_registry_docker_image.tagged :
     image => "${image}@${split("@", found.self_link)[1]}"
   }
 
-  locked_images = try(
-    {
-      for image, digest in jsondecode(trimprefix(file(var.image_lock_file), "\ufeff")).images :
-      image => "${image}@${digest}"
-    },
-    {},
-  )
+  locked_images = try({ for image, digest in jsondecode(trimprefix(file(
+    var.image_lock_file,
+  ), "\ufeff")).images : image => "${image}@${digest}" }, {})
 
   pinned_images = merge(local.resolved_images, local.locked_images)
 
@@ -68,57 +72,37 @@ locals {
   tasks = try([for item in var.container.before_deploy : item], [])
 
   # Each container's .env file.
-  env_files = [
-    for container in local.containers :
-    try(
-      {
-        for name, values in {
-          for line in [
-            for line in regexall(
-              "([ \\t]*(?:(?:export[ \\t]+)?([A-Za-z0-9_.\\[\\]-]+(?::+[A-Za-z0-9_.\\[\\]-]+)*)[ \\t]*(?::|(?:=|:[ \\t])(?:[ \\t]*(?:'([^']*(?:\\\\'[^']*)*?)'|\"([^\"\\\\]*(?:\\\\[\\s\\S][^\"\\\\]*)*)\"|\\x60([^\\x60]*)\\x60|([^ \\t\\n\\xa0'\"\\x60‘’“”„][^ \\t\\n\\xa0]*(?:[ \\t]+[^ \\t\\n\\xa0#][^ \\t\\n\\xa0]*)*)))??)(?:[ \\t]+#[^\\n]*|[ \\t]*)|#[^\\n]*)?\\n|([^\\n]+)\\n)",
-              "${replace(trimprefix(file(container.env_file), "\ufeff"), "/\\r\\n?/", "\n")}\n",
-            ) :
-            line
-            if line[1] != null
-          ] :
-          line[1] => try(
-            coalesce(line[4], line[5]),
-            replace(line[2], "\\'", "'"),
-            join("", [
-              for piece in regexall("\\\\[\\s\\S]|[^\\\\]+", line[3]) :
-              lookup({ "\\n" = "\n", "\\r" = "\r", "\\t" = "\t", "\\\"" = "\"", "\\\\" = "\\" }, piece, piece)
-            ]),
-            "",
-          )...
-        } :
-        name => reverse(values)[0]
-      },
-      {},
-    )
-  ]
+  env_files = [for container in local.containers : try({ for name, values in {
+    for line in [for line in regexall(
+      "([ \\t]*(?:(?:export[ \\t]+)?([A-Za-z0-9_.\\[\\]-]+(?::+[A-Za-z0-9_.\\[\\]-]+)*)[ \\t]*(?::|(?:=|:[ \\t])(?:[ \\t]*(?:'([^']*(?:\\\\'[^']*)*?)'|\"([^\"\\\\]*(?:\\\\[\\s\\S][^\"\\\\]*)*)\"|\\x60([^\\x60]*)\\x60|([^ \\t\\n\\xa0'\"\\x60‘’“”„][^ \\t\\n\\xa0]*(?:[ \\t]+[^ \\t\\n\\xa0#][^ \\t\\n\\xa0]*)*)))??)(?:[ \\t]+#[^\\n]*|[ \\t]*)|#[^\\n]*)?\\n|([^\\n]+)\\n)",
+      "${replace(trimprefix(file(container.env_file), "\ufeff"), "/\\r\\n?/", "\n")}\n",
+    ) : line if line[1] != null] :
+    line[1] => try(coalesce(line[4], line[5]), replace(line[2], "\\'", "'"), join("", [
+      for piece in regexall("\\\\[\\s\\S]|[^\\\\]+", line[3]) :
+      lookup({ "\\n" = "\n", "\\r" = "\r", "\\t" = "\t", "\\\"" = "\"", "\\\\" = "\\" }, piece, piece)
+    ]), "")...
+  } : name => reverse(values)[0] }, {})]
 
   # Each container's volumes and then each task's, named for what they are so that their order does not matter.
-  named_volumes = [
-    for container in flatten([local.containers, local.tasks]) :
-    [
-      for volume in try([for item in container.volumes : item], []) :
-      merge(volume, {
-        name = try(
-          try(volume.memory != null, false)
-          ? tostring(volume.memory.name)
-          : (
-            try(volume.disk != null, false)
-            ? "disk-${volume.disk.device_name}${try(coalesce(tonumber(volume.disk.partition)), 0) == 0 ? "" : "-part${try(coalesce(tonumber(volume.disk.partition)), 0)}"}"
-            : "host-${substr(sha1(volume.host_path), 0, 8)}"
-          ),
-          "",
-        )
-      })
-      if can(keys(volume))
-    ]
-  ]
+  named_volumes = [for container in flatten([local.containers, local.tasks]) : [
+    for volume in try([for item in container.volumes : item], []) :
+    merge(volume, {
+      name = try(
+        try(volume.memory != null, false)
+        ? tostring(volume.memory.name)
+        : (
+          try(volume.disk != null, false)
+          ? "disk-${volume.disk.device_name}${try(coalesce(tonumber(volume.disk.partition)), 0) == 0 ? "" : "-part${try(coalesce(tonumber(volume.disk.partition)), 0)}"}"
+          : "host-${substr(sha1(volume.host_path), 0, 8)}"
+        ),
+        "",
+      )
+    })
+    if can(keys(volume))
+  ]]
 
   # `one(setsubtract([x], [d]))` is null for default d.
+<<<<<<< HEAD
   container_fields = [
     for index, container in local.containers :
     {
@@ -413,6 +397,159 @@ locals {
     } :
     reverse(same)[0]
   ]
+=======
+  canonical_containers = [for index, container in local.containers : { for name, value in {
+    name    = try(one(setsubtract([tostring(container.name)], ["app"])), null)
+    image   = try(lookup(local.pinned_images, tostring(container.image), tostring(container.image)), null)
+    command = try([for item in container.command : tostring(item)], null)
+    args    = try([for item in container.args : tostring(item)], null)
+    env = [for name, value in merge(local.env_files[index], try({ for key, item in container.env :
+      key => tostring(item) if item != null
+    }, null)) : { name = name, value = value }]
+    secrets = try({ for key, secret in container.secrets : key => {
+      for name, value in {
+        secret   = try(tostring(secret.secret), null)
+        version  = try(one(setsubtract([tostring(secret.version)], ["latest"])), null)
+        project  = try(tostring(secret.project), null)
+        location = try(tostring(secret.location), null)
+      } :
+      name => value
+      if !contains(["null", "[]", "{}"], jsonencode(value))
+    } if secret != null }, null)
+    files = try({ for key, file in container.files : key => { for name, value in {
+      content       = try(tostring(file.content), null)
+      contentBase64 = try(tostring(file.content_base64), null)
+      secret = { for name, value in {
+        secret   = try(tostring(file.secret.secret), null)
+        version  = try(one(setsubtract([tostring(file.secret.version)], ["latest"])), null)
+        project  = try(tostring(file.secret.project), null)
+        location = try(tostring(file.secret.location), null)
+      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+      mode  = try(one(setsubtract([format("%04s", tostring(file.mode))], ["0444"])), null)
+      owner = try(one(setsubtract([tostring(file.owner)], ["0:0"])), null)
+    } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) } if file != null }, null)
+    healthCheck = { for name, value in {
+      http = { for name, value in {
+        port = try(tonumber(container.health_check.http.port), null)
+        path = try(one(setsubtract([tostring(container.health_check.http.path)], ["/"])), null)
+        headers = try({ for key, item in container.health_check.http.headers :
+          key => tostring(item) if item != null
+        }, null)
+        https = try(one(setsubtract([tobool(container.health_check.http.https)], [false])), null)
+      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+      tcp = { for name, value in {
+        port = try(tonumber(container.health_check.tcp.port), null)
+      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+      command          = try([for item in container.health_check.command : tostring(item)], null)
+      none             = try(tobool(container.health_check.none), null)
+      startupSeconds   = try(one(setsubtract([tonumber(container.health_check.startup_seconds)], [60])), null)
+      timeoutSeconds   = try(one(setsubtract([tonumber(container.health_check.timeout_seconds)], [5])), null)
+      intervalSeconds  = try(one(setsubtract([tonumber(container.health_check.interval_seconds)], [10])), null)
+      failureThreshold = try(one(setsubtract([tonumber(container.health_check.failure_threshold)], [3])), null)
+    } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+    settleSeconds          = try(one(setsubtract([tonumber(container.settle_seconds)], [5])), null)
+    stopGracePeriodSeconds = try(one(setsubtract([tonumber(container.stop_grace_period_seconds)], [10])), null)
+    stopSignal             = try(tostring(container.stop_signal), null)
+    init                   = try(one(setsubtract([tobool(container.init)], [false])), null)
+    registryCredentials = { for name, value in {
+      username = try(tostring(container.registry_credentials.username), null)
+      password = { for name, value in {
+        secret   = try(tostring(container.registry_credentials.password.secret), null)
+        version  = try(one(setsubtract([tostring(container.registry_credentials.password.version)], ["latest"])), null)
+        project  = try(tostring(container.registry_credentials.password.project), null)
+        location = try(tostring(container.registry_credentials.password.location), null)
+      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+    } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+    user             = try(tostring(container.user), null)
+    extraGroups      = try(sort(distinct([for item in container.extra_groups : tostring(item)])), null)
+    workingDirectory = try(tostring(container.working_directory), null)
+    addCapabilities  = try(sort(distinct([for item in container.add_capabilities : tostring(item)])), null)
+    dropCapabilities = try(sort(distinct([for item in container.drop_capabilities : tostring(item)])), null)
+    noNewPrivileges  = try(one(setsubtract([tobool(container.no_new_privileges)], [false])), null)
+    devices = try([for same in { for device in container.devices : device.host_path => {
+      for name, value in {
+        hostPath      = try(tostring(device.host_path), null)
+        containerPath = try(one(setsubtract([tostring(device.container_path)], [tostring(device.host_path)])), null)
+        permissions   = try(one(setsubtract([tostring(device.permissions)], ["rwm"])), null)
+      } :
+      name => value
+      if !contains(["null", "[]", "{}"], jsonencode(value))
+    }... } : reverse(same)[0]], null)
+    readOnlyRootFilesystem = try(one(setsubtract([tobool(container.read_only_root_filesystem)], [false])), null)
+    memoryLimitMib         = try(tonumber(container.memory_limit_mib), null)
+    cpuLimit               = try(tonumber(container.cpu_limit), null)
+    ulimits = try({ for key, ulimit in container.ulimits : key => {
+      for name, value in {
+        soft = try(tonumber(ulimit.soft), null)
+        hard = try(one(setsubtract([tonumber(ulimit.hard)], [tonumber(ulimit.soft)])), null)
+      } :
+      name => value
+      if !contains(["null", "[]", "{}"], jsonencode(value))
+    } if ulimit != null }, null)
+    shmSizeMib = try(tonumber(container.shm_size_mib), null)
+    sysctls    = try({ for key, item in container.sysctls : key => tostring(item) if item != null }, null)
+    extraHosts = try({ for key, item in container.extra_hosts : key => tostring(item) if item != null }, null)
+    labels     = try({ for key, item in container.labels : key => tostring(item) if item != null }, null)
+    logging = { for name, value in {
+      driver     = try(one(setsubtract([tostring(container.logging.driver)], ["json-file"])), null)
+      maxSizeMib = try(one(setsubtract([tonumber(container.logging.max_size_mib)], [100])), null)
+      maxFiles   = try(one(setsubtract([tonumber(container.logging.max_files)], [3])), null)
+      options    = try({ for key, item in container.logging.options : key => tostring(item) if item != null }, null)
+    } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+    stdin = try(one(setsubtract([tobool(container.stdin)], [false])), null)
+    tty   = try(one(setsubtract([tobool(container.tty)], [false])), null)
+    securityContext = { for name, value in {
+      privileged = try(one(setsubtract([tobool(container.privileged)], [false])), null)
+    } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+    volumeMounts = [for same in { for volume in local.named_volumes[index] : volume.mount_path => { for name, value in {
+      mountPath   = try(tostring(volume.mount_path), null)
+      readOnly    = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
+      propagation = try(tostring(volume.propagation), null)
+      name        = volume.name
+    } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }... } : reverse(same)[0]]
+  } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }]
+
+  canonical_tasks = [for index, task in local.tasks : { for name, value in {
+    name           = try(tostring(task.name), null)
+    command        = try([for item in task.command : tostring(item)], null)
+    args           = try([for item in task.args : tostring(item)], null)
+    env            = try([for name, value in task.env : { name = name, value = tostring(value) } if value != null], null)
+    user           = try(tostring(task.user), null)
+    timeoutSeconds = try(one(setsubtract([tonumber(task.timeout_seconds)], [300])), null)
+    atBoot         = try(one(setsubtract([tobool(task.at_boot)], [false])), null)
+    volumeMounts = [for same in { for volume in local.named_volumes[length(local.containers) + index] :
+      volume.mount_path => { for name, value in {
+        mountPath   = try(tostring(volume.mount_path), null)
+        readOnly    = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
+        propagation = try(tostring(volume.propagation), null)
+        name        = volume.name
+      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }...
+    } : reverse(same)[0]]
+  } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }]
+
+  canonical_volumes = [for same in { for volume in flatten(local.named_volumes) : volume.name => { for name, value in {
+    name     = volume.name
+    hostPath = try(volume.host_path != null, false) ? { path = tostring(volume.host_path) } : null
+    emptyDir = (
+      try(volume.memory != null, false)
+      ? { for name, value in {
+        sizeMib = try(tonumber(volume.memory.size_mib), null)
+        medium  = "Memory"
+      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+      : null
+    )
+    gcePersistentDisk = (
+      try(volume.disk != null, false)
+      ? { for name, value in {
+        partition = try(one(setsubtract([tonumber(volume.disk.partition)], [0])), null)
+        owner     = try(tostring(volume.disk.owner), null)
+        mode      = try(format("%04s", tostring(volume.disk.mode)), null)
+        pdName    = try(tostring(volume.disk.device_name), null)
+      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+      : null
+    )
+  } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }... } : reverse(same)[0]]
+>>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
 
   main_fields = {
     restartPolicy = try(one(setsubtract([tostring(var.container.restart_policy)], ["Always"])), null)
@@ -482,6 +619,7 @@ locals {
   ]
 
   # The canonical declaration: typed, sorted, and with no unset or default field, so equal meaning gives equal JSON.
+<<<<<<< HEAD
   spec = [
     merge(
       {
@@ -493,12 +631,61 @@ locals {
     ),
     local.input_checked,
   ][0]
+=======
+  spec = [merge(
+    { for name, value in {
+      restartPolicy = try(one(setsubtract([tostring(var.container.restart_policy)], ["Always"])), null)
+      waitForExit   = try(one(setsubtract([tobool(var.container.wait_for_exit)], [false])), null)
+      redeployToken = try(one(setsubtract([tostring(var.container.redeploy_token)], [""])), null)
+      ports = try([for same in { for port in var.container.ports :
+        "${try(tonumber(port.host_port), null)}/${try(coalesce(tostring(port.protocol)), "tcp")}${try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null) == null ? "" : "@${try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null)}"}" => {
+          for name, value in {
+            hostPort      = try(tonumber(port.host_port), null)
+            containerPort = try(tonumber(port.container_port), null)
+            protocol      = try(one(setsubtract([tostring(port.protocol)], ["tcp"])), null)
+            hostAddress   = try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null)
+          } :
+          name => value
+          if !contains(["null", "[]", "{}"], jsonencode(value))
+        }...
+      } : reverse(same)[0]], null)
+      beforeDeploy = local.canonical_tasks
+      proxy = { for name, value in {
+        port    = try(tonumber(var.container.proxy.port), null)
+        domains = try(sort(distinct([for item in var.container.proxy.domains : tostring(item)])), null)
+        email   = try(tostring(var.container.proxy.email), null)
+        image = try(one(setsubtract([
+          var.container.proxy.image != null
+          ? lookup(local.pinned_images, tostring(var.container.proxy.image), tostring(var.container.proxy.image))
+          : null,
+        ], ["traefik:v3.7.1"])), null)
+        acmeDirectory = try(one(setsubtract([tostring(var.container.proxy.acme_directory)], [
+          "https://acme-v02.api.letsencrypt.org/directory",
+        ])), null)
+        acmeCaCertificate = try(tostring(var.container.proxy.acme_ca_certificate), null)
+      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+      containers = local.canonical_containers
+      volumes    = local.canonical_volumes
+    } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) },
+    var.gpu != null ? { gpu = { driverVersion = try(coalesce(tostring(var.gpu.driver_version)), "default") } } : null,
+  ), module.input_verdict][0]
+>>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
 
   revision = nonsensitive(sensitive(sha256(jsonencode({ spec = local.spec }))))
 
   given_tasks = try([for item in var.container.before_deploy : item], [])
 
+<<<<<<< HEAD
   marked_tasks = [for index, item in nonsensitive(sensitive(local.given_tasks)) : local.given_tasks[index]]
+=======
+  sidecars = [for index, item in nonsensitive(sensitive(local.given_sidecars)) : local.given_sidecars[index]]
+
+  given_before_deploy = try([for item in var.container.before_deploy : item], [])
+
+  marked_tasks = [for index, item in nonsensitive(sensitive(
+    local.given_before_deploy,
+  )) : local.given_before_deploy[index]]
+>>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
 
   marked_containers = flatten([
     local.containers,
@@ -543,38 +730,28 @@ locals {
   }
 
   # Where the sensitive values are, for the agent to redact. Empty on Terraform 1.7, which has no `issensitive`.
-  sensitive_fields = nonsensitive(sensitive(tostring(
-    try(
-      jsonencode({
-        revision = local.revision
-        fields = distinct(compact(flatten([
-          for index, each in local.marked_containers :
-          issensitive(local.marked_containers[index])
-          ? [local.marked_paths[index]]
-          : compact(flatten([
-            for name in keys(local.marked_containers[index]) :
-            (
-              contains(["env", "files", "command", "args"], name)
-              && local.marked_containers[index][name] != null
-              && !issensitive(local.marked_containers[index][name])
-            )
-            ? [
-              for key, item in local.marked_containers[index][name] :
-              "${local.marked_paths[index]}.${lookup(local.canonical_names, name, "")}.${key}"
-              if issensitive(jsonencode(item))
-            ]
-            : [
-              issensitive(jsonencode(local.marked_containers[index][name]))
-              ? "${local.marked_paths[index]}.${lookup(local.canonical_names, name, "")}"
-              : "",
-            ]
-            if contains(keys(local.canonical_names), name)
-          ]))
-        ])))
-      }),
-      "",
-    ),
-  )))
+  sensitive_fields = nonsensitive(sensitive(tostring(try(jsonencode({
+    revision = local.revision
+    fields = distinct(compact(flatten([for index, each in local.marked_containers :
+      issensitive(local.marked_containers[index])
+      ? [local.marked_paths[index]]
+      : compact(flatten([for name in keys(local.marked_containers[index]) :
+        (
+          contains(["env", "files", "command", "args"], name) && local.marked_containers[index][name] != null
+          && !issensitive(local.marked_containers[index][name])
+        )
+        ? [for key, item in local.marked_containers[index][name] :
+          "${local.marked_paths[index]}.${lookup(local.canonical_names, name, "")}.${key}"
+          if issensitive(jsonencode(item))
+        ]
+        : [
+          issensitive(jsonencode(local.marked_containers[index][name]))
+          ? "${local.marked_paths[index]}.${lookup(local.canonical_names, name, "")}" : "",
+        ]
+        if contains(keys(local.canonical_names), name)
+      ]))
+    ])))
+  }), ""))))
 
   own_user_data = lookup(var.metadata, "user-data", null) == null ? "" : lookup(var.metadata, "user-data", null)
 
@@ -583,11 +760,36 @@ locals {
       format   = 1
       revision = local.revision
       spec     = local.spec
+<<<<<<< HEAD
       options  = local.agent_options
     })
     "container-vm-sensitive"     = local.sensitive_fields
     "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
     "container-vm-agent-version" = "bb815b828e5e"
+=======
+      options = { for name, value in {
+        rollback           = var.rollback
+        reportLogs         = var.report_logs
+        overlap            = one(setsubtract([tobool(var.overlap)], [false]))
+        drainSeconds       = tonumber(var.drain_seconds)
+        overlapSharesDisks = one(setsubtract([tobool(var.overlap_shares_disks)], [false]))
+        ipv6 = (
+          (
+            var.stack_type == "IPV4_IPV6"
+            || contains([for nic in var.additional_network_interfaces :
+              try(tostring(nic.stack_type), null)
+            ], "IPV4_IPV6")
+          )
+          ? true
+          : null
+        )
+      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+    })
+    "container-vm-sensitive"     = local.sensitive_fields
+    "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
+<<<<<<< HEAD
+    "container-vm-agent-version" = "117450a7e648"
+>>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
     "user-data" = sensitive(
       join("", [
         "Content-Type: multipart/mixed; boundary=\"container-vm-boundary\"\nMIME-Version: 1.0\n\n",
@@ -599,30 +801,33 @@ locals {
         "\n--container-vm-boundary--\n",
       ]),
     )
+=======
+    "container-vm-agent-version" = "ec102bab33ce"
+    "user-data" = sensitive(join("", [
+      "Content-Type: multipart/mixed; boundary=\"container-vm-boundary\"\nMIME-Version: 1.0\n\n",
+      local.own_user_data == ""
+      ? ""
+      : "--container-vm-boundary\n${can(regex("(?i)^(content-type|mime-version):", local.own_user_data)) ? local.own_user_data : "Content-Type: text/plain\nContent-Transfer-Encoding: base64\n\n${base64encode(local.own_user_data)}"}\n",
+      "--container-vm-boundary\nContent-Type: text/x-shellscript\nContent-Disposition: attachment; filename=\"00-container-vm\"\n\n",
+      file("${path.module}/files/boot.sh"),
+      "\n--container-vm-boundary--\n",
+    ]))
+>>>>>>> e2e5df4 (Check the modules' input from tables, and fail with a plain error)
     "enable-guest-attributes" = "TRUE"
   }
 
   konlet_metadata = {
     "gce-container-declaration" = yamlencode({
-      spec = merge(
-        { for name, value in local.spec : name => value if contains(["volumes", "restartPolicy"], name) },
-        {
-          containers = [
-            merge(
-              {
-                for name, value in local.spec.containers[0] :
-                name => value
-                if contains(
-                  ["image", "command", "args", "env", "securityContext", "stdin", "tty", "volumeMounts"],
-                  name,
-                )
-              },
-              { name = "${try(local.spec.containers[0].name, "app")}-${substr(local.revision, 0, 12)}" },
-            ),
-          ]
-        },
-      )
+      spec = merge({ for name, value in local.spec : name => value if contains(["volumes", "restartPolicy"], name) }, {
+        containers = [merge(
+          { for name, value in local.spec.containers[0] : name => value if contains([
+            "image", "command", "args", "env", "securityContext", "stdin", "tty", "volumeMounts",
+          ], name) },
+          { name = "${try(local.spec.containers[0].name, "app")}-${substr(local.revision, 0, 12)}" },
+        )]
+      })
     })
+<<<<<<< HEAD
     "container-vm-konlet" = jsonencode(
       merge(
         {
@@ -647,12 +852,28 @@ locals {
       name => value
       if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
     }),
+=======
+    "container-vm-konlet" = jsonencode(merge(
+      { for name, value in local.spec.containers[0] : name => value if contains([
+        "healthCheck", "settleSeconds", "stopGracePeriodSeconds",
+      ], name) },
+      { for name, value in {
+        reportLogs = one(setsubtract([var.report_logs], [true]))
+      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) },
+    ))
+  }
+
+  metadata_entries = merge(
+    merge({ "google-logging-enabled" = "true" }, { for name, value in {
+      "container-vm-wait-seconds" = var.runtime == "konlet" ? null : tostring(var.wait_timeout_seconds)
+    } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }),
+>>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
     var.metadata,
     { "container-vm-revision" = local.revision },
     var.runtime == "konlet" ? local.konlet_metadata : local.agent_metadata,
   )
 
-  metadata = [local.metadata_entries, local.size_checked][0]
+  metadata = [local.metadata_entries, module.size_verdict][0]
 
   always_listed = ["name", "image", "command", "args", "env", "files", "secrets", "beforeDeploy", "redeployToken"]
 
@@ -673,6 +894,7 @@ locals {
 
   settings_that_replace = "${var.reservation_affinity != null || var.specific_reservation != null ? " reservation" : ""}${var.local_ssds > 0 ? " ${var.local_ssds} ${var.machine_type}" : ""}${nonsensitive(sensitive(var.kms_key != null)) ? " key" : ""}${var.gpu != null ? " ${try(tostring(var.gpu.type), null) == null ? var.machine_type : try(tostring(var.gpu.type), null)} ${try(coalesce(tostring(var.gpu.driver_version)), "default")}" : ""}${var.confidential != null ? " ${var.confidential}" : ""}"
 
+<<<<<<< HEAD
   disks = {
     for device, disk in var.disks :
     device => {
@@ -692,4 +914,18 @@ locals {
     }
     if disk != null
   }
+=======
+  disks = { for device, disk in var.disks : device => {
+    size_gb             = try(tonumber(disk.size_gb), null)
+    disk_type           = try(coalesce(tostring(disk.disk_type)), "pd-balanced")
+    name                = try(tostring(disk.name), null)
+    deletion_protection = try(coalesce(tobool(disk.deletion_protection)), true)
+    labels              = try({ for key, item in disk.labels : key => tostring(item) if item != null }, null)
+    kms_key             = try(tostring(disk.kms_key), null)
+    source_snapshot     = try(tostring(disk.source_snapshot), null)
+    snapshot_schedule   = try(tostring(disk.snapshot_schedule), null)
+    source              = try(tostring(disk.source), null)
+    read_only           = try(coalesce(tobool(disk.read_only)), false)
+  } if disk != null }
+>>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
 }

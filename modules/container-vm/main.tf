@@ -3,7 +3,7 @@
 data "google_artifact_registry_docker_image" "tagged" {
   for_each = {
     for image in nonsensitive(sensitive(toset([
-      for image in [for container in merge(local.each_container, local.each_proxy) : container.image] :
+      for image in [for container in merge(local.each_container, local.each.proxy) : container.image] :
       image
       if var.resolve_image_digests
       ? can(regex("^([a-z0-9-]+)-docker\\.pkg\\.dev/([^/]+)/([^/]+)/([^:@]+)(?::([^@]+))?$", image))
@@ -51,29 +51,22 @@ resource "terraform_data" "declared" {
 
 # No create_before_destroy: it would spread to all that the container refers to, such as another VM.
 resource "google_secret_manager_secret_iam_member" "secret_access" {
-  for_each = nonsensitive(sensitive(toset([
-    for name in [
-      for secret in local.each_secret :
-      can(regex("^projects/", secret.secret))
-      ? secret.secret
-      : (
-        secret.project == null
-        ? (
-          secret.location == null
-          ? secret.secret
-          : (
-            secret.location == null
-            ? "secrets/${secret.secret}"
-            : "locations/${secret.location}/secrets/${secret.secret}"
-          )
+  for_each = nonsensitive(sensitive(toset([for name in [for secret in local.each.secret :
+    can(regex("^projects/", secret.secret))
+    ? secret.secret
+    : (
+      secret.project == null
+      ? (
+        secret.location == null
+        ? secret.secret
+        : (
+          secret.location == null ? "secrets/${secret.secret}" : "locations/${secret.location}/secrets/${secret.secret}"
         )
-        : "projects/${secret.project}/${secret.location == null ? "secrets/${secret.secret}" : "locations/${secret.location}/secrets/${secret.secret}"}"
       )
-      if var.grant_secret_access
-    ] :
-    name
-    if !can(regex("^(?:projects/([^/]+)/)?locations/([^/]+)/secrets/([^/]+)$", name))
-  ])))
+      : "projects/${secret.project}/${secret.location == null ? "secrets/${secret.secret}" : "locations/${secret.location}/secrets/${secret.secret}"}"
+    )
+    if var.grant_secret_access
+  ] : name if !can(regex("^(?:projects/([^/]+)/)?locations/([^/]+)/secrets/([^/]+)$", name))])))
 
   project   = can(regex("^projects/", each.key)) ? null : var.project
   secret_id = each.key
@@ -83,29 +76,22 @@ resource "google_secret_manager_secret_iam_member" "secret_access" {
 
 # No create_before_destroy: it would spread to all that the container refers to, such as another VM.
 resource "google_secret_manager_regional_secret_iam_member" "regional_secret_access" {
-  for_each = nonsensitive(sensitive(toset([
-    for name in [
-      for secret in local.each_secret :
-      can(regex("^projects/", secret.secret))
-      ? secret.secret
-      : (
-        secret.project == null
-        ? (
-          secret.location == null
-          ? secret.secret
-          : (
-            secret.location == null
-            ? "secrets/${secret.secret}"
-            : "locations/${secret.location}/secrets/${secret.secret}"
-          )
+  for_each = nonsensitive(sensitive(toset([for name in [for secret in local.each.secret :
+    can(regex("^projects/", secret.secret))
+    ? secret.secret
+    : (
+      secret.project == null
+      ? (
+        secret.location == null
+        ? secret.secret
+        : (
+          secret.location == null ? "secrets/${secret.secret}" : "locations/${secret.location}/secrets/${secret.secret}"
         )
-        : "projects/${secret.project}/${secret.location == null ? "secrets/${secret.secret}" : "locations/${secret.location}/secrets/${secret.secret}"}"
       )
-      if var.grant_secret_access
-    ] :
-    name
-    if can(regex("^(?:projects/([^/]+)/)?locations/([^/]+)/secrets/([^/]+)$", name))
-  ])))
+      : "projects/${secret.project}/${secret.location == null ? "secrets/${secret.secret}" : "locations/${secret.location}/secrets/${secret.secret}"}"
+    )
+    if var.grant_secret_access
+  ] : name if can(regex("^(?:projects/([^/]+)/)?locations/([^/]+)/secrets/([^/]+)$", name))])))
 
   project = (
     can(regex("^projects/", each.key))
@@ -152,16 +138,12 @@ resource "google_compute_disk" "data" {
   snapshot                       = each.value.source_snapshot
   create_snapshot_before_destroy = each.value.deletion_protection
   create_snapshot_before_destroy_prefix = (
-    each.value.deletion_protection
-    ? "PROTECTED: turn deletion protection off first"
-    : null
+    each.value.deletion_protection ? "PROTECTED: turn deletion protection off first" : null
   )
 
   dynamic "disk_encryption_key" {
     for_each = (
-      nonsensitive(sensitive((each.value.kms_key == null ? var.kms_key : each.value.kms_key) != null))
-      ? [1]
-      : []
+      nonsensitive(sensitive((each.value.kms_key == null ? var.kms_key : each.value.kms_key) != null)) ? [1] : []
     )
 
     content {
@@ -191,10 +173,8 @@ resource "google_compute_disk" "data" {
 }
 
 resource "google_compute_disk_resource_policy_attachment" "snapshot_schedule" {
-  for_each = nonsensitive(sensitive({
-    for device, disk in local.disks :
-    device => disk
-    if disk.snapshot_schedule != null
+  for_each = nonsensitive(sensitive({ for device, disk in local.disks :
+    device => disk if disk.snapshot_schedule != null
   }))
 
   project = google_compute_disk.data[each.key].project
@@ -273,19 +253,16 @@ resource "google_compute_instance" "this" {
   }
 
   dynamic "network_interface" {
-    for_each = [
-      for nic in var.additional_network_interfaces :
-      {
-        network            = try(tostring(nic.network), null)
-        subnetwork         = try(tostring(nic.subnetwork), null)
-        subnetwork_project = try(tostring(nic.subnetwork_project), null)
-        external_ip        = try(coalesce(tobool(nic.external_ip)), false)
-        network_tier       = try(tostring(nic.network_tier), null)
-        nic_type           = try(tostring(nic.nic_type), null)
-        stack_type         = try(tostring(nic.stack_type), null)
-        external_ipv6      = try(coalesce(tobool(nic.external_ipv6)), false)
-      }
-    ]
+    for_each = [for nic in var.additional_network_interfaces : {
+      network            = try(tostring(nic.network), null)
+      subnetwork         = try(tostring(nic.subnetwork), null)
+      subnetwork_project = try(tostring(nic.subnetwork_project), null)
+      external_ip        = try(coalesce(tobool(nic.external_ip)), false)
+      network_tier       = try(tostring(nic.network_tier), null)
+      nic_type           = try(tostring(nic.nic_type), null)
+      stack_type         = try(tostring(nic.stack_type), null)
+      external_ipv6      = try(coalesce(tobool(nic.external_ipv6)), false)
+    }]
 
     content {
       network            = network_interface.value.subnetwork == null ? coalesce(network_interface.value.network, "default") : null
@@ -380,9 +357,10 @@ resource "google_compute_instance" "this" {
       var.on_host_maintenance == null
       ? (
         (
-          var.spot
-          || var.gpu != null || can(regex("(^|/)([ag][2-9][a-z]?)-[^/]+$", var.machine_type))
-          || can(regex("(^|/)(ct\\d|tpu|h4d)[^/]+$|-metal\\b", var.machine_type))
+          (
+            var.spot || var.gpu != null || can(regex("(^|/)([ag][2-9][a-z]?)-[^/]+$", var.machine_type))
+            || can(regex("(^|/)(ct\\d|tpu|h4d)[^/]+$|-metal\\b", var.machine_type))
+          )
           || var.confidential != null
         )
         ? "TERMINATE"
@@ -480,6 +458,7 @@ resource "null_resource" "redeploy" {
     command     = "eval \"$CONTAINER_VM_SCRIPT\""
     interpreter = ["sh", "-c"]
     quiet       = true
+<<<<<<< HEAD
     environment = {
       for name, value in {
         SCRIPT      = file("${path.module}/files/vm.sh")
@@ -506,5 +485,30 @@ resource "null_resource" "redeploy" {
       } :
       "CONTAINER_VM_${name}" => nonsensitive(sensitive(value))
     }
+=======
+    environment = { for name, value in {
+      SCRIPT      = file("${path.module}/files/vm.sh")
+      PROJECT     = google_compute_instance.this.project
+      ZONE        = google_compute_instance.this.zone
+      INSTANCE    = google_compute_instance.this.name
+      INSTANCE_ID = google_compute_instance.this.instance_id
+      REVISION    = local.revision
+      RUNTIME = (
+        try(contains(keys(google_compute_instance.this.metadata), "gce-container-declaration"), false)
+        ? "konlet"
+        : "agent"
+      )
+      AGENT_VERSION = try(google_compute_instance.this.metadata["container-vm-agent-version"], "")
+      KONLET_SHA256 = try(sha256(google_compute_instance.this.metadata["gce-container-declaration"]), "")
+      SSH_ROUTE     = var.ssh_route
+      TOKEN         = data.google_client_config.caller.access_token
+      ENDPOINT      = var.compute_endpoint
+      TIMEOUT_SECONDS = (
+        var.wait_timeout_seconds == null
+        ? 600 + (2 * (max(0, local.start_seconds - 65) + max(0, local.stop_seconds - 10)))
+        : var.wait_timeout_seconds
+      )
+    } : "CONTAINER_VM_${name}" => nonsensitive(sensitive(value)) }
+>>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
   }
 }

@@ -2,7 +2,7 @@
 
 output "name" {
   description = "The VM's name."
-  value       = [google_compute_instance.this.name, local.planned_vm_checked][0]
+  value       = [google_compute_instance.this.name, module.planned_vm_verdict][0]
 }
 
 output "zone" {
@@ -32,11 +32,9 @@ output "external_ip" {
 
 output "ipv6_address" {
   description = "The IPv6 address of the VM's first interface, or null."
-  value = try(
-    coalesce(google_compute_instance.this.network_interface[0].ipv6_access_config[0].external_ipv6),
-    coalesce(google_compute_instance.this.network_interface[0].ipv6_address),
-    null,
-  )
+  value = try(coalesce(
+    google_compute_instance.this.network_interface[0].ipv6_access_config[0].external_ipv6,
+  ), coalesce(google_compute_instance.this.network_interface[0].ipv6_address), null)
 }
 
 output "revision" {

@@ -13,7 +13,7 @@ resource "null_resource" "redeploy" {
   count = var.wait_for_deploy && !local.is_group ? 1 : 0
 
   triggers = {
-    revision    = [var.revision, local.input_checked][0]
+    revision    = [var.revision, module.input_verdict][0]
     instance_id = var.instance.instance_id
     rerun       = one(data.google_client_config.caller[*].id)
   }
@@ -22,6 +22,7 @@ resource "null_resource" "redeploy" {
     command     = "eval \"$CONTAINER_VM_SCRIPT\""
     interpreter = ["sh", "-c"]
     quiet       = true
+<<<<<<< HEAD
     environment = {
       for name, value in {
         SCRIPT        = file("${path.module}/files/vm.sh")
@@ -44,6 +45,27 @@ resource "null_resource" "redeploy" {
       } :
       "CONTAINER_VM_${name}" => nonsensitive(sensitive(value))
     }
+=======
+    environment = { for name, value in {
+      SCRIPT        = file("${path.module}/files/vm.sh")
+      PROJECT       = var.instance.project
+      ZONE          = var.instance.zone
+      INSTANCE      = var.instance.name
+      INSTANCE_ID   = var.instance.instance_id
+      REVISION      = [var.revision, module.input_verdict][0]
+      RUNTIME       = try(contains(keys(var.instance.metadata), "gce-container-declaration"), false) ? "konlet" : "agent"
+      AGENT_VERSION = try(var.instance.metadata["container-vm-agent-version"], "")
+      KONLET_SHA256 = try(sha256(var.instance.metadata["gce-container-declaration"]), "")
+      SSH_ROUTE     = var.ssh_route
+      TOKEN         = data.google_client_config.caller.access_token
+      ENDPOINT      = var.compute_endpoint
+      TIMEOUT_SECONDS = (
+        var.wait_timeout_seconds == null
+        ? 600 + (2 * (max(0, local.start_seconds - 65) + max(0, local.stop_seconds - 10)))
+        : var.wait_timeout_seconds
+      )
+    } : "CONTAINER_VM_${name}" => nonsensitive(sensitive(value)) }
+>>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
   }
 }
 
@@ -60,7 +82,7 @@ resource "null_resource" "group_redeploy" {
   count = var.wait_for_deploy && local.is_group ? 1 : 0
 
   triggers = {
-    revision = [var.revision, local.input_checked][0]
+    revision = [var.revision, module.input_verdict][0]
     group    = var.group.self_link
     rerun    = one(data.google_client_config.group_caller[*].id)
   }
@@ -69,6 +91,7 @@ resource "null_resource" "group_redeploy" {
     command     = "eval \"$CONTAINER_VM_SCRIPT\""
     interpreter = ["sh", "-c"]
     quiet       = true
+<<<<<<< HEAD
     environment = {
       for name, value in {
         SCRIPT          = file("${path.module}/files/group.sh")
@@ -82,5 +105,17 @@ resource "null_resource" "group_redeploy" {
       } :
       "CONTAINER_VM_${name}" => nonsensitive(sensitive(value))
     }
+=======
+    environment = { for name, value in {
+      SCRIPT          = file("${path.module}/files/group.sh")
+      PROJECT         = var.group.project
+      MANAGER         = var.group.self_link
+      REVISION        = [var.revision, module.input_verdict][0]
+      TIMEOUT_GROWS   = var.wait_timeout_seconds == null
+      TOKEN           = data.google_client_config.group_caller.access_token
+      ENDPOINT        = var.compute_endpoint
+      TIMEOUT_SECONDS = coalesce(var.wait_timeout_seconds, 1800)
+    } : "CONTAINER_VM_${name}" => nonsensitive(sensitive(value)) }
+>>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
   }
 }

@@ -41,11 +41,6 @@ variable "runtime" {
   type        = string
   default     = "konlet"
   nullable    = false
-
-  validation {
-    condition     = var.runtime == null || try(contains(["agent", "konlet"], var.runtime), false)
-    error_message = "runtime ${jsonencode(var.runtime)} is not valid; use one of \"agent\", \"konlet\""
-  }
 }
 
 variable "metadata" {
@@ -73,56 +68,24 @@ variable "health_port" {
   description = "For a group of your own, a port on which the agent answers /live for autohealing and /ready for traffic."
   type        = number
   default     = null
-
-  validation {
-    condition = (
-      var.health_port == null
-      || try(var.health_port % 1 == 0 && 1 <= var.health_port && var.health_port <= 65535, false)
-    )
-    error_message = "health_port ${jsonencode(var.health_port)} is not valid; use a whole number from 1 to 65535"
-  }
 }
 
 variable "drain_seconds" {
   description = "How long a VM that shuts down serves on while /ready answers 503. By default, not at all."
   type        = number
   default     = null
-
-  validation {
-    condition = (
-      var.drain_seconds == null
-      || try(var.drain_seconds % 1 == 0 && 0 <= var.drain_seconds && var.drain_seconds <= 3600, false)
-    )
-    error_message = "drain_seconds ${jsonencode(var.drain_seconds)} is not valid; use a whole number from 0 to 3600"
-  }
 }
 
 variable "health_check" {
   description = "As the other modules' container.health_check. { none = true } turns the image's HEALTHCHECK off."
   type        = any
   default     = null
+}
 
-  validation {
-    condition = length(
-      setsubtract(try(keys(var.health_check), []), [
-        "http", "tcp", "command", "none", "startup_seconds", "timeout_seconds", "interval_seconds", "failure_threshold",
-      ]),
-    ) == 0
-    error_message = nonsensitive(sensitive(
-      join("\n", [
-        for name in setsubtract(try(keys(var.health_check), []), [
-          "http", "tcp", "command", "none", "startup_seconds", "timeout_seconds", "interval_seconds",
-          "failure_threshold",
-        ]) :
-        "health_check has an unknown field ${jsonencode(name)}; use http, tcp, command, none, startup_seconds, timeout_seconds, interval_seconds, failure_threshold"
-      ]),
-    ))
-  }
-
-  validation {
-    condition     = var.health_check == null || can(keys(var.health_check))
-    error_message = "health_check is not valid; use an object"
-  }
+variable "name" {
+  description = "The VM or group that this is for. Errors and warnings start with it, or else with the image."
+  type        = string
+  default     = null
 }
 
 variable "check_runner" {

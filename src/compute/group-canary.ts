@@ -58,6 +58,7 @@ export function checkCanary(
   group: { isGiven: Value; leastSize: Value; isProactive: Value },
 ): void {
   const { say } = checks;
+  checks.about("canary", "What a canary needs of its group.");
   checks.refuseEach(given(CANARY), (canary) => ({
     when: attempt(not(exceeds(group.leastSize, get(canary, "size") ?? -1)), false),
     message: say`canary.size ${quoted(get(canary, "size"))} leaves none of the group's ${group.leastSize} VMs on <container>; lower it, or raise <size> or <autoscaling.minSize>`,

@@ -38,6 +38,7 @@ export function defineMachine(
   { provider, metadata = {}, ...extras }: MachineExtras,
 ): Machine {
   const { input, given } = reading;
+  checks.about("machine", "Settings that Google would refuse together, or that the container cannot run with.");
   checkSettings(checks, reading);
   checks.refuse(
     and(input.resolveImageDigests, isSet(input.imageLockFile)),

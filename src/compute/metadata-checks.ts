@@ -3,7 +3,7 @@ import { type Checks, eachEntry } from "../terraform/checks";
 import { keys, lookup, mapToList, mapToObject, merge } from "../terraform/collections";
 import type { Value } from "../terraform/expression";
 import { and, contains, equals, exceeds, isSet, not, orElse, plus } from "../terraform/logic";
-import { byteLength, matches, quoted, sum } from "../terraform/text";
+import { byteLength, harmless, matches, quoted, sum } from "../terraform/text";
 
 const VALUE_LIMIT = 256 * 1024;
 const TOTAL_LIMIT = 512 * 1024;
@@ -15,6 +15,7 @@ export function ownEntry(metadata: Value, key: string, fallback: string): Value 
 
 export function checkOwnMetadata(checks: Checks, metadata: Value, isKonlet: Value): void {
   const { say } = checks;
+  checks.about("metadata", "The metadata that the agent needs for itself.");
   checks.refuseAll(
     eachEntry(keys(metadata), "name", (name) => ({
       when: contains(Object.values(KEYS), name),
@@ -37,6 +38,7 @@ export function checkOwnMetadata(checks: Checks, metadata: Value, isKonlet: Valu
  * @param agentSize the bytes of the agent's code by its key, if it is there. Terraform is slow to measure so much text.
  */
 export function checkMetadataSize(checks: Checks, metadata: Value, agentSize: Value, prefix: string): void {
+  checks.about("size", "Google would refuse these only in mid-apply, when a VM that is being replaced is already gone.");
   const measured = mapToObject(
     metadata,
     "name, value",
@@ -48,12 +50,12 @@ export function checkMetadataSize(checks: Checks, metadata: Value, agentSize: Va
   checks.refuseAll(
     eachEntry(sizes, "name, bytes", (bytes, name) => ({
       when: exceeds(bytes, VALUE_LIMIT),
-      message: checks.say`metadata ${quoted(name)} would be ${bytes} bytes, and Google's limit is ${VALUE_LIMIT}; ${advice}`,
+      message: checks.say`metadata ${quoted(name)} would be ${harmless(bytes)} bytes, and Google's limit is ${VALUE_LIMIT}; ${advice}`,
     })),
   );
   const total = sum(mapToList(sizes, "name, bytes", (bytes, name) => plus(bytes, byteLength(name))));
   checks.refuse(
     exceeds(total, TOTAL_LIMIT),
-    checks.say`all metadata together would be ${total} bytes, and Google's limit is ${TOTAL_LIMIT}; ${advice}`,
+    checks.say`all metadata together would be ${harmless(total)} bytes, and Google's limit is ${TOTAL_LIMIT}; ${advice}`,
   );
 }

@@ -4,6 +4,7 @@ export function resourceName(longest: number): Rule {
   return pattern(
     new RegExp(`^[a-z]([a-z0-9-]{0,${longest - 2}}[a-z0-9])?$`),
     `use up to ${longest} lower-case letters, digits or "-", starting with a letter and not ending in "-"`,
+    { name: longest === 63 ? "resource_name" : `resource_name_${longest}` },
   );
 }
 

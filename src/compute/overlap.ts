@@ -63,6 +63,7 @@ export function checkOverlap(
   drainsAtShutdown: Value = false,
 ): void {
   const { say } = checks;
+  checks.about("overlap", "What keeps two revisions from running side by side.");
   const { overlap } = input;
   const options = overlapOptions(input);
   for (const [name, hasOtherUse] of Object.entries({ drainSeconds: drainsAtShutdown, overlapSharesDisks: false })) {

@@ -13,6 +13,7 @@ import type { VmInput } from "./settings/setting";
  */
 export function checkPlannedVm(checks: Checks, input: VmInput, attribute: (path: string) => Value): Value {
   const { say } = checks;
+  checks.about("changes", "Changes that the provider would begin by stopping the VM, and then fail at.");
   const machineType = checks.local("planned_machine_type", attempt(attribute("machine_type"), ""));
   const diskType = checks.local("planned_disk_type", attempt(attribute("boot_disk[0].initialize_params[0].type"), ""));
   checks.refuse(

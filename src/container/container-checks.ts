@@ -21,6 +21,7 @@ import { SECRET } from "./secret";
 /** The rules for each container by itself. */
 export function checkContainers(checks: Checks, given: Given): void {
   const { say } = checks;
+  checks.about("containers", "Rules that span several fields of a container.");
   checks.refuseEach(given(MAIN_CONTAINER), (main, path) => ({
     when: and(waitsForExit(main), equals(setting(MAIN_CONTAINER, main, "restartPolicy"), RestartPolicy.ALWAYS)),
     message: say`${path}.<waitForExit> waits for an end that never comes with <restartPolicy> "Always", the default; set that to "Never" or "OnFailure"`,
@@ -89,11 +90,11 @@ function warnOfPasswords(checks: Checks, given: Given): void {
 
 /** The rules between the containers of one revision. `prefix` tells its locals from another's. */
 export function checkTogether(checks: Checks, given: Given, container: Value<ContainerSpec>, prefix: string): void {
+  checks.about("names", "No two containers or tasks share a name.");
   checks.refuseEach(given(SIDECAR), (sidecar, path) => ({
     when: equals(get(sidecar, "name"), setting(MAIN_CONTAINER, container, "name")),
     message: checks.say`${path}.name is also the main container's; give each its own`,
   }));
-  checkMounts(checks, given, prefix);
   checks.refuseEach(given(TASK), (task, path) => {
     const taken = mapToList(given(ANY_CONTAINER).byPath, "each", (each) => setting(MAIN_CONTAINER, each, "name"));
     return {
@@ -101,6 +102,7 @@ export function checkTogether(checks: Checks, given: Given, container: Value<Con
       message: checks.say`${path}.name is also a container's; give each its own`,
     };
   });
+  checkMounts(checks, given, prefix);
 }
 
 export function waitsForExit(container: Value): Value {

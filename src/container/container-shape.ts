@@ -1,7 +1,7 @@
 // The table of a container's fields. Every field here is in the revision; the types fail on a prop that is not here.
 import { get } from "../terraform/collections";
 import type { Value } from "../terraform/expression";
-import { and, equals, isNull, not, when } from "../terraform/logic";
+import { isNull, when } from "../terraform/logic";
 import { normalise, setting } from "../terraform/normalise";
 import {
   choice,
@@ -13,7 +13,7 @@ import {
   type ShapeOf,
   wholeNumber,
 } from "../terraform/schema";
-import { matches, text } from "../terraform/text";
+import { text } from "../terraform/text";
 import {
   type ContainerOptions,
   type ContainerSpec,
@@ -126,10 +126,9 @@ const EXTRA_HOSTS: Field = {
 const LABELS: Field = {
   kind: "map",
   item: PROCESS_TEXT,
-  keyRule: {
-    test: (name) => and(matches(name, /^[!-<>-~]+$/), not(equals(name, "container-vm"))),
-    fix: 'use ASCII with no "=" or space, and leave "container-vm" to the agent',
-  },
+  keyRule: pattern(/^[!-<>-~]+$/, 'use ASCII with no "=" or space, and leave "container-vm" to the agent', {
+    except: /^container-vm$/,
+  }),
 };
 
 const CAPABILITIES: Field = {
@@ -142,7 +141,15 @@ const options = {
   image: { ...IMAGE, required: true },
   command: { kind: "list", item: PROCESS_TEXT },
   args: { kind: "list", item: PROCESS_TEXT },
-  env: { kind: "map", item: PROCESS_TEXT, keyRule: ENV_NAME },
+  env: {
+    kind: "map",
+    item: PROCESS_TEXT,
+    keyRule: ENV_NAME,
+    fix: {
+      construct: `use a map of names to values, as in { PORT: "80" }, in place of konlet's list of name and value`,
+      module: `use a map of names to values, as in { PORT = "80" }, in place of konlet's list of name and value`,
+    },
+  },
   envFile: { kind: "string", structural: true },
   secrets: { kind: "map", item: { kind: "object", shape: SECRET }, keyRule: ENV_NAME },
   files: { kind: "map", item: { kind: "object", shape: FILE }, keyRule: MOUNT_PATH },
@@ -193,7 +200,14 @@ const options = {
 } satisfies Fields<ContainerOptions>;
 
 /** The fields that the main container and its sidecars share. */
-export const ANY_CONTAINER: ShapeOf<ContainerOptions> = { name: "container", fields: options };
+export const ANY_CONTAINER: ShapeOf<ContainerOptions> = {
+  name: "container",
+  fields: options,
+  konletFields: {
+    securityContext: "that is konlet's: set privileged on the container itself",
+    volumeMounts: "that is konlet's: list each mount in volumes, with its <mountPath> and its source",
+  },
+};
 
 export const CONTAINER_NAME: Field = { kind: "string", default: "app", rule: SHORT_NAME };
 

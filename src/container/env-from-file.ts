@@ -5,7 +5,7 @@ import { type Checks, eachEntry, type Finding, type Subjects } from "../terrafor
 import { get, groupBy, keys, lookup, mapToList, mapToObject } from "../terraform/collections";
 import { call, code, Expression, hcl, type Value } from "../terraform/expression";
 import { and, attempt, contains, isSet, not, or } from "../terraform/logic";
-import { join, matches, quoted, replace, text } from "../terraform/text";
+import { harmless, join, matches, quoted, replace, text } from "../terraform/text";
 import type { ContainerOptions } from "./container";
 
 const [WHOLE, NAME, SINGLE_QUOTED, DOUBLE_QUOTED, BACKTICKED, UNQUOTED, MALFORMED] = [0, 1, 2, 3, 4, 5, 6];
@@ -71,7 +71,7 @@ function overLines(file: Value, find: (line: Value, place: Value) => Finding): V
   const lines = code("lines");
   const messages = eachEntry(lines, "index, line", (line, index) => {
     const before = join("", call("slice", hcl`${lines}[*][${WHOLE}]`, 0, index));
-    return find(line, text`${file}:${call("length", call("split", "\n", before))}`);
+    return find(line, text`${file}:${harmless(call("length", call("split", "\n", before)))}`);
   });
   // A loop over one item is HCL's only way to name a value in an expression.
   return attempt(
@@ -102,10 +102,10 @@ export function checkEnvFiles(checks: Checks, containers: Subjects<ContainerOpti
       message: say`${path}.<envFile> ${quoted(file)} cannot be read; name a file that exists, saved as UTF-8 and with no NUL character`,
     };
   });
-  checks.refuseEach(containers, (container) =>
+  checks.refuseEach(containers, (container, path) =>
     overLines(get(container, "envFile"), (line, place) => ({
       when: isSet(hcl`${line}[${MALFORMED}]`),
-      message: say`${place}: the line is malformed; write NAME=value, with no space in the name, and close each quote`,
+      message: say`${path}.<envFile>: ${place}: the line is malformed; write NAME=value, with no space in the name, and close each quote`,
     })),
   );
 }
@@ -115,7 +115,7 @@ function warnOfDollars(checks: Checks, containers: Subjects<ContainerOptions>): 
     const file = get(container, "envFile");
     const finding = (hasDollar: Value, name: Value, place: Value): Finding => ({
       when: and(hasDollar, not(isInEnv(container, name))),
-      message: text`${place}: ${name} ${ENV_DOLLAR_ADVICE}`,
+      message: checks.say`${place}: ${harmless(name)} ${ENV_DOLLAR_ADVICE}`,
     });
     if (file instanceof Expression) {
       return overLines(file, (line, place) => {

@@ -30,6 +30,7 @@ export function lockedImages(
 ): Value {
   if (file === null) return {};
   const { say } = checks;
+  checks.about("image_lock", "The lock file pins every tag.");
   const digests = readDigests(checks, file);
   const pins = mapToObject(digests, "image, digest", (digest, image) => [image, text`${image}@${digest}`]);
   const locked = pins instanceof Expression ? local(scope, "locked_images", attempt(pins, {})) : pins;

@@ -50,6 +50,7 @@ export function warnOfDeprecation(scope: Construct, checks: Checks, isKonlet: Va
 
 /** Konlet ignores what it does not know, which would leave a container running without what it asked for. */
 export function checkKonletSupport(checks: Checks, given: Given, isKonlet: Value): void {
+  checks.about("konlet", "Konlet ignores what it does not know, so a container would run without what it asked for.");
   for (const [shape, supported] of SUPPORTED) {
     const unsupported = Object.entries(allFields(shape)).filter(([name]) => !supported.includes(name));
     const idle = (field: (typeof unsupported)[0][1]): string[] =>

@@ -24,6 +24,7 @@ import { ANY_CONTAINER, MAIN_CONTAINER, TASK } from "./container-shape";
 import { DISK_MOUNT, MEMORY, VOLUME, type Volume } from "./volume";
 
 export function checkMounts(checks: Checks, given: Given, prefix: string): void {
+  checks.about("mounts", "No volume or file takes another's place.");
   const containers = containersAndTasks(checks, given, `${prefix}each_container_or_task`);
   checks.refuseEach(containers, (container, path) =>
     overKeys(get(container, "files"), (name) => ({
@@ -107,7 +108,7 @@ function checkNamedApart(checks: Checks, given: Given): void {
     },
   );
   const byName = groupBy(volumes, "volume", (volume) => [get(volume, "name"), volume]);
-  const messages = eachEntry(attempt(byName, {}), "name, same", (same, name) => {
+  const messages = eachEntry(attempt(byName, {}), "volume_name, same", (same, name) => {
     const each = (field: "path" | "source"): Value => mapToList(same, "volume", (volume) => get(volume, field));
     return {
       // Only a volume that another rule refuses has no name.

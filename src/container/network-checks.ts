@@ -13,6 +13,7 @@ import { EVERY_ADDRESS, MAIN_CONTAINER, PORT_MAPPING } from "./container-shape";
 const NETWORK_SYSCTL = /^net\./;
 
 export function checkNetwork(checks: Checks, given: Given): void {
+  checks.about("network", "The network that the main container, its sidecars and its tasks share.");
   const mains = given(MAIN_CONTAINER);
   checks.refuseEach(mains, (main, path) => sysctlsWithoutNetwork(checks, main, path));
   checks.refuseEach(mains, (main, path) => disagreements(checks, main, path, "sysctls", NETWORK_SYSCTL));

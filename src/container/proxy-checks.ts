@@ -19,6 +19,7 @@ export function hasDomains(proxy: Value<HttpProxy>): Value {
 
 export function checkProxy(checks: Checks, given: Given): void {
   const { say } = checks;
+  checks.about("proxy", "The proxy's certificates and ports.");
   if (hasProxy(given) === false) return;
   checks.refuseEach(given(PROXY), (proxy, path) => {
     const names = ["email", "acmeDirectory", "acmeCaCertificate"] as const;

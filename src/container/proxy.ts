@@ -1,6 +1,4 @@
-import { and, not } from "../terraform/logic";
-import { pattern, type Rule, type ShapeOf } from "../terraform/schema";
-import { matches } from "../terraform/text";
+import { pattern, type ShapeOf } from "../terraform/schema";
 import { IMAGE, PORT } from "./rules";
 
 /** A proxy on the VM's ports 80 and 443. It outlives the app's containers, and so do its clients' connections. */
@@ -45,14 +43,11 @@ const DOMAIN = pattern(
   'use a host name in lower case, as in "app.example.com", with no wildcard, scheme, port or IP address',
 );
 
-const CERTIFICATE: Rule = {
-  test: (value) =>
-    and(
-      matches(value, /-----BEGIN CERTIFICATE-----.+-----END CERTIFICATE-----/s),
-      not(matches(value, /PRIVATE KEY-----/)),
-    ),
-  fix: "use the PEM text of a certificate, not its path, and with no private key",
-};
+const CERTIFICATE = pattern(
+  /-----BEGIN CERTIFICATE-----.+-----END CERTIFICATE-----/s,
+  "use the PEM text of a certificate, not its path, and with no private key",
+  { except: /PRIVATE KEY-----/ },
+);
 
 export const PROXY: ShapeOf<HttpProxy> = {
   name: "proxy",

@@ -34,6 +34,10 @@ export class Secret {
 
 export const SECRET: ShapeOf<Secret> = {
   name: "secret",
+  fix: {
+    construct: 'name a secret in Secret Manager, and never its value, as in Secret.fromSecretManager("db-password")',
+    module: 'name a secret in Secret Manager, and never its value, as in { secret = "db-password" }',
+  },
   fields: {
     secret: {
       kind: "string",

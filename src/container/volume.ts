@@ -110,6 +110,7 @@ export const MEMORY: ShapeOf<MemorySource> = {
 
 export const DISK_MOUNT: ShapeOf<DiskSource> = {
   name: "disk_mount",
+  konletFields: { pdName: "that is konlet's: use <deviceName>", fsType: "that is konlet's: remove it, as it is always ext4" },
   fields: {
     deviceName: { kind: "string", required: true, rule: DEVICE_NAME },
     partition: { kind: "number", default: 0, rule: wholeNumber(0, 128) },
@@ -120,6 +121,10 @@ export const DISK_MOUNT: ShapeOf<DiskSource> = {
 
 export const VOLUME: ShapeOf<Volume> = {
   name: "volume",
+  konletFields: {
+    emptyDir: "that is konlet's: use memory, with a name",
+    gcePersistentDisk: "that is konlet's: use disk, with a <deviceName>",
+  },
   oneOf: ["hostPath", "memory", "disk"],
   fields: {
     mountPath: { kind: "string", required: true, rule: MOUNT_PATH },

@@ -3,7 +3,7 @@ import { isList, type Schema, VOLUME, CONTAINER } from "../import/konlet-schema"
 import { type Checks, eachEntry, withoutBlanks } from "../terraform/checks";
 import { attribute, hasRepeats, keys, mapToList } from "../terraform/collections";
 import { call, hcl, type Value } from "../terraform/expression";
-import { and, attempt, contains, equals, isSet, not, revealed, when } from "../terraform/logic";
+import { and, attempt, contains, equals, isSet, not, when } from "../terraform/logic";
 import { join, matches, quoted, text } from "../terraform/text";
 import { dropsEntrypoint, nearestName, read, type UpstreamInputs } from "./upstream-container";
 
@@ -16,6 +16,7 @@ export function checkUpstreamInputs(checks: Checks, inputs: UpstreamInputs, isKo
     ...walk(inputs.container, CONTAINER, "container", visit),
     ...walk(inputs.volumes, [VOLUME], "volumes", visit),
   ];
+  checks.about("konlet_format", "What konlet would have refused.");
   checks.refuseAll(withoutBlanks(everywhere(wrongType)));
   checkVolumes(checks, inputs);
 
@@ -25,8 +26,7 @@ export function checkUpstreamInputs(checks: Checks, inputs: UpstreamInputs, isKo
     "",
   );
   const remarks = withoutBlanks([...everywhere(ignoredFields), lostEntrypoint]);
-  const said = checks.local("left_behind_warning", when(isKonlet, "", revealed(join("\n", remarks))));
-  checks.warn("left_behind", not(equals(said, "")), said);
+  checks.warn("left_behind", not(isKonlet), join("\n", remarks));
 }
 
 function itemsOf(list: Value): Value {
@@ -80,7 +80,7 @@ function checkVolumes(checks: Checks, { container, volumes }: UpstreamInputs): v
   const nameOf = (item: Value): Value => quoted(read(item, "name"));
   const refuseEach = (list: Value, isWrong: (item: Value) => Value, problem: string): void =>
     checks.refuseAll(
-      eachEntry(list, "item", (item) => ({ when: isWrong(item), message: text`volume ${nameOf(item)} ${problem}` })),
+      eachEntry(list, "item", (item) => ({ when: isWrong(item), message: checks.say`volume ${nameOf(item)} ${problem}` })),
     );
   const isMissingFrom = (list: Value) => (item: Value) => not(contains(mapToList(list, "other", nameOf), nameOf(item)));
   const isInMemory = (volume: Value): Value => isSet(read(volume, "emptyDir"));
@@ -111,6 +111,6 @@ function checkVolumes(checks: Checks, { container, volumes }: UpstreamInputs): v
     "has an fsType other than ext4, which is the only one supported",
   );
   const memoryNames = mapToList(declared, "item", (volume) => ({ name: read(volume, "name") }), isInMemory);
-  const wouldMerge = hasRepeats(call("distinct", memoryNames), (volume) => nearestName(volume, "memory"));
+  const wouldMerge = attempt(hasRepeats(mapToList(call("distinct", memoryNames), "volume", (volume) => nearestName(volume, "memory"))), false);
   checks.refuseAll(when(wouldMerge, "two emptyDir volumes have names that differ only in symbols; rename one", ""));
 }

@@ -3,12 +3,13 @@ import type { Construct } from "constructs";
 import { requireSameCdktf } from "./cdktn";
 import { flatten, keys, mapToList, merge } from "./collections";
 import { local } from "./elements";
-import { call, code, Expression, hcl, isKnown, isList, type ItemOf, snakeCase, type Value } from "./expression";
-import { oneLine } from "./layout";
-import { equals, not, revealed, when } from "./logic";
+import { call, code, Expression, isKnown, isList, type ItemOf, snakeCase, type Value } from "./expression";
+import { lineEach, oneLine } from "./layout";
+import { equals, revealed, when } from "./logic";
 import { ModuleStack } from "./module-stack";
 import { ifPresent } from "./normalise";
-import { concatenate, join, text } from "./text";
+import { bracketed, concatenate, join, text, withoutSensitive } from "./text";
+import { inConstruct, inModule, type Wording } from "./wording";
 
 /** Something that is wrong if `when` holds. The message says where, what and how to mend it. */
 export interface Finding {
@@ -67,10 +68,17 @@ function messagesAbout(subjects: Subjects, find: Finder): Value {
   return eachEntry(subjects.byPath, `path, ${subjects.name}`, find);
 }
 
+/** Rules about one thing. A module lists them under its name and summary. */
+interface Topic {
+  readonly name: string;
+  readonly summary?: string;
+}
+
 /** Collects what is wrong with a construct's props. What is known fails at synth, and the rest in Terraform. */
 export class Checks {
   readonly module?: ModuleStack;
-  private problems: Value[] = [];
+  private found: { topic: Topic; problem: Value }[] = [];
+  private topic: Topic = { name: "inputs" };
 
   /** @param scope where to report; without one, only `knownProblems` is of use */
   constructor(readonly scope?: Construct) {
@@ -86,27 +94,29 @@ export class Checks {
   }
 
   /** Our own words, in which a prop such as `<machineType>` is spelt as the user does. */
-  respell(words: string): string {
-    return words.replace(/<([\w.]+)>/g, (_match, name: string) => this.spell(name));
+  respell(words: Wording): string {
+    return this.module ? inModule(words) : inConstruct(words);
   }
 
-  /** A message with values in it, whose words are respelt. */
+  /** A message with values in it. Its words are respelt, and a value that turns out sensitive is hidden. */
   readonly say = (literals: TemplateStringsArray, ...values: Value[]): Value => {
     const words = literals.map((literal) => this.respell(literal));
-    return concatenate(words.flatMap((word, index) => (index === 0 ? [word] : [values[index - 1], word])));
+    return concatenate(words.flatMap((word, index) => (index === 0 ? [word] : [bracketed(values[index - 1]), word])));
   };
 
+  /** Says what the next rules are about. */
+  about(name: string, summary: string): void {
+    this.topic = { name, summary };
+  }
+
   refuse(condition: Value, message: Value): void {
-    if (condition === false) return;
-    const variable = this.module && soleVariable([condition, message]);
-    if (variable) this.module?.validations.push({ variable, condition: not(condition), message });
-    else this.problems.push(when(condition, message, ""));
+    if (condition !== false) this.refuseAll(when(condition, message, ""));
   }
 
   /** Takes the result of `eachEntry`. */
   refuseAll(messages: Value): void {
     if (isList(messages)) messages.forEach((each) => this.refuseAll(each));
-    else this.problems.push(messages);
+    else if (messages !== "") this.found.push({ topic: this.topic, problem: messages });
   }
 
   /** `find` gives one finding about a subject, or the result of `eachEntry`. */
@@ -123,17 +133,18 @@ export class Checks {
     });
   }
 
-  /** At synth an annotation, if the answer is known by then. In a module, a `check` block of that name. */
+  /** At synth an annotation, if the answer is known by then. In a module, a line of its `check` block. */
   warn(name: string, condition: Value, message: Value): void {
-    if (this.module) this.module.warnings.set(name, { condition: not(condition), message });
-    else if (condition === true) this.annotate(message);
+    this.warnAll(name, when(condition, message, ""));
   }
 
   warnEach<T>(name: string, subjects: Subjects<T>, find: Finder<T>): void {
-    const messages = messagesAbout(subjects, find);
-    if (!this.module) return this.annotate(messages);
-    const said = this.local(`${name}_warning`, revealed(join("\n", flatten(messages))));
-    this.warn(name, not(equals(said, "")), said);
+    this.warnAll(name, messagesAbout(subjects, find));
+  }
+
+  private warnAll(name: string, messages: Value): void {
+    if (this.module) this.module.warnings.set(name, messages);
+    else this.annotate(messages);
   }
 
   /** A local that only the checks use. */
@@ -149,15 +160,19 @@ export class Checks {
     if (this.scope && typeof message === "string" && message !== "") Annotations.of(this.scope).addWarning(message);
   }
 
+  private get problems(): Value[] {
+    return this.found.map(({ problem }) => problem);
+  }
+
   /** An error for each check that came after the last `conclude`, where nothing would enforce it. */
   unconcluded(): string[] {
-    return this.problems
-      .filter((problem) => problem !== "")
-      .map((problem) => `a check came after the last conclude(); add it before that: ${oneLine(problem, String)}`);
+    return this.problems.map(
+      (problem) => `a check came after the last conclude(); add it before that: ${oneLine(problem, String)}`,
+    );
   }
 
   get knownProblems(): string[] {
-    return this.problems.filter((problem) => typeof problem === "string").filter((problem) => problem !== "");
+    return this.problems.filter((problem) => typeof problem === "string");
   }
 
   throwKnownProblems(): void {
@@ -168,34 +183,42 @@ export class Checks {
   /**
    * Throws what is known to be wrong so far, and leaves the rest to Terraform: the result is an expression that fails
    * on the same grounds, to pass to `after`, or null if nothing is left to check.
+   *
+   * @param enforced in a module, whether what has been found is an error
    */
   conclude(name: string, enforced: Value = true): Value {
     this.throwKnownProblems();
-    const open = this.problems.filter((problem) => problem !== "");
-    this.problems = [];
-    if (open.length === 0) return null;
-
-    const problems = this.local(
-      `${name}_problems`,
-      open,
-      "What is wrong by each rule. They are kept apart, so that a value that is unknown at plan puts off only its own.",
-    );
-    const texts = mapToList(problems, "found", (found) => revealed(join("\n", flatten([found]))));
-    // Terraform's error says which module it is in, but knows no construct.
-    const message = this.module ? code("problem") : text`${this.scope?.node.path ?? ""}: ${code("problem")}`;
-    const refusal = call("tobool", call("replace", message, '"', "'"));
-    const verdicts = mapToList(texts, "problem", (problem) => when(equals(problem, ""), true, refusal));
-    return this.local(
-      `${name}_checked`,
-      enforced === true ? verdicts : when(enforced, hcl`${verdicts}`),
-      "Stops Terraform with each problem in its error, before anything is changed: no message converts to a bool.",
-    );
+    const verdict = this.module ? this.verdictOfModule(this.module, name, enforced) : this.verdictOfConstruct(name);
+    this.found = [];
+    this.topic = { name: "inputs" };
+    return verdict;
   }
-}
 
-/** The one variable that some values read, if they read nothing else: only then can its own validation check them. */
-function soleVariable(values: Value[]): string | undefined {
-  const references = new Set(oneLine(values, () => "local.token").match(/\b(var|local)\.\w+/g));
-  const [reference] = references;
-  return references.size === 1 && reference.startsWith("var.") ? reference.slice("var.".length) : undefined;
+  private verdictOfModule(module: ModuleStack, name: string, enforced: Value): Value {
+    const topics = [...new Map(this.found.map(({ topic }) => [topic.name, topic])).values()];
+    const rulesAbout = (wanted: Topic): Value[] =>
+      this.found.filter(({ topic }) => topic.name === wanted.name).map(({ problem }) => problem);
+    const rules = lineEach(topics.map((topic) => [topic.name, rulesAbout(topic), topic.summary]));
+    const groups = [
+      ...(module.inputs && module.verdicts.size === 0 ? [code("local.field_errors")] : []),
+      ...(topics.length > 0 ? [this.local(`${name}_errors`, rules)] : []),
+    ];
+    if (groups.length === 0) return null;
+    const all = merge(...groups);
+    const errors = enforced === true ? all : mapToList(all, "rules", (each) => each, () => enforced);
+    return module.recordVerdict(`${name}_verdict`, errors);
+  }
+
+  /** A stack has no module to call, and cdktf cannot print a precondition as HCL. */
+  private verdictOfConstruct(name: string): Value {
+    if (this.found.length === 0) return null;
+    // They are kept apart, so that a value that is unknown at plan puts off only its own.
+    const problems = this.local(`${name}_problems`, this.problems);
+    const texts = mapToList(problems, "found", (found) => join("\n", flatten([found])));
+    const shown = mapToList(texts, "problem", (problem) => revealed(withoutSensitive(problem)));
+    // No message converts to a bool, so Terraform stops with it in its error.
+    const refusal = call("tobool", call("replace", text`${this.scope?.node.path ?? ""}: ${code("problem")}`, '"', "'"));
+    const verdicts = mapToList(shown, "problem", (problem) => when(equals(problem, ""), true, refusal));
+    return this.local(`${name}_checked`, verdicts);
+  }
 }

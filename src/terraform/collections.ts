@@ -16,7 +16,7 @@ import {
   type Value,
   type ValueMap,
 } from "./expression";
-import { and, equals, exceeds, not, revealed, when } from "./logic";
+import { equals, exceeds, not, revealed, when } from "./logic";
 
 /** An attribute of an object, by the name of its prop. Objects hold their attributes in snake case. */
 export function get<T, A extends FieldName<T>>(object: Value<T>, name: A): Value<FieldOf<T, A>>;
@@ -185,13 +185,9 @@ export const range = computable("range", (limit: number) => [...Array.from({ len
 
 export const sort = computable("sort", (list: string[]) => [...list].sort(byBytes));
 
-/** Whether two items of a list have the same `identity`. False for anything but a list of such items. */
-export function hasRepeats(list: Value, identity: Step): Value {
-  const identities = mapToList(list, "item", identity);
-  if (isList(identities)) return identities.length > 1 && exceeds(identities.length, length(distinct(identities)));
-  // Terraform refuses to make an object with one key twice.
-  const byIdentity = mapToObject(list, "item", (item, key) => [identity(item, key), true]);
-  return and(call("can", identities), not(call("can", byIdentity)));
+/** Whether a list has an item twice. */
+export function hasRepeats(list: Value): Value {
+  return length(list) !== 1 && exceeds(length(list), length(distinct(list)));
 }
 
 const EMPTY = ["null", "[]", "{}"];

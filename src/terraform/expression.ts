@@ -25,6 +25,8 @@ export interface Group {
   readonly items: readonly Expression[];
   /** For an object, the name of each item. */
   readonly names?: readonly string[];
+  /** For an object that has a line for each item even where one would do, what to say above each. */
+  readonly comments?: readonly (string | undefined)[];
 }
 
 export type Part = string | TokenPart | Group;
@@ -43,6 +45,8 @@ export interface Traits {
   readonly precedence?: Precedence;
   /** It reads an attribute that may not be there. */
   readonly mayFail?: boolean;
+  /** It holds none of the user's text, so a message can always show it. */
+  readonly isPublic?: boolean;
   /** Its opposite, where that reads better than `!(…)`. */
   readonly negation?: () => Expression;
 }

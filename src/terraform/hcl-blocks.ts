@@ -7,7 +7,8 @@ export interface Block {
   /** As in `resource "null_resource" "this"`. */
   readonly header: string;
   readonly comment?: string;
-  /** Blank lines set the paragraphs apart. */
+  /** Blank lines set the paragraphs apart, unless it is tight. */
+  readonly isTight?: boolean;
   readonly paragraphs: readonly Paragraph[];
 }
 
@@ -36,6 +37,7 @@ function toBlock(name: string, content: Argument): Block {
   if (!(content instanceof DynamicBlock)) return { header: name, paragraphs: bodyParagraphs(content as AnyBody) };
   return {
     header: `dynamic "${name}"`,
+    isTight: true,
     paragraphs: [assignments({ for_each: content.forEach }), toBlock("content", content.content)],
   };
 }
@@ -45,7 +47,8 @@ export function printParagraph(paragraph: Paragraph, printToken: TokenPrinter, d
   const comment = paragraph.comment?.split("\n").map((line) => `${indent}# ${line}\n`) ?? [];
   if ("header" in paragraph) {
     const inner = paragraph.paragraphs.map((each) => printParagraph(each, printToken, depth + 1)).filter(Boolean);
-    const body = inner.length === 0 ? "" : `\n${inner.join("\n\n")}\n${indent}`;
+    const gap = paragraph.isTight ? "\n" : "\n\n";
+    const body = inner.length === 0 ? "" : `\n${inner.join(gap)}\n${indent}`;
     return `${comment.join("")}${indent}${paragraph.header} {${body}}`;
   }
   const printed = paragraph.assignments.flatMap(([name, value]) =>

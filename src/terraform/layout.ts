@@ -20,74 +20,151 @@ export function oneLine(value: Value, printToken: TokenPrinter = noTokens): stri
 function flatPart(part: Part, printToken: TokenPrinter): string {
   if (typeof part === "string") return part;
   if ("token" in part) return printToken(part.token);
-  const separator = ["list", "arguments", "object"].includes(part.style) ? ", " : " ";
-  const padding = part.open === "{" && part.items.length > 0 ? " " : "";
   const items = part.items
     .map((item, index) => (part.names ? `${part.names[index]} = ` : "") + oneLine(item, printToken))
-    .join(separator);
-  return part.open + padding + items + padding + part.close;
+    .join(separatorOf(part));
+  return part.open + paddingOf(part) + items + paddingOf(part) + part.close;
+}
+
+function separatorOf({ style }: Group): string {
+  return ["list", "arguments", "object"].includes(style) ? ", " : " ";
+}
+
+function paddingOf({ open, items }: Group): string {
+  return open === "{" && items.length > 0 ? " " : "";
+}
+
+/** Where something is printed: on a line that is indented `depth` levels, between other text of these widths. */
+interface Place {
+  readonly depth: number;
+  readonly before: number;
+  readonly after: number;
+  readonly printToken: TokenPrinter;
 }
 
 /** HCL for people to read, starting `taken` columns into a line that is indented `depth` levels. */
 export function manyLines(value: Value, depth: number, taken: number, printToken: TokenPrinter = noTokens): string {
+  return printAt(value, { depth, before: taken, after: 0, printToken });
+}
+
+/** An object with a line for each entry, even where one line would hold them all. */
+export function lineEach(entries: readonly (readonly [name: string, value: Value, comment?: string])[]): Expression {
+  const object = expression(Object.fromEntries(entries)).parts[0] as Group;
+  return new Expression([{ ...object, comments: entries.map(([, , comment]) => comment) }]);
+}
+
+function printAt(value: Value, place: Place): string {
   const { parts } = expression(value);
+  const flat = parts.map((part) => flatPart(part, place.printToken));
   let printed = "";
   parts.forEach((part, index) => {
     const lineStart = printed.lastIndexOf("\n") + 1;
-    const column = (lineStart === 0 ? taken : 0) + printed.length - lineStart;
-    const flat = flatPart(part, printToken);
-    const tail = parts[index + 1];
-    const fits = column + flat.length + (typeof tail === "string" ? tail.length : 0) <= WIDTH;
-    const breakable = typeof part === "object" && "style" in part && part.style !== "unbroken";
-    printed += breakable && !fits ? brokenGroup(part, depth, column, printToken) : flat;
+    const before = (lineStart === 0 ? place.before : 0) + printed.length - lineStart;
+    const isLast = !parts.slice(index + 1).some(isBreakable);
+    const after = isLast ? flat.slice(index + 1).join("").length + place.after : flat[index + 1].length;
+    const breaks = isBreakable(part) && (before + flat[index].length + after > WIDTH || hasLineEach(part));
+    printed += breaks ? brokenGroup(part, { ...place, before, after }) : flat[index];
   });
   return printed;
 }
 
-function brokenGroup(group: Group, depth: number, column: number, printToken: TokenPrinter): string {
-  if (group.items.length === 0) return group.open + group.close;
-  const last = group.items[group.items.length - 1];
-  if (group.style === "arguments" && isBracketed(last)) {
-    const leading = group.items.slice(0, -1).map((item) => `${oneLine(item, printToken)}, `);
-    const head = group.open + leading.join("");
-    if (column + head.length < WIDTH - 20 && leading.join("").length < 50) {
-      return head + manyLines(last, depth, column + head.length, printToken) + group.close;
-    }
-  }
-  const indent = INDENT.repeat(depth + 1);
-  if (group.names) {
-    const entries = group.names.map((name, index) => {
-      return [name, manyLines(group.items[index], depth + 1, indent.length + name.length + 3, printToken)] as const;
-    });
-    return `{\n${alignAssignments(entries, indent).join("\n")}\n${INDENT.repeat(depth)}}`;
-  }
-  const comma = group.style === "list" || (group.style === "arguments" && group.open !== "(") ? "," : "";
-  const print = (item: Expression): string => indent + manyLines(item, depth + 1, indent.length, printToken);
-  const lines = isListOfWords(group)
-    ? filledLines(
-        group.items.map((item) => `${oneLine(item, printToken)},`),
-        indent,
-      )
-    : group.items.map((item) => {
-        const isTooLong = indent.length + oneLine(item, printToken).length > WIDTH;
-        return (isTooLong ? withoutParentheses(item) : [item]).map(print).join("\n") + comma;
-      });
-  const [open, close] = group.style === "operands" ? ["(", ")"] : [group.open, group.close];
-  return `${open}\n${lines.join("\n")}\n${INDENT.repeat(depth)}${close}`;
+function isBreakable(part: Part): part is Group {
+  return isGroup(part) && part.style !== "unbroken" && part.items.length > 0;
 }
 
-/** The lines of a condition that stands between brackets, where a line may end anywhere. */
-function withoutParentheses(item: Expression): readonly Expression[] {
+function hasLineEach(part: Part): boolean {
+  return isGroup(part) && (part.comments !== undefined || part.items.some(({ parts }) => parts.some(hasLineEach)));
+}
+
+function brokenGroup(group: Group, place: Place): string {
+  const inside = { ...place, depth: place.depth + 1, before: INDENT.length * (place.depth + 1), after: 0 };
+  const enclose = (open: string, lines: string[], close: string): string =>
+    [open, ...lines, INDENT.repeat(place.depth) + close].join("\n");
+  if (group.names) return enclose("{", entryLines(group, inside), "}");
+  if (group.style === "operands") return enclose("(", operandLines(group.items, inside), ")");
+  const hugged = hugging(group, place);
+  if (hugged) return hugged;
+
+  const indent = INDENT.repeat(inside.depth);
+  const flat = group.items.map((item) => oneLine(item, place.printToken));
+  if (isListOfWords(group)) {
+    const words = flat.map((word) => `${word},`);
+    return enclose(group.open, filledLines(words, indent), group.close);
+  }
+  const comma = group.style === "clauses" || group.open === "(" ? "" : ",";
+  const linesOf = (item: Expression): string => {
+    const operands = operandsOf(item);
+    if (operands) return operandLines(operands, { ...inside, after: comma.length }).join("\n") + comma;
+    return indent + printAt(item, { ...inside, after: comma.length }) + comma;
+  };
+  if (group.style !== "clauses") return enclose(group.open, group.items.map(linesOf), group.close);
+
+  // A loop's head stays beside its bracket where it fits.
+  const head = group.open + paddingOf(group) + flat[0];
+  const fits = place.before + head.length <= WIDTH;
+  const clauses = group.items.slice(fits ? 1 : 0).map((item) => linesOf(item).trimStart());
+  return enclose(fits ? head : group.open, filledLines(clauses, indent), group.close);
+}
+
+function entryLines({ names = [], items, comments = [] }: Group, inside: Place): string[] {
+  const indent = INDENT.repeat(inside.depth);
+  const entries = names.map((name, index) => {
+    return [name, printAt(items[index], { ...inside, before: inside.before + name.length + 3 })] as const;
+  });
+  // A comment starts a new run of aligned lines.
+  const starts = entries.map((_entry, index) => index).filter((index) => index === 0 || comments[index]);
+  return starts.flatMap((start, run) => [
+    ...(comments[start] ? [`${indent}# ${comments[start]}`] : []),
+    ...alignAssignments(entries.slice(start, starts[run + 1]), indent),
+  ]);
+}
+
+function operandLines(operands: readonly Expression[], inside: Place): string[] {
+  const printed = operands.map((item) => printAt(item, inside));
+  const indent = INDENT.repeat(inside.depth);
+  const whole = indent + printed.join(" ");
+  const isChoice = printed[1].startsWith("? ");
+  if (!isChoice || (whole.length + inside.after <= WIDTH && !whole.includes("\n"))) return filledLines(printed, indent);
+  // A choice has its condition on a line of its own. An empty alternative needs none.
+  const [condition, yes, no] = printed;
+  return (no === ': ""' ? [condition, `${yes} ${no}`] : printed).map((line) => indent + line);
+}
+
+/** The group with its brackets and its other items on the first and last lines of its longest item, if they fit. */
+function hugging(group: Group, place: Place): string | undefined {
+  if (group.open === "(" || (group.style === "list" && group.items.length > 2)) return undefined;
+  const flat = group.items.map((item) => oneLine(item, place.printToken));
+  const longest = flat.reduce((best, item, index) => (item.length > flat[best].length ? index : best), 0);
+  const groups = group.items[longest].parts.filter(isBreakable);
+  if (groups.length === 0 || groups.some(({ style }) => style === "operands")) return undefined;
+  // An item that would fit on a line of its own reads better whole, unless it is an argument in brackets of its own.
+  const isLong = INDENT.length * (place.depth + 1) + flat[longest].length > WIDTH;
+  const isBracketed = group.style === "arguments" && /^(\w+\()*[[{]/.test(flat[longest]);
+  if (!(isLong || isBracketed) || flat[longest].startsWith("if ")) return undefined;
+
+  const separator = separatorOf(group);
+  const head = group.open + paddingOf(group) + flat.slice(0, longest).map((item) => item + separator).join("");
+  const tail = flat.slice(longest + 1).map((item) => separator + item).join("") + paddingOf(group) + group.close;
+  const [before, after] = [place.before + head.length, place.after + tail.length];
+  if (before > WIDTH - 2 || INDENT.length * place.depth + after > WIDTH - 20) return undefined;
+  const [first, ...rest] = printAt(group.items[longest], { ...place, before, after }).split("\n");
+  const isIndented = (line: string): boolean => line.startsWith(INDENT.repeat(place.depth + 1));
+  const opensOnce = rest.length > 0 && rest.slice(0, -1).every(isIndented);
+  return opensOnce && before + first.length <= WIDTH ? head + [first, ...rest].join("\n") + tail : undefined;
+}
+
+/** The operands of a condition or a choice. Between brackets a line may end anywhere, so they need no parentheses. */
+function operandsOf(item: Expression): readonly Expression[] | undefined {
   const parts = item.parts.filter((part) => part !== "");
   const [prefix, last] = [parts.slice(0, -1), parts[parts.length - 1]];
-  if (!isGroup(last) || last.style !== "operands" || prefix.some((part) => part !== "if ")) return [item];
+  if (!isGroup(last) || last.style !== "operands" || prefix.some((part) => part !== "if ")) return undefined;
   return [new Expression([...prefix, ...last.items[0].parts]), ...last.items.slice(1)];
 }
 
 function isListOfWords({ style, items }: Group): boolean {
   return (
     style === "list" &&
-    items.every(({ parts }) => parts.length === 1 && /^("\w+"|(var|local)\.\w+)$/.test(String(parts[0])))
+    items.every(({ parts }) => parts.length === 1 && /^("[\w-]+"|(var|local)\.\w+)$/.test(String(parts[0])))
   );
 }
 
@@ -95,7 +172,7 @@ function filledLines(words: string[], indent: string): string[] {
   const lines: string[] = [];
   for (const word of words) {
     const last = lines.length - 1;
-    if (last >= 0 && lines[last].length + word.length < WIDTH) lines[last] += ` ${word}`;
+    if (last >= 0 && lines[last].length + word.length < WIDTH && !(lines[last] + word).includes("\n")) lines[last] += ` ${word}`;
     else lines.push(indent + word);
   }
   return lines;
@@ -103,14 +180,6 @@ function filledLines(words: string[], indent: string): string[] {
 
 function isGroup(part: Part): part is Group {
   return typeof part === "object" && "style" in part;
-}
-
-/** Whether it is a list, an object or a call of one argument, whose bracket can share the line of a call. */
-function isBracketed(value: Expression): boolean {
-  const first = value.parts.find((part) => part !== "");
-  if (first === undefined || !isGroup(first)) return false;
-  if (first.style === "arguments") return first.items.length === 1;
-  return first.open === "[" || first.open === "{";
 }
 
 /** Known data the way people write it and `terraform fmt` leaves it: one attribute to a line, equals signs aligned. */

@@ -51,7 +51,8 @@ export function not(condition: Value): Value {
 export function when(condition: Value, then: Value, otherwise: Value = null): Value {
   if (!(condition instanceof Expression)) return condition ? then : otherwise;
   const [test, yes, no] = [condition, then, otherwise].map((value) => operand(value, Precedence.OR));
-  return chain(Precedence.CONDITIONAL, [test, hcl`? ${yes}`, hcl`: ${no}`]);
+  const { parts, traits } = chain(Precedence.CONDITIONAL, [test, hcl`? ${yes}`, hcl`: ${no}`]);
+  return new Expression(parts, { ...traits, isPublic: isKnown(then) && isKnown(otherwise) });
 }
 
 function infix(left: Value, operator: string, right: Value, precedence: Precedence, opposite?: string): Expression {

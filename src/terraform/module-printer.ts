@@ -3,8 +3,9 @@ import { type TerraformElement, TerraformResource } from "cdktf";
 import { type Definition, dependencies } from "./elements";
 import { code, type Value } from "./expression";
 import { assignments, type Block, bodyParagraphs, type Paragraph, printParagraph } from "./hcl-blocks";
-import type { TokenPrinter } from "./layout";
-import type { Assertion, ModuleLocal, ModuleStack } from "./module-stack";
+import { lineEach, type TokenPrinter } from "./layout";
+import { equals } from "./logic";
+import type { ModuleLocal, ModuleStack } from "./module-stack";
 import type { Variable } from "./module-variables";
 import { fromString, tokenPrinter } from "./tokens";
 
@@ -18,8 +19,16 @@ const PROVIDERS: Record<string, Value> = {
   null: { source: "hashicorp/null", version: ">= 3.2" },
 };
 
+export interface ModuleParts {
+  readonly variables: readonly Variable[];
+  /** The VM or group that each error and warning starts with. */
+  readonly subject: Value;
+  /** The text of fields.tf, if the module has a table of inputs. */
+  readonly fieldTables?: string;
+}
+
 /** The module's files, by name. */
-export function printModule(stack: ModuleStack, variables: readonly Variable[]): Map<string, string> {
+export function printModule(stack: ModuleStack, { variables, subject, fieldTables }: ModuleParts): Map<string, string> {
   const unconcluded = stack.checks.flatMap((checks) => checks.unconcluded());
   if (unconcluded.length > 0) throw new Error(unconcluded.join("\n"));
 
@@ -28,15 +37,18 @@ export function printModule(stack: ModuleStack, variables: readonly Variable[]):
 
   const elements = print([...stack.elements].map(([element, definition]) => elementBlock(element, definition)));
   const outputs = print([...stack.outputs].map(([name, output]) => outputBlock(name, output)));
-  const warnings = print([...stack.warnings].map(([name, assertion]) => warningBlock(name, assertion)));
-  const used = usedLocals(stack.locals, [...elements, ...outputs, ...warnings].join(), printToken);
+  const verdicts = print(verdictBlocks(stack, subject));
+  const warnings = print(warningBlocks(stack));
+  const used = usedLocals(stack.locals, [...elements, ...outputs, ...verdicts, ...warnings, fieldTables].join(), printToken);
   const locals = (areChecks: boolean): string[] =>
     print(localsBlock(used.filter(({ element }) => stack.checkLocals.has(element.node.id) === areChecks)));
 
   const sections: Record<string, string[]> = {
     ...(elements.length > 0 ? { "main.tf": elements, "locals.tf": locals(false) } : { "main.tf": locals(false) }),
-    "checks.tf": [...locals(true), ...warnings],
-    "variables.tf": print(variables.map((variable) => variableBlock(variable, stack))),
+    "fields.tf": fieldTables ? [fieldTables] : [],
+    "checks.tf": [...verdicts, ...locals(true)],
+    "warnings.tf": warnings,
+    "variables.tf": print(variables.map(variableBlock)),
     "outputs.tf": outputs,
     "versions.tf": print([versionsBlock(stack)]),
   };
@@ -86,23 +98,33 @@ function localsBlock(locals: readonly ModuleLocal[]): Block[] {
   return locals.length === 0 ? [] : [{ header: "locals", paragraphs }];
 }
 
-function assertionBlock(header: string, { condition, message }: Assertion): Block {
-  return { header, paragraphs: [assignments({ condition, error_message: message })] };
+/** The last also words the warnings: all that they read comes before it. */
+function verdictBlocks({ verdicts, warnings }: ModuleStack, subject: Value): Block[] {
+  return [...verdicts].map(([name, errors], index) => {
+    const isLast = index === verdicts.size - 1;
+    const findings: Value = isLast && warnings.size > 0 ? { errors, warnings: [code("local.warnings")] } : { errors };
+    return {
+      comment: index === 0 ? "Each verdict holds back what reads it, so a mistake stops Terraform before any VM is changed." : undefined,
+      header: `module "${name}"`,
+      paragraphs: [assignments({ source: "./verdict", subject, findings })],
+    };
+  });
 }
 
-function warningBlock(name: string, assertion: Assertion): Block {
-  return { header: `check "${name}"`, paragraphs: [assertionBlock("assert", assertion)] };
+function warningBlocks({ verdicts, warnings }: ModuleStack): Block[] {
+  if (warnings.size === 0) return [];
+  const said = code(`module.${[...verdicts.keys()].at(-1)}.messages.warnings`);
+  const assertion = assignments({ condition: equals(said, ""), error_message: said });
+  return [
+    { header: "locals", paragraphs: [assignments({ warnings: lineEach([...warnings]) })] },
+    { header: 'check "warnings"', paragraphs: [{ header: "assert", paragraphs: [assertion] }] },
+  ];
 }
 
-function variableBlock(variable: Variable, stack: ModuleStack): Block {
-  const { name, description, type, nullable } = variable;
-  const validations = [...(variable.validations ?? []), ...stack.validations.filter((each) => each.variable === name)];
+function variableBlock({ name, description, type, default: fallback, nullable }: Variable): Block {
   return {
     header: `variable "${name}"`,
-    paragraphs: [
-      assignments({ description, type, default: variable.default, nullable: nullable ? undefined : false }),
-      ...validations.map((validation) => assertionBlock("validation", validation)),
-    ],
+    paragraphs: [assignments({ description, type, default: fallback, nullable: nullable ? undefined : false })],
   };
 }
 

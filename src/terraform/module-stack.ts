@@ -3,6 +3,7 @@ import { Construct, type Node } from "constructs";
 import type { Checks } from "./checks";
 import type { Definition } from "./elements";
 import { code, type Expression, snakeCase, type Value } from "./expression";
+import type { Field } from "./schema";
 
 export interface ModuleLocal {
   readonly element: TerraformElement;
@@ -10,10 +11,10 @@ export interface ModuleLocal {
   readonly comment?: string;
 }
 
-/** A condition that must hold, and what to say where it does not. */
-export interface Assertion {
-  readonly condition: Value;
-  readonly message: Value;
+/** The table of a module's inputs, and their values. */
+export interface ModuleInputs {
+  readonly fields: Readonly<Record<string, Field>>;
+  readonly values: Value;
 }
 
 /** A scope for doing a thing a second time. In a module, the names of what is in it start with its id. */
@@ -31,9 +32,23 @@ export class ModuleStack extends TerraformStack {
   readonly checks: Checks[] = [];
   readonly checkLocals = new Set<string>();
   readonly files = new Map<string, string>();
-  readonly validations: (Assertion & { readonly variable: string })[] = [];
-  readonly warnings = new Map<string, Assertion>();
+  /** The errors that each call of the verdict module gets, by the call's name. */
+  readonly verdicts = new Map<string, Value>();
+  /** What each rule that only warns has found. */
+  readonly warnings = new Map<string, Value>();
+  inputs?: ModuleInputs;
   readonly outputs = new Map<string, { readonly value: Value; readonly description: string }>();
+
+  recordInputs(inputs: ModuleInputs): void {
+    if (this.inputs) throw new Error("a module has one table of inputs");
+    this.inputs = inputs;
+  }
+
+  /** Returns an expression that fails if any of `errors` is not empty text. */
+  recordVerdict(name: string, errors: Value): Expression {
+    this.verdicts.set(name, errors);
+    return code(`module.${name}`);
+  }
 
   recordElement(element: TerraformElement, definition: Definition): void {
     this.elements.set(element, definition);

@@ -1,11 +1,6 @@
 // A module's variables, from the table of a construct's props.
-import { flatten, isEmpty, mapToList } from "./collections";
-import { call, code, type Expression, snakeCase, type Value } from "./expression";
-import { attempt, revealed } from "./logic";
-import type { Assertion } from "./module-stack";
-import { allFields, type Field, isScalar, type Shape, shapeIn } from "./schema";
-import { unknownFieldMessage } from "./shape-checks";
-import { join } from "./text";
+import { code, type Expression, snakeCase, type Value } from "./expression";
+import { type Field, isScalar, shapeIn } from "./schema";
 
 export interface Variable {
   readonly name: string;
@@ -15,7 +10,6 @@ export interface Variable {
   readonly default?: Value;
   /** Whether null stays null, instead of meaning the default or being an error. */
   readonly nullable: boolean;
-  readonly validations?: readonly Assertion[];
   /** The table for the objects in it. */
   readonly field?: Field;
 }
@@ -31,7 +25,6 @@ export function variablesFor(fields: Readonly<Record<string, Field>>): Variable[
       type: code(typeOf(field)),
       default: fallback,
       nullable: fallback === null,
-      validations: shape && [knownNamesOnly(name, field, shape)],
       field: shape && field,
     };
   });
@@ -55,13 +48,4 @@ function typeOf(field: Field): string {
 function defaultOf(field: Field): Value {
   if (isScalar(field)) return field.default ?? null;
   return { object: null, list: [], map: {} }[field.kind];
-}
-
-function knownNamesOnly(name: string, field: Field, shape: Shape): Assertion {
-  const allowed = Object.keys(allFields(shape)).map(snakeCase);
-  const namesIn = (object: Value): Value => attempt(call("keys", object), []);
-  const given = field.kind === "object" ? namesIn(variable(name)) : flatten(mapToList(variable(name), "item", namesIn));
-  const unknown = call("setsubtract", given, allowed);
-  const messages = mapToList(unknown, "name", (key) => unknownFieldMessage(name, key, allowed));
-  return { condition: isEmpty(unknown), message: revealed(join("\n", messages)) };
 }

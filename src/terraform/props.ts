@@ -5,8 +5,9 @@ import { Expression, holdsToken, isMap, snakeCase, type Value } from "./expressi
 import { orElse } from "./logic";
 import { markedIfRemote } from "./remote-state";
 import { allFields, convert, type Field, type Fields, isScalar, type Shape, shapeIn } from "./schema";
-import { checkShapes, type Given, unknownFieldMessage } from "./shape-checks";
+import { checkShapes, type Given } from "./shape-checks";
 import { fromString, holdsTornToken, wholeToken } from "./tokens";
+import { unknownFieldMessage } from "./unknown-fields";
 
 /** A construct's props as values, with their defaults. Objects inside them have snake-case keys, as in a module. */
 export type Input<Props> = { readonly [Name in keyof Props]-?: Value<NonNullable<Props[Name]>> };
@@ -90,7 +91,7 @@ function readObject(checks: Checks, shape: Shape, raw: object, path: string): Va
       const read = readValue(checks, fields[name], value, path === "" ? name : `${path}.${name}`);
       return read === null ? [] : [[snakeCase(name), read]];
     }
-    checks.refuse(true, unknownFieldMessage(path, name, Object.keys(fields)));
+    checks.refuse(true, unknownFieldMessage(path, name, shape));
     return [];
   });
   return Object.fromEntries(entries);

@@ -3,12 +3,25 @@
 import { call, Expression, type FieldName, hcl, type ItemOf, operand, type StandsFor, type Value } from "./expression";
 import { and, attempt, contains, equals, exceeds, not } from "./logic";
 import { matches } from "./text";
+import type { Wording } from "./wording";
 
 export interface Rule {
   /** Must give a verdict for a value of any type. */
   test(value: Value): Value;
   /** How to mend a value that fails. Name props in angle brackets, as in `<mountPath>`. */
   readonly fix: string;
+  /** The same test as data, for a module's tables. */
+  readonly form:
+    | ({ readonly kind: "pattern"; readonly regex: RegExp } & PatternOptions)
+    | { readonly kind: "choice"; readonly allowed: readonly string[] }
+    | { readonly kind: "range"; readonly lowest: number; readonly highest: number; readonly isWhole: boolean };
+}
+
+interface PatternOptions {
+  /** What a module's tables call it. By default, they name it for the first field that has it. */
+  readonly name?: string;
+  /** What the text must not match. */
+  readonly except?: RegExp;
 }
 
 export type Scalar = "string" | "number" | "bool";
@@ -45,6 +58,8 @@ export interface MapField extends Common {
   readonly kind: "map";
   readonly item: ScalarField | ObjectField;
   readonly keyRule?: Rule;
+  /** How to mend what is not a map, where a likely mistake calls for more than the usual advice. */
+  readonly fix?: Wording;
 }
 
 export interface ObjectField extends Common {
@@ -63,6 +78,10 @@ export interface Shape<T = unknown> extends StandsFor<T> {
   readonly base?: Shape;
   /** Alternatives, of which an object sets just one. */
   readonly oneOf?: readonly string[];
+  /** How to mend what is not an object, where a likely mistake calls for more than the usual advice. */
+  readonly fix?: Wording;
+  /** What to write for a field that konlet's format has here, and ours does not. */
+  readonly konletFields?: Readonly<Record<string, Wording>>;
 }
 
 /** The table for `T`, which must have a row for each of its fields, apart from those of `Base`. */
@@ -85,14 +104,32 @@ export function shapeIn(field: Field): Shape | undefined {
   return field.kind === "object" ? field.shape : shapeIn(field.item);
 }
 
-export function pattern(regex: RegExp, fix: string): Rule {
-  return { test: (value) => matches(value, regex), fix };
+/** A shape and all those inside it, each after all that hold it or build on it. */
+export function shapesWithin(root: Shape): Shape[] {
+  const innermostFirst = new Set<Shape>();
+  const visit = (shape: Shape): void => {
+    const inner = [...Object.values(shape.fields).map(shapeIn), shape.base];
+    for (const child of inner.reverse()) if (child && !innermostFirst.has(child)) visit(child);
+    innermostFirst.add(shape);
+  };
+  visit(root);
+  return [...innermostFirst].reverse();
+}
+
+export function pattern(regex: RegExp, fix: string, options: PatternOptions = {}): Rule {
+  const { except } = options;
+  return {
+    test: (value) => and(matches(value, regex), !except || not(matches(value, except))),
+    fix,
+    form: { kind: "pattern", regex, ...options },
+  };
 }
 
 export function choice(allowed: readonly string[]): Rule {
   return {
     test: (value) => attempt(contains(allowed, value), false),
     fix: `use one of ${allowed.map((item) => `"${item}"`).join(", ")}`,
+    form: { kind: "choice", allowed },
   };
 }
 
@@ -100,6 +137,7 @@ export function wholeNumber(lowest: number, highest: number): Rule {
   return {
     test: (value) => isNumberWhere(value, (number) => and(isWhole(number), isBetween(number, lowest, highest))),
     fix: `use a whole number from ${lowest} to ${highest}`,
+    form: { kind: "range", lowest, highest, isWhole: true },
   };
 }
 
@@ -107,6 +145,7 @@ export function numberBetween(lowest: number, highest: number): Rule {
   return {
     test: (value) => isNumberWhere(value, (number) => isBetween(number, lowest, highest)),
     fix: `use a number from ${lowest} to ${highest}`,
+    form: { kind: "range", lowest, highest, isWhole: false },
   };
 }
 

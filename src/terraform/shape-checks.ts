@@ -1,63 +1,65 @@
 // Finds every object in some props, and checks each against its table.
-import { type Checks, eachEntry, type Subjects } from "./checks";
-import { fieldValue, keys, length, mapToList, mapToObject, merge, mergeAll } from "./collections";
-import { Expression, snakeCase, type Value } from "./expression";
-import { checkFields, isCollection, isObject, pathToField, pathToItem } from "./field-checks";
-import { contains, equals, isSet, not } from "./logic";
-import { allFields, type Field, type Shape, shapeIn } from "./schema";
-import { quoted, text } from "./text";
+import type { Checks, Subjects } from "./checks";
+import { fieldValue, length, mapToList, mapToObject, merge, mergeAll } from "./collections";
+import { code, type Value } from "./expression";
+import { checkFields, checkRepeats, isCollection, isObject, pathToField, pathToItem } from "./field-checks";
+import { equals, isSet, not } from "./logic";
+import { type Field, type Shape, shapeIn, shapesWithin } from "./schema";
 
 /** All the objects of a shape that the props hold. In Terraform each has all its fields, null where not given. */
 export type Given = <T>(shape: Shape<T>) => Subjects<T>;
 
 /** Checks props against their table, down to the last nested object. */
 export function checkShapes(checks: Checks, root: Shape, props: Value): Given {
-  const sources = new Map<Shape, Value[]>([[root, [{ "": props }]]]);
-  const found = new Map<Shape, Subjects>();
-  const shapes = outermostFirst(root);
-  const add = (shape: Shape, byPath: Value): unknown => sources.set(shape, [...(sources.get(shape) ?? []), byPath]);
-
-  for (const shape of shapes) {
-    const isBase = shapes.some((other) => other.base === shape);
-    const candidates = merge(...(sources.get(shape) ?? []));
-    const byPath = isBase ? candidates : objectsAmong(candidates, shape);
-    const stored = byPath instanceof Expression ? checks.local(`each_${shape.name}`, byPath) : byPath;
-    const subjects = { name: shape.name, byPath: stored };
-    found.set(shape, subjects);
-
-    if (!isBase) checkNames(checks, shape, subjects);
-    checkFields(checks, subjects, shape.fields);
-    for (const [name, field] of Object.entries(shape.fields)) {
-      const inner = shapeIn(field);
-      if (inner) add(inner, valuesIn(checks, subjects, name, field));
-    }
-    if (shape.base) add(shape.base, subjects.byPath);
+  const shapes = shapesWithin(root);
+  const found = checks.module ? leaveToModule(checks, shapes, props) : findAndCheck(checks, shapes, props);
+  checks.about("objects", "What no row can say of an object: its alternatives, and what its lists must not repeat.");
+  for (const [shape, subjects] of found) {
+    checkAlternatives(checks, shape, subjects);
+    checkRepeats(checks, subjects, shape.fields);
   }
+  checks.about("inputs", "Inputs that contradict each other.");
   return (shape) => found.get(shape) ?? { name: shape.name, byPath: {} };
 }
 
-/** Each shape after all those that hold it. */
-function outermostFirst(root: Shape): Shape[] {
-  const innermostFirst = new Set<Shape>();
-  const visit = (shape: Shape): void => {
-    const inner = [...Object.values(shape.fields).map(shapeIn), shape.base];
-    for (const child of inner.reverse()) if (child && !innermostFirst.has(child)) visit(child);
-    innermostFirst.add(shape);
-  };
-  visit(root);
-  return [...innermostFirst].reverse();
+/** A module has the tables as data, and loops of its own that find the objects and check their fields. */
+function leaveToModule(checks: Checks, [root, ...shapes]: Shape[], props: Value): Map<Shape, Subjects> {
+  checks.module?.recordInputs({ fields: root.fields, values: props });
+  const objectsOf = ({ name }: Shape): Value => code(`local.each.${name}`);
+  return new Map(
+    shapes.map((shape) => {
+      const derived = shapes.filter(({ base }) => base === shape).map(objectsOf);
+      const byPath = derived.length > 0 ? checks.local(`each_${shape.name}`, merge(...derived)) : objectsOf(shape);
+      return [shape, { name: shape.name, byPath }];
+    }),
+  );
 }
 
-function objectsAmong(candidates: Value, shape: Shape): Value {
-  const blank = Object.fromEntries(Object.keys(allFields(shape)).map((name) => [snakeCase(name), null]));
-  const filled = (object: Value): Value => (object instanceof Expression ? merge(blank, object) : object);
-  return mapToObject(candidates, "path, given", (object, path) => [path, filled(object)], isObject);
+function findAndCheck(checks: Checks, shapes: Shape[], props: Value): Map<Shape, Subjects> {
+  const sources = new Map<Shape, Value[]>([[shapes[0], [{ "": props }]]]);
+  const found = new Map<Shape, Subjects>();
+  const add = (shape: Shape, byPath: Value): unknown => sources.set(shape, [...(sources.get(shape) ?? []), byPath]);
+
+  for (const shape of shapes) {
+    const candidates = merge(...(sources.get(shape) ?? []));
+    const byPath = mapToObject(candidates, "path, given", (object, path) => [path, object], isObject);
+    const subjects = { name: shape.name, byPath };
+    found.set(shape, subjects);
+
+    checkFields(checks, subjects, shape.fields);
+    for (const [name, field] of Object.entries(shape.fields)) {
+      const inner = shapeIn(field);
+      if (inner) add(inner, valuesIn(subjects, name, field));
+    }
+    if (shape.base) add(shape.base, byPath);
+  }
+  return found;
 }
 
 /** The objects that one field of the subjects holds, by path. */
-function valuesIn(checks: Checks, subjects: Subjects, name: string, field: Field): Value {
-  const values = mapToObject(subjects.byPath, `path, ${subjects.name}`, (subject, path) => [
-    pathToField(path, checks.spell(name)),
+function valuesIn(subjects: Subjects, name: string, field: Field): Value {
+  const values = mapToObject(subjects.byPath, "", (subject, path) => [
+    pathToField(path, name),
     fieldValue(subject, name),
   ]);
   if (field.kind === "object") return values;
@@ -66,28 +68,12 @@ function valuesIn(checks: Checks, subjects: Subjects, name: string, field: Field
   return mergeAll(mapToList(values, "path, items", itemsOf, isCollection));
 }
 
-export function unknownFieldMessage(path: Value, name: Value, allowed: string[]): Value {
-  const where = path === "" ? "unknown prop" : text`${path} has an unknown field`;
-  return text`${where} ${quoted(name)}; use ${allowed.join(", ")}`;
-}
-
-function checkNames(checks: Checks, shape: Shape, subjects: Subjects): void {
-  const allowed = Object.keys(allFields(shape));
-  // The names in a construct's props were checked as they were read.
-  if (subjects.byPath instanceof Expression) {
-    checks.refuseEach(subjects, (subject, path) =>
-      eachEntry(keys(subject), "name", (name) => ({
-        when: not(contains(allowed.map(snakeCase), name)),
-        message: unknownFieldMessage(path, name, allowed.map(snakeCase)),
-      })),
-    );
-  }
-  const { oneOf } = shape;
+function checkAlternatives(checks: Checks, { oneOf }: Shape, subjects: Subjects): void {
   if (!oneOf) return;
   checks.refuseEach(subjects, (subject, path) => {
     const alternatives = oneOf.map((name) => fieldValue(subject, name));
     const chosen = mapToList(alternatives, "choice", () => 1, isSet);
     const names = oneOf.map((name) => checks.spell(name)).join(", ");
-    return { when: not(equals(length(chosen), 1)), message: text`${path} needs exactly one of ${names}` };
+    return { when: not(equals(length(chosen), 1)), message: checks.say`${path} needs exactly one of ${names}` };
   });
 }

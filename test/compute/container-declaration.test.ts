@@ -1,6 +1,7 @@
 import { App, TerraformOutput, TerraformVariable, Token } from "cdktf";
 import { ContainerDeclaration, ContainerGroup, ContainerVm, RestartPolicy } from "../../src";
 import { BAD_CONTAINERS } from "../support/bad-containers";
+import { LIKELY_MISTAKES } from "../support/bad-spellings";
 import { newStack, synthesize, warnings } from "../support/stack";
 
 function problems(props: any, stack = newStack()): string[] {
@@ -147,4 +148,9 @@ test("an empty address is an error, not a public IP", () => {
   expect(() => new ContainerVm(newStack(), "web", props)).toThrow(
     'prod/web: externalIpAddress "" is not valid; give a value, or leave it out',
   );
+});
+
+test.each(LIKELY_MISTAKES)("gives a JavaScript user advice: $inConstruct", ({ js, inConstruct }) => {
+  const container = { image: "app:1", ...js };
+  expect(() => new ContainerDeclaration(newStack(), "web", { container })).toThrow(new Error(`prod/web: ${inConstruct}`));
 });

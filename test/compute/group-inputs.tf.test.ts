@@ -15,17 +15,11 @@ const flat = (text: string): string => text.replace(/\\?"/g, "'").replace(/\s+/g
 
 const spelt = (text: string): string => text.replace(/\b[a-z]+[A-Z]\w*/g, snakeCase);
 
-// A variable's own validation ends the plan before the other rules are looked at.
-const isAboutOneVariable = ([message]: (typeof REFUSALS)[number]): boolean => message.includes("are both set");
-
-describe.each([
-  ["one input", REFUSALS.filter(isAboutOneVariable)],
-  ["several inputs", REFUSALS.filter((refusal) => !isAboutOneVariable(refusal))],
-])("of %s, the module says at plan", (_name, refusals) => {
+describe("the module says at plan", () => {
   let errors: string;
   beforeAll(async () => {
     const workspace = new Workspace(sandbox);
-    const cases = refusals.map(([, props]) => ({ ...GROUP, ...props }));
+    const cases = REFUSALS.map(([, props]) => ({ ...GROUP, ...props }));
     const names = [...new Set(cases.flatMap(Object.keys))].map(snakeCase);
     const { status, output } = await workspace
       .useHcl(
@@ -40,7 +34,7 @@ describe.each([
     errors = flat(output.slice(output.indexOf("Error: ")));
   });
 
-  test.each(refusals)("%s", (message) => {
+  test.each(REFUSALS)("%s", (message) => {
     expect(errors).toContain(flat(spelt(message)));
   });
 });

@@ -6,6 +6,7 @@ import { CONTAINER_DECLARATION_FIELDS } from "../../src/compute/container-declar
 import { canonicalDeclaration } from "../../src/container/canonical";
 import { snakeCase } from "../../src/terraform/expression";
 import { tools } from "../sandbox/tools";
+import { linesAbout } from "../support/module-errors";
 import { newStack, warnings } from "../support/stack";
 import { Workspace } from "../support/workspace";
 
@@ -42,7 +43,9 @@ describe.each([
   }
 
   const moduleFor = (container: ContainerSpec, index = 0) =>
-    workspace.moduleCall(`m${index}`, "container-declaration", CONTAINER_DECLARATION_FIELDS, { container });
+    workspace
+      .moduleCall(`m${index}`, "container-declaration", CONTAINER_DECLARATION_FIELDS, { container })
+      .replace("{", `{\n name = "m${index}"`);
 
   test("a file gives the same values and warnings through both faces, and env wins over it", async () => {
     const envFile = saved("app.env", LINES.map(([line]) => line).join("\r\n"));
@@ -70,7 +73,11 @@ describe.each([
       text.replace(/\b(envFile|beforeDeploy|healthCheck|imageLockFile)\b/g, snakeCase),
     );
     const problems = json.checks.flatMap(({ instances }: any) => instances).flatMap((each: any) => each.problems ?? []);
-    expect(problems.flatMap(({ message }: any) => message.split("\n")).sort()).toEqual(atSynth.sort());
+    const inModule = problems.flatMap(({ message }: any) => linesAbout('"m0"', message.split("\n")));
+    // The oldest Terraform cannot tell what is sensitive, so it shows no value.
+    const shown = (text: string): string =>
+      program === tools.terraform ? text : text.replace(envFile, "(hidden)").replace('image "s"', "image (hidden)");
+    expect(inModule.sort()).toEqual(atSynth.map(shown).sort());
     expect(atSynth.join()).not.toContain("hunter2");
     expect(atSynth.map((text) => text.replace(/ (looks like|holds|keeps|follows|in both) .*/, "")).sort()).toEqual(
       [

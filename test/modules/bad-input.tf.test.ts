@@ -3,6 +3,8 @@ import { snakeCase } from "../../src/terraform/expression";
 import { tools } from "../sandbox/tools";
 import { BAD_CONTAINERS } from "../support/bad-containers";
 import { BAD_OVERLAPS } from "../support/bad-overlaps";
+import { LIKELY_MISTAKES } from "../support/bad-spellings";
+import { errorLines, linesAbout, startsAlike } from "../support/module-errors";
 import { Workspace } from "../support/workspace";
 
 const BAD_PROPS = [
@@ -10,34 +12,35 @@ const BAD_PROPS = [
   ...BAD_OVERLAPS,
 ];
 const OPTIONS = ["rollback", "overlap", "drain_seconds", "overlap_shares_disks"];
+const LATER = "terraform_data.later.output";
 
 describe.each([
   ["Terraform", tools.terraform],
   ["the oldest Terraform", tools.oldestTerraform],
   ["OpenTofu", tools.tofu],
 ])("in %s", (_name, program) => {
+  const showsValues = program !== tools.oldestTerraform;
   let workspace: Workspace;
   beforeAll(() => void (workspace = new Workspace(undefined, program)));
   afterAll(() => workspace.remove());
 
-  /** The errors of one plan that has each object of inputs in an instance of the module. */
-  async function errorsForInputs(inputs: string[]): Promise<string[]> {
+  /** For each object of inputs, the lines of its errors. One plan has them all, each in an instance of the module. */
+  async function errorsForInputs(inputs: string[]): Promise<string[][]> {
     workspace.useHcl(`
       resource "terraform_data" "later" { input = "app:1" }
       locals { inputs = [${inputs.join(",\n")}] }
       module "web" {
         source    = "${workspace.source("container-declaration")}"
         count     = ${inputs.length}
+        name      = "web-\${count.index}"
         container = local.inputs[count.index].container
         ${OPTIONS.map((name) => `${name} = lookup(local.inputs[count.index], "${name}", null)`).join("\n")}
       }`);
     const { status, stdout } = await workspace.tryPlan("-json");
-    const diagnostics = stdout
-      .trim()
-      .split("\n")
-      .map((line) => JSON.parse(line).diagnostic);
-    expect(status).toBe(1);
-    return diagnostics.filter((each) => each?.severity === "error").map(({ detail }) => detail.replaceAll("'", '"'));
+    expect([status, stdout.includes("hunter2")]).toEqual([1, false]);
+    const lines = errorLines(stdout);
+    expect(lines.filter((line) => !line.startsWith('"web-'))).toEqual([]);
+    return inputs.map((_input, index) => linesAbout(`"web-${index}"`, lines));
   }
 
   const errorsFor = (containers: string[]) => errorsForInputs(containers.map((each) => `{ container = ${each} }`));
@@ -47,39 +50,63 @@ describe.each([
       workspace.moduleCall("m", "", CONTAINER_DECLARATION_FIELDS, props).replace(/^module "m"(.*)\n$/s, "$1"),
     );
     const errors = await errorsForInputs(inputs);
-    const expected = BAD_PROPS.map(([, message]) =>
-      message.replace(/\b[a-z]+([A-Z][a-z0-9]+)+\b/g, snakeCase).replaceAll("'", '"'),
-    );
-    expect(expected.filter((message) => !errors.some((error) => error.includes(message)))).toEqual([]);
-    expect(errors.filter((error) => !/cannot convert "(container|overlap|drain)/.test(error))).toEqual([]);
-    expect(errors.join()).not.toContain("hunter2");
+    const expected = BAD_PROPS.map(([, message]) => message.replace(/\b[a-z]+([A-Z][a-z0-9]+)+\b/g, snakeCase));
+    const isSaid = (message: string, index: number): boolean =>
+      errors[index].some((line) => (showsValues ? line.includes(message) : startsAlike(line, message)));
+    expect(expected.filter((message, index) => !isSaid(message, index))).toEqual([]);
   });
 
-  test("mistakes are found at plan beside unknown and sensitive values", async () => {
-    const later = "terraform_data.later.output";
-    // A variable's own validation stops the plan before the other checks.
-    const misspelt = await errorsFor([
-      `{ image = ${later}, privilegd = true }`,
-      `sensitive({ image = "app:1", stdn = true })`,
-    ]);
-    const nested = await errorsFor([
-      `{ image = ${later}, env = { A = ${later}, "B C" = sensitive("hunter2") } }`,
-      `{ image = ${later}, sidecars = [{ name = "s", image = ${later}, health_check = { tcp = { prot = 1 } } }] }`,
-    ]);
-    const all = [...misspelt, ...nested].join("\n");
-    expect(all).toContain('container has an unknown field "privilegd"; use image, command, args');
-    expect(all).toContain('container has an unknown field "stdn"');
-    expect(all).toContain('container.env name "B C" is not valid');
-    expect(all).toContain('container.sidecars[0].health_check.tcp has an unknown field "prot"; use port');
-    expect(all).not.toContain("hunter2");
+  test("the likeliest mistakes get advice of their own", async () => {
+    const errors = await errorsFor(LIKELY_MISTAKES.map(({ hcl }) => `{ image = "app:1", ${hcl} }`));
+    expect(errors).toEqual(LIKELY_MISTAKES.map(({ inModule }) => [inModule]));
   });
 
-  test("a declaration too large for metadata is refused with its size and the limit", async () => {
-    const errors = await errorsFor([
-      `{ image = "app:1", files = { "/big" = { content = replace(format("%0140000d", 0), "0", "é") } } }`,
-    ]);
-    expect(errors.join()).toMatch(
-      /metadata "container-vm-declaration" would be 2802\d\d bytes, and Google"s limit is 262144/,
-    );
+  test("mistakes are found at plan beside unknown values, and a sensitive value is never shown", async () => {
+    const cases: [container: string, error: string][] = [
+      [`{ image = ${LATER}, privilegd = true }`, 'container has an unknown field "privilegd"'],
+      [`sensitive({ image = "app:1", stdn = true })`, 'container has an unknown field "stdn"'],
+      [
+        `{ image = ${LATER}, env = { A = ${LATER}, "B C" = sensitive("hunter2") } }`,
+        `container.env name ${showsValues ? '"B C"' : "(hidden)"} is not valid`,
+      ],
+      [
+        `{ image = "a:1", env = jsondecode(${LATER}), volumes = split(",", ${LATER}), health_check = { tcp = { prot = 1, port = 1 } } }`,
+        'container.health_check.tcp has an unknown field "prot"',
+      ],
+      [`{ image = sensitive("hunter2 !") }`, "container.image (hidden) is not valid"],
+      [`sensitive({ image = "a:1", user = "hunter2 !" })`, "container.user (hidden) is not valid"],
+      [`{ image = "a:1", env = sensitive({ "A=hunter2" = "" }) }`, "container.env name (hidden) is not valid"],
+      [`{ image = "a:1", extra_groups = toset([sensitive("<hunter2>")]) }`, "container.extra_groups[0] (hidden) is not"],
+      [
+        `{ image = "a:1", volumes = sensitive([for path in ["/x", "/y"] : { host_path = path, mount_path = "/hunter2" }]) }`,
+        "container.volumes repeats a mount_path in (hidden)",
+      ],
+      [`{ image = "a:1", env_file = sensitive("hunter2") }`, "container.env_file (hidden) cannot be read"],
+      [
+        `{ image = "A", env = { A = sensitive("hunter2") } }`,
+        `container.image ${showsValues ? '"A"' : "(hidden)"} is not valid`,
+      ],
+      [
+        `{ image = "app:1", files = { "/big" = { content = replace(format("%0140000d", 0), "0", "é") } } }`,
+        'metadata "container-vm-declaration" would be 2802',
+      ],
+    ];
+    const errors = await errorsFor(cases.map(([container]) => container));
+    expect(errors).toEqual(cases.map(([, error]) => [expect.stringContaining(error)]));
+  });
+
+  test("a mistake that is known only at apply stops what reads the metadata", async () => {
+    workspace.useHcl(`
+      resource "terraform_data" "later" { input = "Not an image" }
+      module "web" {
+        source    = "${workspace.source("container-declaration")}"
+        name      = "web"
+        container = { image = ${LATER} }
+      }
+      resource "terraform_data" "vm" { triggers_replace = keys(module.web.metadata) }`);
+    const { status, stdout } = await workspace.tryApply("-json");
+    expect(errorLines(stdout)).toEqual([expect.stringMatching(/^"web": container.image .* is not valid; use \[registry/)]);
+    expect([status, stdout.includes("terraform_data.later: Creation complete")]).toEqual([1, true]);
+    expect(stdout).not.toContain("terraform_data.vm: Creating");
   });
 });

@@ -1,0 +1,78 @@
+# Generated from the constructs by `npm run generate`. Do not edit.
+
+locals {
+  warnings = {
+    shared_mounts_overlap = [for path, volume in local.each.volume :
+      "${path} shares its mounts with the VM, and with overlap the old revision may unmount the new one's as it stops; turn overlap off"
+      if var.overlap ? can(regex("shared$", volume.propagation)) : false
+    ]
+    host_paths_overlap = [for path, volume in local.each.volume :
+      "${path} writes to <${jsonencode(volume.host_path)}>, and with overlap two revisions do so at once; make sure that the app allows that, or set read_only"
+      if var.overlap
+      ? (
+        volume.host_path != null && !try(coalesce(tobool(volume.read_only)), false)
+        && !can(regex("^container\\.before", path))
+      )
+      : false
+    ]
+    dollars_in_env_file = [for path, container in local.each_container : try([
+      for lines in [regexall(
+        "([ \\t]*(?:(?:export[ \\t]+)?([A-Za-z0-9_.\\[\\]-]+(?::+[A-Za-z0-9_.\\[\\]-]+)*)[ \\t]*(?::|(?:=|:[ \\t])(?:[ \\t]*(?:'([^']*(?:\\\\'[^']*)*?)'|\"([^\"\\\\]*(?:\\\\[\\s\\S][^\"\\\\]*)*)\"|\\x60([^\\x60]*)\\x60|([^ \\t\\n\\xa0'\"\\x60‘’“”„][^ \\t\\n\\xa0]*(?:[ \\t]+[^ \\t\\n\\xa0#][^ \\t\\n\\xa0]*)*)))??)(?:[ \\t]+#[^\\n]*|[ \\t]*)|#[^\\n]*)?\\n|([^\\n]+)\\n)",
+        "${replace(trimprefix(file(container.env_file), "\ufeff"), "/\\r\\n?/", "\n")}\n",
+      )] :
+      [for index, line in lines :
+        "<${container.env_file}>:${length(split("\n", join("", slice(lines[*][0], 0, index))))}: ${line[1]} keeps its value as written, where Compose would expand \u0024{VAR} and $VAR, and read $$ and \\$ as one $; write the text that the container should get, in single quotes"
+        if (can(regex("\\$[A-Za-z_{$]|\\\\\\$", line[3])) || can(regex("\\$[A-Za-z_{$]|\\\\\\$", line[5])))
+        && !try(contains(keys(container.env), line[1]), false)
+      ]
+    ], [])]
+    passwords_in_env_file = [for path, container in local.each_container : [
+      for name in try(distinct(compact(regexall(
+        "([ \\t]*(?:(?:export[ \\t]+)?([A-Za-z0-9_.\\[\\]-]+(?::+[A-Za-z0-9_.\\[\\]-]+)*)[ \\t]*(?::|(?:=|:[ \\t])(?:[ \\t]*(?:'([^']*(?:\\\\'[^']*)*?)'|\"([^\"\\\\]*(?:\\\\[\\s\\S][^\"\\\\]*)*)\"|\\x60([^\\x60]*)\\x60|([^ \\t\\n\\xa0'\"\\x60‘’“”„][^ \\t\\n\\xa0]*(?:[ \\t]+[^ \\t\\n\\xa0#][^ \\t\\n\\xa0]*)*)))??)(?:[ \\t]+#[^\\n]*|[ \\t]*)|#[^\\n]*)?\\n|([^\\n]+)\\n)",
+        "${replace(trimprefix(file(container.env_file), "\ufeff"), "/\\r\\n?/", "\n")}\n",
+      )[*][1])), []) :
+      "${path}.env_file name ${jsonencode(name)} looks like a password, and env values can be read in the VM's metadata and in Terraform's state; move it to secrets"
+      if (
+        can(regex(
+          "(?i)(^|[_.:[-])(pass|passwd|password|passphrase|pwd|secret|token|credentials?|(api|access|private|secret|session|signing|encryption|master)_?key)\\]?$|password$",
+          name,
+        ))
+        && !can(regex("(?i)^(old)?pwd$", name))
+      )
+      && !try(contains(keys(container.env), name), false)
+    ]]
+    passwords_in_env = [for path, container in merge(local.each_container, local.each.task) : try([
+      for name in keys(container.env) :
+      "${path}.env name ${jsonencode(name)} looks like a password, and env values can be read in the VM's metadata and in Terraform's state; move it to secrets"
+      if can(regex(
+        "(?i)(^|[_.:[-])(pass|passwd|password|passphrase|pwd|secret|token|credentials?|(api|access|private|secret|session|signing|encryption|master)_?key)\\]?$|password$",
+        name,
+      ))
+      && !can(regex("(?i)^(old)?pwd$", name))
+    ], [])]
+    unsplit_commands = [
+      for path, container in merge(merge(local.each_container, local.each.task), local.each.health_check) :
+      "${path}.command[0] holds spaces, and no shell splits it, so it is taken for the name of one program; give each word as an item of its own"
+      if can(regex("\\S\\s+\\S", container.command[0]))
+    ]
+    konlet = (
+      var.runtime == "konlet"
+      ? "Google deprecated konlet on 2025-07-21, shut it down for new and updated VMs on 2026-07-31 (some projects still get it), and ends support on 2027-07-31; move to the agent runtime, as docs/migrating-from-konlet.md describes" : ""
+    )
+    moving_tags = [for path, container in merge(local.each_container, local.each.proxy) :
+      "${path}.image <${jsonencode(container.image)}> follows \"latest\", and pushing that again does not redeploy; use a version tag or a digest, or pin it with image_lock_file"
+      if container.image != null
+      && (
+        !can(regex(":[^/]+$", lookup(local.pinned_images, container.image, container.image)))
+        || can(regex(":latest$", lookup(local.pinned_images, container.image, container.image)))
+      )
+    ]
+  }
+}
+
+check "warnings" {
+  assert {
+    condition     = module.size_verdict.messages.warnings == ""
+    error_message = module.size_verdict.messages.warnings
+  }
+}

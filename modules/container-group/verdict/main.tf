@@ -1,0 +1,39 @@
+# Words what the rules have found, and stops Terraform if any of it is an error.
+
+variable "subject" {
+  description = "The VM or group that each message starts with."
+  type        = string
+}
+
+variable "findings" {
+  description = "Under errors and warnings, groups of rules. Each rule gives messages, or empty text if it holds."
+  type        = any
+}
+
+locals {
+  # A set lists what is known first. So `[for x in toset([a, b]) : x][0]` is the lesser of a and b, or b while a is
+  # known only after apply. That way an unknown value puts off its own rule until apply, and no other.
+  prefix = trimprefix([
+    for text in toset([try(issensitive(var.subject), false) ? "~" : "${var.subject}: ", "~"]) : text
+  ][0], "~")
+
+  # Messages have the user's values in angle brackets. Terraform 1.7 cannot tell which are sensitive, so it shows none.
+  messages = nonsensitive(sensitive({ for kind, groups in var.findings : kind => join("\n", flatten([
+    for rules in groups : [for text in [for found in rules : join("\n", compact(flatten([found])))] : [
+      for line in formatlist("%s%s", local.prefix, split("\n", text)) :
+      replace(line, "/<([^<>]*)>/", try(issensitive(rules) || issensitive(text), true) ? "(hidden)" : "$1")
+    ] if ![for holds in toset([text == "", true]) : holds][0]]
+  ])) }))
+
+  passed = local.messages.errors == ""
+}
+
+output "messages" {
+  description = "The errors and warnings, a line each. Whatever reads this waits for the verdict, at apply too."
+  value       = local.messages
+
+  precondition {
+    condition     = local.passed
+    error_message = local.messages.errors
+  }
+}

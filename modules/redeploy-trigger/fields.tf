@@ -1,0 +1,41 @@
+# Generated from the constructs by `npm run generate`. Do not edit.
+
+locals {
+  # A row for each input that has a rule, and for each field of each shape of object.
+  #   type      a shape, one of `patterns`, "list", "map", "bool", a "choice" `among` some, or a number `from` and `to`
+  #   of        the type of a list's or a map's items; `names` is the type of a map's keys
+  #   hidden    errors never show the value; `fix` names the entry of `fixes` to give in place of the type's
+  fields = {
+    inputs = {
+      revision             = { value = var.revision, type = "revision" }
+      wait_timeout_seconds = { value = var.wait_timeout_seconds, type = "whole number", from = 1, to = 86400 }
+      compute_endpoint     = { value = var.compute_endpoint, type = "compute_endpoint" }
+      ssh_route            = { value = var.ssh_route, type = "choice", among = ["iap", "internal", "external"] }
+    }
+  }
+
+  # What text of each type must match.
+  patterns = { string = "", revision = "^[0-9a-f]{64}$", compute_endpoint = "^(https?://[!-~]+)?$" }
+
+  # What it must not match.
+  exceptions = {}
+
+  # How to mend a value of each type.
+  fixes = {
+    string           = "use text"
+    list             = "use a list, in square brackets"
+    map              = "use a map of names to values"
+    revision         = "use the revision of the declaration in the metadata"
+    compute_endpoint = "use a URL, as in \"https://compute.googleapis.com/compute/v1/\""
+  }
+
+  # What to write for the fields of konlet's format.
+  konlet_fields = {}
+
+  # Where the objects of each shape are, outermost first: in which field of which shapes.
+  places = []
+
+  # `each` has the objects by shape and by path, with null for what is not set. A step finds those of one depth.
+  blank = { for shape, rows in local.fields : shape => { for name, row in rows : name => null } }
+  each  = { inputs = { "" = { for name, row in local.fields.inputs : name => row.value } } }
+}

@@ -1,0 +1,100 @@
+# Generated from the constructs by `npm run generate`. Do not edit.
+
+locals {
+  warnings = {
+    left_behind = (
+      var.runtime != "konlet"
+      ? join("\n", compact(flatten([
+        [for name in try(keys(var.container), []) :
+          "konlet ignored container.${name}, and so does this module; container-declaration has the agent's fields"
+          if !contains([
+            "name", "image", "command", "args", "env", "volumeMounts", "securityContext", "stdin", "tty",
+          ], name)
+        ],
+        [for index, item in try([for item in var.container.env : item], []) : [[for name in try(keys(item), []) :
+          "konlet ignored container.env[${index}].${name}, and so does this module; container-declaration has the agent's fields"
+          if !contains(["name", "value"], name)
+        ]]],
+        [for index, item in try([for item in var.container.volumeMounts : item], []) : [[
+          for name in try(keys(item), []) :
+          "konlet ignored container.volumeMounts[${index}].${name}, and so does this module; container-declaration has the agent's fields"
+          if !contains(["name", "mountPath", "readOnly"], name)
+        ]]],
+        [for name in try(keys(var.container.securityContext), []) :
+          "konlet ignored container.securityContext.${name}, and so does this module; container-declaration has the agent's fields"
+          if !contains(["privileged"], name)
+        ],
+        [for index, item in try([for item in var.volumes : item], []) : [
+          [for name in try(keys(item), []) :
+            "konlet ignored volumes[${index}].${name}, and so does this module; container-declaration has the agent's fields"
+            if !contains(["name", "hostPath", "emptyDir", "gcePersistentDisk"], name)
+          ],
+          [for name in try(keys(item.hostPath), []) :
+            "konlet ignored volumes[${index}].hostPath.${name}, and so does this module; container-declaration has the agent's fields"
+            if !contains(["path"], name)
+          ],
+          [for name in try(keys(item.emptyDir), []) :
+            "konlet ignored volumes[${index}].emptyDir.${name}, and so does this module; container-declaration has the agent's fields"
+            if !contains(["medium"], name)
+          ],
+          [for name in try(keys(item.gcePersistentDisk), []) :
+            "konlet ignored volumes[${index}].gcePersistentDisk.${name}, and so does this module; container-declaration has the agent's fields"
+            if !contains(["pdName", "fsType", "partition"], name)
+          ],
+        ]],
+        (
+          contains(["[]", "[\"\"]", "[null]"], jsonencode(try(var.container.command, null)))
+          && contains(["null", "[]"], jsonencode(try(var.container.args, null)))
+        )
+        ? "container.command is empty, which made konlet drop the image's ENTRYPOINT; if it has one, set command to its CMD" : "",
+      ]))) : ""
+    )
+    dollars_in_env_file = [for path, container in local.each_container : try([
+      for lines in [regexall(
+        "([ \\t]*(?:(?:export[ \\t]+)?([A-Za-z0-9_.\\[\\]-]+(?::+[A-Za-z0-9_.\\[\\]-]+)*)[ \\t]*(?::|(?:=|:[ \\t])(?:[ \\t]*(?:'([^']*(?:\\\\'[^']*)*?)'|\"([^\"\\\\]*(?:\\\\[\\s\\S][^\"\\\\]*)*)\"|\\x60([^\\x60]*)\\x60|([^ \\t\\n\\xa0'\"\\x60‘’“”„][^ \\t\\n\\xa0]*(?:[ \\t]+[^ \\t\\n\\xa0#][^ \\t\\n\\xa0]*)*)))??)(?:[ \\t]+#[^\\n]*|[ \\t]*)|#[^\\n]*)?\\n|([^\\n]+)\\n)",
+        "${replace(trimprefix(file(container.env_file), "\ufeff"), "/\\r\\n?/", "\n")}\n",
+      )] :
+      [for index, line in lines :
+        "<${container.env_file}>:${length(split("\n", join("", slice(lines[*][0], 0, index))))}: ${line[1]} keeps its value as written, where Compose would expand \u0024{VAR} and $VAR, and read $$ and \\$ as one $; write the text that the container should get, in single quotes"
+        if (can(regex("\\$[A-Za-z_{$]|\\\\\\$", line[3])) || can(regex("\\$[A-Za-z_{$]|\\\\\\$", line[5])))
+        && !try(contains(keys(container.env), line[1]), false)
+      ]
+    ], [])]
+    passwords_in_env_file = [for path, container in local.each_container : [
+      for name in try(distinct(compact(regexall(
+        "([ \\t]*(?:(?:export[ \\t]+)?([A-Za-z0-9_.\\[\\]-]+(?::+[A-Za-z0-9_.\\[\\]-]+)*)[ \\t]*(?::|(?:=|:[ \\t])(?:[ \\t]*(?:'([^']*(?:\\\\'[^']*)*?)'|\"([^\"\\\\]*(?:\\\\[\\s\\S][^\"\\\\]*)*)\"|\\x60([^\\x60]*)\\x60|([^ \\t\\n\\xa0'\"\\x60‘’“”„][^ \\t\\n\\xa0]*(?:[ \\t]+[^ \\t\\n\\xa0#][^ \\t\\n\\xa0]*)*)))??)(?:[ \\t]+#[^\\n]*|[ \\t]*)|#[^\\n]*)?\\n|([^\\n]+)\\n)",
+        "${replace(trimprefix(file(container.env_file), "\ufeff"), "/\\r\\n?/", "\n")}\n",
+      )[*][1])), []) :
+      "${path}.env_file name ${jsonencode(name)} looks like a password, and env values can be read in the VM's metadata and in Terraform's state; move it to secrets"
+      if (
+        can(regex(
+          "(?i)(^|[_.:[-])(pass|passwd|password|passphrase|pwd|secret|token|credentials?|(api|access|private|secret|session|signing|encryption|master)_?key)\\]?$|password$",
+          name,
+        ))
+        && !can(regex("(?i)^(old)?pwd$", name))
+      )
+      && !try(contains(keys(container.env), name), false)
+    ]]
+    passwords_in_env = [for path, container in merge(local.each_container, local.each.task) : try([
+      for name in keys(container.env) :
+      "${path}.env name ${jsonencode(name)} looks like a password, and env values can be read in the VM's metadata and in Terraform's state; move it to secrets"
+      if can(regex(
+        "(?i)(^|[_.:[-])(pass|passwd|password|passphrase|pwd|secret|token|credentials?|(api|access|private|secret|session|signing|encryption|master)_?key)\\]?$|password$",
+        name,
+      ))
+      && !can(regex("(?i)^(old)?pwd$", name))
+    ], [])]
+    unsplit_commands = [
+      for path, container in merge(merge(local.each_container, local.each.task), local.each.health_check) :
+      "${path}.command[0] holds spaces, and no shell splits it, so it is taken for the name of one program; give each word as an item of its own"
+      if can(regex("\\S\\s+\\S", container.command[0]))
+    ]
+  }
+}
+
+check "warnings" {
+  assert {
+    condition     = module.size_verdict.messages.warnings == ""
+    error_message = module.size_verdict.messages.warnings
+  }
+}
