@@ -46,29 +46,17 @@ resource "terraform_data" "runner_check" {
   }
 =======
 locals {
-<<<<<<< HEAD
   member_stop_seconds = (
     var.health_port != null
-    ? nonsensitive(sensitive(
-      coalesce(var.drain_seconds, 0) + sum(
-        concat([0], [for each in local.each_container : try(coalesce(tonumber(each.stop_grace_period_seconds)), 10)]),
-      ),
-    ))
+    ? nonsensitive(sensitive(coalesce(var.drain_seconds, 0) + sum(concat([0], [for each in local.each_container :
+      try(coalesce(tonumber(each.stop_grace_period_seconds)), 10)
+    ]))))
     : 0
   )
 
-  locked_images = try(
-    {
-      for image, digest in jsondecode(trimprefix(file(var.image_lock_file), "\ufeff")).images :
-      image => "${image}@${digest}"
-    },
-    {},
-  )
-=======
-  locked_images = try({ for image, digest in jsondecode(trimprefix(file(
-    var.image_lock_file,
-  ), "\ufeff")).images : image => "${image}@${digest}" }, {})
->>>>>>> e2e5df4 (Check the modules' input from tables, and fail with a plain error)
+  locked_images = try({ for image, digest in jsondecode(trimprefix(file(var.image_lock_file), "\ufeff")).images :
+    image => "${image}@${digest}"
+  }, {})
 
   pinned_images = local.locked_images
 
@@ -123,8 +111,7 @@ locals {
         project  = try(tostring(secret.project), null)
         location = try(tostring(secret.location), null)
       } :
-      name => value
-      if !contains(["null", "[]", "{}"], jsonencode(value))
+      name => value if !contains(["null", "[]", "{}"], jsonencode(value))
     } if secret != null }, null)
     files = try({ for key, file in container.files : key => { for name, value in {
       content       = try(tostring(file.content), null)
@@ -147,9 +134,9 @@ locals {
         }, null)
         https = try(one(setsubtract([tobool(container.health_check.http.https)], [false])), null)
       } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
-      tcp = { for name, value in {
-        port = try(tonumber(container.health_check.tcp.port), null)
-      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+      tcp = { for name, value in { port = try(tonumber(container.health_check.tcp.port), null) } :
+        name => value if !contains(["null", "[]", "{}"], jsonencode(value))
+      }
       command          = try([for item in container.health_check.command : tostring(item)], null)
       none             = try(tobool(container.health_check.none), null)
       startupSeconds   = try(one(setsubtract([tonumber(container.health_check.startup_seconds)], [60])), null)
@@ -182,8 +169,7 @@ locals {
         containerPath = try(one(setsubtract([tostring(device.container_path)], [tostring(device.host_path)])), null)
         permissions   = try(one(setsubtract([tostring(device.permissions)], ["rwm"])), null)
       } :
-      name => value
-      if !contains(["null", "[]", "{}"], jsonencode(value))
+      name => value if !contains(["null", "[]", "{}"], jsonencode(value))
     }... } : reverse(same)[0]], null)
     readOnlyRootFilesystem = try(one(setsubtract([tobool(container.read_only_root_filesystem)], [false])), null)
     memoryLimitMib         = try(tonumber(container.memory_limit_mib), null)
@@ -193,8 +179,7 @@ locals {
         soft = try(tonumber(ulimit.soft), null)
         hard = try(one(setsubtract([tonumber(ulimit.hard)], [tonumber(ulimit.soft)])), null)
       } :
-      name => value
-      if !contains(["null", "[]", "{}"], jsonencode(value))
+      name => value if !contains(["null", "[]", "{}"], jsonencode(value))
     } if ulimit != null }, null)
     shmSizeMib = try(tonumber(container.shm_size_mib), null)
     sysctls    = try({ for key, item in container.sysctls : key => tostring(item) if item != null }, null)
@@ -208,9 +193,10 @@ locals {
     } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
     stdin = try(one(setsubtract([tobool(container.stdin)], [false])), null)
     tty   = try(one(setsubtract([tobool(container.tty)], [false])), null)
-    securityContext = { for name, value in {
-      privileged = try(one(setsubtract([tobool(container.privileged)], [false])), null)
-    } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+    securityContext = {
+      for name, value in { privileged = try(one(setsubtract([tobool(container.privileged)], [false])), null) } :
+      name => value if !contains(["null", "[]", "{}"], jsonencode(value))
+    }
     volumeMounts = [for same in { for volume in local.named_volumes[index] : volume.mount_path => { for name, value in {
       mountPath   = try(tostring(volume.mount_path), null)
       readOnly    = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
@@ -242,10 +228,9 @@ locals {
     hostPath = try(volume.host_path != null, false) ? { path = tostring(volume.host_path) } : null
     emptyDir = (
       try(volume.memory != null, false)
-      ? { for name, value in {
-        sizeMib = try(tonumber(volume.memory.size_mib), null)
-        medium  = "Memory"
-      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+      ? { for name, value in { sizeMib = try(tonumber(volume.memory.size_mib), null), medium = "Memory" } :
+        name => value if !contains(["null", "[]", "{}"], jsonencode(value))
+      }
       : null
     )
     gcePersistentDisk = (
@@ -273,8 +258,7 @@ locals {
           protocol      = try(one(setsubtract([tostring(port.protocol)], ["tcp"])), null)
           hostAddress   = try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null)
         } :
-        name => value
-        if !contains(["null", "[]", "{}"], jsonencode(value))
+        name => value if !contains(["null", "[]", "{}"], jsonencode(value))
       }...
     } : reverse(same)[0]], null)
     beforeDeploy = local.canonical_tasks
@@ -304,9 +288,9 @@ locals {
 
   given_before_deploy = try([for item in var.container.before_deploy : item], [])
 
-  marked_tasks = [for index, item in nonsensitive(sensitive(
-    local.given_before_deploy,
-  )) : local.given_before_deploy[index]]
+  marked_tasks = [for index, item in nonsensitive(sensitive(local.given_before_deploy)) :
+    local.given_before_deploy[index]
+  ]
 
   marked_containers = flatten([
     [var.container],
@@ -394,21 +378,7 @@ locals {
     })
     "container-vm-sensitive"     = local.sensitive_fields
     "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
-<<<<<<< HEAD
     "container-vm-agent-version" = "117450a7e648"
-    "user-data" = sensitive(
-      join("", [
-        "Content-Type: multipart/mixed; boundary=\"container-vm-boundary\"\nMIME-Version: 1.0\n\n",
-        local.own_user_data == ""
-        ? ""
-        : "--container-vm-boundary\n${can(regex("(?i)^(content-type|mime-version):", local.own_user_data)) ? local.own_user_data : "Content-Type: text/plain\nContent-Transfer-Encoding: base64\n\n${base64encode(local.own_user_data)}"}\n",
-        "--container-vm-boundary\nContent-Type: text/x-shellscript\nContent-Disposition: attachment; filename=\"00-container-vm\"\n\n",
-        file("${path.module}/files/boot.sh"),
-        "\n--container-vm-boundary--\n",
-      ]),
-    )
-=======
-    "container-vm-agent-version" = "ec102bab33ce"
     "user-data" = sensitive(join("", [
       "Content-Type: multipart/mixed; boundary=\"container-vm-boundary\"\nMIME-Version: 1.0\n\n",
       local.own_user_data == ""
@@ -418,7 +388,6 @@ locals {
       file("${path.module}/files/boot.sh"),
       "\n--container-vm-boundary--\n",
     ]))
->>>>>>> e2e5df4 (Check the modules' input from tables, and fail with a plain error)
     "enable-guest-attributes" = "TRUE"
   }
 
@@ -426,20 +395,21 @@ locals {
     "gce-container-declaration" = yamlencode({
       spec = merge({ for name, value in local.spec : name => value if contains(["volumes", "restartPolicy"], name) }, {
         containers = [merge(
-          { for name, value in local.spec.containers[0] : name => value if contains([
-            "image", "command", "args", "env", "securityContext", "stdin", "tty", "volumeMounts",
-          ], name) },
+          { for name, value in local.spec.containers[0] :
+            name => value
+            if contains(["image", "command", "args", "env", "securityContext", "stdin", "tty", "volumeMounts"], name)
+          },
           { name = "${try(local.spec.containers[0].name, "app")}-${substr(local.revision, 0, 12)}" },
         )]
       })
     })
     "container-vm-konlet" = jsonencode(merge(
-      { for name, value in local.spec.containers[0] : name => value if contains([
-        "healthCheck", "settleSeconds", "stopGracePeriodSeconds",
-      ], name) },
-      { for name, value in {
-        reportLogs = one(setsubtract([var.report_logs], [true]))
-      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) },
+      { for name, value in local.spec.containers[0] :
+        name => value if contains(["healthCheck", "settleSeconds", "stopGracePeriodSeconds"], name)
+      },
+      { for name, value in { reportLogs = one(setsubtract([var.report_logs], [true])) } :
+        name => value if !contains(["null", "[]", "{}"], jsonencode(value))
+      },
     ))
   }
 

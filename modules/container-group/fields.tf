@@ -370,7 +370,7 @@ locals {
     source_snapshot       = "use its id, as in \"projects/PROJECT/global/snapshots/NAME\""
     snapshot_schedule     = "use the policy's name, not its id or link"
     type                  = "use a model, as in \"nvidia-tesla-t4\""
-    driver_version        = "use \"default\", \"latest\", a branch such as \"R580\", or a version as text"
+    driver_version        = "use \"default\", \"latest\", a branch such as \"R580\", or a version such as \"580.65.06\""
     schedule_schedule     = "use five or six cron fields, as in \"30 8 * * MON-FRI\""
     time_zone             = "use a name such as \"Europe/Berlin\""
     short_name            = "use up to 63 letters, digits, \"_\", \".\" or \"-\", starting with a letter or digit"

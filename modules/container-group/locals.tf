@@ -95,85 +95,45 @@ locals {
 
   # The tasks, each container's start, and the settling.
   start_seconds = max(
-<<<<<<< HEAD
-    nonsensitive(sensitive(sum(
-      concat([0], flatten([
-        [
-          for task in { for path, each in local.each_task : path => each if !can(regex("^canary\\.", path)) } :
-          try(coalesce(tonumber(task.timeout_seconds)), 300)
-        ],
-        [
-          for each in { for path, each in local.each_container : path => each if !can(regex("^canary\\.", path)) } :
-          try(each.health_check != null && try(tobool(each.health_check.none), null) == null, false)
-          ? try(coalesce(tonumber(each.health_check.startup_seconds)), 60)
-          : 0
-        ],
-        [
-          max(0, [
-            for each in { for path, each in local.each_container : path => each if !can(regex("^canary\\.", path)) } :
-            try(coalesce(tonumber(each.settle_seconds)), 5)
-          ]...),
-        ],
-      ])),
-    ))),
-    nonsensitive(sensitive(sum(
-      concat([0], flatten([
-        [
-          for task in { for path, each in local.each_task : path => each if can(regex("^canary\\.", path)) } :
-          try(coalesce(tonumber(task.timeout_seconds)), 300)
-        ],
-        [
-          for each in { for path, each in local.each_container : path => each if can(regex("^canary\\.", path)) } :
-          try(each.health_check != null && try(tobool(each.health_check.none), null) == null, false)
-          ? try(coalesce(tonumber(each.health_check.startup_seconds)), 60)
-          : 0
-        ],
-        [
-          max(0, [
-            for each in { for path, each in local.each_container : path => each if can(regex("^canary\\.", path)) } :
-            try(coalesce(tonumber(each.settle_seconds)), 5)
-          ]...),
-        ],
-      ])),
-    ))),
-=======
     nonsensitive(sensitive(sum(concat([0], flatten([
-      [for task in { for path, each in local.each.task :
-        path => each if !can(regex("^canary\\.", path))
-      } : try(coalesce(tonumber(task.timeout_seconds)), 300)],
+      [for task in { for path, each in local.each.task : path => each if !can(regex("^canary\\.", path)) } :
+        try(coalesce(tonumber(task.timeout_seconds)), 300)
+      ],
       [for each in { for path, each in local.each_container : path => each if !can(regex("^canary\\.", path)) } :
-        try(each.health_check != null, false) ? try(coalesce(tonumber(each.health_check.startup_seconds)), 60) : 0
+        try(each.health_check != null && try(tobool(each.health_check.none), null) == null, false)
+        ? try(coalesce(tonumber(each.health_check.startup_seconds)), 60)
+        : 0
       ],
-      [max(0, [for each in { for path, each in local.each_container :
-        path => each if !can(regex("^canary\\.", path))
-      } : try(coalesce(tonumber(each.settle_seconds)), 5)]...)],
+      [max(0, [
+        for each in { for path, each in local.each_container : path => each if !can(regex("^canary\\.", path)) } :
+        try(coalesce(tonumber(each.settle_seconds)), 5)
+      ]...)],
     ]))))),
     nonsensitive(sensitive(sum(concat([0], flatten([
-      [for task in { for path, each in local.each.task :
-        path => each if can(regex("^canary\\.", path))
-      } : try(coalesce(tonumber(task.timeout_seconds)), 300)],
-      [for each in { for path, each in local.each_container : path => each if can(regex("^canary\\.", path)) } :
-        try(each.health_check != null, false) ? try(coalesce(tonumber(each.health_check.startup_seconds)), 60) : 0
+      [for task in { for path, each in local.each.task : path => each if can(regex("^canary\\.", path)) } :
+        try(coalesce(tonumber(task.timeout_seconds)), 300)
       ],
-      [max(0, [for each in { for path, each in local.each_container :
-        path => each if can(regex("^canary\\.", path))
-      } : try(coalesce(tonumber(each.settle_seconds)), 5)]...)],
+      [for each in { for path, each in local.each_container : path => each if can(regex("^canary\\.", path)) } :
+        try(each.health_check != null && try(tobool(each.health_check.none), null) == null, false)
+        ? try(coalesce(tonumber(each.health_check.startup_seconds)), 60)
+        : 0
+      ],
+      [max(0, [for each in { for path, each in local.each_container : path => each if can(regex("^canary\\.", path)) } :
+        try(coalesce(tonumber(each.settle_seconds)), 5)
+      ]...)],
     ]))))),
->>>>>>> e2e5df4 (Check the modules' input from tables, and fail with a plain error)
   ) + (var.gpu != null ? 600 : 0)
 
   # The drain, and each container's grace period.
   stop_seconds = max(
-    nonsensitive(sensitive(coalesce(var.drain_seconds, 0) + sum(concat([0], [for each in {
-      for path, each in local.each_container :
-      path => each
-      if !can(regex("^canary\\.", path))
-    } : try(coalesce(tonumber(each.stop_grace_period_seconds)), 10)])))),
-    nonsensitive(sensitive(coalesce(var.drain_seconds, 0) + sum(concat([0], [for each in {
-      for path, each in local.each_container :
-      path => each
-      if can(regex("^canary\\.", path))
-    } : try(coalesce(tonumber(each.stop_grace_period_seconds)), 10)])))),
+    nonsensitive(sensitive(coalesce(var.drain_seconds, 0) + sum(concat([0], [
+      for each in { for path, each in local.each_container : path => each if !can(regex("^canary\\.", path)) } :
+      try(coalesce(tonumber(each.stop_grace_period_seconds)), 10)
+    ])))),
+    nonsensitive(sensitive(coalesce(var.drain_seconds, 0) + sum(concat([0], [
+      for each in { for path, each in local.each_container : path => each if can(regex("^canary\\.", path)) } :
+      try(coalesce(tonumber(each.stop_grace_period_seconds)), 10)
+    ])))),
   )
 
   initial_delay = (
@@ -210,9 +170,9 @@ locals {
     : var.health_port
   )
 
-  probes_https = nonsensitive(sensitive(
-    var.runtime == "konlet" ? try(coalesce(tobool(var.container.health_check.http.https)), false) : false,
-  ))
+  probes_https = nonsensitive(
+    sensitive(var.runtime == "konlet" ? try(coalesce(tobool(var.container.health_check.http.https)), false) : false),
+  )
 
   may_check_health = var.autohealing ? true : var.autoscaling == null && !var.spot
 
@@ -222,9 +182,9 @@ locals {
     image => "${image}@${split("@", found.self_link)[1]}"
   }
 
-  locked_images = try({ for image, digest in jsondecode(trimprefix(file(
-    var.image_lock_file,
-  ), "\ufeff")).images : image => "${image}@${digest}" }, {})
+  locked_images = try({ for image, digest in jsondecode(trimprefix(file(var.image_lock_file), "\ufeff")).images :
+    image => "${image}@${digest}"
+  }, {})
 
   pinned_images = merge(local.resolved_images, local.locked_images)
 
@@ -599,8 +559,7 @@ locals {
         project  = try(tostring(secret.project), null)
         location = try(tostring(secret.location), null)
       } :
-      name => value
-      if !contains(["null", "[]", "{}"], jsonencode(value))
+      name => value if !contains(["null", "[]", "{}"], jsonencode(value))
     } if secret != null }, null)
     files = try({ for key, file in container.files : key => { for name, value in {
       content       = try(tostring(file.content), null)
@@ -623,9 +582,9 @@ locals {
         }, null)
         https = try(one(setsubtract([tobool(container.health_check.http.https)], [false])), null)
       } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
-      tcp = { for name, value in {
-        port = try(tonumber(container.health_check.tcp.port), null)
-      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+      tcp = { for name, value in { port = try(tonumber(container.health_check.tcp.port), null) } :
+        name => value if !contains(["null", "[]", "{}"], jsonencode(value))
+      }
       command          = try([for item in container.health_check.command : tostring(item)], null)
       none             = try(tobool(container.health_check.none), null)
       startupSeconds   = try(one(setsubtract([tonumber(container.health_check.startup_seconds)], [60])), null)
@@ -658,8 +617,7 @@ locals {
         containerPath = try(one(setsubtract([tostring(device.container_path)], [tostring(device.host_path)])), null)
         permissions   = try(one(setsubtract([tostring(device.permissions)], ["rwm"])), null)
       } :
-      name => value
-      if !contains(["null", "[]", "{}"], jsonencode(value))
+      name => value if !contains(["null", "[]", "{}"], jsonencode(value))
     }... } : reverse(same)[0]], null)
     readOnlyRootFilesystem = try(one(setsubtract([tobool(container.read_only_root_filesystem)], [false])), null)
     memoryLimitMib         = try(tonumber(container.memory_limit_mib), null)
@@ -669,8 +627,7 @@ locals {
         soft = try(tonumber(ulimit.soft), null)
         hard = try(one(setsubtract([tonumber(ulimit.hard)], [tonumber(ulimit.soft)])), null)
       } :
-      name => value
-      if !contains(["null", "[]", "{}"], jsonencode(value))
+      name => value if !contains(["null", "[]", "{}"], jsonencode(value))
     } if ulimit != null }, null)
     shmSizeMib = try(tonumber(container.shm_size_mib), null)
     sysctls    = try({ for key, item in container.sysctls : key => tostring(item) if item != null }, null)
@@ -684,9 +641,10 @@ locals {
     } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
     stdin = try(one(setsubtract([tobool(container.stdin)], [false])), null)
     tty   = try(one(setsubtract([tobool(container.tty)], [false])), null)
-    securityContext = { for name, value in {
-      privileged = try(one(setsubtract([tobool(container.privileged)], [false])), null)
-    } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+    securityContext = {
+      for name, value in { privileged = try(one(setsubtract([tobool(container.privileged)], [false])), null) } :
+      name => value if !contains(["null", "[]", "{}"], jsonencode(value))
+    }
     volumeMounts = [for same in { for volume in local.named_volumes[index] : volume.mount_path => { for name, value in {
       mountPath   = try(tostring(volume.mount_path), null)
       readOnly    = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
@@ -718,10 +676,9 @@ locals {
     hostPath = try(volume.host_path != null, false) ? { path = tostring(volume.host_path) } : null
     emptyDir = (
       try(volume.memory != null, false)
-      ? { for name, value in {
-        sizeMib = try(tonumber(volume.memory.size_mib), null)
-        medium  = "Memory"
-      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+      ? { for name, value in { sizeMib = try(tonumber(volume.memory.size_mib), null), medium = "Memory" } :
+        name => value if !contains(["null", "[]", "{}"], jsonencode(value))
+      }
       : null
     )
     gcePersistentDisk = (
@@ -831,8 +788,7 @@ locals {
             protocol      = try(one(setsubtract([tostring(port.protocol)], ["tcp"])), null)
             hostAddress   = try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null)
           } :
-          name => value
-          if !contains(["null", "[]", "{}"], jsonencode(value))
+          name => value if !contains(["null", "[]", "{}"], jsonencode(value))
         }...
       } : reverse(same)[0]], null)
       beforeDeploy = local.canonical_tasks
@@ -868,10 +824,16 @@ locals {
 
   given_before_deploy = try([for item in var.container.before_deploy : item], [])
 
+<<<<<<< HEAD
   marked_tasks = [for index, item in nonsensitive(sensitive(
     local.given_before_deploy,
   )) : local.given_before_deploy[index]]
 >>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
+=======
+  marked_tasks = [for index, item in nonsensitive(sensitive(local.given_before_deploy)) :
+    local.given_before_deploy[index]
+  ]
+>>>>>>> 4a3cb28 (Test every input of the modules with a wrong value)
 
   marked_containers = flatten([
     local.containers,
@@ -972,8 +934,8 @@ locals {
     })
     "container-vm-sensitive"     = local.sensitive_fields
     "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
-<<<<<<< HEAD
     "container-vm-agent-version" = "117450a7e648"
+<<<<<<< HEAD
 >>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
     "user-data" = sensitive(
       join("", [
@@ -988,6 +950,8 @@ locals {
     )
 =======
     "container-vm-agent-version" = "ec102bab33ce"
+=======
+>>>>>>> 4a3cb28 (Test every input of the modules with a wrong value)
     "user-data" = sensitive(join("", [
       "Content-Type: multipart/mixed; boundary=\"container-vm-boundary\"\nMIME-Version: 1.0\n\n",
       local.own_user_data == ""
@@ -997,7 +961,6 @@ locals {
       file("${path.module}/files/boot.sh"),
       "\n--container-vm-boundary--\n",
     ]))
->>>>>>> e2e5df4 (Check the modules' input from tables, and fail with a plain error)
     "enable-guest-attributes" = "TRUE"
   }
 
@@ -1005,9 +968,10 @@ locals {
     "gce-container-declaration" = yamlencode({
       spec = merge({ for name, value in local.spec : name => value if contains(["volumes", "restartPolicy"], name) }, {
         containers = [merge(
-          { for name, value in local.spec.containers[0] : name => value if contains([
-            "image", "command", "args", "env", "securityContext", "stdin", "tty", "volumeMounts",
-          ], name) },
+          { for name, value in local.spec.containers[0] :
+            name => value
+            if contains(["image", "command", "args", "env", "securityContext", "stdin", "tty", "volumeMounts"], name)
+          },
           { name = "${try(local.spec.containers[0].name, "app")}-${substr(local.revision, 0, 12)}" },
         )]
       })
@@ -1029,12 +993,12 @@ locals {
     )
 =======
     "container-vm-konlet" = jsonencode(merge(
-      { for name, value in local.spec.containers[0] : name => value if contains([
-        "healthCheck", "settleSeconds", "stopGracePeriodSeconds",
-      ], name) },
-      { for name, value in {
-        reportLogs = one(setsubtract([var.report_logs], [true]))
-      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) },
+      { for name, value in local.spec.containers[0] :
+        name => value if contains(["healthCheck", "settleSeconds", "stopGracePeriodSeconds"], name)
+      },
+      { for name, value in { reportLogs = one(setsubtract([var.report_logs], [true])) } :
+        name => value if !contains(["null", "[]", "{}"], jsonencode(value))
+      },
     ))
 >>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
   }
@@ -1410,8 +1374,7 @@ locals {
         project  = try(tostring(secret.project), null)
         location = try(tostring(secret.location), null)
       } :
-      name => value
-      if !contains(["null", "[]", "{}"], jsonencode(value))
+      name => value if !contains(["null", "[]", "{}"], jsonencode(value))
     } if secret != null }, null)
     files = try({ for key, file in container.files : key => { for name, value in {
       content       = try(tostring(file.content), null)
@@ -1434,9 +1397,9 @@ locals {
         }, null)
         https = try(one(setsubtract([tobool(container.health_check.http.https)], [false])), null)
       } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
-      tcp = { for name, value in {
-        port = try(tonumber(container.health_check.tcp.port), null)
-      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+      tcp = { for name, value in { port = try(tonumber(container.health_check.tcp.port), null) } :
+        name => value if !contains(["null", "[]", "{}"], jsonencode(value))
+      }
       command          = try([for item in container.health_check.command : tostring(item)], null)
       none             = try(tobool(container.health_check.none), null)
       startupSeconds   = try(one(setsubtract([tonumber(container.health_check.startup_seconds)], [60])), null)
@@ -1469,8 +1432,7 @@ locals {
         containerPath = try(one(setsubtract([tostring(device.container_path)], [tostring(device.host_path)])), null)
         permissions   = try(one(setsubtract([tostring(device.permissions)], ["rwm"])), null)
       } :
-      name => value
-      if !contains(["null", "[]", "{}"], jsonencode(value))
+      name => value if !contains(["null", "[]", "{}"], jsonencode(value))
     }... } : reverse(same)[0]], null)
     readOnlyRootFilesystem = try(one(setsubtract([tobool(container.read_only_root_filesystem)], [false])), null)
     memoryLimitMib         = try(tonumber(container.memory_limit_mib), null)
@@ -1480,8 +1442,7 @@ locals {
         soft = try(tonumber(ulimit.soft), null)
         hard = try(one(setsubtract([tonumber(ulimit.hard)], [tonumber(ulimit.soft)])), null)
       } :
-      name => value
-      if !contains(["null", "[]", "{}"], jsonencode(value))
+      name => value if !contains(["null", "[]", "{}"], jsonencode(value))
     } if ulimit != null }, null)
     shmSizeMib = try(tonumber(container.shm_size_mib), null)
     sysctls    = try({ for key, item in container.sysctls : key => tostring(item) if item != null }, null)
@@ -1495,9 +1456,10 @@ locals {
     } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
     stdin = try(one(setsubtract([tobool(container.stdin)], [false])), null)
     tty   = try(one(setsubtract([tobool(container.tty)], [false])), null)
-    securityContext = { for name, value in {
-      privileged = try(one(setsubtract([tobool(container.privileged)], [false])), null)
-    } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+    securityContext = {
+      for name, value in { privileged = try(one(setsubtract([tobool(container.privileged)], [false])), null) } :
+      name => value if !contains(["null", "[]", "{}"], jsonencode(value))
+    }
     volumeMounts = [for same in { for volume in local.canary_named_volumes[index] : volume.mount_path => {
       for name, value in {
         mountPath   = try(tostring(volume.mount_path), null)
@@ -1505,8 +1467,7 @@ locals {
         propagation = try(tostring(volume.propagation), null)
         name        = volume.name
       } :
-      name => value
-      if !contains(["null", "[]", "{}"], jsonencode(value))
+      name => value if !contains(["null", "[]", "{}"], jsonencode(value))
     }... } : reverse(same)[0]]
   } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }]
 
@@ -1534,10 +1495,9 @@ locals {
       hostPath = try(volume.host_path != null, false) ? { path = tostring(volume.host_path) } : null
       emptyDir = (
         try(volume.memory != null, false)
-        ? { for name, value in {
-          sizeMib = try(tonumber(volume.memory.size_mib), null)
-          medium  = "Memory"
-        } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+        ? { for name, value in { sizeMib = try(tonumber(volume.memory.size_mib), null), medium = "Memory" } :
+          name => value if !contains(["null", "[]", "{}"], jsonencode(value))
+        }
         : null
       )
       gcePersistentDisk = (
@@ -1552,8 +1512,7 @@ locals {
       )
 >>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
     } :
-    name => value
-    if !contains(["null", "[]", "{}"], jsonencode(value))
+    name => value if !contains(["null", "[]", "{}"], jsonencode(value))
   }... } : reverse(same)[0]]
 
   canary_main_fields = {
@@ -1673,8 +1632,7 @@ locals {
             protocol      = try(one(setsubtract([tostring(port.protocol)], ["tcp"])), null)
             hostAddress   = try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null)
           } :
-          name => value
-          if !contains(["null", "[]", "{}"], jsonencode(value))
+          name => value if !contains(["null", "[]", "{}"], jsonencode(value))
         }...
       } : reverse(same)[0]], null)
       beforeDeploy = local.canary_canonical_tasks
@@ -1684,14 +1642,16 @@ locals {
         email   = try(tostring(local.canary_container.proxy.email), null)
         image = try(one(setsubtract([
           local.canary_container.proxy.image != null
-          ? lookup(local.pinned_images, tostring(
-            local.canary_container.proxy.image,
-          ), tostring(local.canary_container.proxy.image))
+          ? lookup(
+            local.pinned_images,
+            tostring(local.canary_container.proxy.image),
+            tostring(local.canary_container.proxy.image),
+          )
           : null,
         ], ["traefik:v3.7.1"])), null)
-        acmeDirectory = try(one(setsubtract([tostring(
-          local.canary_container.proxy.acme_directory,
-        )], ["https://acme-v02.api.letsencrypt.org/directory"])), null)
+        acmeDirectory = try(one(setsubtract([
+          tostring(local.canary_container.proxy.acme_directory),
+        ], ["https://acme-v02.api.letsencrypt.org/directory"])), null)
         acmeCaCertificate = try(tostring(local.canary_container.proxy.acme_ca_certificate), null)
       } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
       containers = local.canary_canonical_containers
@@ -1704,16 +1664,22 @@ locals {
 
   canary_given_sidecars = try([for item in local.canary_container.sidecars : item], [])
 
-  canary_sidecars = [for index, item in nonsensitive(sensitive(
-    local.canary_given_sidecars,
-  )) : local.canary_given_sidecars[index]]
+  canary_sidecars = [for index, item in nonsensitive(sensitive(local.canary_given_sidecars)) :
+    local.canary_given_sidecars[index]
+  ]
 
   canary_given_before_deploy = try([for item in local.canary_container.before_deploy : item], [])
 
+<<<<<<< HEAD
   canary_marked_tasks = [for index, item in nonsensitive(sensitive(
     local.canary_given_before_deploy,
   )) : local.canary_given_before_deploy[index]]
 >>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
+=======
+  canary_marked_tasks = [for index, item in nonsensitive(sensitive(local.canary_given_before_deploy)) :
+    local.canary_given_before_deploy[index]
+  ]
+>>>>>>> 4a3cb28 (Test every input of the modules with a wrong value)
 
   canary_marked_containers = flatten([
     local.canary_containers,
@@ -1814,8 +1780,8 @@ locals {
     })
     "container-vm-sensitive"     = local.canary_sensitive_fields
     "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
-<<<<<<< HEAD
     "container-vm-agent-version" = "117450a7e648"
+<<<<<<< HEAD
 >>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
     "user-data" = sensitive(
       join("", [
@@ -1830,6 +1796,8 @@ locals {
     )
 =======
     "container-vm-agent-version" = "ec102bab33ce"
+=======
+>>>>>>> 4a3cb28 (Test every input of the modules with a wrong value)
     "user-data" = sensitive(join("", [
       "Content-Type: multipart/mixed; boundary=\"container-vm-boundary\"\nMIME-Version: 1.0\n\n",
       local.canary_own_user_data == ""
@@ -1839,7 +1807,6 @@ locals {
       file("${path.module}/files/boot.sh"),
       "\n--container-vm-boundary--\n",
     ]))
->>>>>>> e2e5df4 (Check the modules' input from tables, and fail with a plain error)
     "enable-guest-attributes" = "TRUE"
   }
 
@@ -1849,9 +1816,10 @@ locals {
         { for name, value in local.canary_spec : name => value if contains(["volumes", "restartPolicy"], name) },
         {
           containers = [merge(
-            { for name, value in local.canary_spec.containers[0] : name => value if contains([
-              "image", "command", "args", "env", "securityContext", "stdin", "tty", "volumeMounts",
-            ], name) },
+            { for name, value in local.canary_spec.containers[0] :
+              name => value
+              if contains(["image", "command", "args", "env", "securityContext", "stdin", "tty", "volumeMounts"], name)
+            },
             { name = "${try(local.canary_spec.containers[0].name, "app")}-${substr(local.canary_revision, 0, 12)}" },
           )]
         },
@@ -1874,12 +1842,12 @@ locals {
     )
 =======
     "container-vm-konlet" = jsonencode(merge(
-      { for name, value in local.canary_spec.containers[0] : name => value if contains([
-        "healthCheck", "settleSeconds", "stopGracePeriodSeconds",
-      ], name) },
-      { for name, value in {
-        reportLogs = one(setsubtract([var.report_logs], [true]))
-      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) },
+      { for name, value in local.canary_spec.containers[0] :
+        name => value if contains(["healthCheck", "settleSeconds", "stopGracePeriodSeconds"], name)
+      },
+      { for name, value in { reportLogs = one(setsubtract([var.report_logs], [true])) } :
+        name => value if !contains(["null", "[]", "{}"], jsonencode(value))
+      },
     ))
 >>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
   }

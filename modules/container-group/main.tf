@@ -13,7 +13,6 @@ resource "google_compute_health_check" "health" {
 
   dynamic "http_health_check" {
     for_each = !local.probes_tcp && !local.probes_https ? [1] : []
-
     content {
       port         = local.probe_port
       request_path = var.runtime == "konlet" ? try(coalesce(tostring(var.container.health_check.http.path)), "/") : "/"
@@ -29,7 +28,6 @@ resource "google_compute_health_check" "health" {
 
   dynamic "https_health_check" {
     for_each = local.probes_https ? [1] : []
-
     content {
       port         = local.probe_port
       request_path = var.runtime == "konlet" ? try(coalesce(tostring(var.container.health_check.http.path)), "/") : "/"
@@ -45,7 +43,6 @@ resource "google_compute_health_check" "health" {
 
   dynamic "tcp_health_check" {
     for_each = local.probes_tcp ? [1] : []
-
     content {
       port = local.probe_port
     }
@@ -80,8 +77,7 @@ resource "google_compute_health_check" "repair" {
 data "google_artifact_registry_docker_image" "tagged" {
   for_each = {
     for image in nonsensitive(sensitive(toset([
-      for image in [for container in merge(local.each_container, local.each.proxy) : container.image] :
-      image
+      for image in [for container in merge(local.each_container, local.each.proxy) : container.image] : image
       if var.resolve_image_digests
       ? can(regex("^([a-z0-9-]+)-docker\\.pkg\\.dev/([^/]+)/([^/]+)/([^:@]+)(?::([^@]+))?$", image))
       : false
@@ -249,13 +245,11 @@ resource "google_compute_instance_template" "template" {
 
   dynamic "reservation_affinity" {
     for_each = var.reservation_affinity != null || var.specific_reservation != null ? [1] : []
-
     content {
       type = var.specific_reservation != null ? "SPECIFIC_RESERVATION" : var.reservation_affinity
 
       dynamic "specific_reservation" {
         for_each = var.specific_reservation != null ? [1] : []
-
         content {
           key    = "compute.googleapis.com/reservation-name"
           values = [var.specific_reservation]
@@ -273,7 +267,6 @@ resource "google_compute_instance_template" "template" {
 
     dynamic "access_config" {
       for_each = var.external_ip || var.stateful_external_ip ? [1] : []
-
       content {
         network_tier = var.network_tier
       }
@@ -281,7 +274,6 @@ resource "google_compute_instance_template" "template" {
 
     dynamic "ipv6_access_config" {
       for_each = var.external_ipv6 ? [1] : []
-
       content {
         network_tier = "PREMIUM"
       }
@@ -299,7 +291,6 @@ resource "google_compute_instance_template" "template" {
       stack_type         = try(tostring(nic.stack_type), null)
       external_ipv6      = try(coalesce(tobool(nic.external_ipv6)), false)
     }]
-
     content {
       network            = network_interface.value.subnetwork == null ? coalesce(network_interface.value.network, "default") : null
       subnetwork         = network_interface.value.subnetwork
@@ -309,7 +300,6 @@ resource "google_compute_instance_template" "template" {
 
       dynamic "access_config" {
         for_each = network_interface.value.external_ip ? [1] : []
-
         content {
           network_tier = network_interface.value.network_tier
         }
@@ -317,7 +307,6 @@ resource "google_compute_instance_template" "template" {
 
       dynamic "ipv6_access_config" {
         for_each = network_interface.value.external_ipv6 ? [1] : []
-
         content {
           network_tier = "PREMIUM"
         }
@@ -327,7 +316,6 @@ resource "google_compute_instance_template" "template" {
 
   dynamic "service_account" {
     for_each = !var.no_service_account ? [1] : []
-
     content {
       email = var.service_account
       scopes = (
@@ -361,7 +349,6 @@ resource "google_compute_instance_template" "template" {
 
     dynamic "disk_encryption_key" {
       for_each = nonsensitive(sensitive(var.kms_key != null)) ? [1] : []
-
       content {
         kms_key_self_link = var.kms_key
       }
@@ -370,7 +357,6 @@ resource "google_compute_instance_template" "template" {
 
   dynamic "disk" {
     for_each = local.disks
-
     content {
       boot              = false
       auto_delete       = false
@@ -392,7 +378,6 @@ resource "google_compute_instance_template" "template" {
           ? [1]
           : []
         )
-
         content {
           kms_key_self_link = (
             disk.value.size_gb != null ? (disk.value.kms_key == null ? var.kms_key : disk.value.kms_key) : null
@@ -404,7 +389,6 @@ resource "google_compute_instance_template" "template" {
 
   dynamic "disk" {
     for_each = [for index in range(var.local_ssds) : "local-ssd-${index}"]
-
     content {
       device_name  = disk.value
       type         = "SCRATCH"
@@ -416,7 +400,6 @@ resource "google_compute_instance_template" "template" {
 
   dynamic "guest_accelerator" {
     for_each = try(tostring(var.gpu.type), null) != null ? [1] : []
-
     content {
       type  = try(tostring(var.gpu.type), null)
       count = try(coalesce(tonumber(var.gpu.count)), 1)
@@ -425,7 +408,6 @@ resource "google_compute_instance_template" "template" {
 
   dynamic "confidential_instance_config" {
     for_each = var.confidential != null ? [1] : []
-
     content {
       enable_confidential_compute = var.confidential == "SEV"
       confidential_instance_type  = var.confidential
@@ -440,11 +422,8 @@ resource "google_compute_instance_template" "template" {
       var.on_host_maintenance == null
       ? (
         (
-          (
-            var.spot || var.gpu != null || can(regex("(^|/)([ag][2-9][a-z]?)-[^/]+$", var.machine_type))
-            || can(regex("(^|/)(ct\\d|tpu|h4d)[^/]+$|-metal\\b", var.machine_type))
-          )
-          || var.confidential != null
+          var.spot || var.gpu != null || can(regex("(^|/)([ag][2-9][a-z]?)-[^/]+$", var.machine_type))
+          || can(regex("(^|/)(ct\\d|tpu|h4d)[^/]+$|-metal\\b", var.machine_type)) || var.confidential != null
         )
         ? "TERMINATE"
         : null
@@ -455,7 +434,6 @@ resource "google_compute_instance_template" "template" {
 
     dynamic "max_run_duration" {
       for_each = var.max_run_duration_seconds != null ? [1] : []
-
       content {
         seconds = var.max_run_duration_seconds
       }
@@ -499,13 +477,11 @@ resource "google_compute_instance_template" "canary_template" {
 
   dynamic "reservation_affinity" {
     for_each = var.reservation_affinity != null || var.specific_reservation != null ? [1] : []
-
     content {
       type = var.specific_reservation != null ? "SPECIFIC_RESERVATION" : var.reservation_affinity
 
       dynamic "specific_reservation" {
         for_each = var.specific_reservation != null ? [1] : []
-
         content {
           key    = "compute.googleapis.com/reservation-name"
           values = [var.specific_reservation]
@@ -523,7 +499,6 @@ resource "google_compute_instance_template" "canary_template" {
 
     dynamic "access_config" {
       for_each = var.external_ip || var.stateful_external_ip ? [1] : []
-
       content {
         network_tier = var.network_tier
       }
@@ -531,7 +506,6 @@ resource "google_compute_instance_template" "canary_template" {
 
     dynamic "ipv6_access_config" {
       for_each = var.external_ipv6 ? [1] : []
-
       content {
         network_tier = "PREMIUM"
       }
@@ -549,7 +523,6 @@ resource "google_compute_instance_template" "canary_template" {
       stack_type         = try(tostring(nic.stack_type), null)
       external_ipv6      = try(coalesce(tobool(nic.external_ipv6)), false)
     }]
-
     content {
       network            = network_interface.value.subnetwork == null ? coalesce(network_interface.value.network, "default") : null
       subnetwork         = network_interface.value.subnetwork
@@ -559,7 +532,6 @@ resource "google_compute_instance_template" "canary_template" {
 
       dynamic "access_config" {
         for_each = network_interface.value.external_ip ? [1] : []
-
         content {
           network_tier = network_interface.value.network_tier
         }
@@ -567,7 +539,6 @@ resource "google_compute_instance_template" "canary_template" {
 
       dynamic "ipv6_access_config" {
         for_each = network_interface.value.external_ipv6 ? [1] : []
-
         content {
           network_tier = "PREMIUM"
         }
@@ -577,7 +548,6 @@ resource "google_compute_instance_template" "canary_template" {
 
   dynamic "service_account" {
     for_each = !var.no_service_account ? [1] : []
-
     content {
       email = var.service_account
       scopes = (
@@ -611,7 +581,6 @@ resource "google_compute_instance_template" "canary_template" {
 
     dynamic "disk_encryption_key" {
       for_each = nonsensitive(sensitive(var.kms_key != null)) ? [1] : []
-
       content {
         kms_key_self_link = var.kms_key
       }
@@ -620,7 +589,6 @@ resource "google_compute_instance_template" "canary_template" {
 
   dynamic "disk" {
     for_each = local.disks
-
     content {
       boot              = false
       auto_delete       = false
@@ -642,7 +610,6 @@ resource "google_compute_instance_template" "canary_template" {
           ? [1]
           : []
         )
-
         content {
           kms_key_self_link = (
             disk.value.size_gb != null ? (disk.value.kms_key == null ? var.kms_key : disk.value.kms_key) : null
@@ -654,7 +621,6 @@ resource "google_compute_instance_template" "canary_template" {
 
   dynamic "disk" {
     for_each = [for index in range(var.local_ssds) : "local-ssd-${index}"]
-
     content {
       device_name  = disk.value
       type         = "SCRATCH"
@@ -666,7 +632,6 @@ resource "google_compute_instance_template" "canary_template" {
 
   dynamic "guest_accelerator" {
     for_each = try(tostring(var.gpu.type), null) != null ? [1] : []
-
     content {
       type  = try(tostring(var.gpu.type), null)
       count = try(coalesce(tonumber(var.gpu.count)), 1)
@@ -675,7 +640,6 @@ resource "google_compute_instance_template" "canary_template" {
 
   dynamic "confidential_instance_config" {
     for_each = var.confidential != null ? [1] : []
-
     content {
       enable_confidential_compute = var.confidential == "SEV"
       confidential_instance_type  = var.confidential
@@ -690,11 +654,8 @@ resource "google_compute_instance_template" "canary_template" {
       var.on_host_maintenance == null
       ? (
         (
-          (
-            var.spot || var.gpu != null || can(regex("(^|/)([ag][2-9][a-z]?)-[^/]+$", var.machine_type))
-            || can(regex("(^|/)(ct\\d|tpu|h4d)[^/]+$|-metal\\b", var.machine_type))
-          )
-          || var.confidential != null
+          var.spot || var.gpu != null || can(regex("(^|/)([ag][2-9][a-z]?)-[^/]+$", var.machine_type))
+          || can(regex("(^|/)(ct\\d|tpu|h4d)[^/]+$|-metal\\b", var.machine_type)) || var.confidential != null
         )
         ? "TERMINATE"
         : null
@@ -705,7 +666,6 @@ resource "google_compute_instance_template" "canary_template" {
 
     dynamic "max_run_duration" {
       for_each = var.max_run_duration_seconds != null ? [1] : []
-
       content {
         seconds = var.max_run_duration_seconds
       }
@@ -846,7 +806,6 @@ resource "google_compute_instance_group_manager" "zonal" {
 
   dynamic "version" {
     for_each = local.runs_canary ? [1] : []
-
     content {
       name              = "revision-${substr(local.canary_revision, 0, 12)}"
       instance_template = google_compute_instance_template.canary_template[local.canary_revision].self_link_unique
@@ -859,7 +818,6 @@ resource "google_compute_instance_group_manager" "zonal" {
 
   dynamic "named_port" {
     for_each = var.named_ports
-
     content {
       name = named_port.key
       port = named_port.value
@@ -868,7 +826,6 @@ resource "google_compute_instance_group_manager" "zonal" {
 
   dynamic "auto_healing_policies" {
     for_each = (local.creates_health_check || var.existing_health_check != null) && local.may_check_health ? [1] : []
-
     content {
       health_check = (
         var.existing_health_check != null || var.runtime == "konlet"
@@ -889,7 +846,6 @@ resource "google_compute_instance_group_manager" "zonal" {
 
   dynamic "stateful_disk" {
     for_each = local.own_disks
-
     content {
       device_name = stateful_disk.key
       delete_rule = stateful_disk.value.deletion_protection ? "NEVER" : "ON_PERMANENT_INSTANCE_DELETION"
@@ -898,7 +854,6 @@ resource "google_compute_instance_group_manager" "zonal" {
 
   dynamic "stateful_internal_ip" {
     for_each = var.stateful_internal_ip ? [1] : []
-
     content {
       interface_name = "nic0"
       delete_rule    = "ON_PERMANENT_INSTANCE_DELETION"
@@ -907,7 +862,6 @@ resource "google_compute_instance_group_manager" "zonal" {
 
   dynamic "stateful_external_ip" {
     for_each = var.stateful_external_ip ? [1] : []
-
     content {
       interface_name = "nic0"
       delete_rule    = "ON_PERMANENT_INSTANCE_DELETION"
@@ -952,7 +906,6 @@ resource "google_compute_region_instance_group_manager" "regional" {
 
   dynamic "version" {
     for_each = local.runs_canary ? [1] : []
-
     content {
       name              = "revision-${substr(local.canary_revision, 0, 12)}"
       instance_template = google_compute_instance_template.canary_template[local.canary_revision].self_link_unique
@@ -965,7 +918,6 @@ resource "google_compute_region_instance_group_manager" "regional" {
 
   dynamic "named_port" {
     for_each = var.named_ports
-
     content {
       name = named_port.key
       port = named_port.value
@@ -974,7 +926,6 @@ resource "google_compute_region_instance_group_manager" "regional" {
 
   dynamic "auto_healing_policies" {
     for_each = (local.creates_health_check || var.existing_health_check != null) && local.may_check_health ? [1] : []
-
     content {
       health_check = (
         var.existing_health_check != null || var.runtime == "konlet"
@@ -995,7 +946,6 @@ resource "google_compute_region_instance_group_manager" "regional" {
 
   dynamic "stateful_disk" {
     for_each = local.own_disks
-
     content {
       device_name = stateful_disk.key
       delete_rule = stateful_disk.value.deletion_protection ? "NEVER" : "ON_PERMANENT_INSTANCE_DELETION"
@@ -1004,7 +954,6 @@ resource "google_compute_region_instance_group_manager" "regional" {
 
   dynamic "stateful_internal_ip" {
     for_each = var.stateful_internal_ip ? [1] : []
-
     content {
       interface_name = "nic0"
       delete_rule    = "ON_PERMANENT_INSTANCE_DELETION"
@@ -1013,7 +962,6 @@ resource "google_compute_region_instance_group_manager" "regional" {
 
   dynamic "stateful_external_ip" {
     for_each = var.stateful_external_ip ? [1] : []
-
     content {
       interface_name = "nic0"
       delete_rule    = "ON_PERMANENT_INSTANCE_DELETION"
@@ -1060,7 +1008,6 @@ resource "google_compute_autoscaler" "zonal_autoscaler" {
 
     dynamic "cpu_utilization" {
       for_each = local.scales_by_cpu ? [1] : []
-
       content {
         target = coalesce(try(tonumber(var.autoscaling.cpu_utilization), null), 0.6)
       }
@@ -1068,7 +1015,6 @@ resource "google_compute_autoscaler" "zonal_autoscaler" {
 
     dynamic "load_balancing_utilization" {
       for_each = try(tonumber(var.autoscaling.load_balancing_utilization), null) != null ? [1] : []
-
       content {
         target = try(tonumber(var.autoscaling.load_balancing_utilization), null)
       }
@@ -1076,7 +1022,6 @@ resource "google_compute_autoscaler" "zonal_autoscaler" {
 
     dynamic "scaling_schedules" {
       for_each = local.schedules
-
       content {
         name                  = scaling_schedules.key
         schedule              = scaling_schedules.value.schedule
@@ -1107,7 +1052,6 @@ resource "google_compute_region_autoscaler" "regional_autoscaler" {
 
     dynamic "cpu_utilization" {
       for_each = local.scales_by_cpu ? [1] : []
-
       content {
         target = coalesce(try(tonumber(var.autoscaling.cpu_utilization), null), 0.6)
       }
@@ -1115,7 +1059,6 @@ resource "google_compute_region_autoscaler" "regional_autoscaler" {
 
     dynamic "load_balancing_utilization" {
       for_each = try(tonumber(var.autoscaling.load_balancing_utilization), null) != null ? [1] : []
-
       content {
         target = try(tonumber(var.autoscaling.load_balancing_utilization), null)
       }
@@ -1123,7 +1066,6 @@ resource "google_compute_region_autoscaler" "regional_autoscaler" {
 
     dynamic "scaling_schedules" {
       for_each = local.schedules
-
       content {
         name                  = scaling_schedules.key
         schedule              = scaling_schedules.value.schedule

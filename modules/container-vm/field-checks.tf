@@ -9,10 +9,10 @@ locals {
 
   # The fields that are set, each with its row.
   set_fields = flatten([for object in local.known_objects : [
-    for name, row in local.fields[object.shape] : merge({ of = null, names = null, fix = null, hidden = false }, row, {
-      path  = trimprefix("${object.path}.${name}", ".")
-      value = object.value[name]
-    }) if ![for unset in toset([nonsensitive(sensitive(object.value[name] == null)), true]) : unset][0]
+    for name, row in local.fields[object.shape] : merge(
+      { of = null, names = null, fix = null, hidden = false }, row,
+      { path = trimprefix("${object.path}.${name}", "."), value = object.value[name] },
+    ) if ![for unset in toset([nonsensitive(sensitive(object.value[name] == null)), true]) : unset][0]
   ]])
 
   # Those that should be a list or a map, and are.
@@ -23,9 +23,10 @@ locals {
 
   # The fields and the items of those collections. Null takes an entry out of a map, and is a mistake in a list.
   set_values = flatten([local.set_fields, [for field in local.collections : [
-    for index, item in [for item in field.value : item] : merge(field, { type = field.of, fix = null, value = item }, {
-      path = "${field.path}[${jsonencode(try(keys(field.value)[index], index))}]"
-    }) if field.type == "list" || ![for unset in toset([nonsensitive(sensitive(item == null)), true]) : unset][0]
+    for index, item in [for item in field.value : item] : merge(
+      field, { type = field.of, fix = null, value = item },
+      { path = "${field.path}[${jsonencode(try(keys(field.value)[index], index))}]" },
+    ) if field.type == "list" || ![for unset in toset([nonsensitive(sensitive(item == null)), true]) : unset][0]
   ]]])
 
   # The names that no row has. `bare` is in lower case with no symbols, and `near` are the fields that differ from it

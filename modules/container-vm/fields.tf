@@ -339,7 +339,7 @@ locals {
     source_snapshot       = "use its id, as in \"projects/PROJECT/global/snapshots/NAME\""
     snapshot_schedule     = "use the policy's name, not its id or link"
     type                  = "use a model, as in \"nvidia-tesla-t4\""
-    driver_version        = "use \"default\", \"latest\", a branch such as \"R580\", or a version as text"
+    driver_version        = "use \"default\", \"latest\", a branch such as \"R580\", or a version such as \"580.65.06\""
   }
 
   # What to write for the fields of konlet's format.

@@ -2,42 +2,28 @@
 
 locals {
   # The tasks, each container's start, and the settling.
-<<<<<<< HEAD
-  start_seconds = nonsensitive(sensitive(sum(
-    concat([0], flatten([
-      [for task in local.each_task : try(coalesce(tonumber(task.timeout_seconds)), 300)],
-      [
-        for each in local.each_container :
-        try(each.health_check != null && try(tobool(each.health_check.none), null) == null, false)
-        ? try(coalesce(tonumber(each.health_check.startup_seconds)), 60)
-        : 0
-      ],
-      [max(0, [for each in local.each_container : try(coalesce(tonumber(each.settle_seconds)), 5)]...)],
-    ])),
-  ))) + (var.gpu != null ? 600 : 0)
-=======
   start_seconds = nonsensitive(sensitive(sum(concat([0], flatten([
     [for task in local.each.task : try(coalesce(tonumber(task.timeout_seconds)), 300)],
     [for each in local.each_container :
-      try(each.health_check != null, false) ? try(coalesce(tonumber(each.health_check.startup_seconds)), 60) : 0
+      try(each.health_check != null && try(tobool(each.health_check.none), null) == null, false)
+      ? try(coalesce(tonumber(each.health_check.startup_seconds)), 60)
+      : 0
     ],
     [max(0, [for each in local.each_container : try(coalesce(tonumber(each.settle_seconds)), 5)]...)],
   ]))))) + (var.gpu != null ? 600 : 0)
->>>>>>> e2e5df4 (Check the modules' input from tables, and fail with a plain error)
 
   # The drain, and each container's grace period.
   stop_seconds = nonsensitive(sensitive(coalesce(var.drain_seconds, 0) + sum(concat([0], [
-    for each in local.each_container :
-    try(coalesce(tonumber(each.stop_grace_period_seconds)), 10)
+    for each in local.each_container : try(coalesce(tonumber(each.stop_grace_period_seconds)), 10)
   ]))))
 
   resolved_images = { for image, found in data.google_artifact_registry_docker_image.tagged :
     image => "${image}@${split("@", found.self_link)[1]}"
   }
 
-  locked_images = try({ for image, digest in jsondecode(trimprefix(file(
-    var.image_lock_file,
-  ), "\ufeff")).images : image => "${image}@${digest}" }, {})
+  locked_images = try({ for image, digest in jsondecode(trimprefix(file(var.image_lock_file), "\ufeff")).images :
+    image => "${image}@${digest}"
+  }, {})
 
   pinned_images = merge(local.resolved_images, local.locked_images)
 
@@ -413,8 +399,7 @@ locals {
         project  = try(tostring(secret.project), null)
         location = try(tostring(secret.location), null)
       } :
-      name => value
-      if !contains(["null", "[]", "{}"], jsonencode(value))
+      name => value if !contains(["null", "[]", "{}"], jsonencode(value))
     } if secret != null }, null)
     files = try({ for key, file in container.files : key => { for name, value in {
       content       = try(tostring(file.content), null)
@@ -437,9 +422,9 @@ locals {
         }, null)
         https = try(one(setsubtract([tobool(container.health_check.http.https)], [false])), null)
       } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
-      tcp = { for name, value in {
-        port = try(tonumber(container.health_check.tcp.port), null)
-      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+      tcp = { for name, value in { port = try(tonumber(container.health_check.tcp.port), null) } :
+        name => value if !contains(["null", "[]", "{}"], jsonencode(value))
+      }
       command          = try([for item in container.health_check.command : tostring(item)], null)
       none             = try(tobool(container.health_check.none), null)
       startupSeconds   = try(one(setsubtract([tonumber(container.health_check.startup_seconds)], [60])), null)
@@ -472,8 +457,7 @@ locals {
         containerPath = try(one(setsubtract([tostring(device.container_path)], [tostring(device.host_path)])), null)
         permissions   = try(one(setsubtract([tostring(device.permissions)], ["rwm"])), null)
       } :
-      name => value
-      if !contains(["null", "[]", "{}"], jsonencode(value))
+      name => value if !contains(["null", "[]", "{}"], jsonencode(value))
     }... } : reverse(same)[0]], null)
     readOnlyRootFilesystem = try(one(setsubtract([tobool(container.read_only_root_filesystem)], [false])), null)
     memoryLimitMib         = try(tonumber(container.memory_limit_mib), null)
@@ -483,8 +467,7 @@ locals {
         soft = try(tonumber(ulimit.soft), null)
         hard = try(one(setsubtract([tonumber(ulimit.hard)], [tonumber(ulimit.soft)])), null)
       } :
-      name => value
-      if !contains(["null", "[]", "{}"], jsonencode(value))
+      name => value if !contains(["null", "[]", "{}"], jsonencode(value))
     } if ulimit != null }, null)
     shmSizeMib = try(tonumber(container.shm_size_mib), null)
     sysctls    = try({ for key, item in container.sysctls : key => tostring(item) if item != null }, null)
@@ -498,9 +481,10 @@ locals {
     } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
     stdin = try(one(setsubtract([tobool(container.stdin)], [false])), null)
     tty   = try(one(setsubtract([tobool(container.tty)], [false])), null)
-    securityContext = { for name, value in {
-      privileged = try(one(setsubtract([tobool(container.privileged)], [false])), null)
-    } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+    securityContext = {
+      for name, value in { privileged = try(one(setsubtract([tobool(container.privileged)], [false])), null) } :
+      name => value if !contains(["null", "[]", "{}"], jsonencode(value))
+    }
     volumeMounts = [for same in { for volume in local.named_volumes[index] : volume.mount_path => { for name, value in {
       mountPath   = try(tostring(volume.mount_path), null)
       readOnly    = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
@@ -532,10 +516,9 @@ locals {
     hostPath = try(volume.host_path != null, false) ? { path = tostring(volume.host_path) } : null
     emptyDir = (
       try(volume.memory != null, false)
-      ? { for name, value in {
-        sizeMib = try(tonumber(volume.memory.size_mib), null)
-        medium  = "Memory"
-      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+      ? { for name, value in { sizeMib = try(tonumber(volume.memory.size_mib), null), medium = "Memory" } :
+        name => value if !contains(["null", "[]", "{}"], jsonencode(value))
+      }
       : null
     )
     gcePersistentDisk = (
@@ -645,8 +628,7 @@ locals {
             protocol      = try(one(setsubtract([tostring(port.protocol)], ["tcp"])), null)
             hostAddress   = try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null)
           } :
-          name => value
-          if !contains(["null", "[]", "{}"], jsonencode(value))
+          name => value if !contains(["null", "[]", "{}"], jsonencode(value))
         }...
       } : reverse(same)[0]], null)
       beforeDeploy = local.canonical_tasks
@@ -682,10 +664,16 @@ locals {
 
   given_before_deploy = try([for item in var.container.before_deploy : item], [])
 
+<<<<<<< HEAD
   marked_tasks = [for index, item in nonsensitive(sensitive(
     local.given_before_deploy,
   )) : local.given_before_deploy[index]]
 >>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
+=======
+  marked_tasks = [for index, item in nonsensitive(sensitive(local.given_before_deploy)) :
+    local.given_before_deploy[index]
+  ]
+>>>>>>> 4a3cb28 (Test every input of the modules with a wrong value)
 
   marked_containers = flatten([
     local.containers,
@@ -787,8 +775,8 @@ locals {
     })
     "container-vm-sensitive"     = local.sensitive_fields
     "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
-<<<<<<< HEAD
     "container-vm-agent-version" = "117450a7e648"
+<<<<<<< HEAD
 >>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
     "user-data" = sensitive(
       join("", [
@@ -803,6 +791,8 @@ locals {
     )
 =======
     "container-vm-agent-version" = "ec102bab33ce"
+=======
+>>>>>>> 4a3cb28 (Test every input of the modules with a wrong value)
     "user-data" = sensitive(join("", [
       "Content-Type: multipart/mixed; boundary=\"container-vm-boundary\"\nMIME-Version: 1.0\n\n",
       local.own_user_data == ""
@@ -812,7 +802,6 @@ locals {
       file("${path.module}/files/boot.sh"),
       "\n--container-vm-boundary--\n",
     ]))
->>>>>>> e2e5df4 (Check the modules' input from tables, and fail with a plain error)
     "enable-guest-attributes" = "TRUE"
   }
 
@@ -820,9 +809,10 @@ locals {
     "gce-container-declaration" = yamlencode({
       spec = merge({ for name, value in local.spec : name => value if contains(["volumes", "restartPolicy"], name) }, {
         containers = [merge(
-          { for name, value in local.spec.containers[0] : name => value if contains([
-            "image", "command", "args", "env", "securityContext", "stdin", "tty", "volumeMounts",
-          ], name) },
+          { for name, value in local.spec.containers[0] :
+            name => value
+            if contains(["image", "command", "args", "env", "securityContext", "stdin", "tty", "volumeMounts"], name)
+          },
           { name = "${try(local.spec.containers[0].name, "app")}-${substr(local.revision, 0, 12)}" },
         )]
       })
@@ -854,12 +844,12 @@ locals {
     }),
 =======
     "container-vm-konlet" = jsonencode(merge(
-      { for name, value in local.spec.containers[0] : name => value if contains([
-        "healthCheck", "settleSeconds", "stopGracePeriodSeconds",
-      ], name) },
-      { for name, value in {
-        reportLogs = one(setsubtract([var.report_logs], [true]))
-      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) },
+      { for name, value in local.spec.containers[0] :
+        name => value if contains(["healthCheck", "settleSeconds", "stopGracePeriodSeconds"], name)
+      },
+      { for name, value in { reportLogs = one(setsubtract([var.report_logs], [true])) } :
+        name => value if !contains(["null", "[]", "{}"], jsonencode(value))
+      },
     ))
   }
 

@@ -3,8 +3,7 @@
 data "google_artifact_registry_docker_image" "tagged" {
   for_each = {
     for image in nonsensitive(sensitive(toset([
-      for image in [for container in merge(local.each_container, local.each.proxy) : container.image] :
-      image
+      for image in [for container in merge(local.each_container, local.each.proxy) : container.image] : image
       if var.resolve_image_digests
       ? can(regex("^([a-z0-9-]+)-docker\\.pkg\\.dev/([^/]+)/([^/]+)/([^:@]+)(?::([^@]+))?$", image))
       : false
@@ -145,7 +144,6 @@ resource "google_compute_disk" "data" {
     for_each = (
       nonsensitive(sensitive((each.value.kms_key == null ? var.kms_key : each.value.kms_key) != null)) ? [1] : []
     )
-
     content {
       kms_key_self_link = each.value.kms_key == null ? var.kms_key : each.value.kms_key
     }
@@ -203,7 +201,6 @@ resource "google_compute_instance" "this" {
 
   dynamic "params" {
     for_each = length(var.resource_manager_tags) > 0 ? [1] : []
-
     content {
       resource_manager_tags = var.resource_manager_tags
     }
@@ -211,13 +208,11 @@ resource "google_compute_instance" "this" {
 
   dynamic "reservation_affinity" {
     for_each = var.reservation_affinity != null || var.specific_reservation != null ? [1] : []
-
     content {
       type = var.specific_reservation != null ? "SPECIFIC_RESERVATION" : var.reservation_affinity
 
       dynamic "specific_reservation" {
         for_each = var.specific_reservation != null ? [1] : []
-
         content {
           key    = "compute.googleapis.com/reservation-name"
           values = [var.specific_reservation]
@@ -236,7 +231,6 @@ resource "google_compute_instance" "this" {
 
     dynamic "access_config" {
       for_each = var.external_ip || var.external_ip_address != null ? [1] : []
-
       content {
         nat_ip       = var.external_ip_address
         network_tier = var.network_tier
@@ -245,7 +239,6 @@ resource "google_compute_instance" "this" {
 
     dynamic "ipv6_access_config" {
       for_each = var.external_ipv6 ? [1] : []
-
       content {
         network_tier = "PREMIUM"
       }
@@ -263,7 +256,6 @@ resource "google_compute_instance" "this" {
       stack_type         = try(tostring(nic.stack_type), null)
       external_ipv6      = try(coalesce(tobool(nic.external_ipv6)), false)
     }]
-
     content {
       network            = network_interface.value.subnetwork == null ? coalesce(network_interface.value.network, "default") : null
       subnetwork         = network_interface.value.subnetwork
@@ -273,7 +265,6 @@ resource "google_compute_instance" "this" {
 
       dynamic "access_config" {
         for_each = network_interface.value.external_ip ? [1] : []
-
         content {
           network_tier = network_interface.value.network_tier
         }
@@ -281,7 +272,6 @@ resource "google_compute_instance" "this" {
 
       dynamic "ipv6_access_config" {
         for_each = network_interface.value.external_ipv6 ? [1] : []
-
         content {
           network_tier = "PREMIUM"
         }
@@ -291,7 +281,6 @@ resource "google_compute_instance" "this" {
 
   dynamic "service_account" {
     for_each = !var.no_service_account ? [1] : []
-
     content {
       email = var.service_account
       scopes = (
@@ -323,7 +312,6 @@ resource "google_compute_instance" "this" {
 
   dynamic "scratch_disk" {
     for_each = [for index in range(var.local_ssds) : "local-ssd-${index}"]
-
     content {
       device_name = scratch_disk.value
       interface   = "NVME"
@@ -333,7 +321,6 @@ resource "google_compute_instance" "this" {
 
   dynamic "guest_accelerator" {
     for_each = try(tostring(var.gpu.type), null) != null ? [1] : []
-
     content {
       type  = try(tostring(var.gpu.type), null)
       count = try(coalesce(tonumber(var.gpu.count)), 1)
@@ -342,7 +329,6 @@ resource "google_compute_instance" "this" {
 
   dynamic "confidential_instance_config" {
     for_each = var.confidential != null ? [1] : []
-
     content {
       enable_confidential_compute = var.confidential == "SEV"
       confidential_instance_type  = var.confidential
@@ -357,11 +343,8 @@ resource "google_compute_instance" "this" {
       var.on_host_maintenance == null
       ? (
         (
-          (
-            var.spot || var.gpu != null || can(regex("(^|/)([ag][2-9][a-z]?)-[^/]+$", var.machine_type))
-            || can(regex("(^|/)(ct\\d|tpu|h4d)[^/]+$|-metal\\b", var.machine_type))
-          )
-          || var.confidential != null
+          var.spot || var.gpu != null || can(regex("(^|/)([ag][2-9][a-z]?)-[^/]+$", var.machine_type))
+          || can(regex("(^|/)(ct\\d|tpu|h4d)[^/]+$|-metal\\b", var.machine_type)) || var.confidential != null
         )
         ? "TERMINATE"
         : null
@@ -372,7 +355,6 @@ resource "google_compute_instance" "this" {
 
     dynamic "max_run_duration" {
       for_each = var.max_run_duration_seconds != null ? [1] : []
-
       content {
         seconds = var.max_run_duration_seconds
       }
@@ -380,7 +362,6 @@ resource "google_compute_instance" "this" {
 
     dynamic "on_instance_stop_action" {
       for_each = var.max_run_duration_seconds != null && var.local_ssds > 0 ? [1] : []
-
       content {
         discard_local_ssd = true
       }
@@ -395,7 +376,6 @@ resource "google_compute_instance" "this" {
 
   dynamic "attached_disk" {
     for_each = local.disks
-
     content {
       device_name = attached_disk.key
       source = (

@@ -32,9 +32,11 @@ output "external_ip" {
 
 output "ipv6_address" {
   description = "The IPv6 address of the VM's first interface, or null."
-  value = try(coalesce(
-    google_compute_instance.this.network_interface[0].ipv6_access_config[0].external_ipv6,
-  ), coalesce(google_compute_instance.this.network_interface[0].ipv6_address), null)
+  value = try(
+    coalesce(google_compute_instance.this.network_interface[0].ipv6_access_config[0].external_ipv6),
+    coalesce(google_compute_instance.this.network_interface[0].ipv6_address),
+    null,
+  )
 }
 
 output "revision" {

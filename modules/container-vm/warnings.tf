@@ -4,7 +4,7 @@ locals {
   warnings = {
     adopted_vm_may_stop = (
       var.boot_device_name != null && var.allow_stopping_for_update == null
-      ? "boot_device_name adopts a VM, which Terraform stops if its machine type, account, scopes, network or Shielded VM switches differ from these, as the defaults often do; set allow_stopping_for_update to false to forbid that, or to true to accept it" : ""
+      ? "boot_device_name adopts a VM, which Terraform stops if its machine type, account, scopes, network or Shielded VM switches differ from these, as the defaults often do, and a stop changes an ephemeral IP; set allow_stopping_for_update to false to forbid that, or to true to accept it" : ""
     )
     ipv6_not_forwarded = (
       (
@@ -70,24 +70,29 @@ locals {
       )] :
       [for index, line in lines :
         "<${container.env_file}>:${length(split("\n", join("", slice(lines[*][0], 0, index))))}: ${line[1]} keeps its value as written, where Compose would expand \u0024{VAR} and $VAR, and read $$ and \\$ as one $; write the text that the container should get, in single quotes"
-        if (can(regex("\\$[A-Za-z_{$]|\\\\\\$", line[3])) || can(regex("\\$[A-Za-z_{$]|\\\\\\$", line[5])))
-        && !try(contains(keys(container.env), line[1]), false)
+        if !try(contains(keys(container.env), line[1]), false)
+        && (can(regex("\\$[A-Za-z_{$]|\\\\\\$", line[3])) || can(regex("\\$[A-Za-z_{$]|\\\\\\$", line[5])))
       ]
     ], [])]
+    secrets_in_env_file = [for path, container in local.each_container : [
+      for name in try(distinct(compact(regexall(
+        "([ \\t]*(?:(?:export[ \\t]+)?([A-Za-z0-9_.\\[\\]-]+(?::+[A-Za-z0-9_.\\[\\]-]+)*)[ \\t]*(?::|(?:=|:[ \\t])(?:[ \\t]*(?:'([^']*(?:\\\\'[^']*)*?)'|\"([^\"\\\\]*(?:\\\\[\\s\\S][^\"\\\\]*)*)\"|\\x60([^\\x60]*)\\x60|([^ \\t\\n\\xa0'\"\\x60‘’“”„][^ \\t\\n\\xa0]*(?:[ \\t]+[^ \\t\\n\\xa0#][^ \\t\\n\\xa0]*)*)))??)(?:[ \\t]+#[^\\n]*|[ \\t]*)|#[^\\n]*)?\\n|([^\\n]+)\\n)",
+        "${replace(trimprefix(file(container.env_file), "\ufeff"), "/\\r\\n?/", "\n")}\n",
+      )[*][1])), []) :
+      "${path} has ${jsonencode(name)} in both env_file and secrets, and the secret wins; remove it from the file, whose values can be read in the VM's metadata"
+      if try(contains(keys(container.secrets), name), false) && !try(contains(keys(container.env), name), false)
+    ]]
     passwords_in_env_file = [for path, container in local.each_container : [
       for name in try(distinct(compact(regexall(
         "([ \\t]*(?:(?:export[ \\t]+)?([A-Za-z0-9_.\\[\\]-]+(?::+[A-Za-z0-9_.\\[\\]-]+)*)[ \\t]*(?::|(?:=|:[ \\t])(?:[ \\t]*(?:'([^']*(?:\\\\'[^']*)*?)'|\"([^\"\\\\]*(?:\\\\[\\s\\S][^\"\\\\]*)*)\"|\\x60([^\\x60]*)\\x60|([^ \\t\\n\\xa0'\"\\x60‘’“”„][^ \\t\\n\\xa0]*(?:[ \\t]+[^ \\t\\n\\xa0#][^ \\t\\n\\xa0]*)*)))??)(?:[ \\t]+#[^\\n]*|[ \\t]*)|#[^\\n]*)?\\n|([^\\n]+)\\n)",
         "${replace(trimprefix(file(container.env_file), "\ufeff"), "/\\r\\n?/", "\n")}\n",
       )[*][1])), []) :
       "${path}.env_file name ${jsonencode(name)} looks like a password, and env values can be read in the VM's metadata and in Terraform's state; move it to secrets"
-      if (
-        can(regex(
-          "(?i)(^|[_.:[-])(pass|passwd|password|passphrase|pwd|secret|token|credentials?|(api|access|private|secret|session|signing|encryption|master)_?key)\\]?$|password$",
-          name,
-        ))
-        && !can(regex("(?i)^(old)?pwd$", name))
-      )
-      && !try(contains(keys(container.env), name), false)
+      if can(regex(
+        "(?i)(^|[_.:[-])(pass|passwd|password|passphrase|pwd|secret|token|credentials?|(api|access|private|secret|session|signing|encryption|master)_?key)\\]?$|password$",
+        name,
+      ))
+      && !can(regex("(?i)^(old)?pwd$", name)) && !try(contains(keys(container.env), name), false)
     ]]
     passwords_in_env = [for path, container in merge(local.each_container, local.each.task) : try([
       for name in keys(container.env) :

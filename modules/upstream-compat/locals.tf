@@ -13,9 +13,10 @@ locals {
     spec = { containers = [var.container], volumes = var.volumes, restartPolicy = local.restart_policy }
   })
 
-  volumes = try({ for name, same in { for volume in var.volumes : try(coalesce(tostring(
-    volume.name,
-  )), "") => volume... } : name => reverse(same)[0] }, {})
+  volumes = try({
+    for name, same in { for volume in var.volumes : try(coalesce(tostring(volume.name)), "") => volume... } :
+    name => reverse(same)[0]
+  }, {})
 
   command = try([for word in var.container.command : try(coalesce(tostring(word)), "")], null)
 
@@ -25,9 +26,9 @@ locals {
 
   # What konlet makes of the inputs, in the shape that the other modules take.
   converted = {
-    name = try([for name in [var.container.name, join("-", regexall("[a-z0-9]+", lower(
-      var.container.name,
-    )))] : name if can(regex("^[A-Za-z0-9][A-Za-z0-9_.-]{0,62}$", name))][0], "app")
+    name = try([for name in [var.container.name, join("-", regexall("[a-z0-9]+", lower(var.container.name)))] :
+      name if can(regex("^[A-Za-z0-9][A-Za-z0-9_.-]{0,62}$", name))
+    ][0], "app")
     image   = try(var.container.image, null)
     command = local.args_are_command ? local.args : local.command
     args    = local.args_are_command ? null : local.args
@@ -47,9 +48,9 @@ locals {
       memory = (
         can(local.volumes[mount.name].emptyDir.medium)
         ? {
-          name = try([for name in [mount.name, join("-", regexall("[a-z0-9]+", lower(
-            mount.name,
-          )))] : name if can(regex("^[A-Za-z0-9][A-Za-z0-9_.-]{0,62}$", name))][0], "memory")
+          name = try([for name in [mount.name, join("-", regexall("[a-z0-9]+", lower(mount.name)))] :
+            name if can(regex("^[A-Za-z0-9][A-Za-z0-9_.-]{0,62}$", name))
+          ][0], "memory")
         }
         : null
       )
@@ -63,11 +64,9 @@ locals {
 
   member_stop_seconds = (
     var.health_port != null
-    ? nonsensitive(sensitive(
-      coalesce(var.drain_seconds, 0) + sum(
-        concat([0], [for each in local.each_container : try(coalesce(tonumber(each.stop_grace_period_seconds)), 10)]),
-      ),
-    ))
+    ? nonsensitive(sensitive(coalesce(var.drain_seconds, 0) + sum(concat([0], [for each in local.each_container :
+      try(coalesce(tonumber(each.stop_grace_period_seconds)), 10)
+    ]))))
     : 0
   )
 
@@ -400,8 +399,7 @@ locals {
         project  = try(tostring(secret.project), null)
         location = try(tostring(secret.location), null)
       } :
-      name => value
-      if !contains(["null", "[]", "{}"], jsonencode(value))
+      name => value if !contains(["null", "[]", "{}"], jsonencode(value))
     } if secret != null }, null)
     files = try({ for key, file in container.files : key => { for name, value in {
       content       = try(tostring(file.content), null)
@@ -424,9 +422,9 @@ locals {
         }, null)
         https = try(one(setsubtract([tobool(container.health_check.http.https)], [false])), null)
       } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
-      tcp = { for name, value in {
-        port = try(tonumber(container.health_check.tcp.port), null)
-      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+      tcp = { for name, value in { port = try(tonumber(container.health_check.tcp.port), null) } :
+        name => value if !contains(["null", "[]", "{}"], jsonencode(value))
+      }
       command          = try([for item in container.health_check.command : tostring(item)], null)
       none             = try(tobool(container.health_check.none), null)
       startupSeconds   = try(one(setsubtract([tonumber(container.health_check.startup_seconds)], [60])), null)
@@ -459,8 +457,7 @@ locals {
         containerPath = try(one(setsubtract([tostring(device.container_path)], [tostring(device.host_path)])), null)
         permissions   = try(one(setsubtract([tostring(device.permissions)], ["rwm"])), null)
       } :
-      name => value
-      if !contains(["null", "[]", "{}"], jsonencode(value))
+      name => value if !contains(["null", "[]", "{}"], jsonencode(value))
     }... } : reverse(same)[0]], null)
     readOnlyRootFilesystem = try(one(setsubtract([tobool(container.read_only_root_filesystem)], [false])), null)
     memoryLimitMib         = try(tonumber(container.memory_limit_mib), null)
@@ -470,8 +467,7 @@ locals {
         soft = try(tonumber(ulimit.soft), null)
         hard = try(one(setsubtract([tonumber(ulimit.hard)], [tonumber(ulimit.soft)])), null)
       } :
-      name => value
-      if !contains(["null", "[]", "{}"], jsonencode(value))
+      name => value if !contains(["null", "[]", "{}"], jsonencode(value))
     } if ulimit != null }, null)
     shmSizeMib = try(tonumber(container.shm_size_mib), null)
     sysctls    = try({ for key, item in container.sysctls : key => tostring(item) if item != null }, null)
@@ -485,9 +481,10 @@ locals {
     } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
     stdin = try(one(setsubtract([tobool(container.stdin)], [false])), null)
     tty   = try(one(setsubtract([tobool(container.tty)], [false])), null)
-    securityContext = { for name, value in {
-      privileged = try(one(setsubtract([tobool(container.privileged)], [false])), null)
-    } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+    securityContext = {
+      for name, value in { privileged = try(one(setsubtract([tobool(container.privileged)], [false])), null) } :
+      name => value if !contains(["null", "[]", "{}"], jsonencode(value))
+    }
     volumeMounts = [for same in { for volume in local.named_volumes[index] : volume.mount_path => { for name, value in {
       mountPath   = try(tostring(volume.mount_path), null)
       readOnly    = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
@@ -520,10 +517,9 @@ locals {
     hostPath = try(volume.host_path != null, false) ? { path = tostring(volume.host_path) } : null
     emptyDir = (
       try(volume.memory != null, false)
-      ? { for name, value in {
-        sizeMib = try(tonumber(volume.memory.size_mib), null)
-        medium  = "Memory"
-      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+      ? { for name, value in { sizeMib = try(tonumber(volume.memory.size_mib), null), medium = "Memory" } :
+        name => value if !contains(["null", "[]", "{}"], jsonencode(value))
+      }
       : null
     )
     gcePersistentDisk = (
@@ -579,8 +575,12 @@ locals {
           hostAddress   = try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null)
 >>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
         } :
+<<<<<<< HEAD
         name => value
         if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+=======
+        name => value if !contains(["null", "[]", "{}"], jsonencode(value))
+>>>>>>> 4a3cb28 (Test every input of the modules with a wrong value)
       }...
 <<<<<<< HEAD
     } :
@@ -670,9 +670,9 @@ locals {
       image = try(one(setsubtract([
         local.checked_container.proxy.image != null ? tostring(local.checked_container.proxy.image) : null,
       ], ["traefik:v3.7.1"])), null)
-      acmeDirectory = try(one(setsubtract([tostring(
-        local.checked_container.proxy.acme_directory,
-      )], ["https://acme-v02.api.letsencrypt.org/directory"])), null)
+      acmeDirectory = try(one(setsubtract([
+        tostring(local.checked_container.proxy.acme_directory),
+      ], ["https://acme-v02.api.letsencrypt.org/directory"])), null)
       acmeCaCertificate = try(tostring(local.checked_container.proxy.acme_ca_certificate), null)
     } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
     containers = local.canonical_containers
@@ -691,10 +691,16 @@ locals {
 
   given_before_deploy = try([for item in local.checked_container.before_deploy : item], [])
 
+<<<<<<< HEAD
   marked_tasks = [for index, item in nonsensitive(sensitive(
     local.given_before_deploy,
   )) : local.given_before_deploy[index]]
 >>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
+=======
+  marked_tasks = [for index, item in nonsensitive(sensitive(local.given_before_deploy)) :
+    local.given_before_deploy[index]
+  ]
+>>>>>>> 4a3cb28 (Test every input of the modules with a wrong value)
 
   marked_containers = flatten([
     local.containers,
@@ -785,8 +791,8 @@ locals {
     })
     "container-vm-sensitive"     = local.sensitive_fields
     "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
-<<<<<<< HEAD
     "container-vm-agent-version" = "117450a7e648"
+<<<<<<< HEAD
 >>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
     "user-data" = sensitive(
       join("", [
@@ -801,6 +807,8 @@ locals {
     )
 =======
     "container-vm-agent-version" = "ec102bab33ce"
+=======
+>>>>>>> 4a3cb28 (Test every input of the modules with a wrong value)
     "user-data" = sensitive(join("", [
       "Content-Type: multipart/mixed; boundary=\"container-vm-boundary\"\nMIME-Version: 1.0\n\n",
       local.own_user_data == ""
@@ -810,7 +818,6 @@ locals {
       file("${path.module}/files/boot.sh"),
       "\n--container-vm-boundary--\n",
     ]))
->>>>>>> e2e5df4 (Check the modules' input from tables, and fail with a plain error)
     "enable-guest-attributes" = "TRUE"
   }
 
@@ -833,12 +840,12 @@ locals {
     )
 =======
     "container-vm-konlet" = jsonencode(merge(
-      { for name, value in local.spec.containers[0] : name => value if contains([
-        "healthCheck", "settleSeconds", "stopGracePeriodSeconds",
-      ], name) },
-      { for name, value in {
-        reportLogs = one(setsubtract([var.report_logs], [true]))
-      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) },
+      { for name, value in local.spec.containers[0] :
+        name => value if contains(["healthCheck", "settleSeconds", "stopGracePeriodSeconds"], name)
+      },
+      { for name, value in { reportLogs = one(setsubtract([var.report_logs], [true])) } :
+        name => value if !contains(["null", "[]", "{}"], jsonencode(value))
+      },
     ))
 >>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
   }

@@ -114,7 +114,7 @@ function warnOfDollars(checks: Checks, containers: Subjects<ContainerOptions>): 
   checks.warnEach("dollars_in_env_file", containers, (container) => {
     const file = get(container, "envFile");
     const finding = (hasDollar: Value, name: Value, place: Value): Finding => ({
-      when: and(hasDollar, not(isInEnv(container, name))),
+      when: and(not(isInEnv(container, name)), hasDollar),
       message: checks.say`${place}: ${harmless(name)} ${ENV_DOLLAR_ADVICE}`,
     });
     if (file instanceof Expression) {

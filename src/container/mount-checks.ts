@@ -17,7 +17,7 @@ import { and, attempt, contains, equals, exceeds, isSet, not } from "../terrafor
 import { ifPresent, normaliseObject, setting } from "../terraform/normalise";
 import type { Shape } from "../terraform/schema";
 import type { Given } from "../terraform/shape-checks";
-import { join, matches, quoted, text } from "../terraform/text";
+import { harmless, join, matches, quoted, text } from "../terraform/text";
 import { volumeName } from "./canonical";
 import type { ContainerOptions } from "./container";
 import { ANY_CONTAINER, MAIN_CONTAINER, TASK } from "./container-shape";
@@ -113,7 +113,7 @@ function checkNamedApart(checks: Checks, given: Given): void {
     return {
       // Only a volume that another rule refuses has no name.
       when: and(not(equals(name, "")), exceeds(length(distinct(each("source"))), 1)),
-      message: checks.say`${join(" and ", each("path"))} are not one volume, but would share the name ${quoted(name)} on the VM; give one another memory name, <deviceName> or <hostPath>`,
+      message: checks.say`${harmless(join(" and ", each("path")))} are not one volume, but would share the name ${quoted(name)} on the VM; give one another memory name, <deviceName> or <hostPath>`,
     };
   });
   checks.refuseAll(messages);

@@ -111,6 +111,7 @@ function checkVolumes(checks: Checks, { container, volumes }: UpstreamInputs): v
     "has an fsType other than ext4, which is the only one supported",
   );
   const memoryNames = mapToList(declared, "item", (volume) => ({ name: read(volume, "name") }), isInMemory);
-  const wouldMerge = attempt(hasRepeats(mapToList(call("distinct", memoryNames), "volume", (volume) => nearestName(volume, "memory"))), false);
+  const renamed = mapToList(call("distinct", memoryNames), "volume", (volume) => nearestName(volume, "memory"));
+  const wouldMerge = hasRepeats(checks.local("memory_names", attempt(renamed, [])));
   checks.refuseAll(when(wouldMerge, "two emptyDir volumes have names that differ only in symbols; rename one", ""));
 }

@@ -47,6 +47,8 @@ export interface Traits {
   readonly mayFail?: boolean;
   /** It holds none of the user's text, so a message can always show it. */
   readonly isPublic?: boolean;
+  /** What its `&&` or `||` joins, so that a longer chain needs no parentheses. */
+  readonly operands?: readonly Expression[];
   /** Its opposite, where that reads better than `!(…)`. */
   readonly negation?: () => Expression;
 }

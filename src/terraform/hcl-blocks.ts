@@ -54,5 +54,6 @@ export function printParagraph(paragraph: Paragraph, printToken: TokenPrinter, d
   const printed = paragraph.assignments.flatMap(([name, value]) =>
     value === undefined ? [] : [[name, manyLines(value, depth, indent.length + name.length + 3, printToken)] as const],
   );
-  return comment.join("") + alignAssignments(printed, indent).join("\n");
+  // `terraform fmt` takes that `if` for a function.
+  return comment.join("") + alignAssignments(printed, indent).join("\n").replace(/^( *if) \(/gm, "$1(");
 }

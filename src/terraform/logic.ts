@@ -19,7 +19,9 @@ function chain(precedence: Precedence, pieces: Expression[]): Expression {
 function junction(operator: "&&" | "||", precedence: Precedence, conditions: Value[]): Value {
   const deciding = operator === "||";
   if (conditions.includes(deciding)) return deciding;
-  const open = conditions.filter((condition) => condition instanceof Expression);
+  const open = conditions
+    .filter((condition) => condition instanceof Expression)
+    .flatMap((condition) => (condition.traits.precedence === precedence && condition.traits.operands) || [condition]);
   if (open.length <= 1) return open[0] ?? !deciding;
   const pieces = open.map((condition, index) => {
     const piece = operand(condition, precedence);
@@ -28,6 +30,7 @@ function junction(operator: "&&" | "||", precedence: Precedence, conditions: Val
   const opposite = operator === "&&" ? or : and;
   return new Expression(chain(precedence, pieces).parts, {
     precedence,
+    operands: open,
     negation: () => opposite(...open.map(not)) as Expression,
   });
 }

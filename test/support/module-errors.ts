@@ -7,7 +7,9 @@ export function errorLines(stdout: string): string[] {
     .split("\n")
     .map((line) => JSON.parse(line).diagnostic)
     .filter((diagnostic) => diagnostic?.severity === "error")
-    .flatMap(({ summary, detail }) => (detail || summary).split("\n"));
+    .flatMap(({ summary, detail, snippet }) =>
+      summary.endsWith("precondition failed") ? detail.split("\n") : [`${summary}: ${detail} ${snippet?.code}`],
+    );
 }
 
 /** The lines that start with the name of a VM or group, without it. */

@@ -18,12 +18,12 @@ locals {
   ][0], "~")
 
   # Messages have the user's values in angle brackets. Terraform 1.7 cannot tell which are sensitive, so it shows none.
-  messages = nonsensitive(sensitive({ for kind, groups in var.findings : kind => join("\n", flatten([
+  messages = { for kind, groups in var.findings : kind => nonsensitive(sensitive(join("\n", flatten([
     for rules in groups : [for text in [for found in rules : join("\n", compact(flatten([found])))] : [
       for line in formatlist("%s%s", local.prefix, split("\n", text)) :
       replace(line, "/<([^<>]*)>/", try(issensitive(rules) || issensitive(text), true) ? "(hidden)" : "$1")
     ] if ![for holds in toset([text == "", true]) : holds][0]]
-  ])) }))
+  ])))) }
 
   passed = local.messages.errors == ""
 }
