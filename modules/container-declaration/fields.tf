@@ -13,7 +13,7 @@ locals {
       drain_seconds = { value = var.drain_seconds, type = "whole number", from = 0, to = 3600 }
       health_port   = { value = var.health_port, type = "whole number", from = 1, to = 65535 }
     }
-    main = merge(local.container_fields, {
+    main = merge(local.container_rows, {
       name           = { type = "short_name" }
       restart_policy = { type = "choice", among = ["Always", "OnFailure", "Never"] }
       wait_for_exit  = { type = "bool" }
@@ -29,7 +29,7 @@ locals {
       protocol       = { type = "choice", among = ["tcp", "udp"] }
       host_address   = { type = "host_address" }
     }
-    sidecar = merge(local.container_fields, {
+    sidecar = merge(local.container_rows, {
       name = { type = "short_name", required = true }
     })
     task = {
@@ -122,7 +122,7 @@ locals {
   }
 
   # The rows that main and sidecar share.
-  container_fields = {
+  container_rows = {
     image                     = { type = "image", required = true }
     command                   = { type = "list", of = "process_text", hidden = true }
     args                      = { type = "list", of = "process_text", hidden = true }

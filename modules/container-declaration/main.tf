@@ -61,9 +61,9 @@ locals {
   pinned_images = local.locked_images
 
   # The main one first.
-  containers = flatten([[var.container], try([for item in var.container.sidecars : item], [])])
+  containers = flatten([[var.container], try([for item in var.container.sidecars : item if can(keys(item))], [])])
 
-  tasks = try([for item in var.container.before_deploy : item], [])
+  tasks = try([for item in var.container.before_deploy : item if can(keys(item))], [])
 
   # Each container's .env file.
   env_files = [for container in local.containers : try({ for name, values in {
@@ -79,7 +79,7 @@ locals {
 
   # Each container's volumes and then each task's, named for what they are so that their order does not matter.
   named_volumes = [for container in flatten([local.containers, local.tasks]) : [
-    for volume in try([for item in container.volumes : item], []) :
+    for volume in try([for item in container.volumes : item if can(keys(item))], []) :
     merge(volume, {
       name = try(
         try(volume.memory != null, false)
@@ -92,7 +92,6 @@ locals {
         "",
       )
     })
-    if can(keys(volume))
   ]]
 
   # `one(setsubtract([x], [d]))` is null for default d.
@@ -282,11 +281,11 @@ locals {
 
   revision = nonsensitive(sensitive(sha256(jsonencode({ spec = local.spec }))))
 
-  given_sidecars = try([for item in var.container.sidecars : item], [])
+  given_sidecars = try([for item in var.container.sidecars : item if can(keys(item))], [])
 
   sidecars = [for index, item in nonsensitive(sensitive(local.given_sidecars)) : local.given_sidecars[index]]
 
-  given_before_deploy = try([for item in var.container.before_deploy : item], [])
+  given_before_deploy = try([for item in var.container.before_deploy : item if can(keys(item))], [])
 
   marked_tasks = [for index, item in nonsensitive(sensitive(local.given_before_deploy)) :
     local.given_before_deploy[index]

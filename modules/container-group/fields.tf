@@ -124,7 +124,7 @@ locals {
       container = { type = "main", required = true }
       size      = { type = "whole number", from = 1, to = 4000, required = true }
     }
-    main = merge(local.container_fields, {
+    main = merge(local.container_rows, {
       name           = { type = "short_name" }
       restart_policy = { type = "choice", among = ["Always", "OnFailure", "Never"] }
       wait_for_exit  = { type = "bool" }
@@ -140,7 +140,7 @@ locals {
       protocol       = { type = "choice", among = ["tcp", "udp"] }
       host_address   = { type = "host_address" }
     }
-    sidecar = merge(local.container_fields, {
+    sidecar = merge(local.container_rows, {
       name = { type = "short_name", required = true }
     })
     task = {
@@ -243,7 +243,7 @@ locals {
   }
 
   # The rows that main and sidecar share.
-  container_fields = {
+  container_rows = {
     image                     = { type = "image", required = true }
     command                   = { type = "list", of = "process_text", hidden = true }
     args                      = { type = "list", of = "process_text", hidden = true }

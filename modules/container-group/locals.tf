@@ -2,6 +2,7 @@
 
 locals {
 <<<<<<< HEAD
+<<<<<<< HEAD
   disks = {
     for device, disk in var.disks :
     device => {
@@ -23,6 +24,9 @@ locals {
   }
 =======
   disks = { for device, disk in var.disks : device => {
+=======
+  disks = { for device, disk in [{}, var.disks][can(keys(var.disks)) ? 1 : 0] : device => {
+>>>>>>> fc27931 (Keep wrong input from failing before the verdict, and document the errors)
     size_gb             = try(tonumber(disk.size_gb), null)
     disk_type           = try(coalesce(tostring(disk.disk_type)), "pd-balanced")
     name                = try(tostring(disk.name), null)
@@ -210,12 +214,16 @@ locals {
   sidecars = [[], local.given_sidecars][nonsensitive(sensitive(local.given_sidecars != null)) ? 1 : 0]
 
   # The main one first.
+<<<<<<< HEAD
   containers = flatten([
     [var.container],
     [for index, item in nonsensitive(sensitive(local.sidecars)) : local.sidecars[index]],
   ])
+=======
+  containers = flatten([[var.container], try([for item in var.container.sidecars : item if can(keys(item))], [])])
+>>>>>>> fc27931 (Keep wrong input from failing before the verdict, and document the errors)
 
-  tasks = try([for item in var.container.before_deploy : item], [])
+  tasks = try([for item in var.container.before_deploy : item if can(keys(item))], [])
 
   # Each container's .env file.
   env_files = [for container in local.containers : try({ for name, values in {
@@ -231,7 +239,7 @@ locals {
 
   # Each container's volumes and then each task's, named for what they are so that their order does not matter.
   named_volumes = [for container in flatten([local.containers, local.tasks]) : [
-    for volume in try([for item in container.volumes : item], []) :
+    for volume in try([for item in container.volumes : item if can(keys(item))], []) :
     merge(volume, {
       name = try(
         try(volume.memory != null, false)
@@ -244,7 +252,6 @@ locals {
         "",
       )
     })
-    if can(keys(volume))
   ]]
 
   # `one(setsubtract([x], [d]))` is null for default d.
@@ -815,14 +822,18 @@ locals {
 
   revision = nonsensitive(sensitive(sha256(jsonencode({ spec = local.spec }))))
 
+<<<<<<< HEAD
   given_tasks = try([for item in var.container.before_deploy : item], [])
+=======
+  given_sidecars = try([for item in var.container.sidecars : item if can(keys(item))], [])
+>>>>>>> fc27931 (Keep wrong input from failing before the verdict, and document the errors)
 
 <<<<<<< HEAD
   marked_tasks = [for index, item in nonsensitive(sensitive(local.given_tasks)) : local.given_tasks[index]]
 =======
   sidecars = [for index, item in nonsensitive(sensitive(local.given_sidecars)) : local.given_sidecars[index]]
 
-  given_before_deploy = try([for item in var.container.before_deploy : item], [])
+  given_before_deploy = try([for item in var.container.before_deploy : item if can(keys(item))], [])
 
 <<<<<<< HEAD
   marked_tasks = [for index, item in nonsensitive(sensitive(
@@ -1030,10 +1041,14 @@ locals {
   # The main one first.
   canary_containers = flatten([
     [local.canary_container],
+<<<<<<< HEAD
     [for index, item in nonsensitive(sensitive(local.canary_sidecars)) : local.canary_sidecars[index]],
+=======
+    try([for item in local.canary_container.sidecars : item if can(keys(item))], []),
+>>>>>>> fc27931 (Keep wrong input from failing before the verdict, and document the errors)
   ])
 
-  canary_tasks = try([for item in local.canary_container.before_deploy : item], [])
+  canary_tasks = try([for item in local.canary_container.before_deploy : item if can(keys(item))], [])
 
   # Each container's .env file.
   canary_env_files = [for container in local.canary_containers : try({ for name, values in {
@@ -1049,7 +1064,7 @@ locals {
 
   # Each container's volumes and then each task's, named for what they are so that their order does not matter.
   canary_named_volumes = [for container in flatten([local.canary_containers, local.canary_tasks]) : [
-    for volume in try([for item in container.volumes : item], []) :
+    for volume in try([for item in container.volumes : item if can(keys(item))], []) :
     merge(volume, {
       name = try(
         try(volume.memory != null, false)
@@ -1062,7 +1077,6 @@ locals {
         "",
       )
     })
-    if can(keys(volume))
   ]]
 
   # `one(setsubtract([x], [d]))` is null for default d.
@@ -1662,13 +1676,13 @@ locals {
 
   canary_revision = nonsensitive(sensitive(sha256(jsonencode({ spec = local.canary_spec }))))
 
-  canary_given_sidecars = try([for item in local.canary_container.sidecars : item], [])
+  canary_given_sidecars = try([for item in local.canary_container.sidecars : item if can(keys(item))], [])
 
   canary_sidecars = [for index, item in nonsensitive(sensitive(local.canary_given_sidecars)) :
     local.canary_given_sidecars[index]
   ]
 
-  canary_given_before_deploy = try([for item in local.canary_container.before_deploy : item], [])
+  canary_given_before_deploy = try([for item in local.canary_container.before_deploy : item if can(keys(item))], [])
 
 <<<<<<< HEAD
   canary_marked_tasks = [for index, item in nonsensitive(sensitive(

@@ -831,7 +831,7 @@ resource "google_compute_instance_group_manager" "zonal" {
         var.existing_health_check != null || var.runtime == "konlet"
         ? (
           var.existing_health_check != null
-          ? var.existing_health_check.id
+          ? try(var.existing_health_check.id, null)
           : one(google_compute_health_check.health[*].id)
         )
         : one(google_compute_health_check.repair[*].id)
@@ -931,7 +931,7 @@ resource "google_compute_region_instance_group_manager" "regional" {
         var.existing_health_check != null || var.runtime == "konlet"
         ? (
           var.existing_health_check != null
-          ? var.existing_health_check.id
+          ? try(var.existing_health_check.id, null)
           : one(google_compute_health_check.health[*].id)
         )
         : one(google_compute_health_check.repair[*].id)

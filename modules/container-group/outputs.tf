@@ -35,7 +35,9 @@ output "template" {
 output "health_check" {
   description = "For a backend service: the id of the check of whether a VM is ready, or null."
   value = (
-    var.existing_health_check != null ? var.existing_health_check.id : one(google_compute_health_check.health[*].id)
+    var.existing_health_check != null
+    ? try(var.existing_health_check.id, null)
+    : one(google_compute_health_check.health[*].id)
   )
 }
 

@@ -204,7 +204,7 @@ locals {
       ? "local_ssds is not something that konlet can do; remove it, or set runtime to \"agent\"" : "",
       var.local_ssds > 0 && can(regex("^(e2|t2[ad]|f1|g1)-", var.machine_type))
       ? "local_ssds cannot be attached to <${jsonencode(var.machine_type)}>; set machine_type to one such as \"n2-standard-2\"" : "",
-      [for name in [for index in range(var.local_ssds) : "local-ssd-${index}"] :
+      [for name in try([for index in range(var.local_ssds) : "local-ssd-${index}"], []) :
         "disks name ${jsonencode(name)} is taken by one of local_ssds; use another"
         if try(contains(keys(var.disks), name), false)
       ],

@@ -61,7 +61,7 @@ locals {
       compute_endpoint     = { value = var.compute_endpoint, type = "compute_endpoint" }
       ssh_route            = { value = var.ssh_route, type = "choice", among = ["iap", "internal", "external"] }
     }
-    main = merge(local.container_fields, {
+    main = merge(local.container_rows, {
       name           = { type = "short_name" }
       restart_policy = { type = "choice", among = ["Always", "OnFailure", "Never"] }
       wait_for_exit  = { type = "bool" }
@@ -77,7 +77,7 @@ locals {
       protocol       = { type = "choice", among = ["tcp", "udp"] }
       host_address   = { type = "host_address" }
     }
-    sidecar = merge(local.container_fields, {
+    sidecar = merge(local.container_rows, {
       name = { type = "short_name", required = true }
     })
     task = {
@@ -197,7 +197,7 @@ locals {
   }
 
   # The rows that main and sidecar share.
-  container_fields = {
+  container_rows = {
     image                     = { type = "image", required = true }
     command                   = { type = "list", of = "process_text", hidden = true }
     args                      = { type = "list", of = "process_text", hidden = true }

@@ -50,12 +50,16 @@ locals {
   sidecars = [[], local.given_sidecars][nonsensitive(sensitive(local.given_sidecars != null)) ? 1 : 0]
 
   # The main one first.
+<<<<<<< HEAD
   containers = flatten([
     [var.container],
     [for index, item in nonsensitive(sensitive(local.sidecars)) : local.sidecars[index]],
   ])
+=======
+  containers = flatten([[var.container], try([for item in var.container.sidecars : item if can(keys(item))], [])])
+>>>>>>> fc27931 (Keep wrong input from failing before the verdict, and document the errors)
 
-  tasks = try([for item in var.container.before_deploy : item], [])
+  tasks = try([for item in var.container.before_deploy : item if can(keys(item))], [])
 
   # Each container's .env file.
   env_files = [for container in local.containers : try({ for name, values in {
@@ -71,7 +75,7 @@ locals {
 
   # Each container's volumes and then each task's, named for what they are so that their order does not matter.
   named_volumes = [for container in flatten([local.containers, local.tasks]) : [
-    for volume in try([for item in container.volumes : item], []) :
+    for volume in try([for item in container.volumes : item if can(keys(item))], []) :
     merge(volume, {
       name = try(
         try(volume.memory != null, false)
@@ -84,7 +88,6 @@ locals {
         "",
       )
     })
-    if can(keys(volume))
   ]]
 
   # `one(setsubtract([x], [d]))` is null for default d.
@@ -655,14 +658,18 @@ locals {
 
   revision = nonsensitive(sensitive(sha256(jsonencode({ spec = local.spec }))))
 
+<<<<<<< HEAD
   given_tasks = try([for item in var.container.before_deploy : item], [])
+=======
+  given_sidecars = try([for item in var.container.sidecars : item if can(keys(item))], [])
+>>>>>>> fc27931 (Keep wrong input from failing before the verdict, and document the errors)
 
 <<<<<<< HEAD
   marked_tasks = [for index, item in nonsensitive(sensitive(local.given_tasks)) : local.given_tasks[index]]
 =======
   sidecars = [for index, item in nonsensitive(sensitive(local.given_sidecars)) : local.given_sidecars[index]]
 
-  given_before_deploy = try([for item in var.container.before_deploy : item], [])
+  given_before_deploy = try([for item in var.container.before_deploy : item if can(keys(item))], [])
 
 <<<<<<< HEAD
   marked_tasks = [for index, item in nonsensitive(sensitive(
@@ -885,6 +892,7 @@ locals {
   settings_that_replace = "${var.reservation_affinity != null || var.specific_reservation != null ? " reservation" : ""}${var.local_ssds > 0 ? " ${var.local_ssds} ${var.machine_type}" : ""}${nonsensitive(sensitive(var.kms_key != null)) ? " key" : ""}${var.gpu != null ? " ${try(tostring(var.gpu.type), null) == null ? var.machine_type : try(tostring(var.gpu.type), null)} ${try(coalesce(tostring(var.gpu.driver_version)), "default")}" : ""}${var.confidential != null ? " ${var.confidential}" : ""}"
 
 <<<<<<< HEAD
+<<<<<<< HEAD
   disks = {
     for device, disk in var.disks :
     device => {
@@ -906,6 +914,9 @@ locals {
   }
 =======
   disks = { for device, disk in var.disks : device => {
+=======
+  disks = { for device, disk in [{}, var.disks][can(keys(var.disks)) ? 1 : 0] : device => {
+>>>>>>> fc27931 (Keep wrong input from failing before the verdict, and document the errors)
     size_gb             = try(tonumber(disk.size_gb), null)
     disk_type           = try(coalesce(tostring(disk.disk_type)), "pd-balanced")
     name                = try(tostring(disk.name), null)

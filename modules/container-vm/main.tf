@@ -171,8 +171,9 @@ resource "google_compute_disk" "data" {
 }
 
 resource "google_compute_disk_resource_policy_attachment" "snapshot_schedule" {
-  for_each = nonsensitive(sensitive({ for device, disk in local.disks :
-    device => disk if disk.snapshot_schedule != null
+  for_each = nonsensitive(sensitive({
+    for device, disk in { for device, disk in local.disks : device => disk if disk.size_gb != null } : device => disk
+    if disk.snapshot_schedule != null
   }))
 
   project = google_compute_disk.data[each.key].project

@@ -14,7 +14,7 @@ locals {
       drain_seconds = { value = var.drain_seconds, type = "whole number", from = 0, to = 3600 }
       health_check  = { value = var.health_check, type = "health_check" }
     }
-    main = merge(local.container_fields, {
+    main = merge(local.container_rows, {
       name           = { type = "short_name" }
       restart_policy = { type = "choice", among = ["Always", "OnFailure", "Never"] }
       wait_for_exit  = { type = "bool" }
@@ -30,7 +30,7 @@ locals {
       protocol       = { type = "choice", among = ["tcp", "udp"] }
       host_address   = { type = "host_address" }
     }
-    sidecar = merge(local.container_fields, {
+    sidecar = merge(local.container_rows, {
       name = { type = "short_name", required = true }
     })
     task = {
@@ -123,7 +123,7 @@ locals {
   }
 
   # The rows that main and sidecar share.
-  container_fields = {
+  container_rows = {
     image                     = { type = "image", required = true }
     command                   = { type = "list", of = "process_text", hidden = true }
     args                      = { type = "list", of = "process_text", hidden = true }

@@ -90,10 +90,14 @@ locals {
   # The main one first.
   containers = flatten([
     [local.checked_container],
+<<<<<<< HEAD
     [for index, item in nonsensitive(sensitive(local.sidecars)) : local.sidecars[index]],
+=======
+    try([for item in local.checked_container.sidecars : item if can(keys(item))], []),
+>>>>>>> fc27931 (Keep wrong input from failing before the verdict, and document the errors)
   ])
 
-  tasks = try([for item in local.checked_container.before_deploy : item], [])
+  tasks = try([for item in local.checked_container.before_deploy : item if can(keys(item))], [])
 
   # Each container's .env file.
   env_files = [for container in local.containers : try({ for name, values in {
@@ -109,7 +113,7 @@ locals {
 
   # Each container's volumes and then each task's, named for what they are so that their order does not matter.
   named_volumes = [for container in flatten([local.containers, local.tasks]) : [
-    for volume in try([for item in container.volumes : item], []) :
+    for volume in try([for item in container.volumes : item if can(keys(item))], []) :
     merge(volume, {
       name = try(
         try(volume.memory != null, false)
@@ -122,7 +126,6 @@ locals {
         "",
       )
     })
-    if can(keys(volume))
   ]]
 
   # `one(setsubtract([x], [d]))` is null for default d.
@@ -682,14 +685,18 @@ locals {
 
   revision = nonsensitive(sensitive(sha256(jsonencode({ spec = local.spec }))))
 
+<<<<<<< HEAD
   given_tasks = try([for item in local.checked_container.before_deploy : item], [])
+=======
+  given_sidecars = try([for item in local.checked_container.sidecars : item if can(keys(item))], [])
+>>>>>>> fc27931 (Keep wrong input from failing before the verdict, and document the errors)
 
 <<<<<<< HEAD
   marked_tasks = [for index, item in nonsensitive(sensitive(local.given_tasks)) : local.given_tasks[index]]
 =======
   sidecars = [for index, item in nonsensitive(sensitive(local.given_sidecars)) : local.given_sidecars[index]]
 
-  given_before_deploy = try([for item in local.checked_container.before_deploy : item], [])
+  given_before_deploy = try([for item in local.checked_container.before_deploy : item if can(keys(item))], [])
 
 <<<<<<< HEAD
   marked_tasks = [for index, item in nonsensitive(sensitive(

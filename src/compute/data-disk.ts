@@ -1,9 +1,10 @@
 import type { Construct } from "constructs";
 import { FLAG } from "../container/rules";
-import { get, mapToObject } from "../terraform/collections";
+import { get, itemAt, mapToObject } from "../terraform/collections";
 import { named } from "../terraform/elements";
 import type { Value } from "../terraform/expression";
-import { isGiven, isSet } from "../terraform/logic";
+import { isObject } from "../terraform/field-checks";
+import { isGiven, isSet, when } from "../terraform/logic";
 import { settings } from "../terraform/normalise";
 import { pattern, type ShapeOf, wholeNumber } from "../terraform/schema";
 import { RESOURCE_NAME } from "./names";
@@ -108,7 +109,9 @@ export const DATA_DISK: ShapeOf<DataDisk> = {
 
 /** Each disk with all its fields, typed and with their defaults. */
 export function diskSettings(scope: Construct, disks: Value<DataDisks>): Value<DataDisks> {
-  const filled = mapToObject(disks, "device, disk", (disk, device) => [device, settings(DATA_DISK, disk)], isSet);
+  // What is not a map fails its check, and must not fail here first.
+  const given: Value<DataDisks> = itemAt([{}, disks], when(isObject(disks), 1, 0));
+  const filled = mapToObject(given, "device, disk", (disk, device) => [device, settings(DATA_DISK, disk)], isSet);
   return named(scope, "disks", filled);
 }
 

@@ -114,7 +114,8 @@ export function defineGroupHealth(
     { comment: "Whether a VM has settled once, and needs no new one since.", provider, lifecycle },
   );
 
-  const checkId = when(isOwn, get(input.existingHealthCheck, "id"), check?.attribute("id"));
+  const ownId = get(input.existingHealthCheck, "id");
+  const checkId = when(isOwn, ifPresent(ownId, ownId), check?.attribute("id"));
   return {
     isChecked: and(or(creates, isOwn), mayCheck),
     groupCheckId: when(or(isOwn, konlet), checkId, repairCheck?.attribute("id")),

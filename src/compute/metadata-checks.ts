@@ -38,7 +38,10 @@ export function checkOwnMetadata(checks: Checks, metadata: Value, isKonlet: Valu
  * @param agentSize the bytes of the agent's code by its key, if it is there. Terraform is slow to measure so much text.
  */
 export function checkMetadataSize(checks: Checks, metadata: Value, agentSize: Value, prefix: string): void {
-  checks.about("size", "Google would refuse these only in mid-apply, when a VM that is being replaced is already gone.");
+  checks.about(
+    "size",
+    "Google would refuse these only in mid-apply, when a VM that is being replaced is already gone.",
+  );
   const measured = mapToObject(
     metadata,
     "name, value",

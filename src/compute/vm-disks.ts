@@ -69,7 +69,7 @@ export function defineVmDisks(
       },
     },
   );
-  defineSnapshotSchedules(scope, created.self, having(disks, "snapshotSchedule"), meta);
+  defineSnapshotSchedules(scope, created.self, having(newDisks(disks), "snapshotSchedule"), meta);
   return blocks(disks, "attached_disk", (disk, device) => ({
     deviceName: device,
     source: when(isGiven(get(disk, "sizeGb")), hcl`${created.self}[${device}].self_link`, get(disk, "source")),

@@ -89,8 +89,7 @@ export function canonicalParts(
   const volumes = forEach(
     flatten([containers, tasks]),
     "named_volumes",
-    (each) =>
-      mapToList(listIn(each, "volumes"), "volume", (volume) => merge(volume, { name: volumeName(volume) }), isObject),
+    (each) => mapToList(listIn(each, "volumes"), "volume", (volume) => merge(volume, { name: volumeName(volume) })),
     "Each container's volumes and then each task's, named for what they are so that their order does not matter.",
   );
   const containerFields = name(
@@ -127,7 +126,7 @@ export function listIn<T, Name extends FieldName<T>>(object: Value<T>, name: Nam
   const list = get(object, name);
   return ifPresent<unknown>(
     list,
-    mapToList(list, "item", (item) => item),
+    mapToList(list, "item", (item) => item, isObject),
     [],
   );
 }

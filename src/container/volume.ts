@@ -110,7 +110,10 @@ export const MEMORY: ShapeOf<MemorySource> = {
 
 export const DISK_MOUNT: ShapeOf<DiskSource> = {
   name: "disk_mount",
-  konletFields: { pdName: "that is konlet's: use <deviceName>", fsType: "that is konlet's: remove it, as it is always ext4" },
+  konletFields: {
+    pdName: "that is konlet's: use <deviceName>",
+    fsType: "that is konlet's: remove it, as it is always ext4",
+  },
   fields: {
     deviceName: { kind: "string", required: true, rule: DEVICE_NAME },
     partition: { kind: "number", default: 0, rule: wholeNumber(0, 128) },

@@ -37,7 +37,8 @@ class Types {
     const pattern = form.kind === "choice" ? `^(${form.allowed.join("|")})$` : re2(form.regex);
     const isSame = (name: string): boolean => this.patterns[name] === pattern && this.fixes[name] === inModule(fix);
     const name =
-      Object.keys(this.patterns).find(isSame) ?? this.free([...(form.kind === "pattern" && form.name ? [form.name] : []), ...names]);
+      Object.keys(this.patterns).find(isSame) ??
+      this.free([...(form.kind === "pattern" && form.name ? [form.name] : []), ...names]);
     this.patterns[name] = pattern;
     this.fixes[name] = inModule(fix);
     if (form.kind === "pattern" && form.except) this.exceptions[name] = re2(form.except);
@@ -71,7 +72,8 @@ function typeOf(types: Types, field: Field, names: string[]): ValueMap & { type:
 }
 
 function rowFor(types: Types, shape: string, prop: string, field: Field): ValueMap {
-  const names = (suffix = ""): string[] => [snakeCase(prop), `${shape}_${snakeCase(prop)}`].map((name) => name + suffix);
+  const names = (suffix = ""): string[] =>
+    [snakeCase(prop), `${shape}_${snakeCase(prop)}`].map((name) => name + suffix);
   const row: Record<string, Value> = typeOf(types, field, names());
   if (field.kind === "list" || field.kind === "map") {
     const { type, ...limits } = typeOf(types, field.item, names("_item"));
@@ -140,16 +142,22 @@ export function printFieldTables({ fields, values }: ModuleInputs, printToken: T
       return [snakeCase(prop), { value: fieldValue(values, prop), ...rowFor(types, INPUTS, prop, field) }] as const;
     });
   const shared = bases.map((base) => ({
-    comment: `The rows that ${all.filter((shape) => shape.base === base).map(({ name }) => name).join(" and ")} share.`,
-    assignments: [[`${base.name}_fields`, rowsOf(base)] as const],
+    comment: `The rows that ${all
+      .filter((shape) => shape.base === base)
+      .map(({ name }) => name)
+      .join(" and ")} share.`,
+    assignments: [[`${base.name}_rows`, rowsOf(base)] as const],
   }));
   const tables = shapes.map((shape) => {
     const rows = rowsOf(shape);
-    return [shape.name, shape.base ? call("merge", code(`local.${shape.base.name}_fields`), rows) : rows] as const;
+    return [shape.name, shape.base ? call("merge", code(`local.${shape.base.name}_rows`), rows) : rows] as const;
   });
   const places = placesByDepth(root, shapes);
   const konletFields = all.flatMap((shape) => Object.entries(shape.konletFields ?? {}));
-  const described = (comment: string, name: string, value: Value): Paragraph => ({ ...assignments({ [name]: value }), comment });
+  const described = (comment: string, name: string, value: Value): Paragraph => ({
+    ...assignments({ [name]: value }),
+    comment,
+  });
 
   const paragraphs = [
     described(ROWS, "fields", lineEach([[INPUTS, lineEach(inputs)], ...tables])),
@@ -168,10 +176,14 @@ export function printFieldTables({ fields, values }: ModuleInputs, printToken: T
       places.map((depth) => lineEach(Object.entries(depth))),
     ),
     {
-      comment: "`each` has the objects by shape and by path, with null for what is not set. A step finds those of one depth.",
+      comment:
+        "`each` has the objects by shape and by path, with null for what is not set. A step finds those of one depth.",
       assignments: [
         ["blank", code("{ for shape, rows in local.fields : shape => { for name, row in rows : name => null } }")],
-        [objectsAt(0, places.length), code('{ inputs = { "" = { for name, row in local.fields.inputs : name => row.value } } }')],
+        [
+          objectsAt(0, places.length),
+          code('{ inputs = { "" = { for name, row in local.fields.inputs : name => row.value } } }'),
+        ],
       ] as const,
     },
   ];

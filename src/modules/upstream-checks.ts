@@ -80,7 +80,10 @@ function checkVolumes(checks: Checks, { container, volumes }: UpstreamInputs): v
   const nameOf = (item: Value): Value => quoted(read(item, "name"));
   const refuseEach = (list: Value, isWrong: (item: Value) => Value, problem: string): void =>
     checks.refuseAll(
-      eachEntry(list, "item", (item) => ({ when: isWrong(item), message: checks.say`volume ${nameOf(item)} ${problem}` })),
+      eachEntry(list, "item", (item) => ({
+        when: isWrong(item),
+        message: checks.say`volume ${nameOf(item)} ${problem}`,
+      })),
     );
   const isMissingFrom = (list: Value) => (item: Value) => not(contains(mapToList(list, "other", nameOf), nameOf(item)));
   const isInMemory = (volume: Value): Value => isSet(read(volume, "emptyDir"));

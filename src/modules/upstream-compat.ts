@@ -99,7 +99,10 @@ export class UpstreamCompat extends Construct {
     // Added only now, so that a mistake in it is reported under its own name.
     const checked = merge(reading.input.container, { health_check: variable("health_check") });
     const input = { ...reading.input, container: local(this, "checked_container", checked) };
-    const isChecked = or(not(isKonlet(input.runtime)), ...[variable("health_check"), ...Object.values(agentOptions)].map(isSet));
+    const isChecked = or(
+      not(isKonlet(input.runtime)),
+      ...[variable("health_check"), ...Object.values(agentOptions)].map(isSet),
+    );
     // With konlet it creates no resource, so that changing the source gives an empty plan.
     const isShownInPlan = not(isKonlet(input.runtime));
     const declared = declare(

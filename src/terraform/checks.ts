@@ -205,7 +205,15 @@ export class Checks {
     ];
     if (groups.length === 0) return null;
     const all = merge(...groups);
-    const errors = enforced === true ? all : mapToList(all, "rules", (each) => each, () => enforced);
+    const errors =
+      enforced === true
+        ? all
+        : mapToList(
+            all,
+            "rules",
+            (each) => each,
+            () => enforced,
+          );
     return module.recordVerdict(`${name}_verdict`, errors);
   }
 

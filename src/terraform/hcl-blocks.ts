@@ -55,5 +55,10 @@ export function printParagraph(paragraph: Paragraph, printToken: TokenPrinter, d
     value === undefined ? [] : [[name, manyLines(value, depth, indent.length + name.length + 3, printToken)] as const],
   );
   // `terraform fmt` takes that `if` for a function.
-  return comment.join("") + alignAssignments(printed, indent).join("\n").replace(/^( *if) \(/gm, "$1(");
+  return (
+    comment.join("") +
+    alignAssignments(printed, indent)
+      .join("\n")
+      .replace(/^( *if) \(/gm, "$1(")
+  );
 }

@@ -143,8 +143,20 @@ function hugging(group: Group, place: Place): string | undefined {
   if (!(isLong || isBracketed) || flat[longest].startsWith("if ")) return undefined;
 
   const separator = separatorOf(group);
-  const head = group.open + paddingOf(group) + flat.slice(0, longest).map((item) => item + separator).join("");
-  const tail = flat.slice(longest + 1).map((item) => separator + item).join("") + paddingOf(group) + group.close;
+  const head =
+    group.open +
+    paddingOf(group) +
+    flat
+      .slice(0, longest)
+      .map((item) => item + separator)
+      .join("");
+  const tail =
+    flat
+      .slice(longest + 1)
+      .map((item) => separator + item)
+      .join("") +
+    paddingOf(group) +
+    group.close;
   const [before, after] = [place.before + head.length, place.after + tail.length];
   if (before > WIDTH - 2 || INDENT.length * place.depth + after > WIDTH - 20) return undefined;
   const [first, ...rest] = printAt(group.items[longest], { ...place, before, after }).split("\n");
@@ -172,7 +184,8 @@ function filledLines(words: string[], indent: string): string[] {
   const lines: string[] = [];
   for (const word of words) {
     const last = lines.length - 1;
-    if (last >= 0 && lines[last].length + word.length < WIDTH && !(lines[last] + word).includes("\n")) lines[last] += ` ${word}`;
+    if (last >= 0 && lines[last].length + word.length < WIDTH && !(lines[last] + word).includes("\n"))
+      lines[last] += ` ${word}`;
     else lines.push(indent + word);
   }
   return lines;

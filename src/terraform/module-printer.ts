@@ -39,7 +39,11 @@ export function printModule(stack: ModuleStack, { variables, subject, fieldTable
   const outputs = print([...stack.outputs].map(([name, output]) => outputBlock(name, output)));
   const verdicts = print(verdictBlocks(stack, subject));
   const warnings = print(warningBlocks(stack));
-  const used = usedLocals(stack.locals, [...elements, ...outputs, ...verdicts, ...warnings, fieldTables].join(), printToken);
+  const used = usedLocals(
+    stack.locals,
+    [...elements, ...outputs, ...verdicts, ...warnings, fieldTables].join(),
+    printToken,
+  );
   const locals = (areChecks: boolean): string[] =>
     print(localsBlock(used.filter(({ element }) => stack.checkLocals.has(element.node.id) === areChecks)));
 
@@ -104,7 +108,10 @@ function verdictBlocks({ verdicts, warnings }: ModuleStack, subject: Value): Blo
     const isLast = index === verdicts.size - 1;
     const findings: Value = isLast && warnings.size > 0 ? { errors, warnings: [code("local.warnings")] } : { errors };
     return {
-      comment: index === 0 ? "Each verdict holds back what reads it, so a mistake stops Terraform before any VM is changed." : undefined,
+      comment:
+        index === 0
+          ? "Each verdict holds back what reads it, so a mistake stops Terraform before any VM is changed."
+          : undefined,
       header: `module "${name}"`,
       paragraphs: [assignments({ source: "./verdict", subject, findings })],
     };

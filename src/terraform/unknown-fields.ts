@@ -18,7 +18,10 @@ function advice(name: string, shape: Shape): string {
 }
 
 function bare(name: string): string {
-  return name.toLowerCase().replace(/[^a-z0-9]/g, "").slice(0, 64);
+  return name
+    .toLowerCase()
+    .replace(/[^a-z0-9]/g, "")
+    .slice(0, 64);
 }
 
 /** Whether two names differ by a slip in two letters, or by their end. */

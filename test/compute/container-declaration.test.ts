@@ -152,5 +152,7 @@ test("an empty address is an error, not a public IP", () => {
 
 test.each(LIKELY_MISTAKES)("gives a JavaScript user advice: $inConstruct", ({ js, inConstruct }) => {
   const container = { image: "app:1", ...js };
-  expect(() => new ContainerDeclaration(newStack(), "web", { container })).toThrow(new Error(`prod/web: ${inConstruct}`));
+  expect(() => new ContainerDeclaration(newStack(), "web", { container })).toThrow(
+    new Error(`prod/web: ${inConstruct}`),
+  );
 });

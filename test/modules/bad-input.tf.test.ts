@@ -76,7 +76,10 @@ describe.each([
       [`{ image = sensitive("hunter2 !") }`, "container.image (hidden) is not valid"],
       [`sensitive({ image = "a:1", user = "hunter2 !" })`, "container.user (hidden) is not valid"],
       [`{ image = "a:1", env = sensitive({ "A=hunter2" = "" }) }`, "container.env name (hidden) is not valid"],
-      [`{ image = "a:1", extra_groups = toset([sensitive("<hunter2>")]) }`, "container.extra_groups[0] (hidden) is not"],
+      [
+        `{ image = "a:1", extra_groups = toset([sensitive("<hunter2>")]) }`,
+        "container.extra_groups[0] (hidden) is not",
+      ],
       [
         `{ image = "a:1", volumes = sensitive([for path in ["/x", "/y"] : { host_path = path, mount_path = "/hunter2" }]) }`,
         "container.volumes repeats a mount_path in (hidden)",
@@ -86,13 +89,18 @@ describe.each([
         `{ image = "A", env = { A = sensitive("hunter2") } }`,
         `container.image ${showsValues ? '"A"' : "(hidden)"} is not valid`,
       ],
-      [
-        `{ image = "app:1", files = { "/big" = { content = replace(format("%0140000d", 0), "0", "é") } } }`,
-        'metadata "container-vm-declaration" would be 2802',
-      ],
     ];
     const errors = await errorsFor(cases.map(([container]) => container));
     expect(errors).toEqual(cases.map(([, error]) => [expect.stringContaining(error)]));
+  });
+
+  test("a declaration too large for metadata is refused with its size and the limit", async () => {
+    const errors = await errorsFor([
+      `{ image = "app:1", files = { "/big" = { content = replace(format("%0140000d", 0), "0", "é") } } }`,
+    ]);
+    expect(errors.join()).toMatch(
+      /^metadata "container-vm-declaration" would be 2802\d\d bytes, and Google's limit is 262144/,
+    );
   });
 
   test("a mistake that is known only at apply stops what reads the metadata", async () => {
@@ -105,7 +113,9 @@ describe.each([
       }
       resource "terraform_data" "vm" { triggers_replace = keys(module.web.metadata) }`);
     const { status, stdout } = await workspace.tryApply("-json");
-    expect(errorLines(stdout)).toEqual([expect.stringMatching(/^"web": container.image .* is not valid; use \[registry/)]);
+    expect(errorLines(stdout)).toEqual([
+      expect.stringMatching(/^"web": container.image .* is not valid; use \[registry/),
+    ]);
     expect([status, stdout.includes("terraform_data.later: Creation complete")]).toEqual([1, true]);
     expect(stdout).not.toContain("terraform_data.vm: Creating");
   });

@@ -21,8 +21,9 @@ function wrongValues(field: Field): unknown[] {
   }
   const shape = shapeIn(field);
   if (!shape) return [];
-  const objectOf = (value: unknown) => Object.fromEntries(Object.keys(shape.fields).map((name) => [snakeCase(name), value]));
-  const objects = [objectOf([[]]), objectOf("Not valid!")];
+  const objectOf = (value: unknown) =>
+    Object.fromEntries(Object.keys(shape.fields).map((name) => [snakeCase(name), value]));
+  const objects = [objectOf([[]]), { ...objectOf("Not valid!"), misspelt: 1 }];
   const held = objects.map((object) => ({ list: [object], map: { a: object }, object })[field.kind]);
   return ["text", field.kind === "list" ? { a: 1 } : [1], ...held];
 }

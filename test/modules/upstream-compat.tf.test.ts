@@ -4,6 +4,7 @@ import { importDeclaration } from "../../src/import/declaration";
 import { hclBlockValue } from "../../src/terraform/layout";
 import { Sandbox } from "../sandbox";
 import { AWKWARD_TEXT } from "../support/containers";
+import { linesAbout } from "../support/module-errors";
 import { Workspace } from "../support/workspace";
 
 const image = "gcr.io/project/app:1";
@@ -68,15 +69,15 @@ const REFUSED = {
   "container.securityContext.privileged must be true or false": {
     container: { image, securityContext: { privileged: "true" } },
   },
-  "restart_policy 'UnlessStopped' is not valid": { container: { image }, restart_policy: "unlessstopped" },
-  "volume 'a' is not declared": { ...mounting(inMemory("a")), volumes: [] },
-  "volume 'b' is not mounted": { container: { image }, volumes: [inMemory("b")] },
-  "volume 'c' needs exactly one of": mounting({ ...inMemory("c"), hostPath: { path: "/c" } }),
-  "volume 'd' needs emptyDir.medium": mounting({ name: "d", emptyDir: {} }),
-  "volume 'e' has an fsType": mounting({ name: "e", gcePersistentDisk: { pdName: "e", fsType: "xfs" } }),
+  'restart_policy "UnlessStopped" is not valid': { container: { image }, restart_policy: "unlessstopped" },
+  'volume "a" is not declared': { ...mounting(inMemory("a")), volumes: [] },
+  'volume "b" is not mounted': { container: { image }, volumes: [inMemory("b")] },
+  'volume "c" needs exactly one of': mounting({ ...inMemory("c"), hostPath: { path: "/c" } }),
+  'volume "d" needs emptyDir.medium': mounting({ name: "d", emptyDir: {} }),
+  'volume "e" has an fsType': mounting({ name: "e", gcePersistentDisk: { pdName: "e", fsType: "xfs" } }),
   "two emptyDir volumes have names that differ only": mounting(inMemory("f g"), inMemory("f-g")),
-  "would share the name 'disk-h'": mounting(inMemory("disk-h"), { name: "h", gcePersistentDisk: { pdName: "h" } }),
-  "has two volumes or files at '/i'": {
+  'would share the name "disk-h"': mounting(inMemory("disk-h"), { name: "h", gcePersistentDisk: { pdName: "h" } }),
+  'has two volumes or files at "/i"': {
     container: { image, volumeMounts: ["/i", "/i/:ro"].map((mountPath) => ({ name: "i", mountPath })) },
     volumes: [inMemory("i")],
   },
@@ -141,7 +142,8 @@ test("the agent gets what the importer makes of konlet's YAML, with warnings of 
     expect(Object.keys(metadata)).not.toContain("gce-container-declaration");
   }
   const problems = json.checks.flatMap(({ instances }: any) => instances).flatMap(({ problems = [] }: any) => problems);
-  expect(problems.map(({ message }: any) => message.split(",")[0]).sort()).toEqual([
+  const said = problems.flatMap(({ message }: any) => linesAbout('image "gcr.io/project/app:1"', message.split("\n")));
+  expect(said.map((line: string) => line.split(",")[0]).sort()).toEqual([
     "container.command is empty",
     "konlet ignored container.ports",
     "konlet ignored volumes[3].gcePersistentDisk.readOnly",
@@ -168,6 +170,6 @@ test("what konlet refused does not reach the agent", async () => {
   const badCheck = { ...RAN.plain, runtime: "konlet", health_check: { tcp: { port: 0 } } };
   const { status, output } = await use("agent", [...Object.values(REFUSED), badCheck]).tryPlan();
   expect(status).toBe(1);
-  expect(output).toContain('"health_check.tcp.port 0 is not valid');
+  expect(output).toContain(": health_check.tcp.port 0 is not valid");
   for (const error of Object.keys(REFUSED)) expect(output).toContain(error);
 });

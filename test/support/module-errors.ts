@@ -22,5 +22,7 @@ export function startsAlike(line: string, message: string): boolean {
   const [first, ...others] = line.split("(hidden)");
   if (others.length === 0 || message.length <= first.length) return line.startsWith(message);
   const rests = Array.from(message, (_letter, index) => message.slice(index)).slice(first.length + 1);
-  return message.startsWith(first) && rests.some((rest) => rest.length > 3 && startsAlike(others.join("(hidden)"), rest));
+  return (
+    message.startsWith(first) && rests.some((rest) => rest.length > 3 && startsAlike(others.join("(hidden)"), rest))
+  );
 }

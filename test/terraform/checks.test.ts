@@ -48,6 +48,8 @@ describe("a check that no conclude follows", () => {
     checks.conclude("input");
     checks.refuse(equals(variable("least"), variable("most")), "too late");
 
-    expect(() => printModule(stack, { variables: [], subject: "VM" })).toThrow(/a check came after the last conclude\(\).*too late/);
+    expect(() => printModule(stack, { variables: [], subject: "VM" })).toThrow(
+      /a check came after the last conclude\(\).*too late/,
+    );
   });
 });

@@ -76,7 +76,10 @@ const CASES: Record<string, Case> = {
   distinct: [[listOf(name)], collections.distinct],
   range: [[fc.nat(4)], collections.range],
   sort: [[listOf(name)], collections.sort],
-  hasRepeats: [[listOf(pair)], (all) => collections.hasRepeats(collections.mapToList(all, "item", (item) => byPath(item)[0]))],
+  hasRepeats: [
+    [listOf(pair)],
+    (all) => collections.hasRepeats(collections.mapToList(all, "item", (item) => byPath(item)[0])),
+  ],
   compact: [[anything, orNull(collection)], (first, second) => collections.compact({ first, second })],
   unless: [[orNull(name), name], collections.unless],
 

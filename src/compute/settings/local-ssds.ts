@@ -49,7 +49,7 @@ export const LOCAL_SSDS = machineSetting(FIELDS, {
       say`<localSsds> cannot be attached to ${quoted(input.machineType)}; set <machineType> to one such as "n2-standard-2"`,
     );
     checks.refuseAll(
-      eachEntry(localSsdNames(input), "name", (name) => ({
+      eachEntry(attempt(localSsdNames(input), []), "name", (name) => ({
         when: attempt(contains(keys(input.disks), name), false),
         message: say`<disks> name ${quoted(name)} is taken by one of <localSsds>; use another`,
       })),

@@ -58,4 +58,7 @@ export function machineSetting<Options, Instance extends InstanceArguments, Temp
 }
 
 /** Terraform users often pass "" for "unset", which here would mean a public IP or another network. */
-export const TEXT = { kind: "string", rule: pattern(/./, "give a value, or leave it out", { name: "not_empty" }) } as const;
+export const TEXT = {
+  kind: "string",
+  rule: pattern(/./, "give a value, or leave it out", { name: "not_empty" }),
+} as const;
