@@ -21,7 +21,7 @@ test.each(BAD_CONTAINERS)("refuses %j", (container, message) => {
 
 test("reports all mistakes together, unknown fields among them", () => {
   const container = { image: "app:1", privilegd: true, restart_policy: "Never", user: "a b", env: new Map(), tty: NaN };
-  expect(problems({ container, rolback: false }).map((line) => line.replace(/; use.*/, ""))).toEqual([
+  expect(problems({ container, rolback: false }).map((line) => line.replace(/; .*/, ""))).toEqual([
     'prod/web: container has an unknown field "privilegd"',
     'prod/web: container has an unknown field "restart_policy"',
     "prod/web: container.env is a Map",
