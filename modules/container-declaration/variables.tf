@@ -66,15 +66,15 @@ variable "health_port" {
   default     = null
 }
 
-variable "name" {
-  description = "The VM or group that this is for. Errors and warnings start with it, or else with the image."
-  type        = string
-  default     = null
-}
-
 variable "check_runner" {
   description = "Fails the apply before the metadata is used, if redeploy-trigger could not wait: it needs sh, curl and awk."
   type        = bool
   default     = false
   nullable    = false
+}
+
+variable "name" {
+  description = "The VM or group that this is for. Errors and warnings start with it, or else with the image."
+  type        = string
+  default     = null
 }

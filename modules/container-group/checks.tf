@@ -458,63 +458,32 @@ locals {
         "${path} differs from another volume on <${jsonencode(memory.name)}>; give them the same settings"
         if length(distinct([
           for other in { for path, each in local.each.memory : path => each if !can(regex("^canary\\.", path)) } :
-          jsonencode({ for name, value in {
-            name    = try(tostring(other.name), null)
-            sizeMib = try(tonumber(other.size_mib), null)
-          } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) })
+          jsonencode({
+            for name, value in {
+              name    = try(tostring(other.name), null)
+              sizeMib = try(tonumber(other.size_mib), null)
+            } :
+            name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+          })
           if other.name == memory.name
         ])) > 1
       ],
       [
-<<<<<<< HEAD
-        for target in targets :
-        "${path} has two volumes or files at ${jsonencode(target)}, one with a \"/\" at its end; move one"
-        if try(contains(targets, "${target}/"), false)
-      ]
-    ],
-    [
-      for path, volume in { for path, each in local.each_volume : path => each if !can(regex("^canary\\.", path)) } :
-      "${path}.propagation would leave the container's mounts on a disk, which could then not be unmounted; share a host path instead"
-      if volume.disk != null && can(regex("shared$", volume.propagation))
-    ],
-    [
-      for path, memory in { for path, each in local.each_memory : path => each if !can(regex("^canary\\.", path)) } :
-      "${path} differs from another volume on ${jsonencode(memory.name)}; give them the same settings"
-      if length(distinct([
-        for other in { for path, each in local.each_memory : path => each if !can(regex("^canary\\.", path)) } :
-        jsonencode({
-          for name, value in { name = try(tostring(other.name), null), sizeMib = try(tonumber(other.size_mib), null) } :
-          name => value
-          if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-        })
-        if other.name == memory.name
-      ])) > 1
-    ],
-    [
-      for path, disk_mount in {
-        for path, each in local.each_disk_mount :
-        path => each
-        if !can(regex("^canary\\.", path))
-      } :
-      "${path} differs from another volume on ${jsonencode(disk_mount.device_name)}; give them the same settings"
-      if length(distinct([
-        for other in { for path, each in local.each_disk_mount : path => each if !can(regex("^canary\\.", path)) } :
-        jsonencode({
-          for name, value in {
-=======
         for path, disk_mount in { for path, each in local.each.disk_mount :
           path => each if !can(regex("^canary\\.", path))
         } :
         "${path} differs from another volume on <${jsonencode(disk_mount.device_name)}>; give them the same settings"
         if length(distinct([
           for other in { for path, each in local.each.disk_mount : path => each if !can(regex("^canary\\.", path)) } :
-          jsonencode({ for name, value in {
->>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
-            deviceName = try(tostring(other.device_name), null)
-            partition  = try(one(setsubtract([tonumber(other.partition)], [0])), null)
-            owner      = try(tostring(other.owner), null)
-            mode       = try(format("%04s", tostring(other.mode)), null)
-          } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) })
+          jsonencode({
+            for name, value in {
+              deviceName = try(tostring(other.device_name), null)
+              partition  = try(one(setsubtract([tonumber(other.partition)], [0])), null)
+              owner      = try(tostring(other.owner), null)
+              mode       = try(format("%04s", tostring(other.mode)), null)
+            } :
+            name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+          })
           if other.device_name == disk_mount.device_name
         ])) > 1
       ],
@@ -523,79 +492,6 @@ locals {
           for path, volume in { for path, each in local.each.volume :
             path => each if !can(regex("^canary\\.", path))
           } :
-<<<<<<< HEAD
-          name => value
-          if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-        })
-        if other.device_name == disk_mount.device_name
-      ])) > 1
-    ],
-    [
-      for name, same in try(
-        {
-          for volume in [
-            for path, volume in {
-              for path, each in local.each_volume :
-              path => each
-              if !can(regex("^canary\\.", path))
-            } :
-            {
-              path   = path
-              source = jsonencode([try(tostring(volume.host_path), null), try(tostring(volume.disk.device_name), null)])
-              name = try(
-                try(volume.memory != null, false)
-                ? tostring(volume.memory.name)
-                : (
-                  try(volume.disk != null, false)
-                  ? "disk-${volume.disk.device_name}${try(coalesce(tonumber(volume.disk.partition)), 0) == 0 ? "" : "-part${try(coalesce(tonumber(volume.disk.partition)), 0)}"}"
-                  : "host-${substr(sha1(volume.host_path), 0, 8)}"
-                ),
-                "",
-              )
-            }
-          ] :
-          volume.name => volume...
-        },
-        {},
-      ) :
-      "${join(" and ", [for volume in same : volume.path])} are not one volume, but would share the name ${jsonencode(name)} on the VM; give one another memory name, device_name or host_path"
-      if name != "" && length(distinct([for volume in same : volume.source])) > 1
-    ],
-    [
-      for path, task in { for path, each in local.each_task : path => each if !can(regex("^canary\\.", path)) } :
-      "${path}.name is also a container's; give each its own"
-      if try(
-        contains(
-          [
-            for each in { for path, each in local.each_container : path => each if !can(regex("^canary\\.", path)) } :
-            try(coalesce(tostring(each.name)), "app")
-          ],
-          try(tostring(task.name), null),
-        ),
-        false,
-      )
-    ],
-    [
-      for path, sidecar in { for path, each in local.each_sidecar : path => each if can(regex("^canary\\.", path)) } :
-      "${path}.name is also the main container's; give each its own"
-      if sidecar.name == try(coalesce(tostring(local.canary_container.name)), "app")
-    ],
-    [
-      for path, container in local.canary_each_container_or_task :
-      try(
-        [
-          for name in keys(container.files) :
-          "${path} has both a file and a volume at ${jsonencode(name)}; move one"
-          if try(contains([for volume in container.volumes : volume.mount_path], name), false)
-        ],
-        [],
-      )
-    ],
-    [
-      for path, targets in {
-        for path, container in local.canary_each_container_or_task :
-        path => flatten([
-=======
           {
             path   = path
             source = jsonencode([try(tostring(volume.host_path), null), try(tostring(volume.disk.device_name), null)])
@@ -620,7 +516,6 @@ locals {
       ], [])],
       [
         for path, targets in { for path, container in local.canary_each_container_or_task : path => flatten([
->>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
           try([for volume in container.volumes : volume.mount_path], []),
           try([for name, file in container.files : name if file != null], []),
         ]) } :
@@ -637,153 +532,35 @@ locals {
         "${path} differs from another volume on <${jsonencode(memory.name)}>; give them the same settings"
         if length(distinct([
           for other in { for path, each in local.each.memory : path => each if can(regex("^canary\\.", path)) } :
-          jsonencode({ for name, value in {
-            name    = try(tostring(other.name), null)
-            sizeMib = try(tonumber(other.size_mib), null)
-          } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) })
+          jsonencode({
+            for name, value in {
+              name    = try(tostring(other.name), null)
+              sizeMib = try(tonumber(other.size_mib), null)
+            } :
+            name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+          })
           if other.name == memory.name
         ])) > 1
       ],
       [
-<<<<<<< HEAD
-        for target in targets :
-        "${path} has two volumes or files at ${jsonencode(target)}, one with a \"/\" at its end; move one"
-        if try(contains(targets, "${target}/"), false)
-      ]
-    ],
-    [
-      for path, volume in { for path, each in local.each_volume : path => each if can(regex("^canary\\.", path)) } :
-      "${path}.propagation would leave the container's mounts on a disk, which could then not be unmounted; share a host path instead"
-      if volume.disk != null && can(regex("shared$", volume.propagation))
-    ],
-    [
-      for path, memory in { for path, each in local.each_memory : path => each if can(regex("^canary\\.", path)) } :
-      "${path} differs from another volume on ${jsonencode(memory.name)}; give them the same settings"
-      if length(distinct([
-        for other in { for path, each in local.each_memory : path => each if can(regex("^canary\\.", path)) } :
-        jsonencode({
-          for name, value in { name = try(tostring(other.name), null), sizeMib = try(tonumber(other.size_mib), null) } :
-          name => value
-          if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-        })
-        if other.name == memory.name
-      ])) > 1
-    ],
-    [
-      for path, disk_mount in {
-        for path, each in local.each_disk_mount :
-        path => each
-        if can(regex("^canary\\.", path))
-      } :
-      "${path} differs from another volume on ${jsonencode(disk_mount.device_name)}; give them the same settings"
-      if length(distinct([
-        for other in { for path, each in local.each_disk_mount : path => each if can(regex("^canary\\.", path)) } :
-        jsonencode({
-          for name, value in {
-=======
         for path, disk_mount in { for path, each in local.each.disk_mount :
           path => each if can(regex("^canary\\.", path))
         } :
         "${path} differs from another volume on <${jsonencode(disk_mount.device_name)}>; give them the same settings"
         if length(distinct([
           for other in { for path, each in local.each.disk_mount : path => each if can(regex("^canary\\.", path)) } :
-          jsonencode({ for name, value in {
->>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
-            deviceName = try(tostring(other.device_name), null)
-            partition  = try(one(setsubtract([tonumber(other.partition)], [0])), null)
-            owner      = try(tostring(other.owner), null)
-            mode       = try(format("%04s", tostring(other.mode)), null)
-<<<<<<< HEAD
-          } :
-          name => value
-          if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-        })
-        if other.device_name == disk_mount.device_name
-      ])) > 1
-    ],
-    [
-      for name, same in try(
-        {
-          for volume in [
-            for path, volume in {
-              for path, each in local.each_volume :
-              path => each
-              if can(regex("^canary\\.", path))
+          jsonencode({
+            for name, value in {
+              deviceName = try(tostring(other.device_name), null)
+              partition  = try(one(setsubtract([tonumber(other.partition)], [0])), null)
+              owner      = try(tostring(other.owner), null)
+              mode       = try(format("%04s", tostring(other.mode)), null)
             } :
-            {
-              path   = path
-              source = jsonencode([try(tostring(volume.host_path), null), try(tostring(volume.disk.device_name), null)])
-              name = try(
-                try(volume.memory != null, false)
-                ? tostring(volume.memory.name)
-                : (
-                  try(volume.disk != null, false)
-                  ? "disk-${volume.disk.device_name}${try(coalesce(tonumber(volume.disk.partition)), 0) == 0 ? "" : "-part${try(coalesce(tonumber(volume.disk.partition)), 0)}"}"
-                  : "host-${substr(sha1(volume.host_path), 0, 8)}"
-                ),
-                "",
-              )
-            }
-          ] :
-          volume.name => volume...
-        },
-        {},
-      ) :
-      "${join(" and ", [for volume in same : volume.path])} are not one volume, but would share the name ${jsonencode(name)} on the VM; give one another memory name, device_name or host_path"
-      if name != "" && length(distinct([for volume in same : volume.source])) > 1
-    ],
-    [
-      for path, task in { for path, each in local.each_task : path => each if can(regex("^canary\\.", path)) } :
-      "${path}.name is also a container's; give each its own"
-      if try(
-        contains(
-          [
-            for each in { for path, each in local.each_container : path => each if can(regex("^canary\\.", path)) } :
-            try(coalesce(tostring(each.name)), "app")
-          ],
-          try(tostring(task.name), null),
-        ),
-        false,
-      )
-    ],
-    [
-      for name in keys(var.metadata) :
-      "metadata name ${jsonencode(name)} is written from container; remove it"
-      if contains(
-        [
-          "container-vm-revision",
-          "container-vm-declaration",
-          "container-vm-sensitive",
-          "container-vm-agent",
-          "container-vm-agent-version",
-          "gce-container-declaration",
-          "container-vm-konlet",
-        ],
-        name,
-      )
-    ],
-    (
-      var.runtime != "konlet"
-      && !can(regex("(?i)^true$", coalesce(lookup(var.metadata, "enable-guest-attributes", null), "TRUE")))
-    )
-    ? "metadata turns \"enable-guest-attributes\" off, but the agent reports through them; remove it"
-    : "",
-    (
-      var.runtime != "konlet"
-      && (
-        lookup(var.metadata, "user-data-encoding", null) == null ? "" : lookup(var.metadata, "user-data-encoding", null)
-      ) != ""
-    )
-    ? "metadata sets \"user-data-encoding\", but \"user-data\" is combined with the agent's; give it as plain text"
-    : "",
-    [
-      for path, main in local.each_main :
-=======
-          } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) })
+            name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+          })
           if other.device_name == disk_mount.device_name
         ])) > 1
       ],
->>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
       [
         for volume_name, same in try({ for volume in [
           for path, volume in { for path, each in local.each.volume : path => each if can(regex("^canary\\.", path)) } :
@@ -878,23 +655,10 @@ locals {
     ]
   }
 
-<<<<<<< HEAD
-<<<<<<< HEAD
-  metadata_bytes = merge(
-    {
-      for name, value in local.metadata_entries :
-      name => floor(length(trimsuffix(trimsuffix(base64encode(value), "="), "=")) * 3 / 4)
-      if value != null && name != "container-vm-agent"
-    },
-    var.runtime == "konlet" ? {} : { "container-vm-agent" = 73510 },
-  )
-=======
-=======
->>>>>>> 4a3cb28 (Test every input of the modules with a wrong value)
   metadata_bytes = merge({ for name, value in local.metadata_entries :
     name => floor(length(trimsuffix(trimsuffix(base64encode(value), "="), "=")) * 3 / 4)
     if value != null && name != "container-vm-agent"
-  }, var.runtime == "konlet" ? {} : { "container-vm-agent" = 73385 })
+  }, var.runtime == "konlet" ? {} : { "container-vm-agent" = 73510 })
 
   size_errors = {
     # Google would refuse these only in mid-apply, when a VM that is being replaced is already gone.
@@ -913,174 +677,8 @@ locals {
   canary_metadata_bytes = merge({ for name, value in local.canary_metadata_entries :
     name => floor(length(trimsuffix(trimsuffix(base64encode(value), "="), "=")) * 3 / 4)
     if value != null && name != "container-vm-agent"
-  }, var.runtime == "konlet" ? {} : { "container-vm-agent" = 73385 })
+  }, var.runtime == "konlet" ? {} : { "container-vm-agent" = 73510 })
 
-<<<<<<< HEAD
-<<<<<<< HEAD
-  canary_metadata_bytes = merge(
-    {
-      for name, value in local.canary_metadata_entries :
-      name => floor(length(trimsuffix(trimsuffix(base64encode(value), "="), "=")) * 3 / 4)
-      if value != null && name != "container-vm-agent"
-    },
-    var.runtime == "konlet" ? {} : { "container-vm-agent" = 73510 },
-  )
-
-  # What is wrong by each rule. They are kept apart, so that a value that is unknown at plan puts off only its own.
-  canary_size_problems = [
-    [
-      for name, bytes in local.canary_metadata_bytes :
-      "metadata ${jsonencode(name)} would be ${bytes} bytes, and Google's limit is 262144; move large files and values into the image, a disk or Secret Manager"
-      if bytes > 262144
-    ],
-    sum(
-      concat([0], [
-        for name, bytes in local.canary_metadata_bytes :
-        bytes + floor(length(trimsuffix(trimsuffix(base64encode(name), "="), "=")) * 3 / 4)
-      ]),
-    ) > 524288
-    ? "all metadata together would be ${sum(concat([0], [for name, bytes in local.canary_metadata_bytes : bytes + floor(length(trimsuffix(trimsuffix(base64encode(name), "="), "=")) * 3 / 4)]))} bytes, and Google's limit is 524288; move large files and values into the image, a disk or Secret Manager"
-    : "",
-  ]
-
-  # Stops Terraform with each problem in its error, before anything is changed: no message converts to a bool.
-  canary_size_checked = [
-    for problem in [for found in local.canary_size_problems : nonsensitive(sensitive(join("\n", flatten([found]))))] :
-    problem == "" ? true : tobool(replace(problem, "\"", "'"))
-  ]
-}
-
-check "exit_not_awaited" {
-  assert {
-    condition     = !try(coalesce(tobool(var.container.wait_for_exit)), false) || var.wait_for_deploy
-    error_message = "without wait_for_deploy apply does not wait for the job, despite container.wait_for_exit; turn it on, or remove that"
-  }
-}
-
-check "unpinned_images" {
-  assert {
-    condition     = local.unpinned_images_warning == ""
-    error_message = local.unpinned_images_warning
-  }
-}
-
-check "rollout_stops_all" {
-  assert {
-    condition = (
-      local.strategy == "opportunistic"
-      || local.least_size <= 1
-      || local.least_size > coalesce(local.max_unavailable, 0)
-    )
-    error_message = "a rollout may stop all ${local.least_size} VMs at once, as update_policy lets ${coalesce(local.max_unavailable, 0)} be unavailable; use more VMs, or a lower max_unavailable and no more zones than that"
-  }
-}
-
-check "initial_delay_too_short" {
-  assert {
-    condition     = !local.is_initial_delay_short || var.initial_delay_seconds == null
-    error_message = "a new VM needs up to ${local.start_seconds + 30} s to boot, run its tasks, start and settle, and Google recreates it after ${local.initial_delay} s; raise initial_delay_seconds, or remove it"
-  }
-}
-
-check "start_too_slow" {
-  assert {
-    condition     = !local.is_initial_delay_short || var.initial_delay_seconds != null
-    error_message = "a new VM needs up to ${local.start_seconds + 30} s to boot, run its tasks, start and settle, and Google recreates it after ${local.initial_delay} s, which is the most that it allows; lower startup_seconds, settle_seconds or the tasks' timeout_seconds, or turn autohealing off"
-  }
-}
-
-check "wait_too_short" {
-  assert {
-    condition = !(
-      var.wait_for_deploy && var.wait_timeout_seconds != null
-      ? local.start_seconds > coalesce(var.wait_timeout_seconds, 0)
-      : false
-    )
-    error_message = "wait_timeout_seconds ${coalesce(var.wait_timeout_seconds, 0)} ends before the ${local.start_seconds} s that the container has to run its tasks, start and settle, so a good deploy may fail the apply; raise it, or remove it"
-  }
-}
-
-check "shutdown_too_long" {
-  assert {
-    condition     = local.stop_seconds <= (var.spot ? 30 : 120)
-    error_message = "drain_seconds and the containers' stop_grace_period_seconds add up to ${local.stop_seconds} s, and Google gives this VM ${var.spot ? 30 : 120} s to shut down, so the longest get less; lower them"
-  }
-}
-
-check "rollout_not_gated" {
-  assert {
-    condition     = local.may_check_health
-    error_message = "with autoscaling or spot, turning autohealing off takes the health check off the group, so a broken revision replaces every VM; apply still fails, but turn it on to keep serving"
-  }
-}
-
-check "no_health_check" {
-  assert {
-    condition     = local.creates_health_check || var.existing_health_check != null
-    error_message = "the group has no health check, so a rollout of a broken container succeeds; give container an HTTP or TCP health_check, or set runtime to \"agent\""
-  }
-}
-
-check "ipv6_firewall_closed" {
-  assert {
-    condition = (
-      var.stack_type != "IPV4_IPV6"
-      && !contains([for nic in var.additional_network_interfaces : try(tostring(nic.stack_type), null)], "IPV4_IPV6")
-      || var.runtime != "konlet"
-    )
-    error_message = "konlet leaves the host's firewall closed for IPv6; open it with ip6tables in a startup-script, or use the agent"
-  }
-}
-
-check "dollars_in_env_file" {
-  assert {
-    condition     = local.dollars_in_env_file_warning == ""
-    error_message = local.dollars_in_env_file_warning
-  }
-}
-
-check "secrets_in_env_file" {
-  assert {
-    condition     = local.secrets_in_env_file_warning == ""
-    error_message = local.secrets_in_env_file_warning
-  }
-}
-
-check "passwords_in_env_file" {
-  assert {
-    condition     = local.passwords_in_env_file_warning == ""
-    error_message = local.passwords_in_env_file_warning
-  }
-}
-
-check "passwords_in_env" {
-  assert {
-    condition     = local.passwords_in_env_warning == ""
-    error_message = local.passwords_in_env_warning
-  }
-}
-
-check "unsplit_commands" {
-  assert {
-    condition     = local.unsplit_commands_warning == ""
-    error_message = local.unsplit_commands_warning
-  }
-}
-
-check "konlet" {
-  assert {
-    condition     = var.runtime != "konlet"
-    error_message = "Google deprecated konlet on 2025-07-21, shut it down for new and updated VMs on 2026-07-31 (some projects still get it), and ends support on 2027-07-31; move to the agent runtime, as docs/migrating-from-konlet.md describes"
-  }
-}
-
-check "moving_tags" {
-  assert {
-    condition     = local.moving_tags_warning == ""
-    error_message = local.moving_tags_warning
-=======
-=======
->>>>>>> 4a3cb28 (Test every input of the modules with a wrong value)
   canary_size_errors = {
     # Google would refuse these only in mid-apply, when a VM that is being replaced is already gone.
     size = [

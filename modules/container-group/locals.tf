@@ -1,44 +1,20 @@
 # Generated from the constructs by `npm run generate`. Do not edit.
 
 locals {
-<<<<<<< HEAD
-<<<<<<< HEAD
-  disks = {
-    for device, disk in var.disks :
-    device => {
-      size_gb             = try(tonumber(disk.size_gb), null)
-      disk_type           = try(coalesce(tostring(disk.disk_type)), "pd-balanced")
-      name                = try(tostring(disk.name), null)
-      deletion_protection = try(coalesce(tobool(disk.deletion_protection)), true)
-      labels = try(
-        { for key, item in disk.labels : key => tostring(item) if nonsensitive(sensitive(item != null)) },
-        null,
-      )
-      kms_key           = try(tostring(disk.kms_key), null)
-      source_snapshot   = try(tostring(disk.source_snapshot), null)
-      snapshot_schedule = try(tostring(disk.snapshot_schedule), null)
-      source            = try(tostring(disk.source), null)
-      read_only         = try(coalesce(tobool(disk.read_only)), false)
-    }
-    if disk != null
-  }
-=======
-  disks = { for device, disk in var.disks : device => {
-=======
   disks = { for device, disk in [{}, var.disks][can(keys(var.disks)) ? 1 : 0] : device => {
->>>>>>> fc27931 (Keep wrong input from failing before the verdict, and document the errors)
     size_gb             = try(tonumber(disk.size_gb), null)
     disk_type           = try(coalesce(tostring(disk.disk_type)), "pd-balanced")
     name                = try(tostring(disk.name), null)
     deletion_protection = try(coalesce(tobool(disk.deletion_protection)), true)
-    labels              = try({ for key, item in disk.labels : key => tostring(item) if item != null }, null)
-    kms_key             = try(tostring(disk.kms_key), null)
-    source_snapshot     = try(tostring(disk.source_snapshot), null)
-    snapshot_schedule   = try(tostring(disk.snapshot_schedule), null)
-    source              = try(tostring(disk.source), null)
-    read_only           = try(coalesce(tobool(disk.read_only)), false)
+    labels = try({ for key, item in disk.labels :
+      key => tostring(item) if nonsensitive(sensitive(item != null))
+    }, null)
+    kms_key           = try(tostring(disk.kms_key), null)
+    source_snapshot   = try(tostring(disk.source_snapshot), null)
+    snapshot_schedule = try(tostring(disk.snapshot_schedule), null)
+    source            = try(tostring(disk.source), null)
+    read_only         = try(coalesce(tobool(disk.read_only)), false)
   } if disk != null }
->>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
 
   zone_count = var.zone != null ? 1 : (length(var.zones) > 0 ? length(distinct(var.zones)) : 3)
 
@@ -192,36 +168,27 @@ locals {
 
   pinned_images = merge(local.resolved_images, local.locked_images)
 
-  agent_options = {
-    for name, value in {
-      rollback     = var.rollback
-      reportLogs   = var.report_logs
-      healthPort   = var.health_port
-      drainSeconds = var.drain_seconds
-      ipv6 = (
-        var.stack_type == "IPV4_IPV6"
-        || contains([for nic in var.additional_network_interfaces : try(tostring(nic.stack_type), null)], "IPV4_IPV6")
-        ? true
-        : null
-      )
-    } :
-    name => value
-    if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-  }
+  agent_options = { for name, value in {
+    rollback     = var.rollback
+    reportLogs   = var.report_logs
+    healthPort   = var.health_port
+    drainSeconds = var.drain_seconds
+    ipv6 = (
+      var.stack_type == "IPV4_IPV6" || contains([for nic in local.each.network_interface : nic.stack_type], "IPV4_IPV6")
+      ? true
+      : null
+    )
+  } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }
 
-  given_sidecars = [merge({ sidecars = null }, var.container).sidecars, local.input_checked][0]
+  given_sidecars = [merge({ sidecars = null }, var.container).sidecars, module.input_verdict][0]
 
   sidecars = [[], local.given_sidecars][nonsensitive(sensitive(local.given_sidecars != null)) ? 1 : 0]
 
   # The main one first.
-<<<<<<< HEAD
   containers = flatten([
     [var.container],
     [for index, item in nonsensitive(sensitive(local.sidecars)) : local.sidecars[index]],
   ])
-=======
-  containers = flatten([[var.container], try([for item in var.container.sidecars : item if can(keys(item))], [])])
->>>>>>> fc27931 (Keep wrong input from failing before the verdict, and document the errors)
 
   tasks = try([for item in var.container.before_deploy : item if can(keys(item))], [])
 
@@ -255,309 +222,13 @@ locals {
   ]]
 
   # `one(setsubtract([x], [d]))` is null for default d.
-<<<<<<< HEAD
-  container_fields = [
-    for index, container in local.containers :
-    {
-      name    = try(one(setsubtract([tostring(container.name)], ["app"])), null)
-      image   = try(lookup(local.pinned_images, tostring(container.image), tostring(container.image)), null)
-      command = try([for item in container.command : tostring(item)], null)
-      args    = try([for item in container.args : tostring(item)], null)
-      env = [
-        for name, value in merge(
-          local.env_files[index],
-          try({ for key, item in container.env : key => tostring(item) if nonsensitive(sensitive(item != null)) }, null),
-        ) :
-        { name = name, value = value }
-      ]
-      secrets = try(
-        {
-          for key, secret in container.secrets :
-          key => {
-            for name, value in {
-              secret   = try(tostring(secret.secret), null)
-              version  = try(one(setsubtract([tostring(secret.version)], ["latest"])), null)
-              project  = try(tostring(secret.project), null)
-              location = try(tostring(secret.location), null)
-            } :
-            name => value
-            if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-          }
-          if nonsensitive(sensitive(secret != null))
-        },
-        null,
-      )
-      files = try(
-        {
-          for key, file in container.files :
-          key => {
-            for name, value in {
-              content       = try(tostring(file.content), null)
-              contentBase64 = try(tostring(file.content_base64), null)
-              secret = {
-                for name, value in {
-                  secret   = try(tostring(file.secret.secret), null)
-                  version  = try(one(setsubtract([tostring(file.secret.version)], ["latest"])), null)
-                  project  = try(tostring(file.secret.project), null)
-                  location = try(tostring(file.secret.location), null)
-                } :
-                name => value
-                if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-              }
-              mode  = try(one(setsubtract([format("%04s", tostring(file.mode))], ["0444"])), null)
-              owner = try(one(setsubtract([tostring(file.owner)], ["0:0"])), null)
-            } :
-            name => value
-            if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-          }
-          if nonsensitive(sensitive(file != null))
-        },
-        null,
-      )
-      healthCheck = {
-        for name, value in {
-          http = {
-            for name, value in {
-              port = try(tonumber(container.health_check.http.port), null)
-              path = try(one(setsubtract([tostring(container.health_check.http.path)], ["/"])), null)
-              headers = try(
-                {
-                  for key, item in container.health_check.http.headers :
-                  key => tostring(item)
-                  if nonsensitive(sensitive(item != null))
-                },
-                null,
-              )
-              https = try(one(setsubtract([tobool(container.health_check.http.https)], [false])), null)
-            } :
-            name => value
-            if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-          }
-          tcp = {
-            for name, value in { port = try(tonumber(container.health_check.tcp.port), null) } :
-            name => value
-            if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-          }
-          command          = try([for item in container.health_check.command : tostring(item)], null)
-          none             = try(tobool(container.health_check.none), null)
-          startupSeconds   = try(one(setsubtract([tonumber(container.health_check.startup_seconds)], [60])), null)
-          timeoutSeconds   = try(one(setsubtract([tonumber(container.health_check.timeout_seconds)], [5])), null)
-          intervalSeconds  = try(one(setsubtract([tonumber(container.health_check.interval_seconds)], [10])), null)
-          failureThreshold = try(one(setsubtract([tonumber(container.health_check.failure_threshold)], [3])), null)
-        } :
-        name => value
-        if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-      }
-      settleSeconds          = try(one(setsubtract([tonumber(container.settle_seconds)], [5])), null)
-      stopGracePeriodSeconds = try(one(setsubtract([tonumber(container.stop_grace_period_seconds)], [10])), null)
-      stopSignal             = try(tostring(container.stop_signal), null)
-      init                   = try(one(setsubtract([tobool(container.init)], [false])), null)
-      registryCredentials = {
-        for name, value in {
-          username = try(tostring(container.registry_credentials.username), null)
-          password = {
-            for name, value in {
-              secret = try(tostring(container.registry_credentials.password.secret), null)
-              version = try(
-                one(setsubtract([tostring(container.registry_credentials.password.version)], ["latest"])),
-                null,
-              )
-              project  = try(tostring(container.registry_credentials.password.project), null)
-              location = try(tostring(container.registry_credentials.password.location), null)
-            } :
-            name => value
-            if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-          }
-        } :
-        name => value
-        if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-      }
-      user             = try(tostring(container.user), null)
-      extraGroups      = try(sort(distinct([for item in container.extra_groups : tostring(item)])), null)
-      workingDirectory = try(tostring(container.working_directory), null)
-      addCapabilities  = try(sort(distinct([for item in container.add_capabilities : tostring(item)])), null)
-      dropCapabilities = try(sort(distinct([for item in container.drop_capabilities : tostring(item)])), null)
-      noNewPrivileges  = try(one(setsubtract([tobool(container.no_new_privileges)], [false])), null)
-      devices = try(
-        [
-          for same in {
-            for device in container.devices :
-            device.host_path => {
-              for name, value in {
-                hostPath = try(tostring(device.host_path), null)
-                containerPath = try(
-                  one(setsubtract([tostring(device.container_path)], [tostring(device.host_path)])),
-                  null,
-                )
-                permissions = try(one(setsubtract([tostring(device.permissions)], ["rwm"])), null)
-              } :
-              name => value
-              if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-            }...
-          } :
-          reverse(same)[0]
-        ],
-        null,
-      )
-      readOnlyRootFilesystem = try(one(setsubtract([tobool(container.read_only_root_filesystem)], [false])), null)
-      memoryLimitMib         = try(tonumber(container.memory_limit_mib), null)
-      cpuLimit               = try(tonumber(container.cpu_limit), null)
-      ulimits = try(
-        {
-          for key, ulimit in container.ulimits :
-          key => {
-            for name, value in {
-              soft = try(tonumber(ulimit.soft), null)
-              hard = try(one(setsubtract([tonumber(ulimit.hard)], [tonumber(ulimit.soft)])), null)
-            } :
-            name => value
-            if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-          }
-          if nonsensitive(sensitive(ulimit != null))
-        },
-        null,
-      )
-      shmSizeMib = try(tonumber(container.shm_size_mib), null)
-      sysctls = try(
-        { for key, item in container.sysctls : key => tostring(item) if nonsensitive(sensitive(item != null)) },
-        null,
-      )
-      extraHosts = try(
-        { for key, item in container.extra_hosts : key => tostring(item) if nonsensitive(sensitive(item != null)) },
-        null,
-      )
-      labels = try(
-        { for key, item in container.labels : key => tostring(item) if nonsensitive(sensitive(item != null)) },
-        null,
-      )
-      logging = {
-        for name, value in {
-          driver     = try(one(setsubtract([tostring(container.logging.driver)], ["json-file"])), null)
-          maxSizeMib = try(one(setsubtract([tonumber(container.logging.max_size_mib)], [100])), null)
-          maxFiles   = try(one(setsubtract([tonumber(container.logging.max_files)], [3])), null)
-          options = try(
-            {
-              for key, item in container.logging.options :
-              key => tostring(item)
-              if nonsensitive(sensitive(item != null))
-            },
-            null,
-          )
-        } :
-        name => value
-        if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-      }
-      stdin = try(one(setsubtract([tobool(container.stdin)], [false])), null)
-      tty   = try(one(setsubtract([tobool(container.tty)], [false])), null)
-      securityContext = {
-        for name, value in { privileged = try(one(setsubtract([tobool(container.privileged)], [false])), null) } :
-        name => value
-        if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-      }
-      volumeMounts = [
-        for same in {
-          for volume in local.named_volumes[index] :
-          volume.mount_path => {
-            for name, value in {
-              mountPath   = try(tostring(volume.mount_path), null)
-              readOnly    = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
-              propagation = try(tostring(volume.propagation), null)
-              name        = volume.name
-            } :
-            name => value
-            if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-          }...
-        } :
-        reverse(same)[0]
-      ]
-    }
-  ]
-
-  canonical_tasks = [
-    for index, task in local.tasks :
-    {
-      for name, value in {
-        name    = try(tostring(task.name), null)
-        command = try([for item in task.command : tostring(item)], null)
-        args    = try([for item in task.args : tostring(item)], null)
-        env = try(
-          [
-            for name, value in task.env :
-            { name = name, value = tostring(value) }
-            if nonsensitive(sensitive(value != null))
-          ],
-          null,
-        )
-        user           = try(tostring(task.user), null)
-        timeoutSeconds = try(one(setsubtract([tonumber(task.timeout_seconds)], [300])), null)
-        atBoot         = try(one(setsubtract([tobool(task.at_boot)], [false])), null)
-        volumeMounts = [
-          for same in {
-            for volume in local.named_volumes[length(local.containers) + index] :
-            volume.mount_path => {
-              for name, value in {
-                mountPath   = try(tostring(volume.mount_path), null)
-                readOnly    = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
-                propagation = try(tostring(volume.propagation), null)
-                name        = volume.name
-              } :
-              name => value
-              if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-            }...
-          } :
-          reverse(same)[0]
-        ]
-      } :
-      name => value
-      if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-    }
-  ]
-
-  canonical_volumes = [
-    for same in {
-      for volume in flatten(local.named_volumes) :
-      volume.name => {
-        for name, value in {
-          name     = volume.name
-          hostPath = try(volume.host_path != null, false) ? { path = tostring(volume.host_path) } : null
-          emptyDir = (
-            try(volume.memory != null, false)
-            ? {
-              for name, value in { sizeMib = try(tonumber(volume.memory.size_mib), null), medium = "Memory" } :
-              name => value
-              if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-            }
-            : null
-          )
-          gcePersistentDisk = (
-            try(volume.disk != null, false)
-            ? {
-              for name, value in {
-                partition = try(one(setsubtract([tonumber(volume.disk.partition)], [0])), null)
-                owner     = try(tostring(volume.disk.owner), null)
-                mode      = try(format("%04s", tostring(volume.disk.mode)), null)
-                pdName    = try(tostring(volume.disk.device_name), null)
-              } :
-              name => value
-              if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-            }
-            : null
-          )
-        } :
-        name => value
-        if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-      }...
-    } :
-    reverse(same)[0]
-  ]
-=======
-  canonical_containers = [for index, container in local.containers : { for name, value in {
+  container_fields = [for index, container in local.containers : {
     name    = try(one(setsubtract([tostring(container.name)], ["app"])), null)
     image   = try(lookup(local.pinned_images, tostring(container.image), tostring(container.image)), null)
     command = try([for item in container.command : tostring(item)], null)
     args    = try([for item in container.args : tostring(item)], null)
     env = [for name, value in merge(local.env_files[index], try({ for key, item in container.env :
-      key => tostring(item) if item != null
+      key => tostring(item) if nonsensitive(sensitive(item != null))
     }, null)) : { name = name, value = value }]
     secrets = try({ for key, secret in container.secrets : key => {
       for name, value in {
@@ -566,31 +237,40 @@ locals {
         project  = try(tostring(secret.project), null)
         location = try(tostring(secret.location), null)
       } :
-      name => value if !contains(["null", "[]", "{}"], jsonencode(value))
-    } if secret != null }, null)
-    files = try({ for key, file in container.files : key => { for name, value in {
-      content       = try(tostring(file.content), null)
-      contentBase64 = try(tostring(file.content_base64), null)
-      secret = { for name, value in {
-        secret   = try(tostring(file.secret.secret), null)
-        version  = try(one(setsubtract([tostring(file.secret.version)], ["latest"])), null)
-        project  = try(tostring(file.secret.project), null)
-        location = try(tostring(file.secret.location), null)
-      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
-      mode  = try(one(setsubtract([format("%04s", tostring(file.mode))], ["0444"])), null)
-      owner = try(one(setsubtract([tostring(file.owner)], ["0:0"])), null)
-    } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) } if file != null }, null)
+      name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+    } if nonsensitive(sensitive(secret != null)) }, null)
+    files = try({ for key, file in container.files : key => {
+      for name, value in {
+        content       = try(tostring(file.content), null)
+        contentBase64 = try(tostring(file.content_base64), null)
+        secret = {
+          for name, value in {
+            secret   = try(tostring(file.secret.secret), null)
+            version  = try(one(setsubtract([tostring(file.secret.version)], ["latest"])), null)
+            project  = try(tostring(file.secret.project), null)
+            location = try(tostring(file.secret.location), null)
+          } :
+          name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+        }
+        mode  = try(one(setsubtract([format("%04s", tostring(file.mode))], ["0444"])), null)
+        owner = try(one(setsubtract([tostring(file.owner)], ["0:0"])), null)
+      } :
+      name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+    } if nonsensitive(sensitive(file != null)) }, null)
     healthCheck = { for name, value in {
-      http = { for name, value in {
-        port = try(tonumber(container.health_check.http.port), null)
-        path = try(one(setsubtract([tostring(container.health_check.http.path)], ["/"])), null)
-        headers = try({ for key, item in container.health_check.http.headers :
-          key => tostring(item) if item != null
-        }, null)
-        https = try(one(setsubtract([tobool(container.health_check.http.https)], [false])), null)
-      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+      http = {
+        for name, value in {
+          port = try(tonumber(container.health_check.http.port), null)
+          path = try(one(setsubtract([tostring(container.health_check.http.path)], ["/"])), null)
+          headers = try({ for key, item in container.health_check.http.headers :
+            key => tostring(item) if nonsensitive(sensitive(item != null))
+          }, null)
+          https = try(one(setsubtract([tobool(container.health_check.http.https)], [false])), null)
+        } :
+        name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+      }
       tcp = { for name, value in { port = try(tonumber(container.health_check.tcp.port), null) } :
-        name => value if !contains(["null", "[]", "{}"], jsonencode(value))
+        name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
       }
       command          = try([for item in container.health_check.command : tostring(item)], null)
       none             = try(tobool(container.health_check.none), null)
@@ -598,20 +278,23 @@ locals {
       timeoutSeconds   = try(one(setsubtract([tonumber(container.health_check.timeout_seconds)], [5])), null)
       intervalSeconds  = try(one(setsubtract([tonumber(container.health_check.interval_seconds)], [10])), null)
       failureThreshold = try(one(setsubtract([tonumber(container.health_check.failure_threshold)], [3])), null)
-    } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+    } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }
     settleSeconds          = try(one(setsubtract([tonumber(container.settle_seconds)], [5])), null)
     stopGracePeriodSeconds = try(one(setsubtract([tonumber(container.stop_grace_period_seconds)], [10])), null)
     stopSignal             = try(tostring(container.stop_signal), null)
     init                   = try(one(setsubtract([tobool(container.init)], [false])), null)
     registryCredentials = { for name, value in {
       username = try(tostring(container.registry_credentials.username), null)
-      password = { for name, value in {
-        secret   = try(tostring(container.registry_credentials.password.secret), null)
-        version  = try(one(setsubtract([tostring(container.registry_credentials.password.version)], ["latest"])), null)
-        project  = try(tostring(container.registry_credentials.password.project), null)
-        location = try(tostring(container.registry_credentials.password.location), null)
-      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
-    } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+      password = {
+        for name, value in {
+          secret   = try(tostring(container.registry_credentials.password.secret), null)
+          version  = try(one(setsubtract([tostring(container.registry_credentials.password.version)], ["latest"])), null)
+          project  = try(tostring(container.registry_credentials.password.project), null)
+          location = try(tostring(container.registry_credentials.password.location), null)
+        } :
+        name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+      }
+    } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }
     user             = try(tostring(container.user), null)
     extraGroups      = try(sort(distinct([for item in container.extra_groups : tostring(item)])), null)
     workingDirectory = try(tostring(container.working_directory), null)
@@ -624,7 +307,7 @@ locals {
         containerPath = try(one(setsubtract([tostring(device.container_path)], [tostring(device.host_path)])), null)
         permissions   = try(one(setsubtract([tostring(device.permissions)], ["rwm"])), null)
       } :
-      name => value if !contains(["null", "[]", "{}"], jsonencode(value))
+      name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
     }... } : reverse(same)[0]], null)
     readOnlyRootFilesystem = try(one(setsubtract([tobool(container.read_only_root_filesystem)], [false])), null)
     memoryLimitMib         = try(tonumber(container.memory_limit_mib), null)
@@ -634,217 +317,144 @@ locals {
         soft = try(tonumber(ulimit.soft), null)
         hard = try(one(setsubtract([tonumber(ulimit.hard)], [tonumber(ulimit.soft)])), null)
       } :
-      name => value if !contains(["null", "[]", "{}"], jsonencode(value))
-    } if ulimit != null }, null)
+      name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+    } if nonsensitive(sensitive(ulimit != null)) }, null)
     shmSizeMib = try(tonumber(container.shm_size_mib), null)
-    sysctls    = try({ for key, item in container.sysctls : key => tostring(item) if item != null }, null)
-    extraHosts = try({ for key, item in container.extra_hosts : key => tostring(item) if item != null }, null)
-    labels     = try({ for key, item in container.labels : key => tostring(item) if item != null }, null)
+    sysctls = try({ for key, item in container.sysctls :
+      key => tostring(item) if nonsensitive(sensitive(item != null))
+    }, null)
+    extraHosts = try({ for key, item in container.extra_hosts :
+      key => tostring(item) if nonsensitive(sensitive(item != null))
+    }, null)
+    labels = try({ for key, item in container.labels :
+      key => tostring(item) if nonsensitive(sensitive(item != null))
+    }, null)
     logging = { for name, value in {
       driver     = try(one(setsubtract([tostring(container.logging.driver)], ["json-file"])), null)
       maxSizeMib = try(one(setsubtract([tonumber(container.logging.max_size_mib)], [100])), null)
       maxFiles   = try(one(setsubtract([tonumber(container.logging.max_files)], [3])), null)
-      options    = try({ for key, item in container.logging.options : key => tostring(item) if item != null }, null)
-    } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+      options = try({ for key, item in container.logging.options :
+        key => tostring(item) if nonsensitive(sensitive(item != null))
+      }, null)
+    } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }
     stdin = try(one(setsubtract([tobool(container.stdin)], [false])), null)
     tty   = try(one(setsubtract([tobool(container.tty)], [false])), null)
     securityContext = {
       for name, value in { privileged = try(one(setsubtract([tobool(container.privileged)], [false])), null) } :
-      name => value if !contains(["null", "[]", "{}"], jsonencode(value))
+      name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
     }
-    volumeMounts = [for same in { for volume in local.named_volumes[index] : volume.mount_path => { for name, value in {
-      mountPath   = try(tostring(volume.mount_path), null)
-      readOnly    = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
-      propagation = try(tostring(volume.propagation), null)
-      name        = volume.name
-    } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }... } : reverse(same)[0]]
-  } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }]
-
-  canonical_tasks = [for index, task in local.tasks : { for name, value in {
-    name           = try(tostring(task.name), null)
-    command        = try([for item in task.command : tostring(item)], null)
-    args           = try([for item in task.args : tostring(item)], null)
-    env            = try([for name, value in task.env : { name = name, value = tostring(value) } if value != null], null)
-    user           = try(tostring(task.user), null)
-    timeoutSeconds = try(one(setsubtract([tonumber(task.timeout_seconds)], [300])), null)
-    atBoot         = try(one(setsubtract([tobool(task.at_boot)], [false])), null)
-    volumeMounts = [for same in { for volume in local.named_volumes[length(local.containers) + index] :
-      volume.mount_path => { for name, value in {
+    volumeMounts = [for same in { for volume in local.named_volumes[index] : volume.mount_path => {
+      for name, value in {
         mountPath   = try(tostring(volume.mount_path), null)
         readOnly    = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
         propagation = try(tostring(volume.propagation), null)
         name        = volume.name
-      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }...
-    } : reverse(same)[0]]
-  } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }]
+      } :
+      name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+    }... } : reverse(same)[0]]
+  }]
 
-  canonical_volumes = [for same in { for volume in flatten(local.named_volumes) : volume.name => { for name, value in {
-    name     = volume.name
-    hostPath = try(volume.host_path != null, false) ? { path = tostring(volume.host_path) } : null
-    emptyDir = (
-      try(volume.memory != null, false)
-      ? { for name, value in { sizeMib = try(tonumber(volume.memory.size_mib), null), medium = "Memory" } :
-        name => value if !contains(["null", "[]", "{}"], jsonencode(value))
-      }
-      : null
-    )
-    gcePersistentDisk = (
-      try(volume.disk != null, false)
-      ? { for name, value in {
-        partition = try(one(setsubtract([tonumber(volume.disk.partition)], [0])), null)
-        owner     = try(tostring(volume.disk.owner), null)
-        mode      = try(format("%04s", tostring(volume.disk.mode)), null)
-        pdName    = try(tostring(volume.disk.device_name), null)
-      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
-      : null
-    )
-  } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }... } : reverse(same)[0]]
->>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
+  canonical_tasks = [for index, task in local.tasks : { for name, value in {
+    name    = try(tostring(task.name), null)
+    command = try([for item in task.command : tostring(item)], null)
+    args    = try([for item in task.args : tostring(item)], null)
+    env = try([for name, value in task.env :
+      { name = name, value = tostring(value) } if nonsensitive(sensitive(value != null))
+    ], null)
+    user           = try(tostring(task.user), null)
+    timeoutSeconds = try(one(setsubtract([tonumber(task.timeout_seconds)], [300])), null)
+    atBoot         = try(one(setsubtract([tobool(task.at_boot)], [false])), null)
+    volumeMounts = [for same in { for volume in local.named_volumes[length(local.containers) + index] :
+      volume.mount_path => {
+        for name, value in {
+          mountPath   = try(tostring(volume.mount_path), null)
+          readOnly    = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
+          propagation = try(tostring(volume.propagation), null)
+          name        = volume.name
+        } :
+        name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+      }...
+    } : reverse(same)[0]]
+  } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }]
+
+  canonical_volumes = [for same in { for volume in flatten(local.named_volumes) : volume.name => {
+    for name, value in {
+      name     = volume.name
+      hostPath = try(volume.host_path != null, false) ? { path = tostring(volume.host_path) } : null
+      emptyDir = (
+        try(volume.memory != null, false)
+        ? { for name, value in { sizeMib = try(tonumber(volume.memory.size_mib), null), medium = "Memory" } :
+          name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+        }
+        : null
+      )
+      gcePersistentDisk = (
+        try(volume.disk != null, false)
+        ? {
+          for name, value in {
+            partition = try(one(setsubtract([tonumber(volume.disk.partition)], [0])), null)
+            owner     = try(tostring(volume.disk.owner), null)
+            mode      = try(format("%04s", tostring(volume.disk.mode)), null)
+            pdName    = try(tostring(volume.disk.device_name), null)
+          } :
+          name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+        }
+        : null
+      )
+    } :
+    name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+  }... } : reverse(same)[0]]
 
   main_fields = {
     restartPolicy = try(one(setsubtract([tostring(var.container.restart_policy)], ["Always"])), null)
     waitForExit   = try(one(setsubtract([tobool(var.container.wait_for_exit)], [false])), null)
     redeployToken = try(one(setsubtract([tostring(var.container.redeploy_token)], [""])), null)
-    ports = try(
-      [
-        for same in {
-          for port in var.container.ports :
-          "${try(tonumber(port.host_port), null)}/${try(coalesce(tostring(port.protocol)), "tcp")}${try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null) == null ? "" : "@${try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null)}"}" => {
-            for name, value in {
-              hostPort      = try(tonumber(port.host_port), null)
-              containerPort = try(tonumber(port.container_port), null)
-              protocol      = try(one(setsubtract([tostring(port.protocol)], ["tcp"])), null)
-              hostAddress   = try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null)
-            } :
-            name => value
-            if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-          }...
+    ports = try([for same in { for port in var.container.ports :
+      "${try(tonumber(port.host_port), null)}/${try(coalesce(tostring(port.protocol)), "tcp")}${try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null) == null ? "" : "@${try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null)}"}" => {
+        for name, value in {
+          hostPort      = try(tonumber(port.host_port), null)
+          containerPort = try(tonumber(port.container_port), null)
+          protocol      = try(one(setsubtract([tostring(port.protocol)], ["tcp"])), null)
+          hostAddress   = try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null)
         } :
-        reverse(same)[0]
-      ],
-      null,
-    )
+        name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+      }...
+    } : reverse(same)[0]], null)
     beforeDeploy = local.canonical_tasks
-    proxy = {
-      for name, value in {
-        port    = try(tonumber(var.container.proxy.port), null)
-        domains = try(sort(distinct([for item in var.container.proxy.domains : tostring(item)])), null)
-        email   = try(tostring(var.container.proxy.email), null)
-        image = try(
-          one(
-            setsubtract(
-              [
-                var.container.proxy.image != null
-                ? lookup(local.pinned_images, tostring(var.container.proxy.image), tostring(var.container.proxy.image))
-                : null,
-              ],
-              ["traefik:v3.7.1"],
-            ),
-          ),
-          null,
-        )
-        acmeDirectory = try(
-          one(
-            setsubtract([tostring(var.container.proxy.acme_directory)], [
-              "https://acme-v02.api.letsencrypt.org/directory",
-            ]),
-          ),
-          null,
-        )
-        acmeCaCertificate = try(tostring(var.container.proxy.acme_ca_certificate), null)
-      } :
-      name => value
-      if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-    }
+    proxy = { for name, value in {
+      port    = try(tonumber(var.container.proxy.port), null)
+      domains = try(sort(distinct([for item in var.container.proxy.domains : tostring(item)])), null)
+      email   = try(tostring(var.container.proxy.email), null)
+      image = try(one(setsubtract([
+        var.container.proxy.image != null
+        ? lookup(local.pinned_images, tostring(var.container.proxy.image), tostring(var.container.proxy.image))
+        : null,
+      ], ["traefik:v3.7.1"])), null)
+      acmeDirectory = try(one(setsubtract([tostring(var.container.proxy.acme_directory)], [
+        "https://acme-v02.api.letsencrypt.org/directory",
+      ])), null)
+      acmeCaCertificate = try(tostring(var.container.proxy.acme_ca_certificate), null)
+    } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }
     volumes = local.canonical_volumes
   }
 
-  canonical_containers = [
-    for fields in local.container_fields :
-    {
-      for name, value in fields :
-      name => value
-      if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-    }
-  ]
+  canonical_containers = [for fields in local.container_fields : { for name, value in fields :
+    name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+  }]
 
   # The canonical declaration: typed, sorted, and with no unset or default field, so equal meaning gives equal JSON.
-<<<<<<< HEAD
-  spec = [
-    merge(
-      {
-        for name, value in merge(local.main_fields, { containers = local.canonical_containers }) :
-        name => value
-        if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-      },
-      var.gpu != null ? { gpu = { driverVersion = try(coalesce(tostring(var.gpu.driver_version)), "default") } } : null,
-    ),
-    local.input_checked,
-  ][0]
-=======
   spec = [merge(
-    { for name, value in {
-      restartPolicy = try(one(setsubtract([tostring(var.container.restart_policy)], ["Always"])), null)
-      waitForExit   = try(one(setsubtract([tobool(var.container.wait_for_exit)], [false])), null)
-      redeployToken = try(one(setsubtract([tostring(var.container.redeploy_token)], [""])), null)
-      ports = try([for same in { for port in var.container.ports :
-        "${try(tonumber(port.host_port), null)}/${try(coalesce(tostring(port.protocol)), "tcp")}${try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null) == null ? "" : "@${try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null)}"}" => {
-          for name, value in {
-            hostPort      = try(tonumber(port.host_port), null)
-            containerPort = try(tonumber(port.container_port), null)
-            protocol      = try(one(setsubtract([tostring(port.protocol)], ["tcp"])), null)
-            hostAddress   = try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null)
-          } :
-          name => value if !contains(["null", "[]", "{}"], jsonencode(value))
-        }...
-      } : reverse(same)[0]], null)
-      beforeDeploy = local.canonical_tasks
-      proxy = { for name, value in {
-        port    = try(tonumber(var.container.proxy.port), null)
-        domains = try(sort(distinct([for item in var.container.proxy.domains : tostring(item)])), null)
-        email   = try(tostring(var.container.proxy.email), null)
-        image = try(one(setsubtract([
-          var.container.proxy.image != null
-          ? lookup(local.pinned_images, tostring(var.container.proxy.image), tostring(var.container.proxy.image))
-          : null,
-        ], ["traefik:v3.7.1"])), null)
-        acmeDirectory = try(one(setsubtract([tostring(var.container.proxy.acme_directory)], [
-          "https://acme-v02.api.letsencrypt.org/directory",
-        ])), null)
-        acmeCaCertificate = try(tostring(var.container.proxy.acme_ca_certificate), null)
-      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
-      containers = local.canonical_containers
-      volumes    = local.canonical_volumes
-    } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) },
+    { for name, value in merge(local.main_fields, { containers = local.canonical_containers }) :
+      name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+    },
     var.gpu != null ? { gpu = { driverVersion = try(coalesce(tostring(var.gpu.driver_version)), "default") } } : null,
   ), module.input_verdict][0]
->>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
 
   revision = nonsensitive(sensitive(sha256(jsonencode({ spec = local.spec }))))
 
-<<<<<<< HEAD
-  given_tasks = try([for item in var.container.before_deploy : item], [])
-=======
-  given_sidecars = try([for item in var.container.sidecars : item if can(keys(item))], [])
->>>>>>> fc27931 (Keep wrong input from failing before the verdict, and document the errors)
+  given_tasks = try([for item in var.container.before_deploy : item if can(keys(item))], [])
 
-<<<<<<< HEAD
   marked_tasks = [for index, item in nonsensitive(sensitive(local.given_tasks)) : local.given_tasks[index]]
-=======
-  sidecars = [for index, item in nonsensitive(sensitive(local.given_sidecars)) : local.given_sidecars[index]]
-
-  given_before_deploy = try([for item in var.container.before_deploy : item if can(keys(item))], [])
-
-<<<<<<< HEAD
-  marked_tasks = [for index, item in nonsensitive(sensitive(
-    local.given_before_deploy,
-  )) : local.given_before_deploy[index]]
->>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
-=======
-  marked_tasks = [for index, item in nonsensitive(sensitive(local.given_before_deploy)) :
-    local.given_before_deploy[index]
-  ]
->>>>>>> 4a3cb28 (Test every input of the modules with a wrong value)
 
   marked_containers = flatten([
     local.containers,
@@ -919,50 +529,11 @@ locals {
       format   = 1
       revision = local.revision
       spec     = local.spec
-<<<<<<< HEAD
       options  = local.agent_options
     })
     "container-vm-sensitive"     = local.sensitive_fields
     "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
     "container-vm-agent-version" = "bb815b828e5e"
-=======
-      options = { for name, value in {
-        rollback     = var.rollback
-        reportLogs   = var.report_logs
-        healthPort   = var.health_port
-        drainSeconds = var.drain_seconds
-        ipv6 = (
-          (
-            var.stack_type == "IPV4_IPV6"
-            || contains([for nic in var.additional_network_interfaces :
-              try(tostring(nic.stack_type), null)
-            ], "IPV4_IPV6")
-          )
-          ? true
-          : null
-        )
-      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
-    })
-    "container-vm-sensitive"     = local.sensitive_fields
-    "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
-    "container-vm-agent-version" = "117450a7e648"
-<<<<<<< HEAD
->>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
-    "user-data" = sensitive(
-      join("", [
-        "Content-Type: multipart/mixed; boundary=\"container-vm-boundary\"\nMIME-Version: 1.0\n\n",
-        local.own_user_data == ""
-        ? ""
-        : "--container-vm-boundary\n${can(regex("(?i)^(content-type|mime-version):", local.own_user_data)) ? local.own_user_data : "Content-Type: text/plain\nContent-Transfer-Encoding: base64\n\n${base64encode(local.own_user_data)}"}\n",
-        "--container-vm-boundary\nContent-Type: text/x-shellscript\nContent-Disposition: attachment; filename=\"00-container-vm\"\n\n",
-        file("${path.module}/files/boot.sh"),
-        "\n--container-vm-boundary--\n",
-      ]),
-    )
-=======
-    "container-vm-agent-version" = "ec102bab33ce"
-=======
->>>>>>> 4a3cb28 (Test every input of the modules with a wrong value)
     "user-data" = sensitive(join("", [
       "Content-Type: multipart/mixed; boundary=\"container-vm-boundary\"\nMIME-Version: 1.0\n\n",
       local.own_user_data == ""
@@ -987,31 +558,14 @@ locals {
         )]
       })
     })
-<<<<<<< HEAD
-    "container-vm-konlet" = jsonencode(
-      merge(
-        {
-          for name, value in local.spec.containers[0] :
-          name => value
-          if contains(["healthCheck", "settleSeconds", "stopGracePeriodSeconds"], name)
-        },
-        {
-          for name, value in { reportLogs = one(setsubtract([var.report_logs], [true])) } :
-          name => value
-          if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-        },
-      ),
-    )
-=======
     "container-vm-konlet" = jsonencode(merge(
       { for name, value in local.spec.containers[0] :
         name => value if contains(["healthCheck", "settleSeconds", "stopGracePeriodSeconds"], name)
       },
       { for name, value in { reportLogs = one(setsubtract([var.report_logs], [true])) } :
-        name => value if !contains(["null", "[]", "{}"], jsonencode(value))
+        name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
       },
     ))
->>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
   }
 
   metadata_entries = merge(
@@ -1025,27 +579,20 @@ locals {
 
   always_listed = ["name", "image", "command", "args", "env", "files", "secrets", "beforeDeploy", "redeployToken"]
 
-  shown_fields = [
-    for index, fields in local.container_fields :
+  shown_fields = [for index, fields in local.container_fields :
     merge(fields, [local.main_fields, {}][index == 0 ? 0 : 1])
   ]
 
-  canary_given_sidecars = [merge({ sidecars = null }, local.canary_container).sidecars, local.input_checked][0]
+  canary_given_sidecars = [merge({ sidecars = null }, local.canary_container).sidecars, module.input_verdict][0]
 
   canary_sidecars = [[], local.canary_given_sidecars][(
-    nonsensitive(sensitive(local.canary_given_sidecars != null))
-    ? 1
-    : 0
+    nonsensitive(sensitive(local.canary_given_sidecars != null)) ? 1 : 0
   )]
 
   # The main one first.
   canary_containers = flatten([
     [local.canary_container],
-<<<<<<< HEAD
     [for index, item in nonsensitive(sensitive(local.canary_sidecars)) : local.canary_sidecars[index]],
-=======
-    try([for item in local.canary_container.sidecars : item if can(keys(item))], []),
->>>>>>> fc27931 (Keep wrong input from failing before the verdict, and document the errors)
   ])
 
   canary_tasks = try([for item in local.canary_container.before_deploy : item if can(keys(item))], [])
@@ -1080,306 +627,13 @@ locals {
   ]]
 
   # `one(setsubtract([x], [d]))` is null for default d.
-<<<<<<< HEAD
-  canary_container_fields = [
-    for index, container in local.canary_containers :
-    {
-      name    = try(one(setsubtract([tostring(container.name)], ["app"])), null)
-      image   = try(lookup(local.pinned_images, tostring(container.image), tostring(container.image)), null)
-      command = try([for item in container.command : tostring(item)], null)
-      args    = try([for item in container.args : tostring(item)], null)
-      env = [
-        for name, value in merge(
-          local.canary_env_files[index],
-          try({ for key, item in container.env : key => tostring(item) if nonsensitive(sensitive(item != null)) }, null),
-        ) :
-        { name = name, value = value }
-      ]
-      secrets = try(
-        {
-          for key, secret in container.secrets :
-          key => {
-            for name, value in {
-              secret   = try(tostring(secret.secret), null)
-              version  = try(one(setsubtract([tostring(secret.version)], ["latest"])), null)
-              project  = try(tostring(secret.project), null)
-              location = try(tostring(secret.location), null)
-            } :
-            name => value
-            if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-          }
-          if nonsensitive(sensitive(secret != null))
-        },
-        null,
-      )
-      files = try(
-        {
-          for key, file in container.files :
-          key => {
-            for name, value in {
-              content       = try(tostring(file.content), null)
-              contentBase64 = try(tostring(file.content_base64), null)
-              secret = {
-                for name, value in {
-                  secret   = try(tostring(file.secret.secret), null)
-                  version  = try(one(setsubtract([tostring(file.secret.version)], ["latest"])), null)
-                  project  = try(tostring(file.secret.project), null)
-                  location = try(tostring(file.secret.location), null)
-                } :
-                name => value
-                if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-              }
-              mode  = try(one(setsubtract([format("%04s", tostring(file.mode))], ["0444"])), null)
-              owner = try(one(setsubtract([tostring(file.owner)], ["0:0"])), null)
-            } :
-            name => value
-            if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-          }
-          if nonsensitive(sensitive(file != null))
-        },
-        null,
-      )
-      healthCheck = {
-        for name, value in {
-          http = {
-            for name, value in {
-              port = try(tonumber(container.health_check.http.port), null)
-              path = try(one(setsubtract([tostring(container.health_check.http.path)], ["/"])), null)
-              headers = try(
-                {
-                  for key, item in container.health_check.http.headers :
-                  key => tostring(item)
-                  if nonsensitive(sensitive(item != null))
-                },
-                null,
-              )
-              https = try(one(setsubtract([tobool(container.health_check.http.https)], [false])), null)
-            } :
-            name => value
-            if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-          }
-          tcp = {
-            for name, value in { port = try(tonumber(container.health_check.tcp.port), null) } :
-            name => value
-            if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-          }
-          command          = try([for item in container.health_check.command : tostring(item)], null)
-          none             = try(tobool(container.health_check.none), null)
-          startupSeconds   = try(one(setsubtract([tonumber(container.health_check.startup_seconds)], [60])), null)
-          timeoutSeconds   = try(one(setsubtract([tonumber(container.health_check.timeout_seconds)], [5])), null)
-          intervalSeconds  = try(one(setsubtract([tonumber(container.health_check.interval_seconds)], [10])), null)
-          failureThreshold = try(one(setsubtract([tonumber(container.health_check.failure_threshold)], [3])), null)
-        } :
-        name => value
-        if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-      }
-      settleSeconds          = try(one(setsubtract([tonumber(container.settle_seconds)], [5])), null)
-      stopGracePeriodSeconds = try(one(setsubtract([tonumber(container.stop_grace_period_seconds)], [10])), null)
-      stopSignal             = try(tostring(container.stop_signal), null)
-      init                   = try(one(setsubtract([tobool(container.init)], [false])), null)
-      registryCredentials = {
-        for name, value in {
-          username = try(tostring(container.registry_credentials.username), null)
-          password = {
-            for name, value in {
-              secret = try(tostring(container.registry_credentials.password.secret), null)
-              version = try(
-                one(setsubtract([tostring(container.registry_credentials.password.version)], ["latest"])),
-                null,
-              )
-              project  = try(tostring(container.registry_credentials.password.project), null)
-              location = try(tostring(container.registry_credentials.password.location), null)
-            } :
-            name => value
-            if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-          }
-        } :
-        name => value
-        if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-      }
-      user             = try(tostring(container.user), null)
-      extraGroups      = try(sort(distinct([for item in container.extra_groups : tostring(item)])), null)
-      workingDirectory = try(tostring(container.working_directory), null)
-      addCapabilities  = try(sort(distinct([for item in container.add_capabilities : tostring(item)])), null)
-      dropCapabilities = try(sort(distinct([for item in container.drop_capabilities : tostring(item)])), null)
-      noNewPrivileges  = try(one(setsubtract([tobool(container.no_new_privileges)], [false])), null)
-      devices = try(
-        [
-          for same in {
-            for device in container.devices :
-            device.host_path => {
-              for name, value in {
-                hostPath = try(tostring(device.host_path), null)
-                containerPath = try(
-                  one(setsubtract([tostring(device.container_path)], [tostring(device.host_path)])),
-                  null,
-                )
-                permissions = try(one(setsubtract([tostring(device.permissions)], ["rwm"])), null)
-              } :
-              name => value
-              if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-            }...
-          } :
-          reverse(same)[0]
-        ],
-        null,
-      )
-      readOnlyRootFilesystem = try(one(setsubtract([tobool(container.read_only_root_filesystem)], [false])), null)
-      memoryLimitMib         = try(tonumber(container.memory_limit_mib), null)
-      cpuLimit               = try(tonumber(container.cpu_limit), null)
-      ulimits = try(
-        {
-          for key, ulimit in container.ulimits :
-          key => {
-            for name, value in {
-              soft = try(tonumber(ulimit.soft), null)
-              hard = try(one(setsubtract([tonumber(ulimit.hard)], [tonumber(ulimit.soft)])), null)
-            } :
-            name => value
-            if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-          }
-          if nonsensitive(sensitive(ulimit != null))
-        },
-        null,
-      )
-      shmSizeMib = try(tonumber(container.shm_size_mib), null)
-      sysctls = try(
-        { for key, item in container.sysctls : key => tostring(item) if nonsensitive(sensitive(item != null)) },
-        null,
-      )
-      extraHosts = try(
-        { for key, item in container.extra_hosts : key => tostring(item) if nonsensitive(sensitive(item != null)) },
-        null,
-      )
-      labels = try(
-        { for key, item in container.labels : key => tostring(item) if nonsensitive(sensitive(item != null)) },
-        null,
-      )
-      logging = {
-        for name, value in {
-          driver     = try(one(setsubtract([tostring(container.logging.driver)], ["json-file"])), null)
-          maxSizeMib = try(one(setsubtract([tonumber(container.logging.max_size_mib)], [100])), null)
-          maxFiles   = try(one(setsubtract([tonumber(container.logging.max_files)], [3])), null)
-          options = try(
-            {
-              for key, item in container.logging.options :
-              key => tostring(item)
-              if nonsensitive(sensitive(item != null))
-            },
-            null,
-          )
-        } :
-        name => value
-        if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-      }
-      stdin = try(one(setsubtract([tobool(container.stdin)], [false])), null)
-      tty   = try(one(setsubtract([tobool(container.tty)], [false])), null)
-      securityContext = {
-        for name, value in { privileged = try(one(setsubtract([tobool(container.privileged)], [false])), null) } :
-        name => value
-        if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-      }
-      volumeMounts = [
-        for same in {
-          for volume in local.canary_named_volumes[index] :
-          volume.mount_path => {
-            for name, value in {
-              mountPath   = try(tostring(volume.mount_path), null)
-              readOnly    = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
-              propagation = try(tostring(volume.propagation), null)
-              name        = volume.name
-            } :
-            name => value
-            if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-          }...
-        } :
-        reverse(same)[0]
-      ]
-    }
-  ]
-
-  canary_canonical_tasks = [
-    for index, task in local.canary_tasks :
-    {
-      for name, value in {
-        name    = try(tostring(task.name), null)
-        command = try([for item in task.command : tostring(item)], null)
-        args    = try([for item in task.args : tostring(item)], null)
-        env = try(
-          [
-            for name, value in task.env :
-            { name = name, value = tostring(value) }
-            if nonsensitive(sensitive(value != null))
-          ],
-          null,
-        )
-        user           = try(tostring(task.user), null)
-        timeoutSeconds = try(one(setsubtract([tonumber(task.timeout_seconds)], [300])), null)
-        atBoot         = try(one(setsubtract([tobool(task.at_boot)], [false])), null)
-        volumeMounts = [
-          for same in {
-            for volume in local.canary_named_volumes[length(local.canary_containers) + index] :
-            volume.mount_path => {
-              for name, value in {
-                mountPath   = try(tostring(volume.mount_path), null)
-                readOnly    = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
-                propagation = try(tostring(volume.propagation), null)
-                name        = volume.name
-              } :
-              name => value
-              if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-            }...
-          } :
-          reverse(same)[0]
-        ]
-      } :
-      name => value
-      if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-    }
-  ]
-
-  canary_canonical_volumes = [
-    for same in {
-      for volume in flatten(local.canary_named_volumes) :
-      volume.name => {
-        for name, value in {
-          name     = volume.name
-          hostPath = try(volume.host_path != null, false) ? { path = tostring(volume.host_path) } : null
-          emptyDir = (
-            try(volume.memory != null, false)
-            ? {
-              for name, value in { sizeMib = try(tonumber(volume.memory.size_mib), null), medium = "Memory" } :
-              name => value
-              if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-            }
-            : null
-          )
-          gcePersistentDisk = (
-            try(volume.disk != null, false)
-            ? {
-              for name, value in {
-                partition = try(one(setsubtract([tonumber(volume.disk.partition)], [0])), null)
-                owner     = try(tostring(volume.disk.owner), null)
-                mode      = try(format("%04s", tostring(volume.disk.mode)), null)
-                pdName    = try(tostring(volume.disk.device_name), null)
-              } :
-              name => value
-              if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-            }
-            : null
-          )
-        } :
-        name => value
-        if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-      }...
-=======
-  canary_canonical_containers = [for index, container in local.canary_containers : { for name, value in {
+  canary_container_fields = [for index, container in local.canary_containers : {
     name    = try(one(setsubtract([tostring(container.name)], ["app"])), null)
     image   = try(lookup(local.pinned_images, tostring(container.image), tostring(container.image)), null)
     command = try([for item in container.command : tostring(item)], null)
     args    = try([for item in container.args : tostring(item)], null)
     env = [for name, value in merge(local.canary_env_files[index], try({ for key, item in container.env :
-      key => tostring(item) if item != null
+      key => tostring(item) if nonsensitive(sensitive(item != null))
     }, null)) : { name = name, value = value }]
     secrets = try({ for key, secret in container.secrets : key => {
       for name, value in {
@@ -1388,31 +642,40 @@ locals {
         project  = try(tostring(secret.project), null)
         location = try(tostring(secret.location), null)
       } :
-      name => value if !contains(["null", "[]", "{}"], jsonencode(value))
-    } if secret != null }, null)
-    files = try({ for key, file in container.files : key => { for name, value in {
-      content       = try(tostring(file.content), null)
-      contentBase64 = try(tostring(file.content_base64), null)
-      secret = { for name, value in {
-        secret   = try(tostring(file.secret.secret), null)
-        version  = try(one(setsubtract([tostring(file.secret.version)], ["latest"])), null)
-        project  = try(tostring(file.secret.project), null)
-        location = try(tostring(file.secret.location), null)
-      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
-      mode  = try(one(setsubtract([format("%04s", tostring(file.mode))], ["0444"])), null)
-      owner = try(one(setsubtract([tostring(file.owner)], ["0:0"])), null)
-    } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) } if file != null }, null)
+      name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+    } if nonsensitive(sensitive(secret != null)) }, null)
+    files = try({ for key, file in container.files : key => {
+      for name, value in {
+        content       = try(tostring(file.content), null)
+        contentBase64 = try(tostring(file.content_base64), null)
+        secret = {
+          for name, value in {
+            secret   = try(tostring(file.secret.secret), null)
+            version  = try(one(setsubtract([tostring(file.secret.version)], ["latest"])), null)
+            project  = try(tostring(file.secret.project), null)
+            location = try(tostring(file.secret.location), null)
+          } :
+          name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+        }
+        mode  = try(one(setsubtract([format("%04s", tostring(file.mode))], ["0444"])), null)
+        owner = try(one(setsubtract([tostring(file.owner)], ["0:0"])), null)
+      } :
+      name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+    } if nonsensitive(sensitive(file != null)) }, null)
     healthCheck = { for name, value in {
-      http = { for name, value in {
-        port = try(tonumber(container.health_check.http.port), null)
-        path = try(one(setsubtract([tostring(container.health_check.http.path)], ["/"])), null)
-        headers = try({ for key, item in container.health_check.http.headers :
-          key => tostring(item) if item != null
-        }, null)
-        https = try(one(setsubtract([tobool(container.health_check.http.https)], [false])), null)
-      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+      http = {
+        for name, value in {
+          port = try(tonumber(container.health_check.http.port), null)
+          path = try(one(setsubtract([tostring(container.health_check.http.path)], ["/"])), null)
+          headers = try({ for key, item in container.health_check.http.headers :
+            key => tostring(item) if nonsensitive(sensitive(item != null))
+          }, null)
+          https = try(one(setsubtract([tobool(container.health_check.http.https)], [false])), null)
+        } :
+        name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+      }
       tcp = { for name, value in { port = try(tonumber(container.health_check.tcp.port), null) } :
-        name => value if !contains(["null", "[]", "{}"], jsonencode(value))
+        name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
       }
       command          = try([for item in container.health_check.command : tostring(item)], null)
       none             = try(tobool(container.health_check.none), null)
@@ -1420,20 +683,23 @@ locals {
       timeoutSeconds   = try(one(setsubtract([tonumber(container.health_check.timeout_seconds)], [5])), null)
       intervalSeconds  = try(one(setsubtract([tonumber(container.health_check.interval_seconds)], [10])), null)
       failureThreshold = try(one(setsubtract([tonumber(container.health_check.failure_threshold)], [3])), null)
-    } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+    } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }
     settleSeconds          = try(one(setsubtract([tonumber(container.settle_seconds)], [5])), null)
     stopGracePeriodSeconds = try(one(setsubtract([tonumber(container.stop_grace_period_seconds)], [10])), null)
     stopSignal             = try(tostring(container.stop_signal), null)
     init                   = try(one(setsubtract([tobool(container.init)], [false])), null)
     registryCredentials = { for name, value in {
       username = try(tostring(container.registry_credentials.username), null)
-      password = { for name, value in {
-        secret   = try(tostring(container.registry_credentials.password.secret), null)
-        version  = try(one(setsubtract([tostring(container.registry_credentials.password.version)], ["latest"])), null)
-        project  = try(tostring(container.registry_credentials.password.project), null)
-        location = try(tostring(container.registry_credentials.password.location), null)
-      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
-    } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+      password = {
+        for name, value in {
+          secret   = try(tostring(container.registry_credentials.password.secret), null)
+          version  = try(one(setsubtract([tostring(container.registry_credentials.password.version)], ["latest"])), null)
+          project  = try(tostring(container.registry_credentials.password.project), null)
+          location = try(tostring(container.registry_credentials.password.location), null)
+        } :
+        name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+      }
+    } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }
     user             = try(tostring(container.user), null)
     extraGroups      = try(sort(distinct([for item in container.extra_groups : tostring(item)])), null)
     workingDirectory = try(tostring(container.working_directory), null)
@@ -1446,7 +712,7 @@ locals {
         containerPath = try(one(setsubtract([tostring(device.container_path)], [tostring(device.host_path)])), null)
         permissions   = try(one(setsubtract([tostring(device.permissions)], ["rwm"])), null)
       } :
-      name => value if !contains(["null", "[]", "{}"], jsonencode(value))
+      name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
     }... } : reverse(same)[0]], null)
     readOnlyRootFilesystem = try(one(setsubtract([tobool(container.read_only_root_filesystem)], [false])), null)
     memoryLimitMib         = try(tonumber(container.memory_limit_mib), null)
@@ -1456,23 +722,31 @@ locals {
         soft = try(tonumber(ulimit.soft), null)
         hard = try(one(setsubtract([tonumber(ulimit.hard)], [tonumber(ulimit.soft)])), null)
       } :
-      name => value if !contains(["null", "[]", "{}"], jsonencode(value))
-    } if ulimit != null }, null)
+      name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+    } if nonsensitive(sensitive(ulimit != null)) }, null)
     shmSizeMib = try(tonumber(container.shm_size_mib), null)
-    sysctls    = try({ for key, item in container.sysctls : key => tostring(item) if item != null }, null)
-    extraHosts = try({ for key, item in container.extra_hosts : key => tostring(item) if item != null }, null)
-    labels     = try({ for key, item in container.labels : key => tostring(item) if item != null }, null)
+    sysctls = try({ for key, item in container.sysctls :
+      key => tostring(item) if nonsensitive(sensitive(item != null))
+    }, null)
+    extraHosts = try({ for key, item in container.extra_hosts :
+      key => tostring(item) if nonsensitive(sensitive(item != null))
+    }, null)
+    labels = try({ for key, item in container.labels :
+      key => tostring(item) if nonsensitive(sensitive(item != null))
+    }, null)
     logging = { for name, value in {
       driver     = try(one(setsubtract([tostring(container.logging.driver)], ["json-file"])), null)
       maxSizeMib = try(one(setsubtract([tonumber(container.logging.max_size_mib)], [100])), null)
       maxFiles   = try(one(setsubtract([tonumber(container.logging.max_files)], [3])), null)
-      options    = try({ for key, item in container.logging.options : key => tostring(item) if item != null }, null)
-    } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+      options = try({ for key, item in container.logging.options :
+        key => tostring(item) if nonsensitive(sensitive(item != null))
+      }, null)
+    } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }
     stdin = try(one(setsubtract([tobool(container.stdin)], [false])), null)
     tty   = try(one(setsubtract([tobool(container.tty)], [false])), null)
     securityContext = {
       for name, value in { privileged = try(one(setsubtract([tobool(container.privileged)], [false])), null) } :
-      name => value if !contains(["null", "[]", "{}"], jsonencode(value))
+      name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
     }
     volumeMounts = [for same in { for volume in local.canary_named_volumes[index] : volume.mount_path => {
       for name, value in {
@@ -1481,27 +755,32 @@ locals {
         propagation = try(tostring(volume.propagation), null)
         name        = volume.name
       } :
-      name => value if !contains(["null", "[]", "{}"], jsonencode(value))
+      name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
     }... } : reverse(same)[0]]
-  } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }]
+  }]
 
   canary_canonical_tasks = [for index, task in local.canary_tasks : { for name, value in {
-    name           = try(tostring(task.name), null)
-    command        = try([for item in task.command : tostring(item)], null)
-    args           = try([for item in task.args : tostring(item)], null)
-    env            = try([for name, value in task.env : { name = name, value = tostring(value) } if value != null], null)
+    name    = try(tostring(task.name), null)
+    command = try([for item in task.command : tostring(item)], null)
+    args    = try([for item in task.args : tostring(item)], null)
+    env = try([for name, value in task.env :
+      { name = name, value = tostring(value) } if nonsensitive(sensitive(value != null))
+    ], null)
     user           = try(tostring(task.user), null)
     timeoutSeconds = try(one(setsubtract([tonumber(task.timeout_seconds)], [300])), null)
     atBoot         = try(one(setsubtract([tobool(task.at_boot)], [false])), null)
     volumeMounts = [for same in { for volume in local.canary_named_volumes[length(local.canary_containers) + index] :
-      volume.mount_path => { for name, value in {
-        mountPath   = try(tostring(volume.mount_path), null)
-        readOnly    = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
-        propagation = try(tostring(volume.propagation), null)
-        name        = volume.name
-      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }...
+      volume.mount_path => {
+        for name, value in {
+          mountPath   = try(tostring(volume.mount_path), null)
+          readOnly    = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
+          propagation = try(tostring(volume.propagation), null)
+          name        = volume.name
+        } :
+        name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+      }...
     } : reverse(same)[0]]
-  } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }]
+  } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }]
 
   canary_canonical_volumes = [for same in { for volume in flatten(local.canary_named_volumes) : volume.name => {
     for name, value in {
@@ -1510,190 +789,91 @@ locals {
       emptyDir = (
         try(volume.memory != null, false)
         ? { for name, value in { sizeMib = try(tonumber(volume.memory.size_mib), null), medium = "Memory" } :
-          name => value if !contains(["null", "[]", "{}"], jsonencode(value))
+          name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
         }
         : null
       )
       gcePersistentDisk = (
         try(volume.disk != null, false)
-        ? { for name, value in {
-          partition = try(one(setsubtract([tonumber(volume.disk.partition)], [0])), null)
-          owner     = try(tostring(volume.disk.owner), null)
-          mode      = try(format("%04s", tostring(volume.disk.mode)), null)
-          pdName    = try(tostring(volume.disk.device_name), null)
-        } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+        ? {
+          for name, value in {
+            partition = try(one(setsubtract([tonumber(volume.disk.partition)], [0])), null)
+            owner     = try(tostring(volume.disk.owner), null)
+            mode      = try(format("%04s", tostring(volume.disk.mode)), null)
+            pdName    = try(tostring(volume.disk.device_name), null)
+          } :
+          name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+        }
         : null
       )
->>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
     } :
-    name => value if !contains(["null", "[]", "{}"], jsonencode(value))
+    name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
   }... } : reverse(same)[0]]
 
   canary_main_fields = {
     restartPolicy = try(one(setsubtract([tostring(local.canary_container.restart_policy)], ["Always"])), null)
     waitForExit   = try(one(setsubtract([tobool(local.canary_container.wait_for_exit)], [false])), null)
     redeployToken = try(one(setsubtract([tostring(local.canary_container.redeploy_token)], [""])), null)
-    ports = try(
-      [
-        for same in {
-          for port in local.canary_container.ports :
-          "${try(tonumber(port.host_port), null)}/${try(coalesce(tostring(port.protocol)), "tcp")}${try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null) == null ? "" : "@${try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null)}"}" => {
-            for name, value in {
-              hostPort      = try(tonumber(port.host_port), null)
-              containerPort = try(tonumber(port.container_port), null)
-              protocol      = try(one(setsubtract([tostring(port.protocol)], ["tcp"])), null)
-              hostAddress   = try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null)
-            } :
-            name => value
-            if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-          }...
+    ports = try([for same in { for port in local.canary_container.ports :
+      "${try(tonumber(port.host_port), null)}/${try(coalesce(tostring(port.protocol)), "tcp")}${try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null) == null ? "" : "@${try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null)}"}" => {
+        for name, value in {
+          hostPort      = try(tonumber(port.host_port), null)
+          containerPort = try(tonumber(port.container_port), null)
+          protocol      = try(one(setsubtract([tostring(port.protocol)], ["tcp"])), null)
+          hostAddress   = try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null)
         } :
-        reverse(same)[0]
-      ],
-      null,
-    )
+        name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+      }...
+    } : reverse(same)[0]], null)
     beforeDeploy = local.canary_canonical_tasks
-    proxy = {
-      for name, value in {
-        port    = try(tonumber(local.canary_container.proxy.port), null)
-        domains = try(sort(distinct([for item in local.canary_container.proxy.domains : tostring(item)])), null)
-        email   = try(tostring(local.canary_container.proxy.email), null)
-        image = try(
-          one(
-            setsubtract(
-              [
-                local.canary_container.proxy.image != null
-                ? lookup(
-                  local.pinned_images,
-                  tostring(local.canary_container.proxy.image),
-                  tostring(local.canary_container.proxy.image),
-                )
-                : null,
-              ],
-              ["traefik:v3.7.1"],
-            ),
-          ),
-          null,
+    proxy = { for name, value in {
+      port    = try(tonumber(local.canary_container.proxy.port), null)
+      domains = try(sort(distinct([for item in local.canary_container.proxy.domains : tostring(item)])), null)
+      email   = try(tostring(local.canary_container.proxy.email), null)
+      image = try(one(setsubtract([
+        local.canary_container.proxy.image != null
+        ? lookup(
+          local.pinned_images,
+          tostring(local.canary_container.proxy.image),
+          tostring(local.canary_container.proxy.image),
         )
-        acmeDirectory = try(
-          one(
-            setsubtract(
-              [tostring(local.canary_container.proxy.acme_directory)],
-              ["https://acme-v02.api.letsencrypt.org/directory"],
-            ),
-          ),
-          null,
-        )
-        acmeCaCertificate = try(tostring(local.canary_container.proxy.acme_ca_certificate), null)
-      } :
-      name => value
-      if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-    }
+        : null,
+      ], ["traefik:v3.7.1"])), null)
+      acmeDirectory = try(one(setsubtract([
+        tostring(local.canary_container.proxy.acme_directory),
+      ], ["https://acme-v02.api.letsencrypt.org/directory"])), null)
+      acmeCaCertificate = try(tostring(local.canary_container.proxy.acme_ca_certificate), null)
+    } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }
     volumes = local.canary_canonical_volumes
   }
 
-  canary_canonical_containers = [
-    for fields in local.canary_container_fields :
-    {
-      for name, value in fields :
-      name => value
-      if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-    }
-  ]
+  canary_canonical_containers = [for fields in local.canary_container_fields : { for name, value in fields :
+    name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+  }]
 
   canary_always_listed = [
     "name", "image", "command", "args", "env", "files", "secrets", "beforeDeploy", "redeployToken",
   ]
 
-  canary_shown_fields = [
-    for index, fields in local.canary_container_fields :
+  canary_shown_fields = [for index, fields in local.canary_container_fields :
     merge(fields, [local.canary_main_fields, {}][index == 0 ? 0 : 1])
   ]
 
   # The canonical declaration: typed, sorted, and with no unset or default field, so equal meaning gives equal JSON.
-<<<<<<< HEAD
-  canary_spec = [
-    merge(
-      {
-        for name, value in merge(local.canary_main_fields, { containers = local.canary_canonical_containers }) :
-        name => value
-        if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-      },
-      var.gpu != null ? { gpu = { driverVersion = try(coalesce(tostring(var.gpu.driver_version)), "default") } } : null,
-    ),
-    local.input_checked,
-  ][0]
-
-  canary_revision = nonsensitive(sensitive(sha256(jsonencode({ spec = local.canary_spec }))))
-
-  canary_given_tasks = try([for item in local.canary_container.before_deploy : item], [])
-
-  canary_marked_tasks = [
-    for index, item in nonsensitive(sensitive(local.canary_given_tasks)) :
-    local.canary_given_tasks[index]
-  ]
-=======
   canary_spec = [merge(
-    { for name, value in {
-      restartPolicy = try(one(setsubtract([tostring(local.canary_container.restart_policy)], ["Always"])), null)
-      waitForExit   = try(one(setsubtract([tobool(local.canary_container.wait_for_exit)], [false])), null)
-      redeployToken = try(one(setsubtract([tostring(local.canary_container.redeploy_token)], [""])), null)
-      ports = try([for same in { for port in local.canary_container.ports :
-        "${try(tonumber(port.host_port), null)}/${try(coalesce(tostring(port.protocol)), "tcp")}${try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null) == null ? "" : "@${try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null)}"}" => {
-          for name, value in {
-            hostPort      = try(tonumber(port.host_port), null)
-            containerPort = try(tonumber(port.container_port), null)
-            protocol      = try(one(setsubtract([tostring(port.protocol)], ["tcp"])), null)
-            hostAddress   = try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null)
-          } :
-          name => value if !contains(["null", "[]", "{}"], jsonencode(value))
-        }...
-      } : reverse(same)[0]], null)
-      beforeDeploy = local.canary_canonical_tasks
-      proxy = { for name, value in {
-        port    = try(tonumber(local.canary_container.proxy.port), null)
-        domains = try(sort(distinct([for item in local.canary_container.proxy.domains : tostring(item)])), null)
-        email   = try(tostring(local.canary_container.proxy.email), null)
-        image = try(one(setsubtract([
-          local.canary_container.proxy.image != null
-          ? lookup(
-            local.pinned_images,
-            tostring(local.canary_container.proxy.image),
-            tostring(local.canary_container.proxy.image),
-          )
-          : null,
-        ], ["traefik:v3.7.1"])), null)
-        acmeDirectory = try(one(setsubtract([
-          tostring(local.canary_container.proxy.acme_directory),
-        ], ["https://acme-v02.api.letsencrypt.org/directory"])), null)
-        acmeCaCertificate = try(tostring(local.canary_container.proxy.acme_ca_certificate), null)
-      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
-      containers = local.canary_canonical_containers
-      volumes    = local.canary_canonical_volumes
-    } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) },
+    { for name, value in merge(local.canary_main_fields, { containers = local.canary_canonical_containers }) :
+      name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+    },
     var.gpu != null ? { gpu = { driverVersion = try(coalesce(tostring(var.gpu.driver_version)), "default") } } : null,
   ), module.input_verdict][0]
 
   canary_revision = nonsensitive(sensitive(sha256(jsonencode({ spec = local.canary_spec }))))
 
-  canary_given_sidecars = try([for item in local.canary_container.sidecars : item if can(keys(item))], [])
+  canary_given_tasks = try([for item in local.canary_container.before_deploy : item if can(keys(item))], [])
 
-  canary_sidecars = [for index, item in nonsensitive(sensitive(local.canary_given_sidecars)) :
-    local.canary_given_sidecars[index]
+  canary_marked_tasks = [for index, item in nonsensitive(sensitive(local.canary_given_tasks)) :
+    local.canary_given_tasks[index]
   ]
-
-  canary_given_before_deploy = try([for item in local.canary_container.before_deploy : item if can(keys(item))], [])
-
-<<<<<<< HEAD
-  canary_marked_tasks = [for index, item in nonsensitive(sensitive(
-    local.canary_given_before_deploy,
-  )) : local.canary_given_before_deploy[index]]
->>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
-=======
-  canary_marked_tasks = [for index, item in nonsensitive(sensitive(local.canary_given_before_deploy)) :
-    local.canary_given_before_deploy[index]
-  ]
->>>>>>> 4a3cb28 (Test every input of the modules with a wrong value)
 
   canary_marked_containers = flatten([
     local.canary_containers,
@@ -1768,50 +948,11 @@ locals {
       format   = 1
       revision = local.canary_revision
       spec     = local.canary_spec
-<<<<<<< HEAD
       options  = local.agent_options
     })
     "container-vm-sensitive"     = local.canary_sensitive_fields
     "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
     "container-vm-agent-version" = "bb815b828e5e"
-=======
-      options = { for name, value in {
-        rollback     = var.rollback
-        reportLogs   = var.report_logs
-        healthPort   = var.health_port
-        drainSeconds = var.drain_seconds
-        ipv6 = (
-          (
-            var.stack_type == "IPV4_IPV6"
-            || contains([for nic in var.additional_network_interfaces :
-              try(tostring(nic.stack_type), null)
-            ], "IPV4_IPV6")
-          )
-          ? true
-          : null
-        )
-      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
-    })
-    "container-vm-sensitive"     = local.canary_sensitive_fields
-    "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
-    "container-vm-agent-version" = "117450a7e648"
-<<<<<<< HEAD
->>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
-    "user-data" = sensitive(
-      join("", [
-        "Content-Type: multipart/mixed; boundary=\"container-vm-boundary\"\nMIME-Version: 1.0\n\n",
-        local.canary_own_user_data == ""
-        ? ""
-        : "--container-vm-boundary\n${can(regex("(?i)^(content-type|mime-version):", local.canary_own_user_data)) ? local.canary_own_user_data : "Content-Type: text/plain\nContent-Transfer-Encoding: base64\n\n${base64encode(local.canary_own_user_data)}"}\n",
-        "--container-vm-boundary\nContent-Type: text/x-shellscript\nContent-Disposition: attachment; filename=\"00-container-vm\"\n\n",
-        file("${path.module}/files/boot.sh"),
-        "\n--container-vm-boundary--\n",
-      ]),
-    )
-=======
-    "container-vm-agent-version" = "ec102bab33ce"
-=======
->>>>>>> 4a3cb28 (Test every input of the modules with a wrong value)
     "user-data" = sensitive(join("", [
       "Content-Type: multipart/mixed; boundary=\"container-vm-boundary\"\nMIME-Version: 1.0\n\n",
       local.canary_own_user_data == ""
@@ -1839,31 +980,14 @@ locals {
         },
       )
     })
-<<<<<<< HEAD
-    "container-vm-konlet" = jsonencode(
-      merge(
-        {
-          for name, value in local.canary_spec.containers[0] :
-          name => value
-          if contains(["healthCheck", "settleSeconds", "stopGracePeriodSeconds"], name)
-        },
-        {
-          for name, value in { reportLogs = one(setsubtract([var.report_logs], [true])) } :
-          name => value
-          if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-        },
-      ),
-    )
-=======
     "container-vm-konlet" = jsonencode(merge(
       { for name, value in local.canary_spec.containers[0] :
         name => value if contains(["healthCheck", "settleSeconds", "stopGracePeriodSeconds"], name)
       },
       { for name, value in { reportLogs = one(setsubtract([var.report_logs], [true])) } :
-        name => value if !contains(["null", "[]", "{}"], jsonencode(value))
+        name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
       },
     ))
->>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
   }
 
   canary_metadata_entries = merge(

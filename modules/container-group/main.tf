@@ -95,11 +95,9 @@ data "google_artifact_registry_docker_image" "tagged" {
 # whose old sensitive values the next plan prints, and no `ignore_changes`, which has it print the new ones.
 resource "terraform_data" "declared" {
   triggers_replace = {
-    containers = {
-      for index, fields in local.shown_fields :
+    containers = { for index, fields in local.shown_fields :
       index == 0 ? "main" : "sidecar_${index}" => merge(
-        {
-          for name, value in fields :
+        { for name, value in fields :
           name => [value, null][contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) ? 1 : 0]
           if contains(local.always_listed, name)
         },
@@ -111,8 +109,7 @@ resource "terraform_data" "declared" {
           })
           settings = {
             for name, value in { for name, value in fields : name => value if !contains(local.always_listed, name) } :
-            name => value
-            if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+            name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
           }
         },
       )
@@ -128,11 +125,9 @@ resource "terraform_data" "canary_declared" {
   count = local.is_canary_given ? 1 : 0
 
   triggers_replace = {
-    containers = {
-      for index, fields in local.canary_shown_fields :
+    containers = { for index, fields in local.canary_shown_fields :
       index == 0 ? "main" : "sidecar_${index}" => merge(
-        {
-          for name, value in fields :
+        { for name, value in fields :
           name => [value, null][contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) ? 1 : 0]
           if contains(local.canary_always_listed, name)
         },
@@ -143,13 +138,10 @@ resource "terraform_data" "canary_declared" {
             name => value == null ? lookup(local.canary_env_files[index], name, null) : tostring(value)
           })
           settings = {
-            for name, value in {
-              for name, value in fields :
-              name => value
-              if !contains(local.canary_always_listed, name)
+            for name, value in { for name, value in fields :
+              name => value if !contains(local.canary_always_listed, name)
             } :
-            name => value
-            if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+            name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
           }
         },
       )
@@ -1108,35 +1100,6 @@ resource "null_resource" "redeploy" {
     command     = "eval \"$CONTAINER_VM_SCRIPT\""
     interpreter = ["sh", "-c"]
     quiet       = true
-<<<<<<< HEAD
-    environment = {
-      for name, value in {
-        SCRIPT = file("${path.module}/files/group.sh")
-        PROJECT = (
-          var.zone == null
-          ? one(google_compute_region_instance_group_manager.regional[*].project)
-          : one(google_compute_instance_group_manager.zonal[*].project)
-        )
-        MANAGER = (
-          var.zone == null
-          ? one(google_compute_region_instance_group_manager.regional[*].self_link)
-          : one(google_compute_instance_group_manager.zonal[*].self_link)
-        )
-        REVISION        = local.revision
-        TIMEOUT_GROWS   = var.wait_timeout_seconds == null
-        CANARY_REVISION = local.canary_revision
-        MIN_SIZE        = local.least_size
-        TOKEN           = one(data.google_client_config.caller[*].access_token)
-        ENDPOINT        = var.compute_endpoint
-        TIMEOUT_SECONDS = (
-          var.wait_timeout_seconds == null
-          ? 1800 + max(0, local.start_seconds - 65)
-          : var.wait_timeout_seconds
-        )
-      } :
-      "CONTAINER_VM_${name}" => nonsensitive(sensitive(value))
-    }
-=======
     environment = { for name, value in {
       SCRIPT = file("${path.module}/files/group.sh")
       PROJECT = (
@@ -1153,12 +1116,11 @@ resource "null_resource" "redeploy" {
       TIMEOUT_GROWS   = var.wait_timeout_seconds == null
       CANARY_REVISION = local.canary_revision
       MIN_SIZE        = local.least_size
-      TOKEN           = data.google_client_config.caller.access_token
+      TOKEN           = one(data.google_client_config.caller[*].access_token)
       ENDPOINT        = var.compute_endpoint
       TIMEOUT_SECONDS = (
         var.wait_timeout_seconds == null ? 1800 + max(0, local.start_seconds - 65) : var.wait_timeout_seconds
       )
     } : "CONTAINER_VM_${name}" => nonsensitive(sensitive(value)) }
->>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
   }
 }

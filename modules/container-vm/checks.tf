@@ -384,123 +384,21 @@ locals {
         "${path} differs from another volume on <${jsonencode(memory.name)}>; give them the same settings"
         if length(distinct([for other in local.each.memory : jsonencode({
           for name, value in { name = try(tostring(other.name), null), sizeMib = try(tonumber(other.size_mib), null) } :
-<<<<<<< HEAD
-          name => value
-<<<<<<< HEAD
-          if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-        })
-        if other.name == memory.name
-      ])) > 1
-    ],
-    [
-      for path, disk_mount in local.each_disk_mount :
-      "${path} differs from another volume on ${jsonencode(disk_mount.device_name)}; give them the same settings"
-      if length(distinct([
-        for other in local.each_disk_mount :
-        jsonencode({
-=======
-          if !contains(["null", "[]", "{}"], jsonencode(value))
-=======
-          name => value if !contains(["null", "[]", "{}"], jsonencode(value))
->>>>>>> 4a3cb28 (Test every input of the modules with a wrong value)
+          name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
         }) if other.name == memory.name])) > 1
       ],
       [for path, disk_mount in local.each.disk_mount :
         "${path} differs from another volume on <${jsonencode(disk_mount.device_name)}>; give them the same settings"
         if length(distinct([for other in local.each.disk_mount : jsonencode({
->>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
           for name, value in {
             deviceName = try(tostring(other.device_name), null)
             partition  = try(one(setsubtract([tonumber(other.partition)], [0])), null)
             owner      = try(tostring(other.owner), null)
             mode       = try(format("%04s", tostring(other.mode)), null)
           } :
-<<<<<<< HEAD
-          name => value
-<<<<<<< HEAD
-          if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-        })
-        if other.device_name == disk_mount.device_name
-      ])) > 1
-    ],
-    [
-      for name, same in try(
-        {
-          for volume in [
-            for path, volume in local.each_volume :
-            {
-              path   = path
-              source = jsonencode([try(tostring(volume.host_path), null), try(tostring(volume.disk.device_name), null)])
-              name = try(
-                try(volume.memory != null, false)
-                ? tostring(volume.memory.name)
-                : (
-                  try(volume.disk != null, false)
-                  ? "disk-${volume.disk.device_name}${try(coalesce(tonumber(volume.disk.partition)), 0) == 0 ? "" : "-part${try(coalesce(tonumber(volume.disk.partition)), 0)}"}"
-                  : "host-${substr(sha1(volume.host_path), 0, 8)}"
-                ),
-                "",
-              )
-            }
-          ] :
-          volume.name => volume...
-        },
-        {},
-      ) :
-      "${join(" and ", [for volume in same : volume.path])} are not one volume, but would share the name ${jsonencode(name)} on the VM; give one another memory name, device_name or host_path"
-      if name != "" && length(distinct([for volume in same : volume.source])) > 1
-    ],
-    [
-      for path, task in local.each_task :
-      "${path}.name is also a container's; give each its own"
-      if try(
-        contains(
-          [for each in local.each_container : try(coalesce(tostring(each.name)), "app")],
-          try(tostring(task.name), null),
-        ),
-        false,
-      )
-    ],
-    [
-      for name in keys(var.metadata) :
-      "metadata name ${jsonencode(name)} is written from container; remove it"
-      if contains(
-        [
-          "container-vm-revision",
-          "container-vm-declaration",
-          "container-vm-sensitive",
-          "container-vm-agent",
-          "container-vm-agent-version",
-          "gce-container-declaration",
-          "container-vm-konlet",
-        ],
-        name,
-      )
-    ],
-    (
-      var.runtime != "konlet"
-      && !can(regex("(?i)^true$", coalesce(lookup(var.metadata, "enable-guest-attributes", null), "TRUE")))
-    )
-    ? "metadata turns \"enable-guest-attributes\" off, but the agent reports through them; remove it"
-    : "",
-    (
-      var.runtime != "konlet"
-      && (
-        lookup(var.metadata, "user-data-encoding", null) == null ? "" : lookup(var.metadata, "user-data-encoding", null)
-      ) != ""
-    )
-    ? "metadata sets \"user-data-encoding\", but \"user-data\" is combined with the agent's; give it as plain text"
-    : "",
-    [
-      for path, main in local.each_main :
-=======
-          if !contains(["null", "[]", "{}"], jsonencode(value))
-=======
-          name => value if !contains(["null", "[]", "{}"], jsonencode(value))
->>>>>>> 4a3cb28 (Test every input of the modules with a wrong value)
+          name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
         }) if other.device_name == disk_mount.device_name])) > 1
       ],
->>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
       [
         for volume_name, same in try({ for volume in [for path, volume in local.each.volume : {
           path   = path
@@ -592,23 +490,10 @@ locals {
     ]
   }
 
-<<<<<<< HEAD
-<<<<<<< HEAD
-  metadata_bytes = merge(
-    {
-      for name, value in local.metadata_entries :
-      name => floor(length(trimsuffix(trimsuffix(base64encode(value), "="), "=")) * 3 / 4)
-      if value != null && name != "container-vm-agent"
-    },
-    var.runtime == "konlet" ? {} : { "container-vm-agent" = 73510 },
-  )
-=======
-=======
->>>>>>> 4a3cb28 (Test every input of the modules with a wrong value)
   metadata_bytes = merge({ for name, value in local.metadata_entries :
     name => floor(length(trimsuffix(trimsuffix(base64encode(value), "="), "=")) * 3 / 4)
     if value != null && name != "container-vm-agent"
-  }, var.runtime == "konlet" ? {} : { "container-vm-agent" = 73385 })
+  }, var.runtime == "konlet" ? {} : { "container-vm-agent" = 73510 })
 
   size_errors = {
     # Google would refuse these only in mid-apply, when a VM that is being replaced is already gone.

@@ -21,11 +21,9 @@ data "google_artifact_registry_docker_image" "tagged" {
 # whose old sensitive values the next plan prints, and no `ignore_changes`, which has it print the new ones.
 resource "terraform_data" "declared" {
   triggers_replace = {
-    containers = {
-      for index, fields in local.shown_fields :
+    containers = { for index, fields in local.shown_fields :
       index == 0 ? "main" : "sidecar_${index}" => merge(
-        {
-          for name, value in fields :
+        { for name, value in fields :
           name => [value, null][contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) ? 1 : 0]
           if contains(local.always_listed, name)
         },
@@ -37,8 +35,7 @@ resource "terraform_data" "declared" {
           })
           settings = {
             for name, value in { for name, value in fields : name => value if !contains(local.always_listed, name) } :
-            name => value
-            if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+            name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
           }
         },
       )
@@ -439,34 +436,6 @@ resource "null_resource" "redeploy" {
     command     = "eval \"$CONTAINER_VM_SCRIPT\""
     interpreter = ["sh", "-c"]
     quiet       = true
-<<<<<<< HEAD
-    environment = {
-      for name, value in {
-        SCRIPT      = file("${path.module}/files/vm.sh")
-        PROJECT     = google_compute_instance.this.project
-        ZONE        = google_compute_instance.this.zone
-        INSTANCE    = google_compute_instance.this.name
-        INSTANCE_ID = google_compute_instance.this.instance_id
-        REVISION    = local.revision
-        RUNTIME = (
-          try(contains(keys(google_compute_instance.this.metadata), "gce-container-declaration"), false)
-          ? "konlet"
-          : "agent"
-        )
-        AGENT_VERSION = try(google_compute_instance.this.metadata["container-vm-agent-version"], "")
-        KONLET_SHA256 = try(sha256(google_compute_instance.this.metadata["gce-container-declaration"]), "")
-        SSH_ROUTE     = var.ssh_route
-        TOKEN         = one(data.google_client_config.caller[*].access_token)
-        ENDPOINT      = var.compute_endpoint
-        TIMEOUT_SECONDS = (
-          var.wait_timeout_seconds == null
-          ? 600 + (2 * (max(0, local.start_seconds - 65) + max(0, local.stop_seconds - 10)))
-          : var.wait_timeout_seconds
-        )
-      } :
-      "CONTAINER_VM_${name}" => nonsensitive(sensitive(value))
-    }
-=======
     environment = { for name, value in {
       SCRIPT      = file("${path.module}/files/vm.sh")
       PROJECT     = google_compute_instance.this.project
@@ -482,7 +451,7 @@ resource "null_resource" "redeploy" {
       AGENT_VERSION = try(google_compute_instance.this.metadata["container-vm-agent-version"], "")
       KONLET_SHA256 = try(sha256(google_compute_instance.this.metadata["gce-container-declaration"]), "")
       SSH_ROUTE     = var.ssh_route
-      TOKEN         = data.google_client_config.caller.access_token
+      TOKEN         = one(data.google_client_config.caller[*].access_token)
       ENDPOINT      = var.compute_endpoint
       TIMEOUT_SECONDS = (
         var.wait_timeout_seconds == null
@@ -490,6 +459,5 @@ resource "null_resource" "redeploy" {
         : var.wait_timeout_seconds
       )
     } : "CONTAINER_VM_${name}" => nonsensitive(sensitive(value)) }
->>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
   }
 }

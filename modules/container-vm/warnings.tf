@@ -10,7 +10,7 @@ locals {
       (
         (
           var.stack_type == "IPV4_IPV6"
-          || contains([for nic in var.additional_network_interfaces : try(tostring(nic.stack_type), null)], "IPV4_IPV6")
+          || contains([for nic in local.each.network_interface : nic.stack_type], "IPV4_IPV6")
         )
         && (var.overlap || length(local.each.proxy) > 0)
       )
@@ -57,7 +57,7 @@ locals {
       (
         (
           var.stack_type == "IPV4_IPV6"
-          || contains([for nic in var.additional_network_interfaces : try(tostring(nic.stack_type), null)], "IPV4_IPV6")
+          || contains([for nic in local.each.network_interface : nic.stack_type], "IPV4_IPV6")
         )
         && var.runtime == "konlet"
       )

@@ -22,30 +22,6 @@ resource "null_resource" "redeploy" {
     command     = "eval \"$CONTAINER_VM_SCRIPT\""
     interpreter = ["sh", "-c"]
     quiet       = true
-<<<<<<< HEAD
-    environment = {
-      for name, value in {
-        SCRIPT        = file("${path.module}/files/vm.sh")
-        PROJECT       = var.instance.project
-        ZONE          = var.instance.zone
-        INSTANCE      = var.instance.name
-        INSTANCE_ID   = var.instance.instance_id
-        REVISION      = [var.revision, local.input_checked][0]
-        RUNTIME       = try(contains(keys(var.instance.metadata), "gce-container-declaration"), false) ? "konlet" : "agent"
-        AGENT_VERSION = try(var.instance.metadata["container-vm-agent-version"], "")
-        KONLET_SHA256 = try(sha256(var.instance.metadata["gce-container-declaration"]), "")
-        SSH_ROUTE     = var.ssh_route
-        TOKEN         = one(data.google_client_config.caller[*].access_token)
-        ENDPOINT      = var.compute_endpoint
-        TIMEOUT_SECONDS = (
-          var.wait_timeout_seconds == null
-          ? 600 + (2 * (max(0, local.start_seconds - 65) + max(0, local.stop_seconds - 10)))
-          : var.wait_timeout_seconds
-        )
-      } :
-      "CONTAINER_VM_${name}" => nonsensitive(sensitive(value))
-    }
-=======
     environment = { for name, value in {
       SCRIPT        = file("${path.module}/files/vm.sh")
       PROJECT       = var.instance.project
@@ -57,7 +33,7 @@ resource "null_resource" "redeploy" {
       AGENT_VERSION = try(var.instance.metadata["container-vm-agent-version"], "")
       KONLET_SHA256 = try(sha256(var.instance.metadata["gce-container-declaration"]), "")
       SSH_ROUTE     = var.ssh_route
-      TOKEN         = data.google_client_config.caller.access_token
+      TOKEN         = one(data.google_client_config.caller[*].access_token)
       ENDPOINT      = var.compute_endpoint
       TIMEOUT_SECONDS = (
         var.wait_timeout_seconds == null
@@ -65,7 +41,6 @@ resource "null_resource" "redeploy" {
         : var.wait_timeout_seconds
       )
     } : "CONTAINER_VM_${name}" => nonsensitive(sensitive(value)) }
->>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
   }
 }
 
@@ -91,31 +66,15 @@ resource "null_resource" "group_redeploy" {
     command     = "eval \"$CONTAINER_VM_SCRIPT\""
     interpreter = ["sh", "-c"]
     quiet       = true
-<<<<<<< HEAD
-    environment = {
-      for name, value in {
-        SCRIPT          = file("${path.module}/files/group.sh")
-        PROJECT         = var.group.project
-        MANAGER         = var.group.self_link
-        REVISION        = [var.revision, local.input_checked][0]
-        TIMEOUT_GROWS   = var.wait_timeout_seconds == null
-        TOKEN           = one(data.google_client_config.group_caller[*].access_token)
-        ENDPOINT        = var.compute_endpoint
-        TIMEOUT_SECONDS = coalesce(var.wait_timeout_seconds, 1800)
-      } :
-      "CONTAINER_VM_${name}" => nonsensitive(sensitive(value))
-    }
-=======
     environment = { for name, value in {
       SCRIPT          = file("${path.module}/files/group.sh")
       PROJECT         = var.group.project
       MANAGER         = var.group.self_link
       REVISION        = [var.revision, module.input_verdict][0]
       TIMEOUT_GROWS   = var.wait_timeout_seconds == null
-      TOKEN           = data.google_client_config.group_caller.access_token
+      TOKEN           = one(data.google_client_config.group_caller[*].access_token)
       ENDPOINT        = var.compute_endpoint
       TIMEOUT_SECONDS = coalesce(var.wait_timeout_seconds, 1800)
     } : "CONTAINER_VM_${name}" => nonsensitive(sensitive(value)) }
->>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
   }
 }

@@ -72,29 +72,21 @@ locals {
 
   checked_container = merge(local.converted, { health_check = var.health_check })
 
-  agent_options = {
-    for name, value in {
-      rollback     = var.rollback
-      reportLogs   = var.report_logs
-      healthPort   = var.health_port
-      drainSeconds = var.drain_seconds
-    } :
-    name => value
-    if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-  }
+  agent_options = { for name, value in {
+    rollback     = var.rollback
+    reportLogs   = var.report_logs
+    healthPort   = var.health_port
+    drainSeconds = var.drain_seconds
+  } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }
 
-  given_sidecars = [merge({ sidecars = null }, local.checked_container).sidecars, local.input_checked][0]
+  given_sidecars = [merge({ sidecars = null }, local.checked_container).sidecars, module.input_verdict][0]
 
   sidecars = [[], local.given_sidecars][nonsensitive(sensitive(local.given_sidecars != null)) ? 1 : 0]
 
   # The main one first.
   containers = flatten([
     [local.checked_container],
-<<<<<<< HEAD
     [for index, item in nonsensitive(sensitive(local.sidecars)) : local.sidecars[index]],
-=======
-    try([for item in local.checked_container.sidecars : item if can(keys(item))], []),
->>>>>>> fc27931 (Keep wrong input from failing before the verdict, and document the errors)
   ])
 
   tasks = try([for item in local.checked_container.before_deploy : item if can(keys(item))], [])
@@ -129,271 +121,13 @@ locals {
   ]]
 
   # `one(setsubtract([x], [d]))` is null for default d.
-<<<<<<< HEAD
-  container_fields = [
-    for index, container in local.containers :
-    {
-      name    = try(one(setsubtract([tostring(container.name)], ["app"])), null)
-      image   = try(tostring(container.image), null)
-      command = try([for item in container.command : tostring(item)], null)
-      args    = try([for item in container.args : tostring(item)], null)
-      env = [
-        for name, value in merge(
-          local.env_files[index],
-          try({ for key, item in container.env : key => tostring(item) if nonsensitive(sensitive(item != null)) }, null),
-        ) :
-        { name = name, value = value }
-      ]
-      secrets = try(
-        {
-          for key, secret in container.secrets :
-          key => {
-            for name, value in {
-              secret   = try(tostring(secret.secret), null)
-              version  = try(one(setsubtract([tostring(secret.version)], ["latest"])), null)
-              project  = try(tostring(secret.project), null)
-              location = try(tostring(secret.location), null)
-            } :
-            name => value
-            if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-          }
-          if nonsensitive(sensitive(secret != null))
-        },
-        null,
-      )
-      files = try(
-        {
-          for key, file in container.files :
-          key => {
-            for name, value in {
-              content       = try(tostring(file.content), null)
-              contentBase64 = try(tostring(file.content_base64), null)
-              secret = {
-                for name, value in {
-                  secret   = try(tostring(file.secret.secret), null)
-                  version  = try(one(setsubtract([tostring(file.secret.version)], ["latest"])), null)
-                  project  = try(tostring(file.secret.project), null)
-                  location = try(tostring(file.secret.location), null)
-                } :
-                name => value
-                if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-              }
-              mode  = try(one(setsubtract([format("%04s", tostring(file.mode))], ["0444"])), null)
-              owner = try(one(setsubtract([tostring(file.owner)], ["0:0"])), null)
-            } :
-            name => value
-            if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-          }
-          if nonsensitive(sensitive(file != null))
-        },
-        null,
-      )
-      healthCheck = {
-        for name, value in {
-          http = {
-            for name, value in {
-              port = try(tonumber(container.health_check.http.port), null)
-              path = try(one(setsubtract([tostring(container.health_check.http.path)], ["/"])), null)
-              headers = try(
-                {
-                  for key, item in container.health_check.http.headers :
-                  key => tostring(item)
-                  if nonsensitive(sensitive(item != null))
-                },
-                null,
-              )
-              https = try(one(setsubtract([tobool(container.health_check.http.https)], [false])), null)
-            } :
-            name => value
-            if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-          }
-          tcp = {
-            for name, value in { port = try(tonumber(container.health_check.tcp.port), null) } :
-            name => value
-            if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-          }
-          command          = try([for item in container.health_check.command : tostring(item)], null)
-          none             = try(tobool(container.health_check.none), null)
-          startupSeconds   = try(one(setsubtract([tonumber(container.health_check.startup_seconds)], [60])), null)
-          timeoutSeconds   = try(one(setsubtract([tonumber(container.health_check.timeout_seconds)], [5])), null)
-          intervalSeconds  = try(one(setsubtract([tonumber(container.health_check.interval_seconds)], [10])), null)
-          failureThreshold = try(one(setsubtract([tonumber(container.health_check.failure_threshold)], [3])), null)
-        } :
-        name => value
-        if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-      }
-      settleSeconds          = try(one(setsubtract([tonumber(container.settle_seconds)], [5])), null)
-      stopGracePeriodSeconds = try(one(setsubtract([tonumber(container.stop_grace_period_seconds)], [10])), null)
-      stopSignal             = try(tostring(container.stop_signal), null)
-      init                   = try(one(setsubtract([tobool(container.init)], [false])), null)
-      registryCredentials = {
-        for name, value in {
-          username = try(tostring(container.registry_credentials.username), null)
-          password = {
-            for name, value in {
-              secret = try(tostring(container.registry_credentials.password.secret), null)
-              version = try(
-                one(setsubtract([tostring(container.registry_credentials.password.version)], ["latest"])),
-                null,
-              )
-              project  = try(tostring(container.registry_credentials.password.project), null)
-              location = try(tostring(container.registry_credentials.password.location), null)
-            } :
-            name => value
-            if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-          }
-        } :
-        name => value
-        if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-      }
-      user             = try(tostring(container.user), null)
-      extraGroups      = try(sort(distinct([for item in container.extra_groups : tostring(item)])), null)
-      workingDirectory = try(tostring(container.working_directory), null)
-      addCapabilities  = try(sort(distinct([for item in container.add_capabilities : tostring(item)])), null)
-      dropCapabilities = try(sort(distinct([for item in container.drop_capabilities : tostring(item)])), null)
-      noNewPrivileges  = try(one(setsubtract([tobool(container.no_new_privileges)], [false])), null)
-      devices = try(
-        [
-          for same in {
-            for device in container.devices :
-            device.host_path => {
-              for name, value in {
-                hostPath = try(tostring(device.host_path), null)
-                containerPath = try(
-                  one(setsubtract([tostring(device.container_path)], [tostring(device.host_path)])),
-                  null,
-                )
-                permissions = try(one(setsubtract([tostring(device.permissions)], ["rwm"])), null)
-              } :
-              name => value
-              if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-            }...
-          } :
-          reverse(same)[0]
-        ],
-        null,
-      )
-      readOnlyRootFilesystem = try(one(setsubtract([tobool(container.read_only_root_filesystem)], [false])), null)
-      memoryLimitMib         = try(tonumber(container.memory_limit_mib), null)
-      cpuLimit               = try(tonumber(container.cpu_limit), null)
-      ulimits = try(
-        {
-          for key, ulimit in container.ulimits :
-          key => {
-            for name, value in {
-              soft = try(tonumber(ulimit.soft), null)
-              hard = try(one(setsubtract([tonumber(ulimit.hard)], [tonumber(ulimit.soft)])), null)
-            } :
-            name => value
-            if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-          }
-          if nonsensitive(sensitive(ulimit != null))
-        },
-        null,
-      )
-      shmSizeMib = try(tonumber(container.shm_size_mib), null)
-      sysctls = try(
-        { for key, item in container.sysctls : key => tostring(item) if nonsensitive(sensitive(item != null)) },
-        null,
-      )
-      extraHosts = try(
-        { for key, item in container.extra_hosts : key => tostring(item) if nonsensitive(sensitive(item != null)) },
-        null,
-      )
-      labels = try(
-        { for key, item in container.labels : key => tostring(item) if nonsensitive(sensitive(item != null)) },
-        null,
-      )
-      logging = {
-        for name, value in {
-          driver     = try(one(setsubtract([tostring(container.logging.driver)], ["json-file"])), null)
-          maxSizeMib = try(one(setsubtract([tonumber(container.logging.max_size_mib)], [100])), null)
-          maxFiles   = try(one(setsubtract([tonumber(container.logging.max_files)], [3])), null)
-          options = try(
-            {
-              for key, item in container.logging.options :
-              key => tostring(item)
-              if nonsensitive(sensitive(item != null))
-            },
-            null,
-          )
-        } :
-        name => value
-        if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-      }
-      stdin = try(one(setsubtract([tobool(container.stdin)], [false])), null)
-      tty   = try(one(setsubtract([tobool(container.tty)], [false])), null)
-      securityContext = {
-        for name, value in { privileged = try(one(setsubtract([tobool(container.privileged)], [false])), null) } :
-        name => value
-        if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-      }
-      volumeMounts = [
-        for same in {
-          for volume in local.named_volumes[index] :
-          volume.mount_path => {
-            for name, value in {
-              mountPath   = try(tostring(volume.mount_path), null)
-              readOnly    = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
-              propagation = try(tostring(volume.propagation), null)
-              name        = volume.name
-            } :
-            name => value
-            if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-          }...
-        } :
-        reverse(same)[0]
-      ]
-    }
-  ]
-
-  canonical_tasks = [
-    for index, task in local.tasks :
-    {
-      for name, value in {
-        name    = try(tostring(task.name), null)
-        command = try([for item in task.command : tostring(item)], null)
-        args    = try([for item in task.args : tostring(item)], null)
-        env = try(
-          [
-            for name, value in task.env :
-            { name = name, value = tostring(value) }
-            if nonsensitive(sensitive(value != null))
-          ],
-          null,
-        )
-        user           = try(tostring(task.user), null)
-        timeoutSeconds = try(one(setsubtract([tonumber(task.timeout_seconds)], [300])), null)
-        atBoot         = try(one(setsubtract([tobool(task.at_boot)], [false])), null)
-        volumeMounts = [
-          for same in {
-            for volume in local.named_volumes[length(local.containers) + index] :
-            volume.mount_path => {
-              for name, value in {
-                mountPath   = try(tostring(volume.mount_path), null)
-                readOnly    = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
-                propagation = try(tostring(volume.propagation), null)
-                name        = volume.name
-              } :
-              name => value
-              if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-            }...
-          } :
-          reverse(same)[0]
-        ]
-      } :
-      name => value
-      if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-    }
-  ]
-=======
-  canonical_containers = [for index, container in local.containers : { for name, value in {
+  container_fields = [for index, container in local.containers : {
     name    = try(one(setsubtract([tostring(container.name)], ["app"])), null)
     image   = try(tostring(container.image), null)
     command = try([for item in container.command : tostring(item)], null)
     args    = try([for item in container.args : tostring(item)], null)
     env = [for name, value in merge(local.env_files[index], try({ for key, item in container.env :
-      key => tostring(item) if item != null
+      key => tostring(item) if nonsensitive(sensitive(item != null))
     }, null)) : { name = name, value = value }]
     secrets = try({ for key, secret in container.secrets : key => {
       for name, value in {
@@ -402,31 +136,40 @@ locals {
         project  = try(tostring(secret.project), null)
         location = try(tostring(secret.location), null)
       } :
-      name => value if !contains(["null", "[]", "{}"], jsonencode(value))
-    } if secret != null }, null)
-    files = try({ for key, file in container.files : key => { for name, value in {
-      content       = try(tostring(file.content), null)
-      contentBase64 = try(tostring(file.content_base64), null)
-      secret = { for name, value in {
-        secret   = try(tostring(file.secret.secret), null)
-        version  = try(one(setsubtract([tostring(file.secret.version)], ["latest"])), null)
-        project  = try(tostring(file.secret.project), null)
-        location = try(tostring(file.secret.location), null)
-      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
-      mode  = try(one(setsubtract([format("%04s", tostring(file.mode))], ["0444"])), null)
-      owner = try(one(setsubtract([tostring(file.owner)], ["0:0"])), null)
-    } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) } if file != null }, null)
+      name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+    } if nonsensitive(sensitive(secret != null)) }, null)
+    files = try({ for key, file in container.files : key => {
+      for name, value in {
+        content       = try(tostring(file.content), null)
+        contentBase64 = try(tostring(file.content_base64), null)
+        secret = {
+          for name, value in {
+            secret   = try(tostring(file.secret.secret), null)
+            version  = try(one(setsubtract([tostring(file.secret.version)], ["latest"])), null)
+            project  = try(tostring(file.secret.project), null)
+            location = try(tostring(file.secret.location), null)
+          } :
+          name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+        }
+        mode  = try(one(setsubtract([format("%04s", tostring(file.mode))], ["0444"])), null)
+        owner = try(one(setsubtract([tostring(file.owner)], ["0:0"])), null)
+      } :
+      name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+    } if nonsensitive(sensitive(file != null)) }, null)
     healthCheck = { for name, value in {
-      http = { for name, value in {
-        port = try(tonumber(container.health_check.http.port), null)
-        path = try(one(setsubtract([tostring(container.health_check.http.path)], ["/"])), null)
-        headers = try({ for key, item in container.health_check.http.headers :
-          key => tostring(item) if item != null
-        }, null)
-        https = try(one(setsubtract([tobool(container.health_check.http.https)], [false])), null)
-      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+      http = {
+        for name, value in {
+          port = try(tonumber(container.health_check.http.port), null)
+          path = try(one(setsubtract([tostring(container.health_check.http.path)], ["/"])), null)
+          headers = try({ for key, item in container.health_check.http.headers :
+            key => tostring(item) if nonsensitive(sensitive(item != null))
+          }, null)
+          https = try(one(setsubtract([tobool(container.health_check.http.https)], [false])), null)
+        } :
+        name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+      }
       tcp = { for name, value in { port = try(tonumber(container.health_check.tcp.port), null) } :
-        name => value if !contains(["null", "[]", "{}"], jsonencode(value))
+        name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
       }
       command          = try([for item in container.health_check.command : tostring(item)], null)
       none             = try(tobool(container.health_check.none), null)
@@ -434,20 +177,23 @@ locals {
       timeoutSeconds   = try(one(setsubtract([tonumber(container.health_check.timeout_seconds)], [5])), null)
       intervalSeconds  = try(one(setsubtract([tonumber(container.health_check.interval_seconds)], [10])), null)
       failureThreshold = try(one(setsubtract([tonumber(container.health_check.failure_threshold)], [3])), null)
-    } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+    } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }
     settleSeconds          = try(one(setsubtract([tonumber(container.settle_seconds)], [5])), null)
     stopGracePeriodSeconds = try(one(setsubtract([tonumber(container.stop_grace_period_seconds)], [10])), null)
     stopSignal             = try(tostring(container.stop_signal), null)
     init                   = try(one(setsubtract([tobool(container.init)], [false])), null)
     registryCredentials = { for name, value in {
       username = try(tostring(container.registry_credentials.username), null)
-      password = { for name, value in {
-        secret   = try(tostring(container.registry_credentials.password.secret), null)
-        version  = try(one(setsubtract([tostring(container.registry_credentials.password.version)], ["latest"])), null)
-        project  = try(tostring(container.registry_credentials.password.project), null)
-        location = try(tostring(container.registry_credentials.password.location), null)
-      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
-    } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+      password = {
+        for name, value in {
+          secret   = try(tostring(container.registry_credentials.password.secret), null)
+          version  = try(one(setsubtract([tostring(container.registry_credentials.password.version)], ["latest"])), null)
+          project  = try(tostring(container.registry_credentials.password.project), null)
+          location = try(tostring(container.registry_credentials.password.location), null)
+        } :
+        name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+      }
+    } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }
     user             = try(tostring(container.user), null)
     extraGroups      = try(sort(distinct([for item in container.extra_groups : tostring(item)])), null)
     workingDirectory = try(tostring(container.working_directory), null)
@@ -460,7 +206,7 @@ locals {
         containerPath = try(one(setsubtract([tostring(device.container_path)], [tostring(device.host_path)])), null)
         permissions   = try(one(setsubtract([tostring(device.permissions)], ["rwm"])), null)
       } :
-      name => value if !contains(["null", "[]", "{}"], jsonencode(value))
+      name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
     }... } : reverse(same)[0]], null)
     readOnlyRootFilesystem = try(one(setsubtract([tobool(container.read_only_root_filesystem)], [false])), null)
     memoryLimitMib         = try(tonumber(container.memory_limit_mib), null)
@@ -470,200 +216,108 @@ locals {
         soft = try(tonumber(ulimit.soft), null)
         hard = try(one(setsubtract([tonumber(ulimit.hard)], [tonumber(ulimit.soft)])), null)
       } :
-      name => value if !contains(["null", "[]", "{}"], jsonencode(value))
-    } if ulimit != null }, null)
+      name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+    } if nonsensitive(sensitive(ulimit != null)) }, null)
     shmSizeMib = try(tonumber(container.shm_size_mib), null)
-    sysctls    = try({ for key, item in container.sysctls : key => tostring(item) if item != null }, null)
-    extraHosts = try({ for key, item in container.extra_hosts : key => tostring(item) if item != null }, null)
-    labels     = try({ for key, item in container.labels : key => tostring(item) if item != null }, null)
+    sysctls = try({ for key, item in container.sysctls :
+      key => tostring(item) if nonsensitive(sensitive(item != null))
+    }, null)
+    extraHosts = try({ for key, item in container.extra_hosts :
+      key => tostring(item) if nonsensitive(sensitive(item != null))
+    }, null)
+    labels = try({ for key, item in container.labels :
+      key => tostring(item) if nonsensitive(sensitive(item != null))
+    }, null)
     logging = { for name, value in {
       driver     = try(one(setsubtract([tostring(container.logging.driver)], ["json-file"])), null)
       maxSizeMib = try(one(setsubtract([tonumber(container.logging.max_size_mib)], [100])), null)
       maxFiles   = try(one(setsubtract([tonumber(container.logging.max_files)], [3])), null)
-      options    = try({ for key, item in container.logging.options : key => tostring(item) if item != null }, null)
-    } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
+      options = try({ for key, item in container.logging.options :
+        key => tostring(item) if nonsensitive(sensitive(item != null))
+      }, null)
+    } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }
     stdin = try(one(setsubtract([tobool(container.stdin)], [false])), null)
     tty   = try(one(setsubtract([tobool(container.tty)], [false])), null)
     securityContext = {
       for name, value in { privileged = try(one(setsubtract([tobool(container.privileged)], [false])), null) } :
-      name => value if !contains(["null", "[]", "{}"], jsonencode(value))
+      name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
     }
-    volumeMounts = [for same in { for volume in local.named_volumes[index] : volume.mount_path => { for name, value in {
-      mountPath   = try(tostring(volume.mount_path), null)
-      readOnly    = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
-      propagation = try(tostring(volume.propagation), null)
-      name        = volume.name
-    } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }... } : reverse(same)[0]]
-  } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }]
->>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
-
-  canonical_tasks = [for index, task in local.tasks : { for name, value in {
-    name           = try(tostring(task.name), null)
-    command        = try([for item in task.command : tostring(item)], null)
-    args           = try([for item in task.args : tostring(item)], null)
-    env            = try([for name, value in task.env : { name = name, value = tostring(value) } if value != null], null)
-    user           = try(tostring(task.user), null)
-    timeoutSeconds = try(one(setsubtract([tonumber(task.timeout_seconds)], [300])), null)
-    atBoot         = try(one(setsubtract([tobool(task.at_boot)], [false])), null)
-    volumeMounts = [for same in { for volume in local.named_volumes[length(local.containers) + index] :
-      volume.mount_path => { for name, value in {
+    volumeMounts = [for same in { for volume in local.named_volumes[index] : volume.mount_path => {
+      for name, value in {
         mountPath   = try(tostring(volume.mount_path), null)
         readOnly    = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
         propagation = try(tostring(volume.propagation), null)
         name        = volume.name
-      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }...
+      } :
+      name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+    }... } : reverse(same)[0]]
+  }]
+
+  canonical_tasks = [for index, task in local.tasks : { for name, value in {
+    name    = try(tostring(task.name), null)
+    command = try([for item in task.command : tostring(item)], null)
+    args    = try([for item in task.args : tostring(item)], null)
+    env = try([for name, value in task.env :
+      { name = name, value = tostring(value) } if nonsensitive(sensitive(value != null))
+    ], null)
+    user           = try(tostring(task.user), null)
+    timeoutSeconds = try(one(setsubtract([tonumber(task.timeout_seconds)], [300])), null)
+    atBoot         = try(one(setsubtract([tobool(task.at_boot)], [false])), null)
+    volumeMounts = [for same in { for volume in local.named_volumes[length(local.containers) + index] :
+      volume.mount_path => {
+        for name, value in {
+          mountPath   = try(tostring(volume.mount_path), null)
+          readOnly    = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
+          propagation = try(tostring(volume.propagation), null)
+          name        = volume.name
+        } :
+        name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+      }...
     } : reverse(same)[0]]
-  } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }]
+  } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }]
 
-  canonical_volumes = [for same in { for volume in flatten(local.named_volumes) : volume.name => { for name, value in {
-    name     = volume.name
-    hostPath = try(volume.host_path != null, false) ? { path = tostring(volume.host_path) } : null
-    emptyDir = (
-      try(volume.memory != null, false)
-      ? { for name, value in { sizeMib = try(tonumber(volume.memory.size_mib), null), medium = "Memory" } :
-        name => value if !contains(["null", "[]", "{}"], jsonencode(value))
-      }
-      : null
-    )
-    gcePersistentDisk = (
-      try(volume.disk != null, false)
-      ? { for name, value in {
-        partition = try(one(setsubtract([tonumber(volume.disk.partition)], [0])), null)
-        owner     = try(tostring(volume.disk.owner), null)
-        mode      = try(format("%04s", tostring(volume.disk.mode)), null)
-        pdName    = try(tostring(volume.disk.device_name), null)
-      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
-      : null
-    )
-  } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }... } : reverse(same)[0]]
+  canonical_volumes = [for same in { for volume in flatten(local.named_volumes) : volume.name => {
+    for name, value in {
+      name     = volume.name
+      hostPath = try(volume.host_path != null, false) ? { path = tostring(volume.host_path) } : null
+      emptyDir = (
+        try(volume.memory != null, false)
+        ? { for name, value in { sizeMib = try(tonumber(volume.memory.size_mib), null), medium = "Memory" } :
+          name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+        }
+        : null
+      )
+      gcePersistentDisk = (
+        try(volume.disk != null, false)
+        ? {
+          for name, value in {
+            partition = try(one(setsubtract([tonumber(volume.disk.partition)], [0])), null)
+            owner     = try(tostring(volume.disk.owner), null)
+            mode      = try(format("%04s", tostring(volume.disk.mode)), null)
+            pdName    = try(tostring(volume.disk.device_name), null)
+          } :
+          name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+        }
+        : null
+      )
+    } :
+    name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+  }... } : reverse(same)[0]]
 
-  # The canonical declaration: typed, sorted, and with no unset or default field, so equal meaning gives equal JSON.
-  spec = [{ for name, value in {
+  main_fields = {
     restartPolicy = try(one(setsubtract([tostring(local.checked_container.restart_policy)], ["Always"])), null)
     waitForExit   = try(one(setsubtract([tobool(local.checked_container.wait_for_exit)], [false])), null)
     redeployToken = try(one(setsubtract([tostring(local.checked_container.redeploy_token)], [""])), null)
     ports = try([for same in { for port in local.checked_container.ports :
       "${try(tonumber(port.host_port), null)}/${try(coalesce(tostring(port.protocol)), "tcp")}${try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null) == null ? "" : "@${try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null)}"}" => {
         for name, value in {
-<<<<<<< HEAD
-          name     = volume.name
-          hostPath = try(volume.host_path != null, false) ? { path = tostring(volume.host_path) } : null
-          emptyDir = (
-            try(volume.memory != null, false)
-            ? {
-              for name, value in { sizeMib = try(tonumber(volume.memory.size_mib), null), medium = "Memory" } :
-              name => value
-              if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-            }
-            : null
-          )
-          gcePersistentDisk = (
-            try(volume.disk != null, false)
-            ? {
-              for name, value in {
-                partition = try(one(setsubtract([tonumber(volume.disk.partition)], [0])), null)
-                owner     = try(tostring(volume.disk.owner), null)
-                mode      = try(format("%04s", tostring(volume.disk.mode)), null)
-                pdName    = try(tostring(volume.disk.device_name), null)
-              } :
-              name => value
-              if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-            }
-            : null
-          )
-=======
           hostPort      = try(tonumber(port.host_port), null)
           containerPort = try(tonumber(port.container_port), null)
           protocol      = try(one(setsubtract([tostring(port.protocol)], ["tcp"])), null)
           hostAddress   = try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null)
->>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
         } :
-<<<<<<< HEAD
-        name => value
-        if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-=======
-        name => value if !contains(["null", "[]", "{}"], jsonencode(value))
->>>>>>> 4a3cb28 (Test every input of the modules with a wrong value)
+        name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
       }...
-<<<<<<< HEAD
-    } :
-    reverse(same)[0]
-  ]
-
-  main_fields = {
-    restartPolicy = try(one(setsubtract([tostring(local.checked_container.restart_policy)], ["Always"])), null)
-    waitForExit   = try(one(setsubtract([tobool(local.checked_container.wait_for_exit)], [false])), null)
-    redeployToken = try(one(setsubtract([tostring(local.checked_container.redeploy_token)], [""])), null)
-    ports = try(
-      [
-        for same in {
-          for port in local.checked_container.ports :
-          "${try(tonumber(port.host_port), null)}/${try(coalesce(tostring(port.protocol)), "tcp")}${try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null) == null ? "" : "@${try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null)}"}" => {
-            for name, value in {
-              hostPort      = try(tonumber(port.host_port), null)
-              containerPort = try(tonumber(port.container_port), null)
-              protocol      = try(one(setsubtract([tostring(port.protocol)], ["tcp"])), null)
-              hostAddress   = try(one(setsubtract([tostring(port.host_address)], ["0.0.0.0"])), null)
-            } :
-            name => value
-            if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-          }...
-        } :
-        reverse(same)[0]
-      ],
-      null,
-    )
-    beforeDeploy = local.canonical_tasks
-    proxy = {
-      for name, value in {
-        port    = try(tonumber(local.checked_container.proxy.port), null)
-        domains = try(sort(distinct([for item in local.checked_container.proxy.domains : tostring(item)])), null)
-        email   = try(tostring(local.checked_container.proxy.email), null)
-        image = try(
-          one(
-            setsubtract(
-              [local.checked_container.proxy.image != null ? tostring(local.checked_container.proxy.image) : null],
-              ["traefik:v3.7.1"],
-            ),
-          ),
-          null,
-        )
-        acmeDirectory = try(
-          one(
-            setsubtract(
-              [tostring(local.checked_container.proxy.acme_directory)],
-              ["https://acme-v02.api.letsencrypt.org/directory"],
-            ),
-          ),
-          null,
-        )
-        acmeCaCertificate = try(tostring(local.checked_container.proxy.acme_ca_certificate), null)
-      } :
-      name => value
-      if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-    }
-    volumes = local.canonical_volumes
-  }
-
-  canonical_containers = [
-    for fields in local.container_fields :
-    {
-      for name, value in fields :
-      name => value
-      if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-    }
-  ]
-
-  # The canonical declaration: typed, sorted, and with no unset or default field, so equal meaning gives equal JSON.
-  spec = [
-    {
-      for name, value in merge(local.main_fields, { containers = local.canonical_containers }) :
-      name => value
-      if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-    },
-    local.input_checked,
-  ][0]
-=======
     } : reverse(same)[0]], null)
     beforeDeploy = local.canonical_tasks
     proxy = { for name, value in {
@@ -677,37 +331,24 @@ locals {
         tostring(local.checked_container.proxy.acme_directory),
       ], ["https://acme-v02.api.letsencrypt.org/directory"])), null)
       acmeCaCertificate = try(tostring(local.checked_container.proxy.acme_ca_certificate), null)
-    } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
-    containers = local.canonical_containers
-    volumes    = local.canonical_volumes
-  } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }, module.input_verdict][0]
->>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
+    } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }
+    volumes = local.canonical_volumes
+  }
+
+  canonical_containers = [for fields in local.container_fields : { for name, value in fields :
+    name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+  }]
+
+  # The canonical declaration: typed, sorted, and with no unset or default field, so equal meaning gives equal JSON.
+  spec = [{ for name, value in merge(local.main_fields, { containers = local.canonical_containers }) :
+    name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+  }, module.input_verdict][0]
 
   revision = nonsensitive(sensitive(sha256(jsonencode({ spec = local.spec }))))
 
-<<<<<<< HEAD
-  given_tasks = try([for item in local.checked_container.before_deploy : item], [])
-=======
-  given_sidecars = try([for item in local.checked_container.sidecars : item if can(keys(item))], [])
->>>>>>> fc27931 (Keep wrong input from failing before the verdict, and document the errors)
+  given_tasks = try([for item in local.checked_container.before_deploy : item if can(keys(item))], [])
 
-<<<<<<< HEAD
   marked_tasks = [for index, item in nonsensitive(sensitive(local.given_tasks)) : local.given_tasks[index]]
-=======
-  sidecars = [for index, item in nonsensitive(sensitive(local.given_sidecars)) : local.given_sidecars[index]]
-
-  given_before_deploy = try([for item in local.checked_container.before_deploy : item if can(keys(item))], [])
-
-<<<<<<< HEAD
-  marked_tasks = [for index, item in nonsensitive(sensitive(
-    local.given_before_deploy,
-  )) : local.given_before_deploy[index]]
->>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
-=======
-  marked_tasks = [for index, item in nonsensitive(sensitive(local.given_before_deploy)) :
-    local.given_before_deploy[index]
-  ]
->>>>>>> 4a3cb28 (Test every input of the modules with a wrong value)
 
   marked_containers = flatten([
     local.containers,
@@ -782,40 +423,11 @@ locals {
       format   = 1
       revision = local.revision
       spec     = local.spec
-<<<<<<< HEAD
       options  = local.agent_options
     })
     "container-vm-sensitive"     = local.sensitive_fields
     "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
     "container-vm-agent-version" = "bb815b828e5e"
-=======
-      options = { for name, value in {
-        rollback     = var.rollback
-        reportLogs   = var.report_logs
-        healthPort   = var.health_port
-        drainSeconds = var.drain_seconds
-      } : name => value if !contains(["null", "[]", "{}"], jsonencode(value)) }
-    })
-    "container-vm-sensitive"     = local.sensitive_fields
-    "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
-    "container-vm-agent-version" = "117450a7e648"
-<<<<<<< HEAD
->>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
-    "user-data" = sensitive(
-      join("", [
-        "Content-Type: multipart/mixed; boundary=\"container-vm-boundary\"\nMIME-Version: 1.0\n\n",
-        local.own_user_data == ""
-        ? ""
-        : "--container-vm-boundary\n${can(regex("(?i)^(content-type|mime-version):", local.own_user_data)) ? local.own_user_data : "Content-Type: text/plain\nContent-Transfer-Encoding: base64\n\n${base64encode(local.own_user_data)}"}\n",
-        "--container-vm-boundary\nContent-Type: text/x-shellscript\nContent-Disposition: attachment; filename=\"00-container-vm\"\n\n",
-        file("${path.module}/files/boot.sh"),
-        "\n--container-vm-boundary--\n",
-      ]),
-    )
-=======
-    "container-vm-agent-version" = "ec102bab33ce"
-=======
->>>>>>> 4a3cb28 (Test every input of the modules with a wrong value)
     "user-data" = sensitive(join("", [
       "Content-Type: multipart/mixed; boundary=\"container-vm-boundary\"\nMIME-Version: 1.0\n\n",
       local.own_user_data == ""
@@ -830,31 +442,14 @@ locals {
 
   konlet_metadata = {
     "gce-container-declaration" = local.konlet_declaration
-<<<<<<< HEAD
-    "container-vm-konlet" = jsonencode(
-      merge(
-        {
-          for name, value in local.spec.containers[0] :
-          name => value
-          if contains(["healthCheck", "settleSeconds", "stopGracePeriodSeconds"], name)
-        },
-        {
-          for name, value in { reportLogs = one(setsubtract([var.report_logs], [true])) } :
-          name => value
-          if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-        },
-      ),
-    )
-=======
     "container-vm-konlet" = jsonencode(merge(
       { for name, value in local.spec.containers[0] :
         name => value if contains(["healthCheck", "settleSeconds", "stopGracePeriodSeconds"], name)
       },
       { for name, value in { reportLogs = one(setsubtract([var.report_logs], [true])) } :
-        name => value if !contains(["null", "[]", "{}"], jsonencode(value))
+        name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
       },
     ))
->>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
   }
 
   metadata_entries = merge(
@@ -863,16 +458,11 @@ locals {
     var.runtime == "konlet" ? local.konlet_metadata : local.agent_metadata,
   )
 
-<<<<<<< HEAD
-  metadata = [local.metadata_entries, local.size_checked][0]
+  metadata = [local.metadata_entries, module.size_verdict][0]
 
   always_listed = ["name", "image", "command", "args", "env", "files", "secrets", "beforeDeploy", "redeployToken"]
 
-  shown_fields = [
-    for index, fields in local.container_fields :
+  shown_fields = [for index, fields in local.container_fields :
     merge(fields, [local.main_fields, {}][index == 0 ? 0 : 1])
   ]
-=======
-  metadata = [local.metadata_entries, module.size_verdict][0]
->>>>>>> f5c382b (Check the modules' input from tables, and fail with a plain error)
 }

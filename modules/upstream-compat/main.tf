@@ -12,11 +12,9 @@ resource "terraform_data" "declared" {
   count = var.runtime != "konlet" ? 1 : 0
 
   triggers_replace = {
-    containers = {
-      for index, fields in local.shown_fields :
+    containers = { for index, fields in local.shown_fields :
       index == 0 ? "main" : "sidecar_${index}" => merge(
-        {
-          for name, value in fields :
+        { for name, value in fields :
           name => [value, null][contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) ? 1 : 0]
           if contains(local.always_listed, name)
         },
@@ -28,8 +26,7 @@ resource "terraform_data" "declared" {
           })
           settings = {
             for name, value in { for name, value in fields : name => value if !contains(local.always_listed, name) } :
-            name => value
-            if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
+            name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
           }
         },
       )

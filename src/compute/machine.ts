@@ -48,7 +48,7 @@ export function defineMachine(
     pins: resolveDigests(scope, input.resolveImageDigests, imageUsers(given), provider),
     ...extras,
     machineSpec: gpuSpec(input),
-    agentOptions: { ...extras.agentOptions, ipv6: when(usesIpv6(input), true) },
+    agentOptions: { ...extras.agentOptions, ipv6: when(usesIpv6(reading), true) },
     defaultMetadata: merge({ "google-logging-enabled": "true" }, metadata),
   });
   return {

@@ -142,8 +142,8 @@ const FIELDS: Fields<NetworkOptions> = {
   canIpForward: { ...FLAG, description: "Lets the VM send and receive packets for other addresses." },
 };
 
-export function usesIpv6(input: MachineInput): Value {
-  const others = mapToList(input.additionalNetworkInterfaces, "nic", (nic) => setting(INTERFACE, nic, "stackType"));
+export function usesIpv6({ input, given }: Reading<MachineOptions>): Value {
+  const others = mapToList(given(INTERFACE).byPath, "nic", (nic) => get(nic, "stackType"));
   return or(equals(input.stackType, StackType.IPV4_IPV6), contains(others, StackType.IPV4_IPV6));
 }
 
@@ -151,7 +151,7 @@ export function usesIpv6(input: MachineInput): Value {
 export function warnOfIpv4Only(checks: Checks, { input, given }: Reading<MachineOptions>, overlap: Value): void {
   checks.warn(
     "ipv6_not_forwarded",
-    and(usesIpv6(input), or(overlap, hasProxy(given))),
+    and(usesIpv6({ input, given }), or(overlap, hasProxy(given))),
     "overlap and container.proxy take connections over IPv4 alone, so publish no IPv6 address for this VM's ports",
   );
 }
@@ -199,7 +199,7 @@ export const NETWORK = machineSetting(FIELDS, {
     }));
     checks.warn(
       "ipv6_firewall_closed",
-      and(usesIpv6(input), isKonlet(input.runtime)),
+      and(usesIpv6({ input, given }), isKonlet(input.runtime)),
       "konlet leaves the host's firewall closed for IPv6; open it with ip6tables in a startup-script, or use the agent",
     );
   },
