@@ -49,6 +49,7 @@ const CASES: Record<string, Case> = {
   isGiven: [[anything], logic.isGiven],
   exceeds: [[number, number], exceeds],
   plus: [[number, number, number], (a, b, c) => times(plus(a, b), c)],
+  minus: [[number, number, number], (a, b, c) => logic.minus(a, logic.minus(b, plus(a, c)))],
   times: [[number, number, number], (a, b, c) => plus(a, times(b, c))],
   attempt: [[anything], (value) => logic.attempt(value, "failed")],
   // Terraform passes over empty text too, so a prop that has a fallback refuses it.
@@ -58,6 +59,7 @@ const CASES: Record<string, Case> = {
   after: [[bool, anything], (guard, value) => logic.after(guard, value)],
 
   get: [[pair], (item) => collections.get(item, "mountPath")],
+  getOrNull: [[fc.oneof(pair, mapOf(name))], (item) => collections.getOrNull(item, "mountPath")],
   fieldValue: [[pair], (item) => collections.fieldValue(item, "mountPath")],
   attribute: [[pair], (item) => collections.attribute(item, "size")],
   lookup: [[mapOf(words), name, words], collections.lookup],
@@ -81,6 +83,7 @@ const CASES: Record<string, Case> = {
     (all) => collections.hasRepeats(collections.mapToList(all, "item", (item) => byPath(item)[0])),
   ],
   compact: [[anything, orNull(collection)], (first, second) => collections.compact({ first, second })],
+  emptyAsNull: [[orNull(collection)], collections.emptyAsNull],
   unless: [[orNull(name), name], collections.unless],
 
   concatenate: [[words, scalar, words], (...pieces) => texts.concatenate(pieces)],
@@ -94,6 +97,7 @@ const CASES: Record<string, Case> = {
   replace: [[ascii], (value) => texts.replace(value, /^(.*)[/:]/, "$1 ")],
   byteLength: [[words], texts.byteLength],
   sum: [[listOf(number)], texts.sum],
+  largest: [[listOf(number)], texts.largest],
 
   convert: [
     [orNull(numeral), orNull(bool)],
@@ -133,6 +137,9 @@ const trials = Object.entries(CASES).flatMap(([combinator, [parts, combine]]) =>
   ),
 );
 
+/** Loses the sign of a zero. */
+const asJson = (value: Value) => JSON.parse(JSON.stringify(value));
+
 let results: Value[];
 
 beforeAll(async () => {
@@ -160,7 +167,6 @@ test.each(Object.keys(CASES))("%s gives the same at synth and in Terraform", (co
     // `after` is always left to Terraform.
     const expected = combinator === "after" ? args[1] : known;
     expect(isKnown(expected)).toBe(true);
-    // As JSON, which has no negative zero.
-    expect({ args, hcl, result }).toEqual({ args, hcl, result: JSON.parse(JSON.stringify(expected)) });
+    expect({ args, hcl, result: asJson(result) }).toEqual({ args, hcl, result: asJson(expected) });
   }
 });
