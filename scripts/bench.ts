@@ -4,6 +4,7 @@ import { agent } from "./bench/agent";
 import { apply } from "./bench/apply";
 import { failures } from "./bench/failures";
 import { group } from "./bench/group";
+import { modules } from "./bench/modules";
 import { overlap } from "./bench/overlap";
 import { redeploy } from "./bench/redeploy";
 import { judge, markdown, type Result } from "./bench/report";
@@ -22,7 +23,7 @@ interface Options extends Sizes {
 
 const onVms: Record<string, Section> = { redeploy, failures, overlap, apply, group, agent };
 const onBuiltPackage: Record<string, Section> = { synth, scale };
-const sections = { ...onVms, ...onBuiltPackage };
+const sections: Record<string, Section> = { ...onVms, ...onBuiltPackage, modules };
 
 const options = new Command("npm run bench --")
   .addOption(new Option("--only <section...>", "run only these").choices(Object.keys(sections)))
@@ -37,6 +38,7 @@ const options = new Command("npm run bench --")
   .option("--idle-seconds <seconds>", "how long the idle agent is watched", positive, 120)
   .option("--redeploys <count>", "redeploys over which the agent must not grow", positive, 200)
   .option("--vms <count>", "VMs in the large stack; the small one has a tenth", positive, 1000)
+  .option("--module-calls <count>", "calls of the container-vm module in one plan", positive, 200)
   .addHelpText("after", "\nSet SANDBOX_KONLET to the path of a real konlet binary to add it as a baseline.")
   .parse()
   .opts<Options>();
@@ -51,7 +53,9 @@ runMain(async () => {
 
   const impossible = wanted.filter((name) => name in onVms && !isIsolated());
   if (impossible.length > 0) {
-    throw new Error(`${impossible.join(", ")}: VMs need ${isolationNeeds}. For the rest, use --only synth scale.`);
+    throw new Error(
+      `${impossible.join(", ")}: VMs need ${isolationNeeds}. For the rest, use --only synth scale modules.`,
+    );
   }
   const setting = await describeSetting();
   if (wanted.some((name) => name in onBuiltPackage)) await output("npm", ["run", "build"], { cwd: repositoryRoot });

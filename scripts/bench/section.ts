@@ -18,6 +18,7 @@ export interface Sizes {
   readonly redeploys: number;
   /** The large stack's VMs. The small one has a tenth of them. */
   readonly vms: number;
+  readonly moduleCalls: number;
 }
 
 export type Section = (sizes: Sizes) => Promise<Measure[]>;
