@@ -2,13 +2,18 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { synthesizeModules } from "../src/modules/synthesize";
 import { apiReference } from "./api-reference";
+import { exportedFrom } from "./exported";
+import { propDocs } from "./prop-docs";
 
 export const root = join(__dirname, "..");
 
 /** The content of every generated file, by its path in the repository. */
 export function generatedFiles(): Map<string, string> {
-  const modules = [...synthesizeModules()].map(([name, content]) => [`modules/${name}`, content] as const);
-  return new Map([...modules, ["docs/api.md", apiReference(join(root, "src", "index.ts"))]]);
+  const exported = exportedFrom(join(root, "src", "index.ts"));
+  const modules = [...synthesizeModules(propDocs(exported))].map(
+    ([name, content]) => [`modules/${name}`, content] as const,
+  );
+  return new Map([...modules, ["docs/api.md", apiReference(exported)]]);
 }
 
 /** The files that differ from `wanted`, are missing, or are left over under `modules/`. */

@@ -1,5 +1,11 @@
 # Generated from the constructs by `npm run generate`. Do not edit.
 
+variable "name" {
+  description = "The VM or group that this is for. Errors and warnings start with it, or else with the image."
+  type        = string
+  default     = null
+}
+
 variable "container" {
   description = "What to run."
   type        = any
@@ -7,14 +13,14 @@ variable "container" {
 }
 
 variable "runtime" {
-  description = "What runs the container on the VM: \"agent\", or Google's deprecated \"konlet\"."
+  description = "What runs the container on the VM."
   type        = string
   default     = "agent"
   nullable    = false
 }
 
 variable "metadata" {
-  description = "Metadata of your own. A user-data or startup-script here runs at boot, before the container starts."
+  description = "Metadata of your own."
   type        = map(string)
   default     = {}
   nullable    = false
@@ -28,7 +34,7 @@ variable "rollback" {
 }
 
 variable "report_logs" {
-  description = "Whether apply shows a failed container's or a finished job's last log lines, less secrets and sensitive values."
+  description = "Whether apply shows the last log lines of a failed container, and of a job with `wait_for_exit`."
   type        = bool
   default     = true
   nullable    = false
@@ -41,14 +47,14 @@ variable "image_lock_file" {
 }
 
 variable "overlap" {
-  description = "Starts a new revision beside the old one, and switches once it is healthy. It needs ports or proxy."
+  description = "Starts a new revision beside the old one, and sends it new connections only once it has passed its health check."
   type        = bool
   default     = false
   nullable    = false
 }
 
 variable "drain_seconds" {
-  description = "With overlap, how long the old revision may finish its connections. By default 30. With health_port: How long a VM that shuts down serves on while /ready answers 503. By default, not at all."
+  description = "With `overlap`, how long the old revision may go on finishing its connections once the new one has settled."
   type        = number
   default     = null
 }
@@ -61,20 +67,14 @@ variable "overlap_shares_disks" {
 }
 
 variable "health_port" {
-  description = "For a group of your own, a port on which the agent answers /live for autohealing and /ready for traffic."
+  description = "For an instance group of your own, a port on which the agent answers health checks: `/live` for autohealing, and `/ready` for a load balancer."
   type        = number
   default     = null
 }
 
 variable "check_runner" {
-  description = "Fails the apply before the metadata is used, if redeploy-trigger could not wait: it needs sh, curl and awk."
+  description = "Whether the metadata reaches your instance or template only if redeploy-trigger could then wait for it: that is, if `sh`, `curl` and `awk` are where Terraform runs."
   type        = bool
   default     = false
   nullable    = false
-}
-
-variable "name" {
-  description = "The VM or group that this is for. Errors and warnings start with it, or else with the image."
-  type        = string
-  default     = null
 }

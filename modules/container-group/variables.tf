@@ -7,45 +7,45 @@ variable "name" {
 }
 
 variable "base_instance_name" {
-  description = "The start of the VMs' names, by default the group's. To adopt a group, give the one that it has."
+  description = "The start of the VMs' names."
   type        = string
   default     = null
 }
 
 variable "group_description" {
-  description = "The group's own description. To adopt a regional group, give the one that it has."
+  description = "The group's own description."
   type        = string
   default     = null
 }
 
 variable "zone" {
-  description = "The zone of a zonal group. Give this or region."
+  description = "The zone of a zonal group."
   type        = string
   default     = null
 }
 
 variable "region" {
-  description = "The region of a regional group. Give this or zone."
+  description = "The region of a regional group."
   type        = string
   default     = null
 }
 
 variable "zones" {
-  description = "The zones of a regional group. By default, three that Google picks."
+  description = "The zones of a regional group."
   type        = list(string)
   default     = []
   nullable    = false
 }
 
 variable "target_shape" {
-  description = "How a regional group spreads its VMs: \"EVEN\", \"BALANCED\", \"ANY\" or \"ANY_SINGLE_ZONE\"."
+  description = "How a regional group spreads its VMs over its zones."
   type        = string
   default     = "EVEN"
   nullable    = false
 }
 
 variable "size" {
-  description = "The number of VMs. By default 1, unless there is autoscaling."
+  description = "The number of VMs, canaries included."
   type        = number
   default     = null
 }
@@ -57,14 +57,14 @@ variable "container" {
 }
 
 variable "runtime" {
-  description = "What runs the container on the VM: \"agent\", or Google's deprecated \"konlet\"."
+  description = "What runs the container on the VM."
   type        = string
   default     = "agent"
   nullable    = false
 }
 
 variable "metadata" {
-  description = "Metadata of your own. A user-data or startup-script here runs at boot, before the container starts."
+  description = "Metadata of your own."
   type        = map(string)
   default     = {}
   nullable    = false
@@ -78,7 +78,7 @@ variable "rollback" {
 }
 
 variable "report_logs" {
-  description = "Whether apply shows a failed container's or a finished job's last log lines, less secrets and sensitive values."
+  description = "Whether apply shows the last log lines of a failed container, and of a job with `wait_for_exit`."
   type        = bool
   default     = true
   nullable    = false
@@ -91,40 +91,40 @@ variable "image_lock_file" {
 }
 
 variable "project" {
-  description = "The project. By default, the provider's."
+  description = "The project that the VM is in."
   type        = string
   default     = null
 }
 
 variable "description" {
-  description = "Free text about the VM. In a group, each member has it."
+  description = "Free text about the VM."
   type        = string
   default     = null
 }
 
 variable "tags" {
-  description = "Network tags."
+  description = "Network tags, by which firewall rules select the VM."
   type        = list(string)
   default     = []
   nullable    = false
 }
 
 variable "labels" {
-  description = "Labels."
+  description = "The VM's labels."
   type        = map(string)
   default     = {}
   nullable    = false
 }
 
 variable "resource_manager_tags" {
-  description = "Resource Manager tags, as in { \"tagKeys/123\" = \"tagValues/456\" }."
+  description = "Resource Manager tags, from a key's id such as `tagKeys/123` to a value's such as `tagValues/456`."
   type        = map(string)
   default     = {}
   nullable    = false
 }
 
 variable "machine_type" {
-  description = "The machine type."
+  description = "The series, and the number of CPUs and the memory."
   type        = string
   default     = "e2-small"
   nullable    = false
@@ -137,26 +137,26 @@ variable "min_cpu_platform" {
 }
 
 variable "resource_policies" {
-  description = "The self links of resource policies, such as a placement policy or a start and stop schedule."
+  description = "The self links of resource policies, such as a placement policy or a schedule that starts and stops the VM."
   type        = list(string)
   default     = []
   nullable    = false
 }
 
 variable "reservation_affinity" {
-  description = "\"NO_RESERVATION\" keeps the VM from using up reservations that match it."
+  description = "Whether the VM uses up reservations that match it."
   type        = string
   default     = null
 }
 
 variable "specific_reservation" {
-  description = "The name of the one reservation to use."
+  description = "The one reservation to use: its name, or `projects/PROJECT/reservations/NAME` for a shared one."
   type        = string
   default     = null
 }
 
 variable "network" {
-  description = "The network's name or self link. By default the subnetwork's, or else \"default\"."
+  description = "The network's name or self link."
   type        = string
   default     = null
 }
@@ -174,124 +174,124 @@ variable "subnetwork_project" {
 }
 
 variable "external_ip" {
-  description = "Gives the VM an ephemeral external IP. Without one, pulls need Private Google Access or Cloud NAT."
+  description = "Gives the VM an ephemeral external IP."
   type        = bool
   default     = false
   nullable    = false
 }
 
 variable "network_tier" {
-  description = "The tier of the external IP: \"PREMIUM\" or \"STANDARD\". By default, the project's."
+  description = "The tier of the external IP."
   type        = string
   default     = null
 }
 
 variable "nic_type" {
-  description = "The virtual network card: \"GVNIC\" or \"VIRTIO_NET\"."
+  description = "The virtual network card."
   type        = string
   default     = null
 }
 
 variable "stack_type" {
-  description = "\"IPV4_IPV6\" adds an IPv6 address, and opens the host's firewall for IPv6."
+  description = "With `IPV4_IPV6` the interface has an IPv6 address too, and the agent opens the host's firewall for IPv6."
   type        = string
   default     = null
 }
 
 variable "external_ipv6" {
-  description = "Says that the IPv6 address is external. Set it if the subnetwork's ipv6_access_type is EXTERNAL."
+  description = "Says that the IPv6 address is an external one."
   type        = bool
   default     = false
   nullable    = false
 }
 
 variable "additional_network_interfaces" {
-  description = "Network interfaces after the first."
+  description = "Interfaces after the first."
   type        = any
   default     = []
   nullable    = false
 }
 
 variable "can_ip_forward" {
-  description = "Lets the VM send and receive packets for other addresses."
+  description = "Lets the VM send and receive packets for other addresses, as a router or a VPN does."
   type        = bool
   default     = false
   nullable    = false
 }
 
 variable "service_account" {
-  description = "The email of the VM's service account. By default, the project's default account."
+  description = "The email of the VM's service account."
   type        = string
   default     = null
 }
 
 variable "scopes" {
-  description = "Access scopes. By default cloud-platform for a service_account, and else only pulling and logging."
+  description = "Access scopes."
   type        = list(string)
   default     = []
   nullable    = false
 }
 
 variable "no_service_account" {
-  description = "Gives the VM no account: it pulls only public images, reads no secret and sends no logs."
+  description = "Gives the VM no account at all."
   type        = bool
   default     = false
   nullable    = false
 }
 
 variable "grant_secret_access" {
-  description = "Lets service_account read just the secrets that the container uses."
+  description = "Lets `service_account` read just the secrets that the container uses."
   type        = bool
   default     = false
   nullable    = false
 }
 
 variable "boot_image" {
-  description = "An image or family. By default cos-stable, or cos-arm64-stable on Arm."
+  description = "An image or image family."
   type        = string
   default     = null
 }
 
 variable "boot_disk_size_gb" {
-  description = "By default the image's size, or 100 with gpu."
+  description = "The boot disk's size, which has to hold two revisions' images."
   type        = number
   default     = null
 }
 
 variable "boot_disk_type" {
-  description = "The boot disk's type. By default, one that suits the machine type."
+  description = "The boot disk's type."
   type        = string
   default     = null
 }
 
 variable "disks" {
-  description = "Persistent disks by device name: new ones by size_gb, existing ones by source."
+  description = "Persistent disks, by device name."
   type        = any
   default     = {}
   nullable    = false
 }
 
 variable "local_ssds" {
-  description = "How many local SSDs the VM has. A volume mounts one as the disk local-ssd-0, local-ssd-1 and so on."
+  description = "How many local SSDs the VM has."
   type        = number
   default     = 0
   nullable    = false
 }
 
 variable "kms_key" {
-  description = "The id of the Cloud KMS key for the boot disk and for created data disks."
+  description = "The Cloud KMS key for the boot disk and for created data disks, as `projects/PROJECT/locations/LOCATION/keyRings/RING/cryptoKeys/KEY`."
   type        = string
   default     = null
 }
 
 variable "gpu" {
-  description = "Installs NVIDIA's driver and gives every container the GPUs. For a GPU machine type, {} is enough."
+  description = "Has the agent install NVIDIA's driver at each boot, and give every container the GPUs."
   type        = any
   default     = null
 }
 
 variable "confidential" {
-  description = "Makes it a Confidential VM: \"SEV\", \"SEV_SNP\" or \"TDX\", as the machine type has."
+  description = "Makes it a Confidential VM, whose memory is encrypted."
   type        = string
   default     = null
 }
@@ -304,7 +304,7 @@ variable "spot" {
 }
 
 variable "on_host_maintenance" {
-  description = "\"MIGRATE\" or \"TERMINATE\". By default the VM migrates, unless it is of a kind that cannot."
+  description = "What Google does to the VM when its host needs maintenance."
   type        = string
   default     = null
 }
@@ -316,21 +316,21 @@ variable "max_run_duration_seconds" {
 }
 
 variable "secure_boot" {
-  description = "Shielded VM's Secure Boot."
+  description = "Boots only signed firmware, kernels and kernel modules."
   type        = bool
   default     = true
   nullable    = false
 }
 
 variable "vtpm" {
-  description = "Shielded VM's virtual TPM."
+  description = "Gives the VM a virtual TPM."
   type        = bool
   default     = true
   nullable    = false
 }
 
 variable "integrity_monitoring" {
-  description = "Shielded VM's integrity monitoring."
+  description = "Compares each boot's measurements with a baseline."
   type        = bool
   default     = true
   nullable    = false
@@ -344,19 +344,19 @@ variable "resolve_image_digests" {
 }
 
 variable "autoscaling" {
-  description = "Lets Google decide the size, by CPU, load or schedule."
+  description = "Lets Google decide the size, by CPU, by load or by schedule."
   type        = any
   default     = null
 }
 
 variable "canary" {
-  description = "Runs a second revision on some of the VMs. To promote it, make its container the group's."
+  description = "Runs a second revision on some of the VMs."
   type        = any
   default     = null
 }
 
 variable "update_policy" {
-  description = "How VMs move to a new revision. By default rolling with surge, or recreate for a stateful group."
+  description = "How VMs move to a new revision."
   type        = any
   default     = null
 }
@@ -369,14 +369,14 @@ variable "named_ports" {
 }
 
 variable "target_pools" {
-  description = "The self links of target pools that the VMs join."
+  description = "The self links of target pools that the VMs join, for a network load balancer."
   type        = list(string)
   default     = []
   nullable    = false
 }
 
 variable "drain_seconds" {
-  description = "How long a VM that shuts down serves on while /ready answers 503. By default, not at all."
+  description = "How long a VM that shuts down serves on while it reports not ready."
   type        = number
   default     = null
 }
@@ -409,40 +409,40 @@ variable "existing_health_check" {
 }
 
 variable "initial_delay_seconds" {
-  description = "How long a new VM has to boot, pull and turn healthy. By default 300, and more for a slow start."
+  description = "How long a new VM has to boot, pull and turn healthy before the group recreates it."
   type        = number
   default     = null
 }
 
 variable "stateful_internal_ip" {
-  description = "Each member keeps its internal IP."
+  description = "Each member keeps its internal IP, which makes the group stateful."
   type        = bool
   default     = false
   nullable    = false
 }
 
 variable "stateful_external_ip" {
-  description = "Each member has an external IP and keeps it."
+  description = "Each member has an external IP and keeps it, which makes the group stateful."
   type        = bool
   default     = false
   nullable    = false
 }
 
 variable "wait_for_deploy" {
-  description = "Whether apply waits until the declared container runs. With konlet, this step also restarts it."
+  description = "Whether apply waits until the declared container runs, and fails if it does not."
   type        = bool
   default     = true
   nullable    = false
 }
 
 variable "wait_timeout_seconds" {
-  description = "How long apply waits. By default 600 for a VM and 1800 for each step of a group, and more for a slow start."
+  description = "How long apply waits in all."
   type        = number
   default     = null
 }
 
 variable "compute_endpoint" {
-  description = "The Compute Engine API's address for the wait, if the provider has a compute_custom_endpoint."
+  description = "The Compute Engine API's address for the wait, if the provider has a `compute_custom_endpoint`."
   type        = string
   default     = ""
   nullable    = false

@@ -13,33 +13,33 @@ variable "group" {
 }
 
 variable "revision" {
-  description = "The revision output of the module that wrote the metadata of the instance, or of the group's template."
+  description = "The `revision` of the declaration that wrote the metadata of the instance, or of the group's template."
   type        = string
   nullable    = false
 }
 
 variable "wait_for_deploy" {
-  description = "Whether apply waits until the declared container runs. With konlet, this step also restarts it."
+  description = "Whether apply waits until the declared container runs, and fails if it does not."
   type        = bool
   default     = true
   nullable    = false
 }
 
 variable "wait_timeout_seconds" {
-  description = "How long apply waits. By default 600 for a VM and 1800 for each step of a group, and more for a slow start."
+  description = "How long apply waits in all."
   type        = number
   default     = null
 }
 
 variable "compute_endpoint" {
-  description = "The Compute Engine API's address for the wait, if the provider has a compute_custom_endpoint."
+  description = "The Compute Engine API's address for the wait, if the provider has a `compute_custom_endpoint`."
   type        = string
   default     = ""
   nullable    = false
 }
 
 variable "ssh_route" {
-  description = "How the restart reaches a VM that runs konlet: \"iap\", \"internal\" or \"external\"."
+  description = "How the restart reaches a VM that runs konlet."
   type        = string
   default     = "iap"
   nullable    = false

@@ -36,15 +36,21 @@ variable "cos_project" {
   default     = "cos-cloud"
 }
 
+variable "name" {
+  description = "The VM or group that this is for. Errors and warnings start with it, or else with the image."
+  type        = string
+  default     = null
+}
+
 variable "runtime" {
-  description = "What runs the container on the VM: \"agent\", or Google's deprecated \"konlet\"."
+  description = "What runs the container on the VM."
   type        = string
   default     = "konlet"
   nullable    = false
 }
 
 variable "metadata" {
-  description = "Metadata of your own. A user-data or startup-script here runs at boot, before the container starts."
+  description = "Metadata of your own."
   type        = map(string)
   default     = {}
   nullable    = false
@@ -58,39 +64,33 @@ variable "rollback" {
 }
 
 variable "report_logs" {
-  description = "Whether apply shows a failed container's or a finished job's last log lines, less secrets and sensitive values."
+  description = "Whether apply shows the last log lines of a failed container, and of a job with `wait_for_exit`."
   type        = bool
   default     = true
   nullable    = false
 }
 
 variable "health_port" {
-  description = "For a group of your own, a port on which the agent answers /live for autohealing and /ready for traffic."
+  description = "For an instance group of your own, a port on which the agent answers health checks: `/live` for autohealing, and `/ready` for a load balancer."
   type        = number
   default     = null
 }
 
 variable "drain_seconds" {
-  description = "How long a VM that shuts down serves on while /ready answers 503. By default, not at all."
+  description = "With `health_port`, how long a VM that shuts down serves on while it reports not ready."
   type        = number
   default     = null
 }
 
 variable "health_check" {
-  description = "As the other modules' container.health_check. { none = true } turns the image's HEALTHCHECK off."
+  description = "What a new container must pass for the deploy to succeed, and keep passing not to be restarted."
   type        = any
   default     = null
 }
 
 variable "check_runner" {
-  description = "Fails the apply before the metadata is used, if redeploy-trigger could not wait: it needs sh, curl and awk."
+  description = "Whether the metadata reaches your instance or template only if redeploy-trigger could then wait for it: that is, if `sh`, `curl` and `awk` are where Terraform runs."
   type        = bool
   default     = false
   nullable    = false
-}
-
-variable "name" {
-  description = "The VM or group that this is for. Errors and warnings start with it, or else with the image."
-  type        = string
-  default     = null
 }

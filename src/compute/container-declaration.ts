@@ -1,5 +1,6 @@
 import { Construct } from "constructs";
 import { afterRunnerCheck, CHECK_RUNNER } from "../redeploy/runner-check";
+import { PORT } from "../container/rules";
 import { Checks } from "../terraform/checks";
 import { exposed, publishOutputs } from "../terraform/elements";
 import { isSet } from "../terraform/logic";
@@ -8,7 +9,7 @@ import type { Fields } from "../terraform/schema";
 import { DECLARATION_FIELDS, type DeclarationOptions } from "./declaration-options";
 import { declare, isKonlet } from "./declare";
 import { givenContainers } from "./given-containers";
-import { DRAIN_SECONDS, OWN_HEALTH_PORT, refuseForKonlet, warnOfOwnGroupsShutdown } from "./health-port";
+import { refuseForKonlet, warnOfOwnGroupsShutdown } from "./health-port";
 import { checkOverlap, OVERLAP_FIELDS, type OverlapOptions, overlapOptions } from "./overlap";
 
 export interface ContainerDeclarationProps extends DeclarationOptions, OverlapOptions {
@@ -29,12 +30,8 @@ export interface ContainerDeclarationProps extends DeclarationOptions, OverlapOp
 export const CONTAINER_DECLARATION_FIELDS: Fields<ContainerDeclarationProps> = {
   ...DECLARATION_FIELDS,
   ...OVERLAP_FIELDS,
-  healthPort: OWN_HEALTH_PORT,
+  healthPort: PORT,
   checkRunner: CHECK_RUNNER,
-  drainSeconds: {
-    ...DRAIN_SECONDS,
-    description: `${OVERLAP_FIELDS.drainSeconds.description} With health_port: ${DRAIN_SECONDS.description}`,
-  },
 };
 
 /** The metadata that runs a container, for an instance or template of your own. It creates nothing in Google Cloud. */

@@ -49,16 +49,25 @@ export enum Redeploy {
 export interface ContainerVmProps extends MachineOptions, OverlapOptions, VmWaitOptions, TerraformOptions {
   /** The VM's name. */
   readonly name: string;
-  /** @default - the provider's */
+  /**
+   * The zone that the VM is in.
+   * @default - the provider's
+   */
   readonly zone?: string;
-  /** @default Redeploy.IN_PLACE */
+  /**
+   * What a changed revision does to the VM.
+   * @default Redeploy.IN_PLACE
+   */
   readonly redeploy?: Redeploy;
   /**
-   * A reserved external IP. It implies `externalIp`, and so does a token that turns out null.
+   * A reserved external IP. It implies `externalIp`.
    * @default - none
    */
   readonly externalIpAddress?: string;
-  /** @default - one that Google picks */
+  /**
+   * The VM's internal IP.
+   * @default - one that Google picks
+   */
   readonly internalIpAddress?: string;
   /**
    * The boot disk's device name. To adopt an existing VM without replacing it, give the one that it has, usually
@@ -85,30 +94,17 @@ export interface ContainerVmProps extends MachineOptions, OverlapOptions, VmWait
 }
 
 export const CONTAINER_VM_FIELDS: Fields<Described<ContainerVmProps>> = {
-  name: { kind: "string", required: true, rule: RESOURCE_NAME, description: "The VM's name." },
-  zone: { kind: "string", rule: ZONE, description: "The zone. By default, the provider's." },
+  name: { kind: "string", required: true, rule: RESOURCE_NAME },
+  zone: { kind: "string", rule: ZONE },
   ...MACHINE_FIELDS,
   ...OVERLAP_FIELDS,
-  redeploy: {
-    kind: "string",
-    default: Redeploy.IN_PLACE,
-    rule: choice(Object.values(Redeploy)),
-    description: 'What a changed revision does: "in-place" swaps the container, and "replace" replaces the VM.',
-  },
-  externalIpAddress: { ...TEXT, description: "A reserved external IP. It implies external_ip." },
-  internalIpAddress: { ...TEXT, description: "The internal IP. By default, Google picks one." },
-  bootDeviceName: {
-    ...TEXT,
-    description:
-      "To adopt an existing VM without replacing it, its boot disk's device name: usually persistent-disk-0.",
-  },
-  hostname: { kind: "string", rule: HOSTNAME, description: 'A full host name of your own, as in "web.example.com".' },
-  allowStoppingForUpdate: {
-    kind: "bool",
-    description:
-      "Whether Terraform may stop the VM for a change that needs it, such as of machine_type. By default it may.",
-  },
-  deletionProtection: { ...FLAG, description: "Keeps the VM from being deleted." },
+  redeploy: { kind: "string", default: Redeploy.IN_PLACE, rule: choice(Object.values(Redeploy)) },
+  externalIpAddress: TEXT,
+  internalIpAddress: TEXT,
+  bootDeviceName: TEXT,
+  hostname: { kind: "string", rule: HOSTNAME },
+  allowStoppingForUpdate: { kind: "bool" },
+  deletionProtection: FLAG,
   ...VM_WAIT_FIELDS,
 };
 

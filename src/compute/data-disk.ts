@@ -11,7 +11,7 @@ import { RESOURCE_NAME } from "./names";
 import { KMS_KEY } from "./settings/encryption";
 
 export interface NewDiskOptions {
-  /** It can grow later, but never shrink. */
+  /** The size of a new disk. It can grow later, but never shrink. */
   readonly sizeGb: number;
   /**
    * A disk type, such as `pd-ssd` or `hyperdisk-balanced`.
@@ -51,7 +51,10 @@ export interface NewDiskOptions {
 }
 
 export interface ExistingDiskOptions {
-  /** @default false */
+  /**
+   * Attaches it read-only, so that several VMs can share it.
+   * @default false
+   */
   readonly readOnly?: boolean;
 }
 
@@ -75,6 +78,7 @@ export class DataDisk {
   declare readonly kmsKey?: string;
   declare readonly sourceSnapshot?: string;
   declare readonly snapshotSchedule?: string;
+  /** The name or self link of a disk that exists already. */
   declare readonly source?: string;
   declare readonly readOnly?: boolean;
 

@@ -39,33 +39,13 @@ export interface DeclarationOptions {
 
 export const DECLARATION_FIELDS: Fields<DeclarationOptions> = {
   container: CONTAINER,
-  runtime: {
-    kind: "string",
-    default: Runtime.AGENT,
-    structural: true,
-    rule: choice(Object.values(Runtime)),
-    description: 'What runs the container on the VM: "agent", or Google\'s deprecated "konlet".',
-  },
+  runtime: { kind: "string", default: Runtime.AGENT, structural: true, rule: choice(Object.values(Runtime)) },
   metadata: {
     kind: "map",
     item: { kind: "string", confidential: true },
     keyRule: pattern(/^[\w-]{1,128}$/, 'use up to 128 letters, digits, "_" or "-"'),
-    description: "Metadata of your own. A user-data or startup-script here runs at boot, before the container starts.",
   },
-  rollback: {
-    kind: "bool",
-    default: true,
-    description: "Whether the agent restores the previous container when a new one fails.",
-  },
-  reportLogs: {
-    kind: "bool",
-    default: true,
-    description:
-      "Whether apply shows a failed container's or a finished job's last log lines, less secrets and sensitive values.",
-  },
-  imageLockFile: {
-    kind: "string",
-    structural: true,
-    description: "A file written by `container-vm lock`, which pins each tag to a digest.",
-  },
+  rollback: { kind: "bool", default: true },
+  reportLogs: { kind: "bool", default: true },
+  imageLockFile: { kind: "string", structural: true },
 };

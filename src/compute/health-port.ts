@@ -1,6 +1,5 @@
 // The agent's answers to health checks, for a group.
 import type { Construct } from "constructs";
-import { PORT } from "../container/rules";
 import { timingOf } from "../container/timing";
 import type { Checks } from "../terraform/checks";
 import { named } from "../terraform/elements";
@@ -14,16 +13,7 @@ export const READY_PATH = "/ready";
 /** 200 from when the revision has first settled until the agent asks for a new VM. */
 export const LIVE_PATH = "/live";
 
-export const OWN_HEALTH_PORT: ScalarField = {
-  ...PORT,
-  description: `For a group of your own, a port on which the agent answers ${LIVE_PATH} for autohealing and ${READY_PATH} for traffic.`,
-};
-
-export const DRAIN_SECONDS: ScalarField = {
-  kind: "number",
-  rule: wholeNumber(0, 3600),
-  description: `How long a VM that shuts down serves on while ${READY_PATH} answers 503. By default, not at all.`,
-};
+export const DRAIN_SECONDS: ScalarField = { kind: "number", rule: wholeNumber(0, 3600) };
 
 const SHUTDOWN_SECONDS = { standard: 120, spot: 30 };
 

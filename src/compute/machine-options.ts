@@ -44,6 +44,5 @@ export const MACHINE_FIELDS: Fields<MachineOptions> = {
   resolveImageDigests: {
     ...FLAG,
     structural: true,
-    description: "Resolves Artifact Registry tags to digests at plan, so that pushing a tag again redeploys.",
   },
 };

@@ -40,15 +40,9 @@ export interface OverlapOptions {
 }
 
 export const OVERLAP_FIELDS: Fields<OverlapOptions> = {
-  overlap: {
-    ...FLAG,
-    description: "Starts a new revision beside the old one, and switches once it is healthy. It needs ports or proxy.",
-  },
-  drainSeconds: {
-    ...DRAIN_SECONDS,
-    description: "With overlap, how long the old revision may finish its connections. By default 30.",
-  },
-  overlapSharesDisks: { ...FLAG, description: "Your word that two revisions may write to one disk at once." },
+  overlap: FLAG,
+  drainSeconds: DRAIN_SECONDS,
+  overlapSharesDisks: FLAG,
 };
 
 /** For the declaration's `options`. Each is null at its default, so that older declarations stay as they are. */

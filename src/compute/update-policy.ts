@@ -43,6 +43,10 @@ export class UpdatePolicy {
     return new UpdatePolicy({ strategy: "opportunistic" });
   }
 
+  /**
+   * "rolling" adds VMs before it removes any, "recreate" keeps their names, and "opportunistic" changes only later VMs.
+   * @default - `rolling`, or `recreate` for a stateful group
+   */
   declare readonly strategy: string;
   declare readonly maxSurge?: number;
   declare readonly maxSurgePercent?: number;

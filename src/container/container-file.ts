@@ -4,12 +4,12 @@ import { SECRET, type Secret } from "./secret";
 
 export interface ContainerFileOptions {
   /**
-   * Octal digits, as text.
+   * Its permissions: octal digits, as text.
    * @default "0444"
    */
   readonly mode?: string;
   /**
-   * `UID` or `UID:GID`.
+   * Who owns it: `UID` or `UID:GID`.
    * @default "0:0"
    */
   readonly owner?: string;
@@ -32,8 +32,11 @@ export class ContainerFile {
     return new ContainerFile({ ...options, secret });
   }
 
+  /** The file's text. Anyone who can read the VM's metadata can read it. */
   declare readonly content?: string;
+  /** The file's exact bytes, in base64. */
   declare readonly contentBase64?: string;
+  /** The secret whose value the file holds. The VM keeps it in memory only. */
   declare readonly secret?: Secret;
   declare readonly mode?: string;
   declare readonly owner?: string;

@@ -265,5 +265,4 @@ export const CONTAINER: ObjectField = {
   kind: "object",
   shape: MAIN_CONTAINER,
   required: true,
-  description: "What to run.",
 };

@@ -24,7 +24,10 @@ export interface PortMapping {
   readonly hostPort: number;
   /** The port that a container listens on. */
   readonly containerPort: number;
-  /** @default Protocol.TCP */
+  /**
+   * The transport that the port carries.
+   * @default Protocol.TCP
+   */
   readonly protocol?: Protocol;
   /**
    * The one IPv4 address of the VM at which the port is open, such as `127.0.0.1` to keep it to the VM itself.
@@ -36,7 +39,10 @@ export interface PortMapping {
 export interface Device {
   /** The device on the VM, such as `/dev/fuse`. */
   readonly hostPath: string;
-  /** @default - the same as `hostPath` */
+  /**
+   * Where the container sees it.
+   * @default - the same as `hostPath`
+   */
   readonly containerPath?: string;
   /**
    * Any of `r` (read), `w` (write) and `m` (mknod), in that order.
@@ -46,9 +52,12 @@ export interface Device {
 }
 
 export interface Ulimit {
-  /** -1 is unlimited. */
+  /** The limit that a process starts with. -1 is unlimited. */
   readonly soft: number;
-  /** @default - the same as `soft` */
+  /**
+   * The most that a process may raise `soft` to.
+   * @default - the same as `soft`
+   */
   readonly hard?: number;
 }
 
@@ -68,12 +77,17 @@ export interface Logging {
    * @default 3
    */
   readonly maxFiles?: number;
-  /** @default - no further options for the driver */
+  /**
+   * More of the driver's options, by name.
+   * @default - no further options for the driver
+   */
   readonly options?: Record<string, string>;
 }
 
 export interface RegistryCredentials {
+  /** The name to log in to the registry with. */
   readonly username: string;
+  /** The secret that holds the password or token. */
   readonly password: Secret;
 }
 
@@ -111,7 +125,10 @@ export interface ContainerOptions {
    * @default - none
    */
   readonly files?: Record<string, ContainerFile>;
-  /** @default - none */
+  /**
+   * Folders of the VM, folders in memory and disks to mount.
+   * @default - none
+   */
   readonly volumes?: Volume[];
   /**
    * What a new container must pass for the deploy to succeed, and keep passing not to be restarted.
@@ -154,7 +171,10 @@ export interface ContainerOptions {
    * @default - only those that the image gives the user
    */
   readonly extraGroups?: string[];
-  /** @default - the image's */
+  /**
+   * The folder that the process starts in.
+   * @default - the image's
+   */
   readonly workingDirectory?: string;
   /**
    * Gives the container every capability and device of the VM.
@@ -162,12 +182,12 @@ export interface ContainerOptions {
    */
   readonly privileged?: boolean;
   /**
-   * Linux capabilities, such as `NET_ADMIN`.
+   * Linux capabilities to add, such as `NET_ADMIN`.
    * @default - Docker's
    */
   readonly addCapabilities?: string[];
   /**
-   * Linux capabilities, or `ALL`.
+   * Linux capabilities to drop, or `ALL`.
    * @default - none
    */
   readonly dropCapabilities?: string[];
@@ -176,11 +196,20 @@ export interface ContainerOptions {
    * @default false
    */
   readonly noNewPrivileges?: boolean;
-  /** @default - none */
+  /**
+   * Devices of the VM that the container may use.
+   * @default - none
+   */
   readonly devices?: Device[];
-  /** @default false */
+  /**
+   * Lets the container write only to its volumes.
+   * @default false
+   */
   readonly readOnlyRootFilesystem?: boolean;
-  /** @default - no limit */
+  /**
+   * The most memory that the container may use.
+   * @default - no limit
+   */
   readonly memoryLimitMib?: number;
   /**
    * A number of CPUs, such as 0.5.
@@ -213,7 +242,10 @@ export interface ContainerOptions {
    * @default - the image's
    */
   readonly labels?: Record<string, string>;
-  /** @default - three rotated `json-file` logs of 100 MiB */
+  /**
+   * Where Docker keeps the container's output, and how much of it.
+   * @default - three rotated `json-file` logs of 100 MiB
+   */
   readonly logging?: Logging;
   /**
    * Keeps standard input open.
@@ -279,9 +311,15 @@ export interface DeployTask {
 
 /** What to run: a plain value that any number of VMs and groups can share. */
 export interface ContainerSpec extends ContainerOptions {
-  /** @default "app" */
+  /**
+   * The main container's name, which tells it from its sidecars.
+   * @default "app"
+   */
   readonly name?: string;
-  /** @default RestartPolicy.ALWAYS */
+  /**
+   * What happens when the main container exits.
+   * @default RestartPolicy.ALWAYS
+   */
   readonly restartPolicy?: RestartPolicy;
   /**
    * For a job: apply waits for the main container's end, succeeds only if it exits 0, and shows its last lines.

@@ -25,7 +25,10 @@ export interface HealthCheckOptions {
 }
 
 export interface HttpHealthCheckOptions extends HealthCheckOptions {
-  /** @default "/" */
+  /**
+   * The path to ask for.
+   * @default "/"
+   */
   readonly path?: string;
   /**
    * Headers to send, such as `Host`. Anyone who can read the VM's metadata can read them.
@@ -40,6 +43,7 @@ export interface HttpHealthCheckOptions extends HealthCheckOptions {
 }
 
 export interface HttpProbe {
+  /** The port that the container listens on. */
   readonly port: number;
   readonly path?: string;
   readonly headers?: Record<string, string>;
@@ -47,6 +51,7 @@ export interface HttpProbe {
 }
 
 export interface TcpProbe {
+  /** The port that the container listens on. */
   readonly port: number;
 }
 
@@ -73,9 +78,13 @@ export class HealthCheck {
     return new HealthCheck({ none: true });
   }
 
+  /** Passes when a GET is answered with 2xx or 3xx. */
   declare readonly http?: HttpProbe;
+  /** Passes when the port accepts a connection. */
   declare readonly tcp?: TcpProbe;
+  /** Passes when this exits 0 in the container. No shell reads it. */
   declare readonly command?: string[];
+  /** No check, not even the image's `HEALTHCHECK`. */
   declare readonly none?: boolean;
   declare readonly startupSeconds?: number;
   declare readonly timeoutSeconds?: number;

@@ -6,7 +6,10 @@ export interface SecretOptions {
    * @default "latest"
    */
   readonly version?: string;
-  /** @default - the VM's project */
+  /**
+   * The project that holds the secret.
+   * @default - the VM's project
+   */
   readonly project?: string;
   /**
    * The region of a regional secret, such as `europe-west3`.
@@ -22,6 +25,7 @@ export class Secret {
     return new Secret({ ...options, secret });
   }
 
+  /** The secret's id in Secret Manager, or its full name. Never its value. */
   declare readonly secret: string;
   declare readonly version?: string;
   declare readonly project?: string;

@@ -9,33 +9,42 @@ export enum MountPropagation {
   RSLAVE = "rslave",
   /** In both directions: for a sidecar that mounts, as gcsfuse does. */
   RSHARED = "rshared",
-  /** As `RPRIVATE`, but not for the mounts that are already below the volume. */
+  /** As `rprivate`, but not for the mounts that are already below the volume. */
   PRIVATE = "private",
-  /** As `RSLAVE`, but not for the mounts that are already below the volume. */
+  /** As `rslave`, but not for the mounts that are already below the volume. */
   SLAVE = "slave",
-  /** As `RSHARED`, but not for the mounts that are already below the volume. */
+  /** As `rshared`, but not for the mounts that are already below the volume. */
   SHARED = "shared",
 }
 
 export interface VolumeOptions {
   /** Where the container sees it. */
   readonly mountPath: string;
-  /** @default false */
+  /**
+   * Keeps the container from writing to it.
+   * @default false
+   */
   readonly readOnly?: boolean;
   /**
    * Whether later mounts below it pass between the container and the VM. A disk cannot share them.
-   * @default - Docker's: `RPRIVATE`, or `RSLAVE` for a path that holds /var/lib/docker
+   * @default - Docker's: `rprivate`, or `rslave` for a path that holds /var/lib/docker
    */
   readonly propagation?: MountPropagation;
 }
 
 export interface MemoryVolumeOptions extends VolumeOptions {
-  /** @default - half of the VM's memory */
+  /**
+   * The most that it holds.
+   * @default - half of the VM's memory
+   */
   readonly sizeMib?: number;
 }
 
 export interface DiskVolumeOptions extends VolumeOptions {
-  /** @default - the whole disk */
+  /**
+   * The number of the partition to mount.
+   * @default - the whole disk
+   */
   readonly partition?: number;
   /**
    * `UID` or `UID:GID` for the top folder, for an image that does not run as root.
@@ -50,11 +59,13 @@ export interface DiskVolumeOptions extends VolumeOptions {
 }
 
 export interface MemorySource {
+  /** Containers that give the same name share the folder. */
   readonly name: string;
   readonly sizeMib?: number;
 }
 
 export interface DiskSource {
+  /** Its key in the `disks` of the VM or group. */
   readonly deviceName: string;
   readonly partition?: number;
   readonly owner?: string;
@@ -86,8 +97,11 @@ export class Volume {
   declare readonly mountPath: string;
   declare readonly readOnly?: boolean;
   declare readonly propagation?: MountPropagation;
+  /** A file or folder of the VM, which a replaced VM does not keep. */
   declare readonly hostPath?: string;
+  /** A folder in memory. */
   declare readonly memory?: MemorySource;
+  /** A persistent disk, formatted as ext4 if it is blank. */
   declare readonly disk?: DiskSource;
 
   private constructor(fields: Volume) {

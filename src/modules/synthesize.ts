@@ -11,16 +11,22 @@ import { call, code, type Value } from "../terraform/expression";
 import { when } from "../terraform/logic";
 import { printModule } from "../terraform/module-printer";
 import { ModuleStack } from "../terraform/module-stack";
-import { propsFrom, type Variable, variable, variablesFor } from "../terraform/module-variables";
+import { propsFrom, variable, variableFor } from "../terraform/module-variables";
 import { sourcePath } from "../terraform/package-files";
+import type { Field } from "../terraform/schema";
 import { quoted, text } from "../terraform/text";
 import { tokenPrinter } from "../terraform/tokens";
+import { FieldDocs, type PropDocs } from "./field-docs";
 import { printFieldTables } from "./field-tables";
-import { moduleReadme } from "./readme";
-import { UPSTREAM_COMPAT_VARIABLES, UpstreamCompat } from "./upstream-compat";
+import { type DocumentedVariable, moduleReadme } from "./readme";
+import { UPSTREAM_COMPAT_FIELDS, UPSTREAM_COMPAT_VARIABLES, UpstreamCompat } from "./upstream-compat";
 
 interface ModuleDefinition {
-  readonly variables: readonly Variable[];
+  readonly fields: Readonly<Record<string, Field>>;
+  /** The types whose doc comments describe the fields. */
+  readonly propTypes: readonly string[];
+  /** The variables that the construct has no table for. */
+  readonly ownVariables?: readonly DocumentedVariable[];
   /** What errors and warnings start with, so that each names its VM or group under `for_each`. */
   readonly subject: Value;
   create(stack: ModuleStack): unknown;
@@ -29,12 +35,13 @@ interface ModuleDefinition {
 /** The checks' loops, which are the same in every module. */
 const COPIED = ["field-checks.tf", "verdict/main.tf"];
 
-const NAME: Variable = {
+const NAME: DocumentedVariable = {
   name: "name",
   description: "The VM or group that this is for. Errors and warnings start with it, or else with the image.",
   type: code("string"),
   default: null,
   nullable: true,
+  example: "each.key",
 };
 
 const IMAGE = attribute(variable("container"), "image");
@@ -47,7 +54,7 @@ const NAME_OR_IMAGE = call(
 
 const STRING = code("string");
 
-const INSTANCE: Variable = {
+const INSTANCE: DocumentedVariable = {
   name: "instance",
   description: "The google_compute_instance, or google_compute_instance_from_template, as a whole. Give this or group.",
   type: call("object", {
@@ -59,24 +66,30 @@ const INSTANCE: Variable = {
   }),
   default: null,
   nullable: true,
+  example: "google_compute_instance.web",
 };
 
-const GROUP: Variable = {
+const GROUP: DocumentedVariable = {
   name: "group",
   description: "The google_compute_instance_group_manager, or the regional one, as a whole. Give this or instance.",
   type: call("object", { project: STRING, self_link: STRING, instance_group: STRING }),
   default: null,
   nullable: true,
+  example: "google_compute_instance_group_manager.web",
 };
 
 const MODULES: Record<string, ModuleDefinition> = {
   "container-declaration": {
-    variables: [...variablesFor(CONTAINER_DECLARATION_FIELDS), NAME],
+    fields: CONTAINER_DECLARATION_FIELDS,
+    propTypes: ["ContainerDeclarationProps"],
+    ownVariables: [NAME],
     subject: NAME_OR_IMAGE,
     create: (stack) => new ContainerDeclaration(stack, "module", propsFrom(CONTAINER_DECLARATION_FIELDS)),
   },
   "redeploy-trigger": {
-    variables: [INSTANCE, GROUP, ...variablesFor(REDEPLOY_TRIGGER_FIELDS)],
+    fields: REDEPLOY_TRIGGER_FIELDS,
+    propTypes: ["RedeployTriggerProps"],
+    ownVariables: [INSTANCE, GROUP],
     subject: code('try("VM \\"${var.instance.name}\\"", "group \\"${basename(var.group.self_link)}\\"", "trigger")'),
     create: (stack) => {
       const props = {
@@ -88,26 +101,35 @@ const MODULES: Record<string, ModuleDefinition> = {
     },
   },
   "container-vm": {
-    variables: variablesFor(CONTAINER_VM_FIELDS),
+    fields: CONTAINER_VM_FIELDS,
+    propTypes: ["ContainerVmProps"],
     subject: text`VM ${quoted(variable("name"))}`,
     create: (stack) => new ContainerVm(stack, "module", propsFrom(CONTAINER_VM_FIELDS)),
   },
   "container-group": {
-    variables: variablesFor(CONTAINER_GROUP_FIELDS),
+    fields: CONTAINER_GROUP_FIELDS,
+    propTypes: ["ContainerGroupProps"],
     subject: text`group ${quoted(variable("name"))}`,
     create: (stack) => new ContainerGroup(stack, "module", propsFrom(CONTAINER_GROUP_FIELDS)),
   },
   "upstream-compat": {
-    variables: [...UPSTREAM_COMPAT_VARIABLES, NAME],
+    fields: UPSTREAM_COMPAT_FIELDS,
+    propTypes: ["ContainerDeclarationProps", "ContainerSpec"],
+    ownVariables: [...UPSTREAM_COMPAT_VARIABLES, NAME],
     subject: NAME_OR_IMAGE,
     create: (stack) => new UpstreamCompat(stack, "module"),
   },
 };
 
 /** Every file under `modules/`, by its path from there. */
-export function synthesizeModules(): Map<string, string> {
+export function synthesizeModules(propDocs: PropDocs): Map<string, string> {
   const files = new Map<string, string>();
-  for (const [name, { variables, subject, create }] of Object.entries(MODULES)) {
+  for (const [name, { fields, propTypes, ownVariables = [], subject, create }] of Object.entries(MODULES)) {
+    const docs = new FieldDocs(propDocs, propTypes, fields);
+    const described = Object.entries(fields).map(([prop, field]) =>
+      variableFor(prop, field, firstSentence(docs.of(undefined, prop).meaning)),
+    );
+    const variables = [...ownVariables, ...described];
     const stack = new ModuleStack(new App({ stackTraces: false }), name);
     create(stack);
     const fieldTables = stack.inputs && printFieldTables(stack.inputs, tokenPrinter(stack));
@@ -115,11 +137,19 @@ export function synthesizeModules(): Map<string, string> {
       files.set(`${name}/${file}`, content);
     }
     for (const file of COPIED) files.set(`${name}/${file}`, read("hcl", file));
-    files.set(`${name}/README.md`, moduleReadme(read("introductions", `${name}.md`), variables, stack));
+    files.set(
+      `${name}/README.md`,
+      moduleReadme(stack, { introduction: read("introductions", `${name}.md`), ownVariables, fields, docs }),
+    );
   }
   return files;
 }
 
 function read(...path: string[]): string {
   return readFileSync(sourcePath("modules", ...path), "utf8");
+}
+
+/** The README has the rest. */
+function firstSentence(words: string): string {
+  return words.split(/(?<=\.) (?=[A-Z`])/)[0];
 }

@@ -3,9 +3,10 @@ import { DataGoogleComputeImage } from "@cdktf/provider-google/lib/data-google-c
 import { Construct } from "constructs";
 import { DECLARATION_FIELDS, type DeclarationOptions } from "../compute/declaration-options";
 import { declare, isKonlet } from "../compute/declare";
-import { DRAIN_SECONDS, OWN_HEALTH_PORT, refuseForKonlet, warnOfOwnGroupsShutdown } from "../compute/health-port";
+import { DRAIN_SECONDS, refuseForKonlet, warnOfOwnGroupsShutdown } from "../compute/health-port";
 import { HEALTH_CHECK } from "../container/health-check";
 import { KEYS } from "../container/metadata-keys";
+import { PORT } from "../container/rules";
 import { Runtime } from "../container/runtime";
 import { afterRunnerCheck, CHECK_RUNNER } from "../redeploy/runner-check";
 import { Checks } from "../terraform/checks";
@@ -13,52 +14,71 @@ import { merge } from "../terraform/collections";
 import { define, local, publishOutputs } from "../terraform/elements";
 import { call, code, type Value } from "../terraform/expression";
 import { and, attempt, isNull, isSet, not, or, when } from "../terraform/logic";
-import { propsFrom, type Variable, variable, variablesFor } from "../terraform/module-variables";
+import { propsFrom, variable } from "../terraform/module-variables";
 import { readProps } from "../terraform/props";
 import type { Field } from "../terraform/schema";
 import { text } from "../terraform/text";
+import type { DocumentedVariable } from "./readme";
 import { checkUpstreamInputs } from "./upstream-checks";
 import { convertContainer } from "./upstream-container";
 
 const { runtime, metadata, rollback, reportLogs } = DECLARATION_FIELDS;
-const healthCheck: Field = {
-  kind: "object",
-  shape: HEALTH_CHECK,
-  description: "As the other modules' container.health_check. { none = true } turns the image's HEALTHCHECK off.",
-};
-const OUR_FIELDS = {
+const healthCheck: Field = { kind: "object", shape: HEALTH_CHECK };
+export const UPSTREAM_COMPAT_FIELDS = {
   runtime: { ...runtime, default: Runtime.KONLET } as Field,
   metadata,
   rollback,
   reportLogs,
-  healthPort: OWN_HEALTH_PORT,
-  drainSeconds: DRAIN_SECONDS,
+  healthPort: PORT,
+  drainSeconds: {
+    ...DRAIN_SECONDS,
+    description: "With `health_port`, how long a VM that shuts down serves on while it reports not ready.",
+  },
   healthCheck,
   checkRunner: CHECK_RUNNER,
 };
 
-function upstreamVariable(name: string, type: string, fallback: Value, description: string): Variable {
-  return { name, type: code(type), default: fallback, nullable: true, description };
+function upstreamVariable(
+  name: string,
+  type: string,
+  fallback: Value,
+  description: string,
+  example: string,
+): DocumentedVariable {
+  return { name, type: code(type), default: fallback, nullable: true, description, example };
 }
 
-export const UPSTREAM_COMPAT_VARIABLES: Variable[] = [
+export const UPSTREAM_COMPAT_VARIABLES: DocumentedVariable[] = [
   upstreamVariable(
     "container",
     "any",
     { image: "gcr.io/google-containers/busybox", command: "ls" },
     "The container in konlet's format, with env as a list.",
+    '{ image = "nginx:1.27", env = [{ name = "PORT", value = "80" }] }',
   ),
-  upstreamVariable("volumes", "any", [], "The volumes in konlet's format."),
+  upstreamVariable(
+    "volumes",
+    "any",
+    [],
+    "The volumes in konlet's format.",
+    '[{ name = "data", hostPath = { path = "/var/data" } }]',
+  ),
   upstreamVariable(
     "restart_policy",
     "string",
     "OnFailure",
     "Always, OnFailure or Never, in any case. Null means Always.",
+    '"Always"',
   ),
-  upstreamVariable("cos_image_family", "string", "stable", 'The COS image family, less its "cos-".'),
-  upstreamVariable("cos_image_name", "string", null, "One COS image to use instead of the family's newest."),
-  upstreamVariable("cos_project", "string", "cos-cloud", "The project that holds the COS image."),
-  ...variablesFor(OUR_FIELDS),
+  upstreamVariable("cos_image_family", "string", "stable", 'The COS image family, less its "cos-".', '"125-lts"'),
+  upstreamVariable(
+    "cos_image_name",
+    "string",
+    null,
+    "One COS image to use instead of the family's newest.",
+    '"cos-125-19216-104-5"',
+  ),
+  upstreamVariable("cos_project", "string", "cos-cloud", "The project that holds the COS image.", '"acme-images"'),
 ];
 
 const RESTART_POLICIES = { always: "Always", never: "Never", onfailure: "OnFailure", unlessstopped: "UnlessStopped" };
@@ -86,8 +106,8 @@ export class UpstreamCompat extends Construct {
 
     const inputs = { container, volumes, restartPolicy };
     const checks = new Checks(this);
-    const props = { ...propsFrom<object>(OUR_FIELDS), container: convertContainer(this, inputs) };
-    const reading = readProps<DeclarationOptions>(checks, { ...DECLARATION_FIELDS, ...OUR_FIELDS }, props);
+    const props = { ...propsFrom<object>(UPSTREAM_COMPAT_FIELDS), container: convertContainer(this, inputs) };
+    const reading = readProps<DeclarationOptions>(checks, { ...DECLARATION_FIELDS, ...UPSTREAM_COMPAT_FIELDS }, props);
     checkUpstreamInputs(checks, inputs, isKonlet(reading.input.runtime));
     const agentOptions = { healthPort: variable("health_port"), drainSeconds: variable("drain_seconds") };
     refuseForKonlet(checks, isKonlet(reading.input.runtime), agentOptions);

@@ -27,7 +27,7 @@ export interface RedeployTriggerProps extends VmWaitOptions, TerraformOptions {
    * @default - give this or `instance`
    */
   readonly group?: TerraformResource;
-  /** The `revision` of that declaration. */
+  /** The `revision` of the declaration that wrote the metadata of the instance, or of the group's template. */
   readonly revision: string;
 }
 
@@ -36,8 +36,6 @@ export const REDEPLOY_TRIGGER_FIELDS: Fields<Omit<Described<RedeployTriggerProps
     kind: "string",
     required: true,
     rule: pattern(/^[0-9a-f]{64}$/, "use the <revision> of the declaration in the metadata"),
-    description:
-      "The revision output of the module that wrote the metadata of the instance, or of the group's template.",
   },
   ...VM_WAIT_FIELDS,
 };

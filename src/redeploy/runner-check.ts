@@ -47,8 +47,6 @@ export const CHECK_RUNNER: Field = {
   kind: "bool",
   default: false,
   structural: true,
-  description:
-    "Fails the apply before the metadata is used, if redeploy-trigger could not wait: it needs sh, curl and awk.",
 };
 
 /** Metadata for the user's own resource, which comes before the trigger and so cannot be held back by it. */

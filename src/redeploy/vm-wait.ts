@@ -29,12 +29,7 @@ export interface VmWaitOptions extends WaitOptions {
 
 export const VM_WAIT_FIELDS: Fields<VmWaitOptions> = {
   ...WAIT_FIELDS,
-  sshRoute: {
-    kind: "string",
-    default: SshRoute.IAP,
-    rule: choice(Object.values(SshRoute)),
-    description: 'How the restart reaches a VM that runs konlet: "iap", "internal" or "external".',
-  },
+  sshRoute: { kind: "string", default: SshRoute.IAP, rule: choice(Object.values(SshRoute)) },
 };
 
 const USUAL_WAIT_SECONDS = 600;

@@ -33,23 +33,12 @@ export interface WaitOptions {
 }
 
 export const WAIT_FIELDS: Fields<WaitOptions> = {
-  waitForDeploy: {
-    kind: "bool",
-    default: true,
-    structural: true,
-    description: "Whether apply waits until the declared container runs. With konlet, this step also restarts it.",
-  },
-  waitTimeoutSeconds: {
-    kind: "number",
-    rule: wholeNumber(1, 86_400),
-    description:
-      "How long apply waits. By default 600 for a VM and 1800 for each step of a group, and more for a slow start.",
-  },
+  waitForDeploy: { kind: "bool", default: true, structural: true },
+  waitTimeoutSeconds: { kind: "number", rule: wholeNumber(1, 86_400) },
   computeEndpoint: {
     kind: "string",
     default: "",
     rule: pattern(/^(https?:\/\/[!-~]+)?$/, 'use a URL, as in "https://compute.googleapis.com/compute/v1/"'),
-    description: "The Compute Engine API's address for the wait, if the provider has a compute_custom_endpoint.",
   },
 };
 

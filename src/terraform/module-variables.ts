@@ -10,24 +10,17 @@ export interface Variable {
   readonly default?: Value;
   /** Whether null stays null, instead of meaning the default or being an error. */
   readonly nullable: boolean;
-  /** The table for the objects in it. */
-  readonly field?: Field;
 }
 
-export function variablesFor(fields: Readonly<Record<string, Field>>): Variable[] {
-  return Object.entries(fields).map(([prop, field]) => {
-    const name = snakeCase(prop);
-    const shape = shapeIn(field);
-    const fallback = field.required ? undefined : defaultOf(field);
-    return {
-      name,
-      description: field.description ?? "",
-      type: code(typeOf(field)),
-      default: fallback,
-      nullable: fallback === null,
-      field: shape && field,
-    };
-  });
+export function variableFor(prop: string, field: Field, description: string): Variable {
+  const fallback = field.required ? undefined : defaultOf(field);
+  return {
+    name: snakeCase(prop),
+    description,
+    type: code(typeOf(field)),
+    default: fallback,
+    nullable: fallback === null,
+  };
 }
 
 /** Props for the construct, each of which reads its variable. */

@@ -27,6 +27,7 @@ interface PatternOptions {
 export type Scalar = "string" | "number" | "bool";
 
 interface Common {
+  /** What a module says of it, where its prop's doc comment does not fit that module. */
   readonly description?: string;
   readonly required?: boolean;
   /** It decides which resources or blocks exist, so a construct must know it at synth. Objects always do. */

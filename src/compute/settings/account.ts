@@ -34,22 +34,15 @@ const FIELDS: Fields<AccountOptions> = {
   serviceAccount: {
     ...TEXT,
     rule: pattern(/^[^@:\s]+@[^@\s]+$/, "use the account's email"),
-    description: "The email of the VM's service account. By default, the project's default account.",
   },
-  scopes: {
-    kind: "list",
-    item: TEXT,
-    description: "Access scopes. By default cloud-platform for a service_account, and else only pulling and logging.",
-  },
+  scopes: { kind: "list", item: TEXT },
   noServiceAccount: {
     ...FLAG,
     structural: true,
-    description: "Gives the VM no account: it pulls only public images, reads no secret and sends no logs.",
   },
   grantSecretAccess: {
     ...FLAG,
     structural: true,
-    description: "Lets service_account read just the secrets that the container uses.",
   },
 };
 

@@ -15,25 +15,21 @@ export interface BootDiskOptions {
    */
   readonly bootImage?: string;
   /**
-   * Its size, which has to hold two revisions' images.
+   * The boot disk's size, which has to hold two revisions' images.
    * @default - the image's size, or 100 with `gpu`
    */
   readonly bootDiskSizeGb?: number;
   /**
-   * Its type. Another type replaces the VM.
+   * The boot disk's type. Another type replaces the VM.
    * @default - Google's for the machine type; in a group `pd-balanced`, or `hyperdisk-balanced` where that is needed
    */
   readonly bootDiskType?: string;
 }
 
 const FIELDS: Fields<BootDiskOptions> = {
-  bootImage: { ...TEXT, description: "An image or family. By default cos-stable, or cos-arm64-stable on Arm." },
-  bootDiskSizeGb: {
-    kind: "number",
-    rule: wholeNumber(10, 65_536),
-    description: "By default the image's size, or 100 with gpu.",
-  },
-  bootDiskType: { ...TEXT, description: "The boot disk's type. By default, one that suits the machine type." },
+  bootImage: TEXT,
+  bootDiskSizeGb: { kind: "number", rule: wholeNumber(10, 65_536) },
+  bootDiskType: TEXT,
 };
 
 const COS_FAMILIES = "projects/cos-cloud/global/images/family";

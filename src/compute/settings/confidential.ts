@@ -24,11 +24,7 @@ export interface ConfidentialOptions {
 }
 
 const FIELDS: Fields<ConfidentialOptions> = {
-  confidential: {
-    kind: "string",
-    rule: choice(Object.values(ConfidentialType)),
-    description: 'Makes it a Confidential VM: "SEV", "SEV_SNP" or "TDX", as the machine type has.',
-  },
+  confidential: { kind: "string", rule: choice(Object.values(ConfidentialType)) },
 };
 
 /** A template asks for SCSI unless told otherwise, which a Confidential VM lacks. */

@@ -28,7 +28,6 @@ const FIELDS: Fields<DataDiskOptions> = {
     kind: "map",
     item: { kind: "object", shape: DATA_DISK },
     keyRule: RESOURCE_NAME,
-    description: "Persistent disks by device name: new ones by size_gb, existing ones by source.",
   },
 };
 

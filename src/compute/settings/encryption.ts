@@ -22,7 +22,7 @@ export const KMS_KEY = {
 } as const;
 
 const FIELDS: Fields<EncryptionOptions> = {
-  kmsKey: { ...KMS_KEY, description: "The id of the Cloud KMS key for the boot disk and for created data disks." },
+  kmsKey: KMS_KEY,
 };
 
 /** The block of a disk, or of a template's disk. */

@@ -55,11 +55,7 @@ const GPU_SHAPE: ShapeOf<Gpu> = {
 };
 
 const FIELDS: Fields<GpuOptions> = {
-  gpu: {
-    kind: "object",
-    shape: GPU_SHAPE,
-    description: "Installs NVIDIA's driver and gives every container the GPUs. For a GPU machine type, {} is enough.",
-  },
+  gpu: { kind: "object", shape: GPU_SHAPE },
 };
 
 /** The part of the revision that asks the agent for the GPUs, or null. */

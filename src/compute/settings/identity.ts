@@ -30,21 +30,20 @@ export interface IdentityOptions {
    */
   readonly labels?: Record<string, string>;
   /**
-   * Resource Manager tags, as in `{ "tagKeys/123": "tagValues/456" }`.
+   * Resource Manager tags, from a key's id such as `tagKeys/123` to a value's such as `tagValues/456`.
    * @default - none
    */
   readonly resourceManagerTags?: Record<string, string>;
 }
 
 const FIELDS: Fields<IdentityOptions> = {
-  project: { ...TEXT, description: "The project. By default, the provider's." },
-  description: { kind: "string", description: "Free text about the VM. In a group, each member has it." },
-  tags: { kind: "list", item: { ...TEXT, rule: RESOURCE_NAME }, description: "Network tags." },
-  labels: { kind: "map", item: { kind: "string" }, description: "Labels." },
+  project: TEXT,
+  description: { kind: "string" },
+  tags: { kind: "list", item: { ...TEXT, rule: RESOURCE_NAME } },
+  labels: { kind: "map", item: { kind: "string" } },
   resourceManagerTags: {
     kind: "map",
     item: { kind: "string" },
-    description: 'Resource Manager tags, as in { "tagKeys/123" = "tagValues/456" }.',
   },
 };
 

@@ -18,13 +18,7 @@ export interface LocalSsdOptions {
 }
 
 const FIELDS: Fields<LocalSsdOptions> = {
-  localSsds: {
-    kind: "number",
-    default: 0,
-    structural: true,
-    rule: wholeNumber(0, 32),
-    description: "How many local SSDs the VM has. A volume mounts one as the disk local-ssd-0, local-ssd-1 and so on.",
-  },
+  localSsds: { kind: "number", default: 0, structural: true, rule: wholeNumber(0, 32) },
 };
 
 /** Their device names. */

@@ -98,36 +98,19 @@ export interface NetworkOptions extends NetworkInterface {
 const INTERFACE: ShapeOf<NetworkInterface> = {
   name: "network_interface",
   fields: {
-    network: {
-      ...TEXT,
-      description: "The network's name or self link. By default the subnetwork's, or else \"default\".",
-    },
-    subnetwork: { ...TEXT, description: "The subnetwork's name or self link." },
-    subnetworkProject: { ...TEXT, description: "The host project of a Shared VPC." },
+    network: TEXT,
+    subnetwork: TEXT,
+    subnetworkProject: TEXT,
     externalIp: {
       ...FLAG,
       structural: true,
-      description: "Gives the VM an ephemeral external IP. Without one, pulls need Private Google Access or Cloud NAT.",
     },
-    networkTier: {
-      kind: "string",
-      rule: choice(Object.values(NetworkTier)),
-      description: 'The tier of the external IP: "PREMIUM" or "STANDARD". By default, the project\'s.',
-    },
-    nicType: {
-      kind: "string",
-      rule: choice(Object.values(NicType)),
-      description: 'The virtual network card: "GVNIC" or "VIRTIO_NET".',
-    },
-    stackType: {
-      kind: "string",
-      rule: choice(Object.values(StackType)),
-      description: '"IPV4_IPV6" adds an IPv6 address, and opens the host\'s firewall for IPv6.',
-    },
+    networkTier: { kind: "string", rule: choice(Object.values(NetworkTier)) },
+    nicType: { kind: "string", rule: choice(Object.values(NicType)) },
+    stackType: { kind: "string", rule: choice(Object.values(StackType)) },
     externalIpv6: {
       ...FLAG,
       structural: true,
-      description: "Says that the IPv6 address is external. Set it if the subnetwork's ipv6_access_type is EXTERNAL.",
     },
   },
 };
@@ -137,9 +120,8 @@ const FIELDS: Fields<NetworkOptions> = {
   additionalNetworkInterfaces: {
     kind: "list",
     item: { kind: "object", shape: INTERFACE },
-    description: "Network interfaces after the first.",
   },
-  canIpForward: { ...FLAG, description: "Lets the VM send and receive packets for other addresses." },
+  canIpForward: FLAG,
 };
 
 export function usesIpv6({ input, given }: Reading<MachineOptions>): Value {

@@ -46,19 +46,11 @@ export interface PlacementOptions {
 }
 
 const FIELDS: Fields<PlacementOptions> = {
-  machineType: { ...TEXT, default: "e2-small", description: "The machine type." },
-  minCpuPlatform: { ...TEXT, description: 'The oldest CPU to run on, as in "Intel Ice Lake".' },
-  resourcePolicies: {
-    kind: "list",
-    item: TEXT,
-    description: "The self links of resource policies, such as a placement policy or a start and stop schedule.",
-  },
-  reservationAffinity: {
-    kind: "string",
-    rule: choice(Object.values(ReservationAffinity)),
-    description: '"NO_RESERVATION" keeps the VM from using up reservations that match it.',
-  },
-  specificReservation: { ...TEXT, description: "The name of the one reservation to use." },
+  machineType: { ...TEXT, default: "e2-small" },
+  minCpuPlatform: TEXT,
+  resourcePolicies: { kind: "list", item: TEXT },
+  reservationAffinity: { kind: "string", rule: choice(Object.values(ReservationAffinity)) },
+  specificReservation: TEXT,
 };
 
 function namesReservation(input: MachineInput): Value {

@@ -36,17 +36,9 @@ export interface SchedulingOptions {
 }
 
 const FIELDS: Fields<SchedulingOptions> = {
-  spot: { ...FLAG, description: "Uses Spot VMs, which Google may stop at any time." },
-  onHostMaintenance: {
-    kind: "string",
-    rule: choice(Object.values(HostMaintenance)),
-    description: '"MIGRATE" or "TERMINATE". By default the VM migrates, unless it is of a kind that cannot.',
-  },
-  maxRunDurationSeconds: {
-    kind: "number",
-    rule: wholeNumber(30, 120 * 86_400),
-    description: "How long after its start Google stops the VM, or deletes a group's member.",
-  },
+  spot: FLAG,
+  onHostMaintenance: { kind: "string", rule: choice(Object.values(HostMaintenance)) },
+  maxRunDurationSeconds: { kind: "number", rule: wholeNumber(30, 120 * 86_400) },
 };
 
 function mustTerminate(input: MachineInput): Value {

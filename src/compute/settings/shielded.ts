@@ -22,9 +22,9 @@ export interface ShieldedOptions {
 }
 
 const FIELDS: Fields<ShieldedOptions> = {
-  secureBoot: { kind: "bool", default: true, description: "Shielded VM's Secure Boot." },
-  vtpm: { kind: "bool", default: true, description: "Shielded VM's virtual TPM." },
-  integrityMonitoring: { kind: "bool", default: true, description: "Shielded VM's integrity monitoring." },
+  secureBoot: { kind: "bool", default: true },
+  vtpm: { kind: "bool", default: true },
+  integrityMonitoring: { kind: "bool", default: true },
 };
 
 function form(input: MachineInput) {
