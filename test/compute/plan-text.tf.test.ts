@@ -86,7 +86,10 @@ describe.each([
   /** `step` is in the user data and the drop-in's image, and `later` is the value that is unknown when it changes. */
   function use(container: typeof first, { step = 1, later = "a", canaryImage = "" } = {}): Workspace {
     const metadata = { "user-data": `#cloud-config\nruncmd:\n  - echo step ${step}\n`, team: "shop" };
-    const props = (face: Face) => ({ container: container(MARKS[face]()), metadata });
+    const props = (face: Face) => ({
+      container: container(MARKS[face]()),
+      metadata: { ...metadata, key: MARKS[face]().secret(`key-${step}`) },
+    });
     useBothFaces(
       workspace,
       CURRENT,
@@ -161,7 +164,13 @@ describe.each([
           ...['~ image = "app:1" -> "app:2"', '~ image = "sql:1" -> "sql:2"', '~ QUEUE = "builds" -> "tests"'],
           ...["~ TOKEN = (sensitive value)", "+ ADDED = (sensitive value)", "- GONE = (sensitive value)"],
           ...['~ HOST = "a" -> (known after apply)', '~ content = "hello" -> "bye"', '~ path = "/up" -> "/ready"'],
-          ...["+ memoryLimitMib = 512", "- - echo step 1", "+ - echo step 2", expect.stringContaining('"--fast"')],
+          ...[
+            "~ key = (sensitive value)",
+            "+ memoryLimitMib = 512",
+            "- - echo step 1",
+            "+ - echo step 2",
+            expect.stringContaining('"--fast"'),
+          ],
         ]),
       );
       expect(lines.join()).not.toMatch(/SAME|hostPort|team/);
