@@ -3,4 +3,6 @@ export enum ExitCode {
   OK = 0,
   DIFFERS = 1,
   TROUBLE = 2,
+  /** Trouble in `exec`, whose other statuses are the command's. It is the one that Docker uses. */
+  NOT_RUN = 125,
 }

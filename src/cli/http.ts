@@ -9,6 +9,7 @@ export interface HttpRequest {
   readonly method?: string;
   readonly headers?: Record<string, string>;
   readonly body?: string;
+  readonly timeoutSeconds?: number;
 }
 
 export interface HttpReply {
@@ -27,16 +28,17 @@ const PASSING_ERRORS = ["ECONNRESET", "EPIPE", "EAI_AGAIN"];
 
 /** Sends a request that is safe to repeat, and repeats it while the trouble may pass. Redirects are not followed. */
 export async function send(url: URL, request: HttpRequest = {}): Promise<HttpReply> {
+  const { timeoutSeconds = TIMEOUT_SECONDS } = request;
   for (let attempt = 1; ; attempt++) {
     let delay = FIRST_DELAY_SECONDS * 2 ** (attempt - 1);
     try {
-      const reply = await sendOnce(url, request);
+      const reply = await sendOnce(url, request, timeoutSeconds);
       delay = retryAfterSeconds(reply) ?? delay;
       if (!PASSING_STATUSES.includes(reply.status) || attempt === ATTEMPTS || delay > MAX_DELAY_SECONDS) return reply;
     } catch (cause) {
       const { code = "", message } = cause as NodeJS.ErrnoException;
       if (!PASSING_ERRORS.includes(code) || attempt === ATTEMPTS) {
-        const reason = code === "ABORT_ERR" ? `no answer in ${TIMEOUT_SECONDS} seconds` : message.trim() || code;
+        const reason = code === "ABORT_ERR" ? `no answer in ${timeoutSeconds} seconds` : message.trim() || code;
         throw new Error(`cannot reach ${url.origin}: ${reason}`, { cause });
       }
     }
@@ -60,13 +62,17 @@ export function isLoopback(url: URL): boolean {
   return /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(url.hostname);
 }
 
-async function sendOnce(url: URL, { method = "GET", headers, body }: HttpRequest): Promise<HttpReply> {
+async function sendOnce(
+  url: URL,
+  { method = "GET", headers, body }: HttpRequest,
+  timeoutSeconds: number,
+): Promise<HttpReply> {
   const proxy = isLoopback(url) ? "" : getProxyForUrl(url.href);
   const options = {
     method,
     headers: { "user-agent": "container-vm", ...headers },
     agent: proxy ? new HttpsProxyAgent(proxy) : undefined,
-    signal: AbortSignal.timeout(TIMEOUT_SECONDS * 1000),
+    signal: AbortSignal.timeout(timeoutSeconds * 1000),
   };
   const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
     (url.protocol === "https:" ? https : http).request(url, options, resolve).on("error", reject).end(body);

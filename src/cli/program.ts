@@ -1,9 +1,13 @@
 import { readFileSync } from "node:fs";
-import { Command, CommanderError, Option } from "commander";
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { sourcePath } from "../terraform/package-files";
 import { ExitCode } from "./exit-code";
+import type { HistoryOptions } from "./history/command";
 import type { ImportOptions } from "./import/command";
 import type { LockOptions } from "./lock/command";
+import type { LogsOptions } from "./logs/command";
+import type { ExecOptions } from "./ssh/exec";
+import type { RestartOptions } from "./ssh/restart";
 import type { StatusOptions } from "./status/command";
 import { messageOf, printLines } from "./terminal";
 
@@ -12,12 +16,17 @@ const load = {
   import: () => require("./import/command") as typeof import("./import/command"),
   lock: () => require("./lock/command") as typeof import("./lock/command"),
   status: () => require("./status/command") as typeof import("./status/command"),
+  logs: () => require("./logs/command") as typeof import("./logs/command"),
+  history: () => require("./history/command") as typeof import("./history/command"),
+  exec: () => require("./ssh/exec") as typeof import("./ssh/exec"),
+  restart: () => require("./ssh/restart") as typeof import("./ssh/restart"),
 };
 /* eslint-enable @typescript-eslint/no-require-imports */
 
 /** Runs `container-vm` with these arguments. */
-export async function run(args: readonly string[]): Promise<ExitCode> {
-  let exitCode = ExitCode.OK;
+export async function run(args: readonly string[]): Promise<number> {
+  let exitCode: number = ExitCode.OK;
+  const trouble = args[0] === "exec" ? ExitCode.NOT_RUN : ExitCode.TROUBLE;
   const { version } = JSON.parse(readFileSync(sourcePath("..", "package.json"), "utf8")) as { version: string };
   const program = new Command("container-vm")
     .description("Tools for containers on Compute Engine VMs")
@@ -46,18 +55,59 @@ export async function run(args: readonly string[]): Promise<ExitCode> {
       exitCode = await load.lock().lockCommand(images, options);
     });
 
-  program
-    .command("status")
+  targeted(program.command("status"))
     .description("show what a VM, or each VM of a group, should run and does run")
-    .argument("<name>", "the name of the VM or managed instance group")
-    .addOption(new Option("--zone <zone>", "the zone of a VM or a zonal group").conflicts("region"))
-    .option("--region <region>", "the region of a regional group")
-    .option("--group", "the name is a group's (implied by --region)")
-    .option("--project <project>", "the project id (default: $GOOGLE_PROJECT)")
     .option("--json", "print JSON")
     .addHelpText("after", "\nExits 0 if all is in sync, 1 if something differs, and 2 if it cannot tell.")
     .action(async (name: string, options: StatusOptions) => {
       exitCode = await load.status().statusCommand(name, options);
+    });
+
+  choosingVms(program.command("logs"))
+    .description("show the containers' output, from Cloud Logging")
+    .option("-c, --container <name>", "only this container, by its declared name (repeatable)", collect)
+    .option("--agent", "the agent's warnings and errors, alone or with the containers that are named")
+    .option("--revision <revision>", "all the output of this revision, even if it was rolled back")
+    .option("--since <time>", "all from an age such as 15m or 2d, or a time such as 2026-03-01T14:30:00Z")
+    .addOption(new Option("--until <time>", "nothing after this age or time").conflicts("follow"))
+    .option("-n, --tail <count>", "only the last lines (default: 100, without --since or --revision)", wholeNumber(0))
+    .option("-f, --follow", "go on to show new lines as they arrive")
+    .option("--json", "print one JSON object a line")
+    .action(async (name: string, options: LogsOptions) => {
+      await load.logs().logsCommand(name, options);
+    });
+
+  choosingVms(program.command("history"))
+    .description("show the last deploys, and how each ended")
+    .option("--json", "print JSON")
+    .action(async (name: string, options: HistoryOptions) => {
+      exitCode = await load.history().historyCommand(name, options);
+    });
+
+  overSsh(program.command("exec"))
+    .description("run a command in the serving container, over SSH")
+    .usage("[options] <name> -- <command...>")
+    .argument("<command...>", "the program and its arguments, which no shell reads")
+    .option("-t, --tty", "give it a terminal, as for a shell")
+    .addOption(new Option("-i, --interactive", "as in Docker, where it is not the default").hideHelp())
+    .option("-u, --user <user>", "run it as this user, and not the container's")
+    .option("-w, --workdir <path>", "run it in this folder")
+    .addHelpText("after", "\nExits with the command's status, or with 125 if it could not run it.")
+    .action(async (name: string, command: string[], options: ExecOptions) => {
+      // Without it, the -c of `grep -c` would be taken for ours.
+      if (args.indexOf("--") !== args.length - command.length - 1) {
+        throw new Error("put -- before the command, as in: container-vm exec web --zone us-central1-a -- ls -l");
+      }
+      exitCode = await load.exec().execCommand(name, command, options);
+    });
+
+  overSsh(program.command("restart"))
+    .description("restart a container as it is, over SSH; in a group, on one VM at a time")
+    .option("--timeout <seconds>", "how long each VM's container has to stop, start and settle", wholeNumber(1), 900)
+    .option("--json", "print JSON")
+    .addHelpText("after", "\nExits 0 once it has settled, 1 if a restart failed, and 2 if none was tried.")
+    .action(async (name: string, options: RestartOptions) => {
+      exitCode = await load.restart().restartCommand(name, options);
     });
 
   try {
@@ -65,14 +115,43 @@ export async function run(args: readonly string[]): Promise<ExitCode> {
     return exitCode;
   } catch (error) {
     // Commander has already printed its help, version or complaint.
-    if (error instanceof CommanderError) return error.exitCode === 0 ? ExitCode.OK : ExitCode.TROUBLE;
+    if (error instanceof CommanderError) return error.exitCode === 0 ? ExitCode.OK : trouble;
     const lines = messageOf(error).split("\n");
     printLines(
       process.stderr,
       lines.map((line) => (line.startsWith("note: ") ? line : `error: ${line}`)),
     );
-    return ExitCode.TROUBLE;
+    return trouble;
   }
+}
+
+function targeted(command: Command): Command {
+  return command
+    .argument("<name>", "the name of the VM or managed instance group")
+    .addOption(new Option("--zone <zone>", "the zone of a VM or a zonal group").conflicts("region"))
+    .option("--region <region>", "the region of a regional group")
+    .option("--group", "the name is a group's (implied by --region)")
+    .option("--project <project>", "the project id (default: $GOOGLE_PROJECT)");
+}
+
+function choosingVms(command: Command): Command {
+  return targeted(command)
+    .addOption(new Option("--instance <vm>", "only this VM of the group").conflicts("canary"))
+    .option("--canary", "only the group's VMs that run its canary");
+}
+
+function overSsh(command: Command): Command {
+  return choosingVms(command)
+    .option("-c, --container <name>", "the container's declared name (default: the main one)")
+    .addOption(new Option("--tunnel-through-iap", "connect through Identity-Aware Proxy").conflicts("internalIp"))
+    .option("--internal-ip", "connect to the VM's internal IP");
+}
+
+function wholeNumber(least: number): (text: string) => number {
+  return (text) => {
+    if (/^\d{1,7}$/.test(text) && Number(text) >= least) return Number(text);
+    throw new InvalidArgumentError(`Use a whole number from ${least} to 9999999.`);
+  };
 }
 
 function collect(value: string, earlier: string[] = []): string[] {

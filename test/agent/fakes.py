@@ -14,6 +14,7 @@ from container_vm.boot import Boot
 from container_vm.containers import Containers
 from container_vm.controller import Controller
 from container_vm.docker import DockerError, Live
+from container_vm.history import History
 from container_vm.images import Images
 from container_vm.secret_manager import Payload, refusal
 from container_vm.services import Services
@@ -251,7 +252,16 @@ class VmTest(unittest.TestCase):
         switch = FakeSwitch(self.docker)
         containers = Containers(self.docker, boot, switch)
         self.services = Services(
-            Bell(), state, boot, self.docker, containers, images, self.secrets, self.volumes, switch
+            Bell(),
+            state,
+            boot,
+            self.docker,
+            containers,
+            images,
+            self.secrets,
+            self.volumes,
+            switch,
+            History(self.store),
         )
         self.controller = Controller(self.services, lambda status, options: self.statuses.append(status))
         self.statuses = []

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseReport } from "../../src/cli/status/report";
-import { OLD_REVISION, REVISION, runVm } from "../redeploy/scripts/harness";
+import { OLD_REVISION, REVISION, runVm, SEE_MORE } from "../redeploy/scripts/harness";
 
 const stored = readFileSync(join(__dirname, "stored", "status-1.json"), "utf8");
 
@@ -12,6 +12,7 @@ test("the wait reads a status of format 1", async () => {
     "  | no database",
     "web: revision 4f2a9c1b07de failed: Container app exited with status 3.",
     "Revision 01d01d01d01d runs there instead.",
+    ...SEE_MORE,
   ]);
 });
 

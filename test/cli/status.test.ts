@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { containerVm, serve, type Reply } from "./harness";
 
 const mockRequestHeaders = jest.fn();
@@ -49,6 +50,17 @@ function addVm(name: string, report: object | string = {}, instance: object = {}
   if (variableValue) resources[reportPath(name)] = { body: { variableValue } };
 }
 
+const SPEC = `{"containers":[{"env":[{"name":"A","value":"\\u003cé\\"spec\\":"}],"image":"shop/web:2@${DIGEST}"}]}`;
+
+/** A VM named web whose declaration is as Terraform writes it, but for `edit`. Gives its revision. */
+function addDeclaredVm(report: object = {}, edit = (text: string) => text, metadata: object = {}) {
+  const revision = createHash("sha256").update(`{"spec":${SPEC}}`).digest("hex");
+  const declaration = edit(`{"format":1,"options":{"rollback":true},"revision":"${revision}","spec":${SPEC}}`);
+  const keys = { "container-vm-revision": revision, "container-vm-declaration": declaration, ...metadata };
+  addVm("web", { wanted: revision, running: revision, ...report }, { metadata: items(keys) });
+  return revision;
+}
+
 async function json(...args: string[]) {
   const { code, stdout } = await containerVm(...args, "--json");
   return { code, ...JSON.parse(stdout) };
@@ -56,12 +68,13 @@ async function json(...args: string[]) {
 
 describe("a VM", () => {
   test("that runs what is wanted", async () => {
-    addVm("web");
+    const revision = addDeclaredVm({ startTime: NOW - 7500, restarts: 1, history: "" });
+    const short = revision.slice(0, 12);
     expect(await containerVm(...WEB)).toEqual({
       code: 0,
       stdout:
-        "NAME  ZONE           STATE    WANTED        RUNNING       IN SYNC  DIGEST\n" +
-        "web   us-central1-a  running  aaaaaaaaaaaa  aaaaaaaaaaaa  yes      sha256:cccccccccccc\n",
+        "NAME  ZONE           STATE    WANTED        RUNNING       IN SYNC  DIGEST               UPTIME  RESTARTS  IMAGE\n" +
+        `web   us-central1-a  running  ${short}  ${short}  yes      sha256:cccccccccccc  2h5m    1         shop/web:2\n`,
       stderr: "",
     });
     expect(google.requests.map(({ headers }) => headers.authorization)).toEqual(Array(2).fill("Bearer test-token"));
@@ -82,7 +95,8 @@ describe("a VM", () => {
           inSync: false,
           wanted: NEW,
           running: OLD,
-          images: { app: DIGEST },
+          ...{ wantedImage: null, image: null, images: { app: DIGEST } },
+          ...{ startedAt: null, uptimeSeconds: null, restarts: null, crashLooping: false, editedByHand: false },
           reportedAt: "2020-06-01T11:59:30.000Z",
           message: "app exited with 3",
           agentError: null,
@@ -114,6 +128,7 @@ describe("a VM", () => {
     ["reports a newer format", { format: 2 }, {}, "unknown", 2],
     ["reports a made-up state", { state: "konlet" }, {}, "unknown", 2],
     ["reports an impossible time", { time: 1e300 }, {}, "unknown", 2],
+    ["reports impossible counts", { restarts: 1e300, startTime: -1, history: "{\n[]\n3" }, {}, "running", 0],
     ["reports fields of other types", { running: [NEW], images: {}, logs: 3, message: {} }, {}, "running", 1],
   ])("that %s", async (_what, report, instance, state, code) => {
     addVm("web", report, instance);
@@ -121,12 +136,59 @@ describe("a VM", () => {
   });
 
   test("shows warnings as harmless lines, and is in sync all the same", async () => {
-    addVm("web", { warnings: "/data is lost\n\napp was killed\x1b[2J\n" });
+    addVm("web", { history: "", warnings: "/data is lost\n\napp was killed\x1b[2J\n" });
     expect(await containerVm(...WEB)).toMatchObject({
       code: 0,
       stdout: expect.stringMatching(/\n\nWarning: web: \/data is lost\nWarning: web: app was killed\uFFFD\[2J\n$/),
     });
     expect((await json(...WEB)).instances[0].warnings).toEqual(["/data is lost", "app was killed\uFFFD[2J"]);
+  });
+
+  test("that rolled back shows the image that runs, or says that it can only show the wanted one", async () => {
+    const history = JSON.stringify({ time: NOW - 99, revision: OLD, image: "shop/web:1", outcome: "deployed" });
+    addDeclaredVm({ state: "failed", running: OLD, history });
+    const images = { image: "shop/web:1", wantedImage: `shop/web:2@${DIGEST}`, restarts: 0 };
+    expect(await json(...WEB)).toMatchObject({ instances: [images] });
+    addDeclaredVm({ state: "failed", running: OLD });
+    expect((await containerVm(...WEB)).stdout).toContain("  -       -         shop/web:2 (wanted)\n");
+  });
+
+  test("does not show an image that Terraform hides", async () => {
+    addDeclaredVm({}, undefined, { "container-vm-sensitive": '{"fields":["0.image"]}' });
+    expect(JSON.stringify(await json(...WEB))).not.toContain("shop/web");
+  });
+
+  test("on konlet shows the image that is declared", async () => {
+    const declaration = "spec:\n  containers:\n    - image: shop/web:3\n";
+    addVm("web", "", { metadata: items({ "gce-container-declaration": declaration }) });
+    expect((await containerVm(...WEB)).stdout).toContain("shop/web:3 (wanted)\n\nweb: konlet does not report");
+  });
+
+  test("with the first release's agent is in sync, and says what that cannot tell", async () => {
+    addDeclaredVm();
+    expect(await containerVm(...WEB)).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining("web: the agent is from an earlier release, and does not report uptime"),
+    });
+  });
+
+  test("is not in sync between the crashes of a loop, until it has held for ten minutes", async () => {
+    const crashes = { restarts: 4, crash: "Container app exited with status 1.", logs: "panic", history: "" };
+    addDeclaredVm({ ...crashes, crashLoopTime: NOW - 599 });
+    expect(await json(...WEB)).toMatchObject({ code: 1, instances: [{ state: "running", crashLooping: true }] });
+    expect((await containerVm(...WEB)).stdout).toMatch(/web: a container keeps crashing, last 9m59s ago.*status 1.\n/);
+    addDeclaredVm({ ...crashes, crashLoopTime: NOW - 600 });
+    expect(await json(...WEB)).toMatchObject({ code: 0, instances: [{ restarts: 4, crashLooping: false }] });
+  });
+
+  test.each([
+    ["image", (text: string) => text.replace("web:2", "web:3")],
+    ["revision", (text: string) => text.replace(/(?<="revision":")\w+/, OLD)],
+    ["layout", (text: string) => JSON.stringify(JSON.parse(text), null, 2)],
+  ])("is not in sync once its declaration's %s was edited by hand, whatever the agent says", async (_what, edit) => {
+    addDeclaredVm({}, edit);
+    const edited = { state: "running", editedByHand: true, message: expect.stringContaining("apply again") };
+    expect(await json(...WEB)).toMatchObject({ code: 1, instances: [edited] });
   });
 
   test("says whose lines a completed job's are", async () => {
@@ -194,8 +256,8 @@ describe("a group", () => {
 
   test("shows a warning once, however many members give it", async () => {
     addGroup([member("api-1"), member("api-2")]);
-    addVm("api-1", { warnings: "/data is lost" });
-    addVm("api-2", { warnings: "/data is lost\napp was killed" });
+    addVm("api-1", { history: "", warnings: "/data is lost" });
+    addVm("api-2", { history: "", warnings: "/data is lost\napp was killed" });
     expect((await containerVm(...API)).stdout).toMatch(
       /\n\nWarning: api-1 and 1 more: \/data is lost\nWarning: api-2: app was killed\n$/,
     );

@@ -54,6 +54,9 @@ test("status shows the revision and the digest that run, and a good deploy logs 
     short,
     "yes",
     digest.slice(0, 19),
+    expect.stringMatching(/^\d+[sm]/),
+    "0",
+    image,
   ]);
   expect(await warnings()).toBe("");
 });

@@ -66,6 +66,16 @@ test("one that holds serves beside them, and the VM that makes way serves on whi
   expect([status, stdout.match(/ running .* yes /g)?.length, stdout.match(/\(canary\)/g)?.length]).toEqual([0, 2, 1]);
 });
 
+test("a member that is restarted serves on while it is not ready, and is ready again at the end", async () => {
+  const [vm] = group.serving;
+  const restarting = group.command("restart", "--zone", "us-central1-a", "--group", "--instance", vm.name);
+  await untilAnswers(vm, [503, 200]);
+  expect((await vm.get()).status).toBe(200);
+  expect(await restarting).toMatchObject({ status: 0, stdout: expect.stringContaining("has settled") });
+  await untilAnswers(vm, [200, 200]);
+  await until("it to be back in the group", () => group.serving.length === 2);
+});
+
 test("promoting it keeps its container running", async () => {
   const canary = (await group.apps()).find(({ version }) => version === "2.0");
   await declare(app("2.0")).apply();

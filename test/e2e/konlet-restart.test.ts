@@ -2,6 +2,7 @@
 import { TerraformLocal } from "cdktf";
 import { type ContainerSpec, ContainerVm, type ContainerVmProps, HealthCheck, Runtime, Volume } from "../../src";
 import { helloApp, Sandbox, type Vm } from "../sandbox";
+import { CONTAINER_VM } from "../support/command";
 import { AWKWARD_TEXT } from "../support/containers";
 import { Workspace } from "../support/workspace";
 
@@ -63,6 +64,14 @@ test("the container of a fresh boot is left alone", async () => {
 
 test("awkward text arrives unchanged, from a token too", async () => {
   expect(await vm.app()).toMatchObject({ env: { ...ENV, NO: FROM_TOKEN }, args: [...VALUES, FROM_TOKEN] });
+});
+
+test("`container-vm exec` finds konlet's container by its declared name", async () => {
+  const exec = ["exec", "web", "--zone", "us-central1-a", "--container", "app", "--", "cat", "/events/log"];
+  expect(await sandbox.run(process.execPath, [...CONTAINER_VM, ...exec])).toMatchObject({
+    status: 0,
+    stdout: "start 1.0\n",
+  });
 });
 
 test("with no change, nothing is planned", async () => {

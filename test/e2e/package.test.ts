@@ -61,6 +61,8 @@ test("its command runs", async () => {
   const command = join(installed, manifest.bin["container-vm"]);
   const status = await sandbox.run(process.execPath, [command, "status", "web", "--zone", "us-central1-a"]);
   expect(status).toMatchObject({ status: 0, stdout: expect.stringContaining("running") });
+  const exec = [command, "exec", "web", "--zone", "us-central1-a", "--", "sh", "-c", "echo $GREETING"];
+  expect(await sandbox.run(process.execPath, exec)).toMatchObject({ status: 0, stdout: "hi\n" });
   const input = "spec: { containers: [{ image: app:1 }] }";
   const imported = await sandbox.run(process.execPath, [command, "import", "-", "--format", "json"], { input });
   expect(JSON.parse(imported.stdout)).toEqual({ spec: { containers: [{ image: "app:1" }] } });

@@ -136,6 +136,15 @@ describe.each(RELEASES)("from $version", ({ commit }) => {
     for (const name of SERVERS) await expectServing(sandbox.vm(name));
   });
 
+  test("exec and restart reach that member's container, and history says that its agent keeps none", async () => {
+    const run = (name: string, ...args: string[]) => group.command(name, "--zone", "us-central1-a", "--group", ...args);
+    expect(await run("history")).toMatchObject({ status: 2, stdout: expect.stringContaining("keeps no history") });
+    expect(await run("exec", "--", "cat", "/dev/shm/site/healthz")).toMatchObject({ status: 0 });
+    expect(await run("restart")).toMatchObject({ status: 0, stdout: expect.stringContaining("earlier release") });
+    await sandbox.vm(member).untilServing("1.0");
+    expect((await observe(member)).containers).not.toEqual(before[member].containers);
+  });
+
   test("stored state opens whole", async () => {
     // The agent writes its state as it stops, so the file then holds what the new agent made of the old one.
     const rewritten = await Promise.all(

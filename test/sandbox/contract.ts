@@ -45,7 +45,7 @@ export type Egress = "none" | "google" | "internet";
 
 /** What the machines ask of Google's side. */
 export interface GoogleSide {
-  /** Compute Engine, Secret Manager and Artifact Registry's API, told apart by path. */
+  /** Compute Engine, Cloud Logging, Secret Manager and Artifact Registry's API, told apart by path. */
   handleApi(request: IncomingMessage, response: ServerResponse): void;
   /** The metadata server, as one VM sees it. */
   handleMetadata(machineId: string, request: IncomingMessage, response: ServerResponse): void;

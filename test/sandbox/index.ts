@@ -29,6 +29,8 @@ export interface SandboxOptions {
   readonly timeScale?: number;
   /** Images to serve: archives from `docker save` or of an OCI layout, by reference. Any host will do. */
   readonly images?: Readonly<Record<string, string>>;
+  /** Run a logging agent on the VMs, which costs processor time. Cloud Logging's API is always there. @default false */
+  readonly logging?: boolean;
   /** Make VMs reachable at their internal and external IPs. Only one sandbox at a time can. @default false */
   readonly routeInstanceAddresses?: boolean;
 }
@@ -36,7 +38,13 @@ export interface SandboxOptions {
 /** A Google Cloud project on this machine. See docs/sandbox.md. */
 export class Sandbox {
   static async start(options: SandboxOptions = {}): Promise<Sandbox> {
-    const { project = "sandbox-project", googleProvider, timeScale, routeInstanceAddresses = false } = options;
+    const {
+      project = "sandbox-project",
+      googleProvider,
+      timeScale,
+      routeInstanceAddresses = false,
+      logging = false,
+    } = options;
     const images = Object.entries(options.images ?? {});
     const registries = [...new Set([...usualRegistries, ...images.map(([image]) => parseReference(image).host)])];
     const cleanUps: (() => unknown)[] = [];
@@ -45,7 +53,9 @@ export class Sandbox {
       cleanUps.push(() => rmSync(directory, { recursive: true, force: true }));
 
       const machines =
-        options.machines === false ? undefined : await Machines.create(directory, registries, routeInstanceAddresses);
+        options.machines === false
+          ? undefined
+          : await Machines.create(directory, registries, { routeInstanceAddresses, logging });
       const google = new Google({ project, timeScale, hypervisor: machines?.hypervisor ?? idleHypervisor });
       // Together, or Google's side would wait for a VM that is slow to shut down.
       cleanUps.push(() => Promise.all([google.close(), machines?.close()]));

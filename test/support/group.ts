@@ -1,5 +1,6 @@
 import { type Sandbox, until, type Vm } from "../sandbox";
 import type { RunResult } from "../sandbox/tools";
+import { CONTAINER_VM } from "./command";
 
 /** A test's handle on a managed group. */
 export class GroupView {
@@ -43,11 +44,13 @@ export class GroupView {
     return { fewest, result };
   }
 
-  /** Runs `container-vm status` on it. */
   status(...flags: string[]): Promise<RunResult> {
-    const main = require.resolve("../../src/cli/main.ts");
-    const node = ["--import", require.resolve("tsx")];
-    return this.sandbox.run(process.execPath, [...node, main, "status", this.name, ...flags]);
+    return this.command("status", ...flags);
+  }
+
+  /** Runs one of `container-vm`'s commands on it. */
+  command(name: string, ...flags: string[]): Promise<RunResult> {
+    return this.sandbox.run(process.execPath, [...CONTAINER_VM, name, this.name, ...flags]);
   }
 
   private async countAnswering(): Promise<number> {

@@ -92,6 +92,13 @@ fail() {
   exit 1
 }
 
+# see_more NAME LOCATION_FLAGS REVISION: the commands that show more of a failure.
+see_more() {
+  echo "See more with:"
+  echo "  container-vm logs $1 $2 --revision $(printf '%.12s' "$3")"
+  echo "  container-vm status $1 $2"
+}
+
 # Filter: someone else's text, as part of one line of ours.
 one_line() {
   tr '\n' ' ' | cut -b 1-1500 | sed 's/ *$//'
@@ -457,6 +464,11 @@ gcloud_hint() {
   echo "  gcloud compute instances $1 $instance --zone $zone --project $project"
 }
 
+# fail_deploy LINE...
+fail_deploy() {
+  fail "$@" "$(see_more "$instance" "--zone $zone --project $project" "$revision")"
+}
+
 # Returns 0 if the VM is up with this revision in its metadata, and 1 if that may yet come. Otherwise ends the script.
 check_instance() {
   if ! api GET "zones/$zone/instances/$instance" compute.instances.get; then
@@ -514,7 +526,7 @@ unchanged_since() {
 # fail_timed_out LINE...
 fail_timed_out() {
   fail_if_api_is_down
-  fail "$@" "Timed out after $timeout s waiting for revision $(short "$revision"). Last seen: $last_progress" \
+  fail_deploy "$@" "Timed out after $timeout s waiting for revision $(short "$revision"). Last seen: $last_progress" \
     "If the VM only needs longer, raise the timeout and apply again."
 }
 # Waits for the agent on one VM to report that this revision runs.
@@ -678,7 +690,7 @@ last_log_lines() {
   [ -z "$report_logs" ] || printf '%s\n' "Last log lines on $1:" "$(printf '%s\n' "$report_logs" | quoted_lines)"
 }
 
-# explain_failure INSTANCE: the logs, then the reason, which has to come last to be in Terraform's error.
+# explain_failure INSTANCE: the logs, then the reason, which has to come late to be in Terraform's error.
 explain_failure() {
   last_log_lines "$1"
   printf '%s\n' "$1: $summary"
@@ -721,13 +733,14 @@ poll_agent() {
   fi
 
   say_news "$instance"
-  [ "$verdict" != failed ] || fail "$(explain_failure "$instance")"
+  [ "$verdict" != failed ] || fail_deploy "$(explain_failure "$instance")"
   progress "$instance: $summary"
   case $verdict in
     ready) exit 0 ;;
     troubled)
       explain_failure "$instance" >"$work/trouble"
-      ! has_lasted trouble "$PATIENCE_SECONDS" || fail "$(cat "$work/trouble")" "That has lasted $PATIENCE_SECONDS s."
+      ! has_lasted trouble "$PATIENCE_SECONDS" ||
+        fail_deploy "$(cat "$work/trouble")" "That has lasted $PATIENCE_SECONDS s."
       ;;
     silent) ! has_lasted silence "$PATIENCE_SECONDS" || fail_agent_silent ;;
     absent)
@@ -1507,7 +1520,7 @@ PYTHON
   done
   restore_ssh_keys "$ssh_keys_before"
 
-  [ "$ssh_status" != "$DEPLOYMENT_FAILED" ] || fail "$instance: revision $(short "$revision") failed."
+  [ "$ssh_status" != "$DEPLOYMENT_FAILED" ] || fail_deploy "$instance: revision $(short "$revision") failed."
   # Python also exits 0 when no program reaches it.
   if [ "$ssh_status" != 0 ] || [ ! -f "$work/confirmed" ]; then
     fail "gcloud says:" "$(quoted_lines <"$work/gcloud-error")" \

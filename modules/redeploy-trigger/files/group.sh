@@ -92,6 +92,13 @@ fail() {
   exit 1
 }
 
+# see_more NAME LOCATION_FLAGS REVISION: the commands that show more of a failure.
+see_more() {
+  echo "See more with:"
+  echo "  container-vm logs $1 $2 --revision $(printf '%.12s' "$3")"
+  echo "  container-vm status $1 $2"
+}
+
 # Filter: someone else's text, as part of one line of ours.
 one_line() {
   tr '\n' ' ' | cut -b 1-1500 | sed 's/ *$//'
@@ -614,7 +621,13 @@ fail_rollout() {
     elif [ -z "$health_check" ]; then
       echo "The group has no health check, so Google goes on replacing the VMs that still serve."
     fi
-  )"
+  )" "$(see_more "$group" "$(group_flags)" "$revision")"
+}
+
+# Where the group is, in the words of the container-vm command.
+group_flags() {
+  printf '%s\n' "$manager" |
+    awk -F / '{ print ($3 == "zones" ? "--zone " $4 " --group" : "--region " $4), "--project", $2 }'
 }
 # The group's VMs. Only those on a target template are judged, so a broken one cannot fail its own fix.
 # Trouble is timed by the VM's name, which outlasts autohealing.
@@ -778,7 +791,7 @@ last_log_lines() {
   [ -z "$report_logs" ] || printf '%s\n' "Last log lines on $1:" "$(printf '%s\n' "$report_logs" | quoted_lines)"
 }
 
-# explain_failure INSTANCE: the logs, then the reason, which has to come last to be in Terraform's error.
+# explain_failure INSTANCE: the logs, then the reason, which has to come late to be in Terraform's error.
 explain_failure() {
   last_log_lines "$1"
   printf '%s\n' "$1: $summary"

@@ -11,7 +11,7 @@ import traceback
 from dataclasses import replace
 from typing import NoReturn, Protocol
 
-from . import host, ipv6, journal, konlet, shutdown, volumes
+from . import control, host, ipv6, journal, konlet, shutdown, volumes
 from .containers import LABEL
 from .controller import Controller
 from .docker import Docker
@@ -71,6 +71,7 @@ class Agent:
         spawn(self._reporter.run)
         spawn(lambda: self._services.docker.follow_events(LABEL, self._bell.ring))
         spawn(lambda: volumes.watch_disks(self._bell.ring))
+        spawn(lambda: control.listen(host.RUN / "control.sock", self._controller.restarts.requests, self._bell))
         self._await_metadata()
         self._launch.started()
         journal.info(f"Agent {self._launch.version} has started.")

@@ -17,6 +17,7 @@ from .redaction import Redactor
 from .release import Phase, Progress, Release
 from .repair import Repair
 from .reporting import Candidate
+from .restarts import Restarts
 from .services import Services
 from .serving import Serving
 from .status import Status
@@ -32,8 +33,10 @@ TAKEOVER_SECONDS = 10
 class Controller:
     def __init__(self, services: Services, publish: Callable[[Status, Options], None]) -> None:
         self.serving = Serving(services, self._report)
+        self.restarts = Restarts(services.state, self.serving, self._report)
         self._services = services
         self._state = services.state
+        self._history = services.history
         self._publish = publish
         self._wanted = Wanted()
         self._redactor = Redactor()
@@ -58,6 +61,7 @@ class Controller:
             return IDLE_SECONDS
         if self._is_first_step:
             self._take_stock()
+        self._close_abandoned_deploy()
         self._tend(waiter)
         target = self._target()
         if target and not self._backoff.remaining:
@@ -90,6 +94,7 @@ class Controller:
         self._retry_now()
         if declaration:
             self._redactor = sensitive.redactor_for(declaration)
+            self._history.redact(self._redactor)
             self._services.boot.collect_warnings_for(declaration.key)
             if state.failed and state.failed.key != declaration.key:
                 self._forget_failure()
@@ -123,6 +128,14 @@ class Controller:
         has_given_up = state.failed and not reporting.keeps_trying(state, self._wanted)
         return None if has_given_up else layout.for_candidate(declaration, state.good)
 
+    def _close_abandoned_deploy(self) -> None:
+        """The metadata has moved on, or an agent ended just before it could record the outcome."""
+        revision, wanted, target = self._history.open_revision, self._wanted.declaration, self._target()
+        if revision and wanted and not (target and target.revision == revision):
+            is_good = self._state.good and self._state.good.revision == revision
+            outcome = "deployed" if is_good else "failed" if wanted.revision == revision else "superseded"
+            self._history.note_outcome(outcome)
+
     def _tend(self, waiter: Waiter) -> None:
         self._note_attachments()
         if self._state.failed and any(map(os.path.exists, self._state.failed_without)):
@@ -132,7 +145,9 @@ class Controller:
             self._services.boot.note_up_to_date()
         if not self._target():
             self.serving.resume()
+        self.restarts.act()
         self.serving.tend(declaration, waiter)
+        self.restarts.judge()
 
     def _note_attachments(self) -> None:
         attachments, now = disks.attachments(), time.monotonic()
@@ -147,11 +162,12 @@ class Controller:
             self._readings += 1
 
     def _serving_pause(self) -> float:
-        return min(IDLE_SECONDS, self.serving.pause, self._attachments_due - time.monotonic())
+        return min(IDLE_SECONDS, self.serving.pause, self.restarts.pause, self._attachments_due - time.monotonic())
 
     def _deploy(self, target: Declaration, waiter: Waiter) -> None:
         def keep_serving() -> float:
             if self.serving.is_suspended:
+                self.restarts.act()  # It refuses them.
                 return math.inf
             self._tend(waiter)
             self._report()
@@ -160,6 +176,7 @@ class Controller:
         last_failure = self._candidate and self._candidate.failure
         if not last_failure:
             journal.info(f"Deploying revision {target.revision[:12]}.")
+        self._history.begin(target.revision, self._redactor.text(target.containers[-1].image))
         if self._state.failed:  # A container that is stuck may need no more than a new start.
             self._services.containers.stop_all(self._services.containers.ours(), target)
         if self._has_failed_containers or self._state.failed:
@@ -176,10 +193,18 @@ class Controller:
             self._candidate = replace(candidate, failure=failure)
             if failure.kind != "final":
                 self._state.failed = None  # That was an earlier try's.
+            self._history.note_outcome(self._outcome_of_failure(), self._redactor.text(failure.message))
             self._backoff.note_try()
         else:
+            self._history.note_outcome("deployed", "")
             journal.info(f"Revision {target.revision[:12]} is in service.")
             self._candidate, self.serving.attempt = None, candidate.attempt
+
+    def _outcome_of_failure(self) -> str:
+        failed = self._state.failed
+        if not failed or reporting.keeps_trying(self._state, self._wanted):
+            return "retrying"
+        return "rolled-back" if failed.swapped and failed.has_fallback else "failed"
 
     def _progress(self, candidate: Candidate, waiter: Waiter) -> Progress:
         """On a retry the last failure stands until there is news."""
@@ -198,6 +223,7 @@ class Controller:
             self.serving.suspend()
             konlet.hand_over(self._services)
             self._state.is_blank, self._has_handed_over = False, True
+        self.restarts.act()
         self._state.save()
         self.announce(self._wanted, "stopped", "The agent has handed this VM over to konlet.")
 
@@ -218,6 +244,7 @@ class Controller:
         if release:
             services.volumes.grow(release.declaration)
         self._state.save()
+        self._history.save()
 
     def _report(self) -> None:
         if time.monotonic() < self._silent_until and self.serving.is_coming_back and not self._candidate:
@@ -230,6 +257,8 @@ class Controller:
         options = declaration.options if declaration else Options()
         keep_until = self._keep_until() if options.health_port else 0
         status = replace(status, reading=self._readings, attachments=self._attachments, keep_until=keep_until)
+        is_healthy = status.is_healthy and not self.restarts.is_leaving_service
+        status = replace(status, is_healthy=is_healthy, history=self._history.as_lines())
         self._publish(reporting.redacted(status, self._redactor), options)
 
     def _keep_until(self) -> float:

@@ -23,6 +23,10 @@ class Others:
     def are_leaving(self) -> bool:
         return self._is_drain_due or self._drain is not None
 
+    @property
+    def has_candidate(self) -> bool:
+        return bool(self._admitted)
+
     def admit(self, candidate: Declaration) -> None:
         self._admitted = candidate.fingerprints | layout.for_tasks(candidate).fingerprints
 

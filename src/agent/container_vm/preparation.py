@@ -146,6 +146,10 @@ class Preparation:
             services.containers.remove_all([found])  # Docker cannot change a container's mounts.
             found = None
         container_id = found.id if found else self._create(container, network, missing)
+        if container.role != "holder":
+            revision = self._declaration.revision
+            made_for = found.label.revision if found and found.label else revision
+            services.history.note_container(revision, container_id, is_its_own=made_for == revision)
         origin = services.state.origins.setdefault(container.fingerprint, Origin())
         origin.secret_versions = self._secrets.versions(container)
         image_digest = _digest(container, image)

@@ -87,6 +87,7 @@ def in_service(services: Services, serving: Serving, wanted: Wanted, attempt: At
     if not release:
         return replace(status, running=services.containers.running_revision())
     status = replace(status, restarts=crashes.count, crash_time=crashes.last_time, crash=crashes.last_message)
+    status = replace(status, crash_loop_time=crashes.loop_time, start_time=serving.started_at)
     return replace(status, running=release.declaration.revision, images=release.images) if serving.is_up else status
 
 

@@ -8,6 +8,7 @@ from . import host
 from .boot import Boot
 from .containers import Containers
 from .docker import Docker
+from .history import History
 from .images import Images
 from .metadata import Metadata
 from .secret_manager import SecretManager
@@ -28,6 +29,7 @@ class Services:
     secrets: SecretManager
     volumes: Volumes
     switch: Switch
+    history: History
     # Secret env values by fingerprint. They are in memory only, for making a removed container again as it was.
     secret_env: dict[str, dict[str, str]] = field(default_factory=dict)
 
@@ -38,6 +40,5 @@ class Services:
             state.failed = None  # With nothing else to run, each boot gives it another try.
         switch = Switch()
         containers, images = Containers(docker, boot, switch), Images(docker, metadata, state)
-        return Services(
-            Bell(), state, boot, docker, containers, images, SecretManager(metadata), Volumes(metadata), switch
-        )
+        secrets, volumes, history = SecretManager(metadata), Volumes(metadata), History(host.STORE)
+        return Services(Bell(), state, boot, docker, containers, images, secrets, volumes, switch, history)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import math
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Callable
 
 from . import advice, drain, journal, konlet, traffic
@@ -23,6 +23,8 @@ from .waiting import Backoff, Waiter
 SIGNAL_HANDLER_SECONDS = 1
 # About what it takes to notice that a container is unwell, and to restart it.
 RESTART_SECONDS = 15
+# A container that crashes twice within this time is in a crash loop.
+CRASH_LOOP_SECONDS = 600
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,9 @@ class Crashes:
     last_time: int = 0
     last_message: str = ""
     last_logs: str = ""
+    # When each container last crashed, by its name, and when one last did so in a crash loop.
+    times: dict[str, int] = field(default_factory=dict)
+    loop_time: int = 0
 
 
 class Serving:
@@ -39,7 +44,7 @@ class Serving:
         self._services = services
         self._state = services.state
         self._on_change = on_change
-        self._supervisor: Supervisor | None = None
+        self.supervisor: Supervisor | None = None
         self.is_suspended = False
         self.has_traffic = True
         self._others = Others(services)
@@ -56,7 +61,18 @@ class Serving:
 
     @property
     def release(self) -> Release | None:
-        return self._supervisor.release if self._supervisor else None
+        return self.supervisor.release if self.supervisor else None
+
+    @property
+    def has_given_way(self) -> bool:
+        """Whether a candidate's containers may be running, beside these or in their place."""
+        return self.is_suspended or self._others.has_candidate
+
+    @property
+    def started_at(self) -> int:
+        """When the main container's present run began, or 0."""
+        monitor = self.supervisor and self.supervisor.main.monitor
+        return int(monitor.started_at) if monitor else 0
 
     def has(self, member: Member) -> bool:
         return bool(self.release and member.id in self.release.ids)
@@ -71,7 +87,7 @@ class Serving:
 
     def suspend(self) -> None:
         """Leaves the containers to a candidate, until `resume`."""
-        self.is_suspended, self._supervisor = True, None
+        self.is_suspended, self.supervisor = True, None
         self.failure, self._outage, self._back_by = None, "", math.inf
 
     def resume(self) -> None:
@@ -85,19 +101,19 @@ class Serving:
 
     def adopt(self, release: Release, monitors: dict[str, Monitor], replaced: Declaration | None) -> None:
         """Takes on a candidate that has passed its trial."""
-        self._supervisor = Supervisor(self._services, release, monitors, self._note_crash)
+        self.supervisor = Supervisor(self._services, release, monitors, self._note_crash)
         self._others.replaced, self._outage = replaced, ""
         self.crashes, self._has_settled, self._back_by, self._docker_trouble = Crashes(), True, 0, ""
 
     def tend(self, wanted: Declaration | None, waiter: Waiter) -> None:
         if self.is_suspended:
             return
-        if self._supervisor:
-            self._supervise(self._supervisor)
-        if not self._supervisor and self._has_way_back and not self._backoff.remaining:
+        if self.supervisor:
+            self._supervise(self.supervisor)
+        if not self.supervisor and self._has_way_back and not self._backoff.remaining:
             self._restore(wanted, waiter)
-            if self._supervisor:
-                self._supervise(self._supervisor)
+            if self.supervisor:
+                self._supervise(self.supervisor)
         if self.release and not self._docker_trouble:
             with contextlib.suppress(Failure):  # Docker has just gone down, which the next look will show.
                 self._others.tend(self.release.declaration, wanted)
@@ -105,10 +121,10 @@ class Serving:
     @property
     def pause(self) -> float:
         """The seconds until `tend` is due, unless the bell rings."""
-        if self._docker_trouble and self._supervisor:
+        if self._docker_trouble and self.supervisor:
             return 1
-        if self._supervisor:
-            return min(self._supervisor.pause, drain.LOOK_SECONDS if self._others.are_leaving else math.inf)
+        if self.supervisor:
+            return min(self.supervisor.pause, drain.LOOK_SECONDS if self._others.are_leaving else math.inf)
         return self._backoff.remaining if self._has_way_back and not self.is_suspended else math.inf
 
     @property
@@ -122,7 +138,7 @@ class Serving:
                 traffic.send_to(self._services, supervisor.release, supervisor.addresses)
             self._docker_trouble = ""
         except Lost as lost:
-            self._supervisor, self._outage = None, supervisor.release.redactor.text(str(lost))
+            self.supervisor, self._outage = None, supervisor.release.redactor.text(str(lost))
             journal.warning(self._outage)
             self._on_change()
             return
@@ -156,7 +172,7 @@ class Serving:
 
     def _restore_good(self, good: Declaration, wanted: Declaration | None, waiter: Waiter) -> None:
         release = Restore(self._services, good, self._others).run(wanted, waiter, self._note_progress)
-        self._supervisor = Supervisor(self._services, release, {}, self._note_crash)
+        self.supervisor = Supervisor(self._services, release, {}, self._note_crash)
         checks = [member.health_check for member in release.members if member.health_check]
         allowance = sum(check.startup_seconds + RESTART_SECONDS for check in checks)
         self._back_by = time.monotonic() + allowance + RESTART_SECONDS
@@ -166,13 +182,16 @@ class Serving:
         if self._progress != before:
             self._on_change()
 
-    def _note_crash(self, trouble: Failure) -> None:
-        self.crashes = Crashes(self.crashes.count + 1, int(time.time()), trouble.message, trouble.logs)
+    def _note_crash(self, name: str, trouble: Failure) -> None:
+        before, now = self.crashes, int(time.time())
+        loop_time = now if now - before.times.get(name, 0) < CRASH_LOOP_SECONDS else before.loop_time
+        times = {**before.times, name: now}
+        self.crashes = Crashes(before.count + 1, now, trouble.message, trouble.logs, times, loop_time)
         self._on_change()
 
     @property
     def condition(self) -> Condition:
-        supervisor = self._supervisor
+        supervisor = self.supervisor
         if not supervisor:
             if self._outage:
                 return Condition("degraded", f"{self._outage} {self.failure or ''}".strip())
@@ -186,12 +205,12 @@ class Serving:
 
     @property
     def is_up(self) -> bool:
-        main = self._supervisor.main if self._supervisor else None
+        main = self.supervisor.main if self.supervisor else None
         return bool(main and not self._docker_trouble and (main.monitor or main.has_completed))
 
     @property
     def is_passing(self) -> bool:
-        return self.is_up and bool(self._supervisor and self._supervisor.is_passing)
+        return self.is_up and bool(self.supervisor and self.supervisor.is_passing)
 
     @property
     def is_healthy(self) -> bool:
@@ -207,17 +226,17 @@ class Serving:
     @property
     def is_at_rest(self) -> bool:
         """A process that has only just started has no handler for SIGTERM yet, and would have to be killed."""
-        last_start = self._supervisor.last_start if self._supervisor else -math.inf
+        last_start = self.supervisor.last_start if self.supervisor else -math.inf
         return not self._is_draining and time.monotonic() >= last_start + SIGNAL_HANDLER_SECONDS
 
     @property
     def _is_draining(self) -> bool:
-        return self._supervisor is not None and self._others.are_leaving
+        return self.supervisor is not None and self._others.are_leaving
 
     @property
     def warnings(self) -> list[str]:
-        if not self._supervisor:
+        if not self.supervisor:
             return []
-        release, first = self._supervisor.release, self._supervisor.containers[0].live
+        release, first = self.supervisor.release, self.supervisor.containers[0].live
         ports = advice.about_ports(release, first.pid) if first else []
         return [*ports, *advice.about_certificates(release), *advice.about_mounts(release)]

@@ -47,6 +47,10 @@ class Status:
     restarts: int = 0
     crash_time: int = 0
     crash: str = ""
+    crash_loop_time: int = 0
+    start_time: int = 0
+    # Written even when empty, which tells it from the report of an agent that keeps none.
+    history: str | None = None
     # Whether the agent tries again despite a final failure.
     is_retrying: bool = False
     # Not reported: the disks that were attached when this was found to be so, and the answers for the health port.
@@ -196,6 +200,8 @@ class Reporter:
             "restarts": status.restarts,
             "crashTime": status.crash_time,
             "crash": status.crash,
+            "crashLoopTime": status.crash_loop_time,
+            "startTime": status.start_time,
         }
         document = {
             "format": FORMAT,
@@ -211,6 +217,7 @@ class Reporter:
             "message": status.message,
             "images": status.images,
             **{key: value for key, value in optional.items() if value},
+            **({} if status.history is None else {"history": status.history}),
         }
         return json.dumps(document, separators=(",", ":"))
 

@@ -21,6 +21,8 @@ from .waiting import Backoff
 DAMAGED = re.compile(
     r"RWLayer|overlay|snapshot|marked for removal|task \S+ already exists|container with (given )?id exists", re.I
 )
+# Is given the container's name, and what went wrong.
+OnCrash = Callable[[str, Failure], None]
 
 
 @dataclass(frozen=True)
@@ -75,9 +77,7 @@ class Supervised:
 
 
 class Supervisor:
-    def __init__(
-        self, services: Services, release: Release, monitors: dict[str, Monitor], on_crash: Callable[[Failure], None]
-    ) -> None:
+    def __init__(self, services: Services, release: Release, monitors: dict[str, Monitor], on_crash: OnCrash) -> None:
         """`monitors` are those of the trial that the release has just passed, if it has."""
         self.release = release
         self.containers = [Supervised(member) for member in release.members]
@@ -143,6 +143,16 @@ class Supervisor:
                     self._start_when_due(each)
         self._epoch = epoch
 
+    def stop_for_restart(self, each: Supervised) -> None:
+        """The next `tend` starts it at once, even if it is a job that has had its run."""
+        services, member = self._services, each.member
+        each.monitor, each.trouble, each.has_settled = None, None, False
+        each.backoff.reset()
+        services.boot.note_stopping(member.id)
+        services.boot.forget_job_end(member.container.fingerprint)
+        found = [other for other in services.containers.ours() if other.id == member.id]
+        services.containers.stop_all(found, services.state.good)
+
     def _require_mounts(self, each: Supervised, live: Live | None) -> None:
         if not each.job_end:
             problem = runs.wrong_mount(self._services, self.release.declaration, each.member.container, live)
@@ -204,7 +214,7 @@ class Supervisor:
         member = each.member
         outlook = "Its restartPolicy is Never." if member.container.restart_policy == "Never" else "Restarting it."
         logs = self._services.containers.output(member.id) + output
-        self._on_crash(self._note_trouble(each, f"{reason} {outlook}", logs))
+        self._on_crash(member.container.name, self._note_trouble(each, f"{reason} {outlook}", logs))
 
     def _note_trouble(self, each: Supervised, message: str, logs: str = "") -> Failure:
         trouble = self.release.failure("transient", message, logs)

@@ -1,31 +1,8 @@
-import { KEYS } from "../../container/metadata-keys";
 import { mapConcurrently, oncePerKey } from "../concurrency";
+import { type ComputeApi, type Instance, type Metadata } from "../google/compute";
+import { isCanary, listMembers, targetVersion, templateOf, type Group, type Member } from "../google/group";
 import { messageOf, printable } from "../terminal";
-import { metadataValue, resourcePath, type ComputeApi, type Metadata } from "./compute-api";
-import { cannotTell, observe, vmStatus, type Instance, type Observation, type VmStatus } from "./vm";
-
-interface Version {
-  readonly instanceTemplate: string;
-  /** A canary has `fixed` or `percent`. The API adds `calculated` to every version. */
-  readonly targetSize?: { readonly fixed?: number; readonly percent?: number };
-}
-
-interface Group {
-  readonly instanceTemplate: string;
-  readonly versions?: readonly Version[];
-  readonly targetSize?: number;
-  readonly allInstancesConfig?: { readonly properties?: { readonly metadata?: Record<string, string> } };
-  readonly status?: { readonly versionTarget?: { readonly isReached?: boolean } };
-}
-
-interface Member {
-  /** A regional group lists a member before it has chosen a zone, and so a link, for it. */
-  readonly instance?: string;
-  readonly name?: string;
-  readonly currentAction?: string;
-  readonly version?: Version;
-  readonly lastAttempt?: { readonly errors?: { readonly errors?: readonly { readonly message?: string }[] } };
-}
+import { cannotTell, observe, vmStatus, type Observation, type VmStatus } from "./vm";
 
 export interface GroupStatus {
   readonly instances: VmStatus[];
@@ -36,15 +13,17 @@ export interface GroupStatus {
 export async function groupStatus(api: ComputeApi, path: string): Promise<GroupStatus> {
   const group = await api.get<Group>(path);
   const members = await listMembers(api, path);
-  const revisionOf = oncePerKey(async (link) => {
+  const metadataOf = oncePerKey(async (link): Promise<Metadata> => {
     const template = await api.get<{ properties?: { metadata?: Metadata } }>(link);
-    const override = group.allInstancesConfig?.properties?.metadata?.[KEYS.revision];
-    return override ?? metadataValue(template.properties?.metadata, KEYS.revision);
+    const overrides = Object.entries(group.allInstancesConfig?.properties?.metadata ?? {});
+    return {
+      items: [...overrides.map(([key, value]) => ({ key, value })), ...(template.properties?.metadata?.items ?? [])],
+    };
   });
 
   const instances = await mapConcurrently(members, async (member) => {
     const version = targetVersion(group, member);
-    const wanted = await revisionOf(templateOf(version));
+    const wanted = await metadataOf(templateOf(version));
     const link = member.instance ?? `/instances/${member.name}`;
     const status = vmStatus(link, wanted, await observeMember(api, member, wanted));
     return isCanary(version) ? { ...status, canary: true as const } : status;
@@ -53,36 +32,8 @@ export async function groupStatus(api: ComputeApi, path: string): Promise<GroupS
   return { instances, unfinished: whyUnfinished(group, members) };
 }
 
-async function listMembers(api: ComputeApi, path: string): Promise<Member[]> {
-  const members: Member[] = [];
-  let query = "";
-  do {
-    const page = await api.get<{ managedInstances?: Member[]; nextPageToken?: string }>(
-      `${path}/listManagedInstances${query}`,
-      "POST",
-    );
-    members.push(...(page.managedInstances ?? []));
-    query = page.nextPageToken ? `?pageToken=${encodeURIComponent(page.nextPageToken)}` : "";
-  } while (query);
-  return members;
-}
-
-/** A member's own version while that is one of the group's, as a canary's is. Otherwise, the group's main one. */
-function targetVersion(group: Group, member: Member): Version {
-  const own = group.versions?.find((version) => templateOf(version) === templateOf(member.version));
-  return own ?? group.versions?.find((version) => !isCanary(version)) ?? { instanceTemplate: group.instanceTemplate };
-}
-
-function templateOf(version?: Version): string {
-  return resourcePath(version?.instanceTemplate ?? "").split("?")[0];
-}
-
-function isCanary({ targetSize }: Version): boolean {
-  return (targetSize?.fixed ?? targetSize?.percent) !== undefined;
-}
-
 /** Trouble with one member is no reason to say nothing of the others. */
-async function observeMember(api: ComputeApi, member: Member, wanted: string | undefined): Promise<Observation> {
+async function observeMember(api: ComputeApi, member: Member, wanted: Metadata): Promise<Observation> {
   try {
     const instance = member.instance && (await api.find<Instance>(member.instance));
     if (instance) return await observe(api, instance, wanted);

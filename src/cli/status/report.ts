@@ -1,14 +1,32 @@
 // Any process on a VM can write its report, so every field is checked, cut to size and made printable here.
 import { parseObject, textField, type JsonObject } from "../../files/json";
-import { printable } from "../terminal";
+import type { ComputeApi } from "../google/compute";
+import { messageOf, printable } from "../terminal";
 
 const AGENT_STATES = ["waiting", "deploying", "running", "completed", "degraded", "failed", "stopped"] as const;
+const REPORT_QUERY = "getGuestAttributes?variableKey=container-vm%2Fstatus";
 const MAX_TEXT = 2000;
 const MAX_LOG_LINES = 50;
 const MAX_WARNINGS = 50;
 const MAX_IMAGES = 50;
+const MAX_DEPLOYS = 100;
+const MAX_CONTAINERS = 50;
 
 export type AgentState = (typeof AGENT_STATES)[number];
+
+/** One entry of a VM's history. */
+export interface Deploy {
+  readonly time: Date;
+  readonly revision: string;
+  readonly image: string;
+  /** One word. A later agent may have more of them. */
+  readonly outcome: string;
+  readonly seconds: number;
+  readonly message?: string;
+  /** Short ids: of the containers that were made for this revision, and of earlier ones that it took over. */
+  readonly made: string[];
+  readonly kept: string[];
+}
 
 export interface Report {
   readonly instanceId: string;
@@ -18,10 +36,28 @@ export interface Report {
   readonly running?: string;
   readonly message?: string;
   readonly agentError?: string;
+  /** Set if the boot script wrote it, as it could start no agent. */
+  readonly hasNoAgent?: true;
   readonly warnings: string[];
   readonly logs: string[];
   /** Container name → digest. */
   readonly images: Record<string, string>;
+  /** Oldest first. The first release's agent has none, nor any of the fields below. */
+  readonly history?: Deploy[];
+  readonly startTime?: Date;
+  readonly restarts?: number;
+  readonly crash?: string;
+  readonly crashLoopTime?: Date;
+}
+
+/** The report of the VM at this link, or why it cannot be read, or undefined if there is none. */
+export async function readReport(api: ComputeApi, link: string): Promise<Report | string | undefined> {
+  try {
+    const attribute = await api.find<{ variableValue?: string }>(`${link}/${REPORT_QUERY}`);
+    return attribute?.variableValue ? parseReport(attribute.variableValue) : undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
 }
 
 /** The report, or why the text is not one. */
@@ -32,8 +68,8 @@ export function parseReport(text: string): Report | string {
   }
   const state = AGENT_STATES.find((known) => known === fields?.state);
   const instanceId = textField(fields, "instanceId");
-  const time = new Date(typeof fields?.time === "number" ? fields.time * 1000 : NaN);
-  if (fields?.format !== 1 || !state || !instanceId || Number.isNaN(time.getTime())) {
+  const time = timeField(fields, "time");
+  if (fields?.format !== 1 || !state || !instanceId || !time) {
     return "container-vm/status holds something other than a report; another process on the VM may write there";
   }
   return {
@@ -44,10 +80,48 @@ export function parseReport(text: string): Report | string {
     running: revisionField(fields, "running"),
     message: lineField(fields, "message"),
     agentError: lineField(fields, "agentError"),
+    hasNoAgent: fields.agent === "" || undefined,
     warnings: linesField(fields, "warnings").filter(Boolean).slice(0, MAX_WARNINGS).map(toLine),
     logs: linesField(fields, "logs").slice(-MAX_LOG_LINES).map(toLine),
     images: parseImages(textField(fields, "images") ?? ""),
+    history: typeof fields.history === "string" ? parseHistory(fields.history) : undefined,
+    startTime: timeField(fields, "startTime"),
+    restarts: amountField(fields, "restarts"),
+    crash: lineField(fields, "crash"),
+    crashLoopTime: timeField(fields, "crashLoopTime"),
   };
+}
+
+function parseHistory(text: string): Deploy[] {
+  return text
+    .split("\n")
+    .slice(-MAX_DEPLOYS)
+    .flatMap((line) => {
+      const fields = parseObject(line) ?? {};
+      const [time, revision] = [timeField(fields, "time"), revisionField(fields, "revision")];
+      const outcome = textField(fields, "outcome")?.match(/^[a-z-]{1,20}$/)?.[0];
+      if (!time || !revision || !outcome) return [];
+      const image = (lineField(fields, "image") ?? "").replace(/\s/g, "").slice(0, 400);
+      const [seconds, message] = [amountField(fields, "seconds") ?? 0, lineField(fields, "message")];
+      return { time, revision, image, outcome, seconds, message, made: ids(fields.made), kept: ids(fields.kept) };
+    });
+}
+
+/** They go into a query, so nothing else may pass. */
+function ids(list: unknown): string[] {
+  const isId = (item: unknown): item is string => typeof item === "string" && /^[0-9a-f]{12}$/.test(item);
+  return Array.isArray(list) ? list.filter(isId).slice(-MAX_CONTAINERS) : [];
+}
+
+/** A count or a time in seconds. Ten digits last until the year 2286. */
+function amountField(fields: JsonObject | undefined, name: string): number | undefined {
+  const value = fields?.[name];
+  return typeof value === "number" && value >= 0 && value < 1e10 ? value : undefined;
+}
+
+function timeField(fields: JsonObject | undefined, name: string): Date | undefined {
+  const seconds = amountField(fields, name);
+  return seconds === undefined ? undefined : new Date(seconds * 1000);
 }
 
 function revisionField(fields: JsonObject, name: string): string | undefined {

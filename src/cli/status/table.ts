@@ -1,29 +1,32 @@
+import { tableLines } from "../terminal";
+import { formatDuration } from "../time";
+import { withoutDigest } from "./declaration";
 import type { VmStatus } from "./vm";
 
-const HEADINGS = ["NAME", "ZONE", "STATE", "WANTED", "RUNNING", "IN SYNC", "DIGEST"];
+const HEADINGS = ["NAME", "ZONE", "STATE", "WANTED", "RUNNING", "IN SYNC", "DIGEST", "UPTIME", "RESTARTS", "IMAGE"];
 
 /** One row a VM, and below them whatever each has to say. */
 export function statusTable(instances: readonly VmStatus[]): string[] {
-  const rows = [HEADINGS, ...instances.map(cellsOf)];
-  const widths = HEADINGS.map((_, column) => Math.max(...rows.map((row) => row[column].length)));
-  const table = rows.map((row) =>
-    row
-      .map((cell, column) => cell.padEnd(widths[column]))
-      .join("  ")
-      .trimEnd(),
-  );
-  const notes = [...instances.flatMap(notesOn), ...warningsOf(instances)];
+  const table = tableLines([HEADINGS, ...instances.map(cellsOf)]);
+  const notes = [...instances.flatMap(notesOn), ...warningsOf(instances), ...earlierAgents(instances)];
   return notes.length > 0 ? [...table, "", ...notes] : table;
 }
 
-function cellsOf({ name, zone, canary, state, wanted, running, inSync, images }: VmStatus): string[] {
+function cellsOf(status: VmStatus): (string | null | undefined)[] {
+  const { name, zone, canary, state, wanted, running, inSync, images, uptimeSeconds, restarts } = status;
   const digests = Object.entries(images).map(([container, digest], _, all) => {
     const short = digest.replace(/^.*(sha256:.{12}).*$/, "$1");
     return all.length > 1 ? `${container}=${short}` : short;
   });
   const verdict = inSync === null ? "?" : inSync ? "yes" : "no";
   const target = wanted && `${wanted.slice(0, 12)}${canary ? " (canary)" : ""}`;
-  return [name, zone, state, target, running?.slice(0, 12), verdict, digests.join(" ")].map((cell) => cell || "-");
+  const uptime = uptimeSeconds === null ? null : formatDuration(uptimeSeconds);
+  const revisions = [target, running?.slice(0, 12)];
+  return [name, zone, state, ...revisions, verdict, digests.join(" "), uptime, restarts?.toString(), imageCell(status)];
+}
+
+function imageCell({ image, wantedImage }: VmStatus): string | null {
+  return image ? withoutDigest(image) : wantedImage && `${withoutDigest(wantedImage)} (wanted)`;
 }
 
 /** Every line starts with our own text, so that a VM cannot forge a row. */
@@ -38,8 +41,17 @@ function notesOn({ name, inSync, message, agentError, logs }: VmStatus): string[
 
 /** A group's members mostly have the same warnings, so each is shown once. */
 function warningsOf(instances: readonly VmStatus[]): string[] {
-  return [...new Set(instances.flatMap(({ warnings }) => warnings))].map((warning) => {
-    const [first, ...others] = instances.filter(({ warnings }) => warnings.includes(warning));
-    return `Warning: ${first.name}${others.length > 0 ? ` and ${others.length} more` : ""}: ${warning}`;
-  });
+  return [...new Set(instances.flatMap(({ warnings }) => warnings))].map(
+    (warning) => `Warning: ${namesOf(instances.filter(({ warnings }) => warnings.includes(warning)))}: ${warning}`,
+  );
+}
+
+function earlierAgents(instances: readonly VmStatus[]): string[] {
+  const earlier = instances.filter(({ running, restarts }) => running && restarts === null);
+  const limit = "the agent is from an earlier release, and does not report uptime, restarts or a crash loop";
+  return earlier.length > 0 ? [`${namesOf(earlier)}: ${limit}`] : [];
+}
+
+function namesOf([first, ...others]: readonly VmStatus[]): string {
+  return `${first.name}${others.length > 0 ? ` and ${others.length} more` : ""}`;
 }

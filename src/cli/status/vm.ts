@@ -1,21 +1,17 @@
 import { KEYS } from "../../container/metadata-keys";
-import { messageOf, printable } from "../terminal";
-import { metadataValue, type ComputeApi, type Metadata } from "./compute-api";
-import { parseReport, type AgentState, type Report } from "./report";
+import { metadataValue, nameAndZone, type ComputeApi, type Instance, type Metadata } from "../google/compute";
+import { printable } from "../terminal";
+import { formatDuration } from "../time";
+import { declaredImage, isEditedByHand } from "./declaration";
+import { readReport, type AgentState, type Report } from "./report";
 
 /** The agent reports once a minute, and Google may drop a few writes. */
 const STALE_AFTER_MS = 5 * 60_000;
 /** How far a VM's clock may be from Google's. */
 const CLOCK_SLACK_MS = 10_000;
-const REPORT_QUERY = "getGuestAttributes?variableKey=container-vm%2Fstatus";
-
-export interface Instance {
-  readonly id: string;
-  readonly selfLink: string;
-  readonly status: string;
-  readonly lastStartTimestamp?: string;
-  readonly metadata?: Metadata;
-}
+/** A crash loop is over once its container has held for this long. */
+const CRASH_LOOP_MS = 10 * 60_000;
+const EDITED = "its declaration was edited by hand, so it is not the revision that it names; apply again to restore it";
 
 /** The agent's own state, or the reason why there is no word from it. */
 export type VmState = AgentState | "starting" | "absent" | "stale" | "silent" | "konlet" | "unmanaged" | "unknown";
@@ -31,7 +27,17 @@ export interface VmStatus {
   readonly inSync: boolean | null;
   readonly wanted: string | null;
   readonly running: string | null;
+  /** The main container's image as `wanted` declares it, and as `running` did. */
+  readonly wantedImage: string | null;
+  readonly image: string | null;
   readonly images: Record<string, string>;
+  /** Of the main container's present run. */
+  readonly startedAt: string | null;
+  readonly uptimeSeconds: number | null;
+  /** Null if the VM does not count them. */
+  readonly restarts: number | null;
+  readonly crashLooping: boolean;
+  readonly editedByHand: boolean;
   readonly reportedAt: string | null;
   readonly message: string | null;
   readonly agentError: string | null;
@@ -41,38 +47,54 @@ export interface VmStatus {
 
 export type Observation = Pick<VmStatus, "state" | "inSync"> & Partial<VmStatus>;
 
-export function vmStatus(link: string, wanted: string | undefined, observation: Observation): VmStatus {
-  const [zone, , name] = link.split("/").slice(-3);
+const NOTHING_KNOWN = {
+  ...{ running: null, image: null, images: {}, startedAt: null, uptimeSeconds: null, restarts: null },
+  ...{ crashLooping: false, editedByHand: false, reportedAt: null, message: null, agentError: null },
+  ...{ warnings: [], logs: [] },
+};
+
+/** `wanted` is the metadata that the VM should have. */
+export function vmStatus(link: string, wanted: Metadata | undefined, observation: Observation): VmStatus {
   const { state, inSync, ...details } = observation;
-  const nothing = { running: null, images: {}, reportedAt: null, message: null, agentError: null };
-  return { name, zone, state, inSync, wanted: wanted ?? null, ...nothing, warnings: [], logs: [], ...details };
+  const goal = { wanted: metadataValue(wanted, KEYS.revision) ?? null, wantedImage: declaredImage(wanted) };
+  return { ...nameAndZone(link), state, inSync, ...goal, ...NOTHING_KNOWN, ...details };
 }
 
-/** What runs on a VM. `wanted` comes from metadata: a report's own idea of it may be old, or forged. */
-export async function observe(api: ComputeApi, instance: Instance, wanted: string | undefined): Promise<Observation> {
+/** What runs on a VM. What is wanted comes from metadata: a report's own idea of it may be old, or forged. */
+export async function observe(api: ComputeApi, instance: Instance, wanted: Metadata | undefined): Promise<Observation> {
   if (instance.status !== "RUNNING") {
     const state = ["PENDING", "PROVISIONING", "STAGING"].includes(instance.status) ? "starting" : "stopped";
     return { state, inSync: false, message: `the VM is ${instance.status}` };
   }
-  const observation = await observeRunning(api, instance, wanted);
+  const revision = metadataValue(wanted, KEYS.revision);
+  const observation = await observeRunning(api, instance, revision);
+  if (isEditedByHand(instance.metadata)) {
+    const message = [EDITED, observation.message].filter(Boolean).join(". Also: ");
+    return { ...observation, inSync: false, editedByHand: true, message };
+  }
   // Whatever it runs, a member that still has an older template's metadata is not up to date.
-  return metadataValue(instance.metadata, KEYS.revision) === wanted ? observation : { ...observation, inSync: false };
+  return metadataValue(instance.metadata, KEYS.revision) === revision ? observation : { ...observation, inSync: false };
 }
 
-async function observeRunning(api: ComputeApi, instance: Instance, wanted: string | undefined): Promise<Observation> {
+/** The agent's last report, however old, or why there is none. */
+export async function lastReport(api: ComputeApi, instance: Instance): Promise<Report | Observation> {
   const has = (key: string): boolean => metadataValue(instance.metadata, key) !== undefined;
   if (!has(KEYS.declaration)) {
     return has(KEYS.konletDeclaration)
       ? cannotTell("konlet", 'konlet does not report; run "docker ps" on the VM, or move it to the agent runtime')
       : cannotTell("unmanaged", "its metadata declares no container");
   }
-
-  const report = await readReport(api, instance);
+  const report = await readReport(api, instance.selfLink);
   if (report === undefined) {
     return cannotTell("silent", "the agent has not reported; unless the VM has just booted, read its serial console");
   }
   if (typeof report === "string") return cannotTell("unknown", report);
-  if (report.instanceId !== instance.id) return cannotTell("silent", "the only report is from another VM");
+  return report.instanceId === instance.id ? report : cannotTell("silent", "the only report is from another VM");
+}
+
+async function observeRunning(api: ComputeApi, instance: Instance, wanted: string | undefined): Promise<Observation> {
+  const report = await lastReport(api, instance);
+  if ("inSync" in report) return report;
 
   const reportedAt = report.time.toISOString();
   const staleness = whyStale(report, instance, api.now);
@@ -80,19 +102,32 @@ async function observeRunning(api: ComputeApi, instance: Instance, wanted: strin
     const lastWord = [report.state, report.message].filter(Boolean).join(": ");
     return { ...cannotTell("stale", `its last report ${staleness}, and said ${lastWord}`), reportedAt };
   }
-  const { state, running = null, images, message = null, agentError = null, warnings, logs } = report;
-  const inSync = runsWanted(report, wanted);
-  return { state, inSync, running, images, reportedAt, message, agentError, warnings, logs };
+  const { state, running = null, images, agentError = null, warnings, logs, startTime } = report;
+  const crashLoop = describeCrashLoop(report, api.now);
+  return {
+    ...{ state, running, images, reportedAt, agentError, warnings, logs },
+    inSync: runsWanted(report, wanted) && !crashLoop,
+    image: runningImage(report, instance),
+    startedAt: startTime?.toISOString() ?? null,
+    uptimeSeconds: startTime ? Math.max(Math.round((api.now - startTime.getTime()) / 1000), 0) : null,
+    restarts: report.restarts ?? (report.history ? 0 : null),
+    crashLooping: crashLoop !== undefined,
+    message: report.message ?? crashLoop ?? null,
+  };
 }
 
-/** The report, or why it cannot be read, or undefined if there is none. */
-async function readReport(api: ComputeApi, instance: Instance): Promise<Report | string | undefined> {
-  try {
-    const attribute = await api.find<{ variableValue?: string }>(`${instance.selfLink}/${REPORT_QUERY}`);
-    return attribute?.variableValue ? parseReport(attribute.variableValue) : undefined;
-  } catch (error) {
-    return messageOf(error);
-  }
+function runningImage({ running, history }: Report, { metadata }: Instance): string | null {
+  if (running && running === metadataValue(metadata, KEYS.revision)) return declaredImage(metadata);
+  return history?.findLast(({ revision }) => revision === running)?.image || null;
+}
+
+/** Between two crashes the container runs, and may even settle. */
+function describeCrashLoop({ crashLoopTime, crash = "", state }: Report, now: number): string | undefined {
+  const age = crashLoopTime ? now - crashLoopTime.getTime() : Infinity;
+  // A job that has got to its end is past its failed tries.
+  if (age >= CRASH_LOOP_MS || state === "completed") return undefined;
+  const since = formatDuration(age / 1000);
+  return `a container keeps crashing, last ${since} ago, and has to hold for 10m to be in sync. ${crash}`.trim();
 }
 
 export function cannotTell(state: VmState, message: string): Observation {

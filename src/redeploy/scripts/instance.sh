@@ -21,6 +21,11 @@ gcloud_hint() {
   echo "  gcloud compute instances $1 $instance --zone $zone --project $project"
 }
 
+# fail_deploy LINE...
+fail_deploy() {
+  fail "$@" "$(see_more "$instance" "--zone $zone --project $project" "$revision")"
+}
+
 # Returns 0 if the VM is up with this revision in its metadata, and 1 if that may yet come. Otherwise ends the script.
 check_instance() {
   if ! api GET "zones/$zone/instances/$instance" compute.instances.get; then
@@ -78,6 +83,6 @@ unchanged_since() {
 # fail_timed_out LINE...
 fail_timed_out() {
   fail_if_api_is_down
-  fail "$@" "Timed out after $timeout s waiting for revision $(short "$revision"). Last seen: $last_progress" \
+  fail_deploy "$@" "Timed out after $timeout s waiting for revision $(short "$revision"). Last seen: $last_progress" \
     "If the VM only needs longer, raise the timeout and apply again."
 }

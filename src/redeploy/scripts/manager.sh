@@ -124,5 +124,11 @@ fail_rollout() {
     elif [ -z "$health_check" ]; then
       echo "The group has no health check, so Google goes on replacing the VMs that still serve."
     fi
-  )"
+  )" "$(see_more "$group" "$(group_flags)" "$revision")"
+}
+
+# Where the group is, in the words of the container-vm command.
+group_flags() {
+  printf '%s\n' "$manager" |
+    awk -F / '{ print ($3 == "zones" ? "--zone " $4 " --group" : "--region " $4), "--project", $2 }'
 }

@@ -23,6 +23,13 @@ fail() {
   exit 1
 }
 
+# see_more NAME LOCATION_FLAGS REVISION: the commands that show more of a failure.
+see_more() {
+  echo "See more with:"
+  echo "  container-vm logs $1 $2 --revision $(printf '%.12s' "$3")"
+  echo "  container-vm status $1 $2"
+}
+
 # Filter: someone else's text, as part of one line of ours.
 one_line() {
   tr '\n' ' ' | cut -b 1-1500 | sed 's/ *$//'

@@ -157,7 +157,7 @@ last_log_lines() {
   [ -z "$report_logs" ] || printf '%s\n' "Last log lines on $1:" "$(printf '%s\n' "$report_logs" | quoted_lines)"
 }
 
-# explain_failure INSTANCE: the logs, then the reason, which has to come last to be in Terraform's error.
+# explain_failure INSTANCE: the logs, then the reason, which has to come late to be in Terraform's error.
 explain_failure() {
   last_log_lines "$1"
   printf '%s\n' "$1: $summary"

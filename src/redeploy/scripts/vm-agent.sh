@@ -31,13 +31,14 @@ poll_agent() {
   fi
 
   say_news "$instance"
-  [ "$verdict" != failed ] || fail "$(explain_failure "$instance")"
+  [ "$verdict" != failed ] || fail_deploy "$(explain_failure "$instance")"
   progress "$instance: $summary"
   case $verdict in
     ready) exit 0 ;;
     troubled)
       explain_failure "$instance" >"$work/trouble"
-      ! has_lasted trouble "$PATIENCE_SECONDS" || fail "$(cat "$work/trouble")" "That has lasted $PATIENCE_SECONDS s."
+      ! has_lasted trouble "$PATIENCE_SECONDS" ||
+        fail_deploy "$(cat "$work/trouble")" "That has lasted $PATIENCE_SECONDS s."
       ;;
     silent) ! has_lasted silence "$PATIENCE_SECONDS" || fail_agent_silent ;;
     absent)

@@ -27,7 +27,7 @@ PYTHON
   done
   restore_ssh_keys "$ssh_keys_before"
 
-  [ "$ssh_status" != "$DEPLOYMENT_FAILED" ] || fail "$instance: revision $(short "$revision") failed."
+  [ "$ssh_status" != "$DEPLOYMENT_FAILED" ] || fail_deploy "$instance: revision $(short "$revision") failed."
   # Python also exits 0 when no program reaches it.
   if [ "$ssh_status" != 0 ] || [ ! -f "$work/confirmed" ]; then
     fail "gcloud says:" "$(quoted_lines <"$work/gcloud-error")" \

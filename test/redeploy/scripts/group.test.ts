@@ -3,7 +3,8 @@ import { START, timestamp } from "./harness";
 
 const PROJECT = "https://www.googleapis.com/compute/v1/projects/acme";
 const link = (template: string) => `${PROJECT}/global/instanceTemplates/${template}?uniqueId=7`;
-const STAYS = /Template api-new stays the target for new VMs of api until you revert this change or fix it\.\n.*\n$/;
+const STAYS =
+  /Template api-new stays the target for new VMs of api until you revert this change or fix it\.\n.*\nSee more with:\n {2}container-vm logs api --region us-central1 --project acme --revision 4f2a9c1b07de\n.*\n$/;
 
 function member(name: string, { template = "api-new", health = "HEALTHY", ...fields }: Record<string, any> = {}) {
   return {
@@ -85,6 +86,16 @@ describe("success", () => {
     const run = await runGroup({ members: (poll) => steps[Math.min(poll, 4)], manager: () => ({ targetSize: 2 }) });
     expect(run.lines).toEqual([0, 1, 2].map((count) => `api: ${count} of 2 on 4f2a9c1b07de`));
     expect(run).toMatchObject({ code: 0, polls: 5, litter: [] });
+  });
+
+  test("a zonal group's failure names commands for a zonal group", async () => {
+    const env = { CONTAINER_VM_MANAGER: `${PROJECT}/zones/us-central1-b/instanceGroupManagers/api` };
+    const run = await runGroup({
+      env,
+      members: () => [member("a")],
+      report: () => ({ state: "failed", failure: "final" }),
+    });
+    expect(run.lines.at(-1)).toBe("  container-vm status api --zone us-central1-b --group --project acme");
   });
 
   test("a zonal group of size 0", async () => {
@@ -377,6 +388,7 @@ describe("a canary", () => {
     expect(run.output).toMatch(
       /c: revision ca7a21e5ca7a failed.*\nTemplate api-canary .* until you remove this canary/,
     );
+    expect(run.output).toMatch(/container-vm logs api .* --revision ca7a21e5ca7a\n/);
     expect(run.code).toBe(1);
   });
 

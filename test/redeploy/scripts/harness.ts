@@ -10,6 +10,12 @@ export const TOKEN = "ya29.secret-token";
 export const REVISION = "4f2a9c1b07de".padEnd(64, "0");
 export const OLD_REVISION = "01d01d01d01d".padEnd(64, "0");
 export const AGENT = "a9e47a9e47a9";
+/** How a failed deploy on a VM ends. */
+export const SEE_MORE = [
+  "See more with:",
+  "  container-vm logs web --zone us-central1-a --project acme --revision 4f2a9c1b07de",
+  "  container-vm status web --zone us-central1-a --project acme",
+];
 /** When the wait begins, by the API's clock. It is years from the local one, which must not matter. */
 export const START = Date.parse("2032-02-29T23:59:30Z") / 1000;
 

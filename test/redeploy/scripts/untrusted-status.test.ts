@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { REVISION, runVm } from "./harness";
+import { REVISION, runVm, SEE_MORE } from "./harness";
 
 const failWith = (fields: object, shell?: string) =>
   runVm({ shell, report: () => ({ state: "failed", failure: "final", ...fields }) });
@@ -17,6 +17,7 @@ test.each(["sh", "bash"])("under %s, shell syntax is printed and never run", asy
     "Last log lines on web:",
     `  | ${text}`,
     `web: revision 4f2a9c1b07de failed: ${text}`,
+    ...SEE_MORE,
   ]);
 
   const reports = [{ time: number }, { state: "failed", failure: "missing", attemptTime: number }, { time: "08" }, {}];
@@ -27,13 +28,16 @@ test.each(["sh", "bash"])("under %s, shell syntax is printed and never run", asy
 
 test("control characters are replaced, other text is kept, and a message cannot start a line", async () => {
   const run = await failWith({ message: "a\x1b[2Jb\x9bc\u202ed\0e\x7f\ud800 größe 日本 🙂\r\nweb: is running" });
-  expect(run.lines).toEqual(["web: revision 4f2a9c1b07de failed: a?[2Jb?c?d?e?? größe 日本 🙂 web: is running"]);
+  expect(run.lines).toEqual([
+    "web: revision 4f2a9c1b07de failed: a?[2Jb?c?d?e?? größe 日本 🙂 web: is running",
+    ...SEE_MORE,
+  ]);
 });
 
 test("escaped text reads the same as raw text", async () => {
   const report = ({ now }: any) =>
     `{"format":1,"instanceId":"42","time":${now}.5,"agent":"","message":"\\u00e9\\u65e5\\ud83d\\ude42\\/\\u009b\\\\n"}`;
-  expect((await runVm({ report })).lines).toEqual(["web: the agent could not start: é日🙂/?\\n"]);
+  expect((await runVm({ report })).lines).toEqual(["web: the agent could not start: é日🙂/?\\n", ...SEE_MORE]);
 });
 
 test("a field cannot be forged from inside another", async () => {

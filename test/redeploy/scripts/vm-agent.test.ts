@@ -1,4 +1,4 @@
-import { AGENT, apiError, OLD_REVISION, runVm, START, timestamp } from "./harness";
+import { AGENT, apiError, OLD_REVISION, runVm, SEE_MORE, START, timestamp } from "./harness";
 
 const failure = { state: "failed", running: OLD_REVISION, message: "it broke", logs: "first\nsecond\n" };
 const startedLongAgo = () => ({ lastStartTimestamp: timestamp(START - 3600) });
@@ -73,7 +73,7 @@ describe("warnings", () => {
     const run = await runVm({
       report: () => ({ ...failure, failure: "final", running: "", warnings: "only loopback" }),
     });
-    expect([run.code, run.lines[0], run.lines.at(-1)]).toEqual([
+    expect([run.code, run.lines[0], run.lines.at(-1 - SEE_MORE.length)]).toEqual([
       1,
       "Warning: web: only loopback",
       "web: revision 4f2a9c1b07de failed: it broke",
@@ -161,6 +161,7 @@ describe("failure", () => {
       "  | second",
       "web: revision 4f2a9c1b07de failed: it broke",
       "Revision 01d01d01d01d runs there instead.",
+      ...SEE_MORE,
     ]);
     expect(run).toMatchObject({ code: 1, polls: 0, litter: [] });
   });
@@ -183,7 +184,7 @@ describe("failure", () => {
       report: ({ poll }) => (poll % 2 ? { state: "deploying" } : trouble),
     });
     expect(run.lines[0]).toContain(text);
-    expect(run.lines.slice(-3).join("\n")).toContain(text);
+    expect(run.lines.slice(-3 - SEE_MORE.length).join("\n")).toContain(text);
     expect(run).toMatchObject({ code: 1, polls: 2 });
   });
 

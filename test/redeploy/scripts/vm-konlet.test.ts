@@ -41,7 +41,12 @@ test.each([
 test.each([
   ["SSH never comes up", "echo refused >&2; exit 255", 2, /\| refused\n.*status 255.*35\.235\.240\.0\/20/],
   ["gcloud is refused", "echo 'Required permission' >&2; exit 1", 0, /\| Required permission\n.*status 1\)/],
-  ["the deployment fails", "echo it crashed; exit 3", 0, /web: it crashed\nweb: revision 4f2a9c1b07de failed\.\n$/],
+  [
+    "the deployment fails",
+    "echo it crashed; exit 3",
+    0,
+    /web: it crashed\nweb: revision 4f2a9c1b07de failed\.\nSee more with:\n/,
+  ],
   ["the program never ran", "exit 0", 0, /Could not restart konlet on web/],
 ])("fails when %s", async (_name, gcloud, polls, text) => {
   const run = await runKonlet(gcloud, { secondsPerPoll: 150 });

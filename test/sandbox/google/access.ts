@@ -5,10 +5,13 @@ import type { Faults } from "./faults";
 
 export const PROJECT_NUMBER = "123456789012";
 export const DEFAULT_ACCOUNT = `${PROJECT_NUMBER}-compute@developer.gserviceaccount.com`;
+/** The account as which groups make and delete their VMs. */
+export const GROUPS_ACCOUNT = `${PROJECT_NUMBER}@cloudservices.gserviceaccount.com`;
 export const TOKEN_SECONDS = 3599;
 
 const scope = (name: string): string => `https://www.googleapis.com/auth/${name}`;
 const API_SCOPES = [scope("cloud-platform")];
+const LOG_SCOPES = [...API_SCOPES, scope("logging.write")];
 const PULL_SCOPES = ["cloud-platform", "devstorage.read_only", "devstorage.read_write", "devstorage.full_control"].map(
   scope,
 );
@@ -20,6 +23,8 @@ const ROLE_PERMISSIONS: Record<string, RegExp> = {
   "roles/artifactregistry.reader": /^artifactregistry\..*\.(get|list|downloadArtifacts)$/,
   "roles/artifactregistry.writer": /^artifactregistry\..*\.(get|list|downloadArtifacts|uploadArtifacts)$/,
   "roles/compute.viewer": /^compute\..*\.(get|list|getGuestAttributes)$/,
+  "roles/logging.logWriter": /^logging\.logEntries\.create$/,
+  "roles/logging.viewer": /^logging\.logEntries\.list$/,
   "roles/secretmanager.admin": /^secretmanager\./,
   "roles/secretmanager.secretAccessor": /^secretmanager\.versions\.access$/,
 };
@@ -73,7 +78,7 @@ export class Access {
       const expected = "Expected OAuth 2 access token, login cookie or other valid authentication credential.";
       throw new ApiError(401, token ? "authError" : "required", `Request ${problem}. ${expected}`);
     }
-    if (!hasScope(grant, API_SCOPES)) {
+    if (!hasScope(grant, permission === "logging.logEntries.create" ? LOG_SCOPES : API_SCOPES)) {
       throw new ApiError(403, "insufficientPermissions", "Request had insufficient authentication scopes.");
     }
     if (!this.allows(`serviceAccount:${grant.email}`, permission, path)) throw denied(permission, path);

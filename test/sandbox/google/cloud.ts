@@ -10,7 +10,7 @@ import { Faults } from "./faults";
 export class Cloud {
   readonly faults = new Faults();
   readonly store = new Store();
-  /** Emits "change" whenever something may have changed that a VM or a group manager watches. */
+  /** Emits "change" whenever something may have changed that a VM or a group manager watches, and "instanceDeleted". */
   readonly events = new EventEmitter().setMaxListeners(0);
   readonly access: Access;
   readonly api: ApiServer;

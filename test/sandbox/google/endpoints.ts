@@ -13,8 +13,10 @@ export function endpointEnv(baseUrl: string): Record<string, string> {
   const { origin } = new URL(baseUrl);
   return {
     GOOGLE_COMPUTE_CUSTOM_ENDPOINT: `${origin}/compute/v1/`,
+    GOOGLE_LOGGING_CUSTOM_ENDPOINT: `${origin}/v2/`,
     ...Object.fromEntries(V1_SERVICES.map((service) => [`GOOGLE_${service}_CUSTOM_ENDPOINT`, `${origin}/v1/`])),
     CLOUDSDK_API_ENDPOINT_OVERRIDES_COMPUTE: `${origin}/compute/v1/`,
+    CLOUDSDK_API_ENDPOINT_OVERRIDES_LOGGING: `${origin}/`,
     CLOUDSDK_API_ENDPOINT_OVERRIDES_SECRETMANAGER: `${origin}/`,
   };
 }

@@ -17,6 +17,7 @@ import { serveAutoscalers } from "./groups/autoscalers";
 import { serveHealthChecks } from "./groups/health";
 import { GroupManagers, type GroupSummary } from "./groups/managers";
 import { serveTemplates } from "./groups/templates";
+import { Logging, resourceOf } from "./logging";
 import { GuestAttributes } from "./metadata/guest-attributes";
 import { type MetadataRequest, MetadataServer } from "./metadata/server";
 import { ArtifactRegistry } from "./services/artifact-registry";
@@ -61,6 +62,7 @@ export class Google implements GoogleSide {
   private readonly attributes: GuestAttributes;
   private readonly metadataServer: MetadataServer;
   private readonly secrets: SecretManager;
+  private readonly logging: Logging;
   private readonly registry: ArtifactRegistry;
 
   constructor({ project, hypervisor, timeScale = 1 }: GoogleOptions) {
@@ -87,6 +89,7 @@ export class Google implements GoogleSide {
     this.managers = new GroupManagers(cloud, { instances, addresses, disks, firewalls });
     this.metadataServer = new MetadataServer(cloud, guestAttributes);
     this.secrets = new SecretManager(cloud);
+    this.logging = new Logging(cloud);
     this.registry = new ArtifactRegistry(cloud);
   }
 
@@ -205,9 +208,20 @@ export class Google implements GoogleSide {
     this.managers.groupOf(this.get("instanceGroupManager", group)).load = load;
   }
 
-  /** Forgets past guest-attribute queries, for tests that redeploy faster than 10 reports a minute allow. */
+  /** Stores an entry as a VM's logging agent would. Times are in milliseconds; by default it arrives as it is written. */
+  writeLog(name: string, log: string, jsonPayload: Json, time = Date.now(), receivedAt = time): void {
+    const { project } = this.cloud;
+    const origin = {
+      logName: `projects/${project}/logs/${log}`,
+      resource: resourceOf(this.get("instance", name), project),
+    };
+    this.logging.write({ ...origin, timestamp: new Date(time).toISOString(), jsonPayload }, receivedAt);
+  }
+
+  /** Forgets past guest-attribute queries and reads of the logs, for tests that are faster than Google's limits. */
   resetRateLimits(): void {
     this.attributes.resetRateLimits();
+    this.logging.resetRateLimit();
   }
 
   // Acting behind Terraform's back.

@@ -9,7 +9,9 @@ import { Certificates, issueCertificates } from "./certificates";
 import { NamespaceHypervisor } from "./hypervisor";
 import { Network } from "./network";
 
-const googleApis = ["secretmanager", "compute", "artifactregistry", "www"].map((name) => `${name}.googleapis.com`);
+const googleApis = ["secretmanager", "compute", "artifactregistry", "logging", "www"].map(
+  (name) => `${name}.googleapis.com`,
+);
 // Google has these behind other front ends, so they are not taken to be within Private Google Access.
 const regionalApis = ["us-central1", "europe-west3"].map((region) => `secretmanager.${region}.rep.googleapis.com`);
 
@@ -18,7 +20,7 @@ export class Machines {
   static async create(
     directory: string,
     registries: readonly string[],
-    routeInstanceAddresses: boolean,
+    { routeInstanceAddresses, logging }: { routeInstanceAddresses: boolean; logging: boolean },
   ): Promise<Machines> {
     if (!isIsolated()) {
       throw new Error(
@@ -27,7 +29,7 @@ export class Machines {
       );
     }
     const certificates = await issueCertificates(directory, [...googleApis, ...regionalApis, ...registries]);
-    return new Machines(directory, registries, await Network.claim(routeInstanceAddresses), certificates);
+    return new Machines(directory, registries, await Network.claim(routeInstanceAddresses), certificates, logging);
   }
 
   readonly hypervisor: NamespaceHypervisor;
@@ -39,6 +41,7 @@ export class Machines {
     registries: readonly string[],
     private readonly network: Network,
     private readonly certificates: Certificates,
+    logging: boolean,
   ) {
     const hosts = [
       `${network.metadata} metadata.google.internal metadata`,
@@ -47,7 +50,14 @@ export class Machines {
       ...registries.map((host) => `${isGoogleRegistry(host) ? network.google : network.internet} ${host}`),
     ];
     const certificateAuthority = certificates.authority;
-    this.hypervisor = new NamespaceHypervisor({ directory, network, hosts, certificateAuthority, errors: this.errors });
+    this.hypervisor = new NamespaceHypervisor({
+      directory,
+      network,
+      hosts,
+      certificateAuthority,
+      logging,
+      errors: this.errors,
+    });
   }
 
   async serve(google: GoogleSide, registry: RequestListener): Promise<void> {

@@ -18,6 +18,8 @@ export interface Site {
   /** Lines for /etc/hosts. */
   readonly hosts: readonly string[];
   readonly certificateAuthority: string;
+  /** Whether the machines have a logging agent. */
+  readonly logging: boolean;
   /** Trouble in the sandbox itself, for which nobody is waiting. */
   readonly errors: string[];
 }
@@ -141,7 +143,7 @@ export class Machine {
   }
 
   private writeOwnFiles(): void {
-    const { network, hosts, certificateAuthority } = this.site;
+    const { network, hosts, certificateAuthority, logging } = this.site;
     const { name, internalIp, bootDiskId } = this.spec;
     const environment = `GCE_METADATA_HOST=${network.metadata}`;
     const files = {
@@ -153,6 +155,7 @@ export class Machine {
       "etc/sandbox/network": network.guestSetup(this.address, this.spec),
       "etc/sandbox/gpus": lines([String(this.spec.gpus ?? 0)]),
       "etc/ssl/certs/ca-certificates.crt": certificateAuthority,
+      ...(logging && { "etc/sandbox/logging": "" }),
     };
     for (const [path, text] of Object.entries(files)) writeFile(join(this.directory, "layer", path), text);
     if (process.env.SANDBOX_KONLET) cpSync(process.env.SANDBOX_KONLET, join(this.directory, "layer", realKonlet));

@@ -20,6 +20,7 @@ interface Route {
   readonly pattern: RegExp;
   readonly permission: string;
   readonly handler: Handler;
+  readonly resourceIn?: (body: Json) => string;
 }
 
 /** What all of Google's REST APIs share: routing, authentication, errors and the form of a reply. */
@@ -33,9 +34,18 @@ export class ApiServer {
     private readonly faults: Faults,
   ) {}
 
-  /** `pattern` is a regular expression whose first group is the resource's path, and in which `*` is one name. */
-  route(method: string, pattern: string, permission: string, handler: Handler): void {
-    this.routes.push({ method, pattern: new RegExp(`^${pattern.replaceAll("*", "[^/:]+")}$`), permission, handler });
+  /**
+   * `pattern` is a regular expression in which `*` is one name. Its first group is the resource's path, unless
+   * `resourceIn` finds that in the body.
+   */
+  route(method: string, pattern: string, permission: string, handler: Handler, resourceIn?: Route["resourceIn"]): void {
+    this.routes.push({
+      method,
+      pattern: new RegExp(`^${pattern.replaceAll("*", "[^/:]+")}$`),
+      permission,
+      handler,
+      resourceIn,
+    });
   }
 
   async handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -48,7 +58,9 @@ export class ApiServer {
         return { code: error.code, body: error.toBody(url.pathname.startsWith("/compute/")) };
       },
     );
-    response.writeHead(code, { "Content-Type": "application/json; charset=UTF-8" });
+    // Node's own would not follow a test's clock.
+    const date = new Date(Date.now()).toUTCString();
+    response.writeHead(code, { "Content-Type": "application/json; charset=UTF-8", Date: date });
     response.end(serialize(body, url.searchParams.get("prettyPrint") !== "false"));
   }
 
@@ -65,7 +77,9 @@ export class ApiServer {
     const fault = this.faults.takeApiError(line);
     if (fault) throw fault;
 
-    const path = this.access.withProjectId(decodeURIComponent(route.pattern.exec(pathname)![1]));
+    const path = this.access.withProjectId(
+      route.resourceIn?.(body) ?? decodeURIComponent(route.pattern.exec(pathname)![1]),
+    );
     this.access.authorize(/^Bearer (.+)$/i.exec(request.headers.authorization ?? "")?.[1], route.permission, path);
     const reply = await route.handler({ path, query, body, host: request.headers.host ?? "" });
     return query.get("fields") ? selectFields(reply, query.get("fields")!) : reply;

@@ -122,7 +122,7 @@ export class Instances {
     if (instance.scheduling.instanceTerminationAction === "DELETE") await this.delete(instance);
   }
 
-  async delete(instance: Json): Promise<void> {
+  async delete(instance: Json, principal = "deployer@example.com"): Promise<void> {
     const { store } = this.cloud;
     await this.stop(instance);
     for (const { source, autoDelete } of persistentDisks(instance)) {
@@ -130,6 +130,7 @@ export class Instances {
       if (disk && autoDelete && store.usersOf(disk).length === 1) await this.parts.disks.delete(disk);
     }
     store.remove(instance);
+    this.cloud.events.emit("instanceDeleted", instance, principal);
   }
 
   attachDisk(instance: Json, entry: Json): () => Promise<void> {

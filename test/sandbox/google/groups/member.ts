@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { GROUPS_ACCOUNT } from "../access";
 import { PROJECT_NUMBER } from "../access";
 import { type ApiError, asApiError } from "../api/errors";
 import { clone, type Json, newId, timestamp } from "../api/json";
@@ -178,7 +179,7 @@ export class Member implements MemberState {
     const { instance } = this;
     if (instance && this.cloud.store.find(instance.selfLink)) {
       this.preserved.capture(instance);
-      await this.afterDraining(instance, () => this.parts.instances.delete(instance));
+      await this.afterDraining(instance, () => this.parts.instances.delete(instance, GROUPS_ACCOUNT));
     }
     this.instance = this.health = undefined;
   }

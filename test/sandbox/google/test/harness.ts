@@ -27,7 +27,7 @@ export class Harness {
   };
   readonly google = new Google({ project: "test", hypervisor: this.hypervisor, timeScale: 0.01 });
   private readonly listeners = new Listeners();
-  private readonly address = this.listeners.listen(
+  readonly address = this.listeners.listen(
     createServer((request, response) => {
       const vm = request.headers["test-vm"] as string | undefined;
       if (vm) this.google.handleMetadata(vm, request, response);

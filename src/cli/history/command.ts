@@ -1,0 +1,91 @@
+import { mapConcurrently } from "../concurrency";
+import { ExitCode } from "../exit-code";
+import { ComputeApi, type Instance } from "../google/compute";
+import { withoutDigest } from "../status/declaration";
+import type { Deploy } from "../status/report";
+import { lastReport } from "../status/vm";
+import { requireVms, targetOf, type TargetOptions, type Vm } from "../target";
+import { messageOf, printable, printableJson, printLines, tableLines } from "../terminal";
+import { formatDuration } from "../time";
+
+const HEADINGS = ["TIME", "VM", "REVISION", "DURATION", "OUTCOME", "IMAGE"];
+const UNDER_WAY = ["deploying", "retrying"];
+
+export interface HistoryOptions extends TargetOptions {
+  readonly json?: boolean;
+}
+
+/** What `--json` prints for each deploy. */
+interface Row {
+  readonly time: string;
+  readonly instance: string;
+  readonly zone: string;
+  readonly canary?: true;
+  readonly revision: string;
+  readonly image: string;
+  /** Null until it has ended. */
+  readonly durationSeconds: number | null;
+  readonly outcome: string;
+  readonly message: string | null;
+}
+
+export async function historyCommand(name: string, options: HistoryOptions): Promise<ExitCode> {
+  const api = new ComputeApi();
+  const vms = await requireVms(api, targetOf(name, options));
+  const histories = await mapConcurrently(vms, async (vm) => ({ vm, history: await readHistory(api, vm) }));
+  const deploys = histories
+    .flatMap(({ vm, history }) => (typeof history === "string" ? [] : history.map((deploy) => rowOf(vm, deploy))))
+    .sort((one, other) => other.time.localeCompare(one.time));
+  const unknown = histories.flatMap(({ vm, history }) =>
+    typeof history === "string" ? [{ instance: vm.name, message: printable(history) }] : [],
+  );
+
+  if (options.json) {
+    process.stdout.write(`${printableJson({ deploys, unknown })}\n`);
+  } else {
+    const notes = unknown.map(({ instance, message }) => `${instance}: ${message}`);
+    if (deploys.length === 0 && notes.length === 0) notes.push(`${name}: no deploy since the agent began to keep them`);
+    const parts = [deploys.length > 0 ? table(deploys) : [], [...reasons(deploys), ...notes]];
+    printLines(process.stdout, parts.flatMap((lines) => (lines.length > 0 ? ["", ...lines] : [])).slice(1));
+  }
+  return unknown.length > 0 ? ExitCode.TROUBLE : ExitCode.OK;
+}
+
+/** A VM's deploys, or why it cannot tell. The last report will do even if it is old, as that of a stopped VM is. */
+async function readHistory(api: ComputeApi, vm: Vm): Promise<Deploy[] | string> {
+  try {
+    const report = await lastReport(api, await api.get<Instance>(vm.link));
+    if ("inSync" in report) {
+      return report.state === "konlet" ? "konlet keeps no history; the agent runtime does" : (report.message ?? "");
+    }
+    if (report.hasNoAgent) return `no agent runs: ${report.message}`;
+    return report.history ?? "the agent is from an earlier release, and keeps no history";
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+function rowOf(vm: Vm, { time, revision, image, seconds, outcome, message }: Deploy): Row {
+  return {
+    ...{ time: time.toISOString(), instance: vm.name, zone: vm.zone, ...(vm.isCanary && { canary: true }) },
+    ...{ revision, image, durationSeconds: UNDER_WAY.includes(outcome) ? null : seconds, outcome },
+    message: message ?? null,
+  };
+}
+
+function table(rows: readonly Row[]): string[] {
+  const cells = rows.map(({ time, instance, canary, revision, durationSeconds, outcome, image }) => [
+    time.replace(/\.\d+/, ""),
+    canary ? `${instance} (canary)` : instance,
+    revision.slice(0, 12),
+    durationSeconds === null ? null : formatDuration(durationSeconds),
+    outcome,
+    withoutDigest(image),
+  ]);
+  return tableLines([HEADINGS, ...cells]);
+}
+
+/** Each starts with a revision, which no row does. Members that failed alike share a line. */
+function reasons(rows: readonly Row[]): string[] {
+  return [...new Set(rows.flatMap(({ revision, message }) => (message ? `${revision.slice(0, 12)}: ${message}` : [])))];
+}

@@ -1,0 +1,133 @@
+import { findCredentials } from "../google/api";
+import { ComputeApi } from "../google/compute";
+import { allOf, between, LoggingApi, type Entry } from "../google/logging";
+import { commandFor, containerName, findFleet, noSuchVm, targetOf, type Target, type TargetOptions } from "../target";
+import { printableJson, printNote } from "../terminal";
+import { parseTime } from "../time";
+import { Follower } from "./follow";
+import { filterFor, formatLine, linesIn, type Selection } from "./lines";
+import { findStays, revisionPrefix, type Stay } from "./revision";
+import { explainSilence } from "./silence";
+import { findSources, withNewSources, type Apis } from "./sources";
+
+const DAY_MS = 86_400_000;
+/** How long Cloud Logging keeps entries, unless a project says otherwise. */
+const RETENTION_MS = 30 * DAY_MS;
+const DEFAULT_TAIL = 100;
+
+export interface LogsOptions extends TargetOptions {
+  readonly container?: string[];
+  readonly agent?: boolean;
+  readonly revision?: string;
+  readonly since?: string;
+  readonly until?: string;
+  readonly tail?: number;
+  readonly follow?: boolean;
+  readonly json?: boolean;
+}
+
+/** Times are in milliseconds. */
+interface Range {
+  readonly since: number;
+  readonly until: number;
+  /** How many of the last entries. */
+  readonly tail: number;
+}
+
+export async function logsCommand(name: string, options: LogsOptions): Promise<void> {
+  const target = targetOf(name, options);
+  const credentials = findCredentials();
+  const apis = { compute: new ComputeApi(credentials), logging: new LoggingApi(target.project, credentials) };
+  const { selection, range } = await select(apis, target, options);
+
+  const follower = new Follower(apis.logging, apis.compute.now, (entry, { sources }) => {
+    const lines = linesIn(entry, sources).map((line) =>
+      options.json ? printableJson(line, 0) : formatLine(line, target.isGroup),
+    );
+    process.stdout.write(`${lines.join("\n")}\n`);
+  });
+  let count = 0;
+  let oldest: Entry | undefined;
+  for await (const entry of read(apis.logging, selection, range)) {
+    follower.show(entry, selection);
+    [count, oldest] = [count + 1, oldest ?? entry];
+  }
+
+  const isCut = count === range.tail;
+  if (count === 0 && !isCut) await noteSilence(apis.compute, target, selection, range, options);
+  if (options.follow) {
+    // What the tail has left out must not come after it. Entries' times are finer than ours.
+    const since = !isCut ? range.since : oldest ? Date.parse(oldest.timestamp) + 1 : apis.compute.now;
+    await follower.follow(selection, since, (known, time) => refresh(apis, target, known, time));
+  } else if (isCut && options.tail === undefined) {
+    printNote(`these are the last ${count} lines; --since or --tail shows more`);
+  }
+}
+
+async function select(
+  apis: Apis,
+  target: Target,
+  options: LogsOptions,
+): Promise<{ selection: Selection; range: Range }> {
+  const containers = (options.container ?? []).map(containerName);
+  const prefix = options.revision === undefined ? undefined : revisionPrefix(options.revision);
+  const fleet = await findFleet(apis.compute, target);
+  const range = rangeOf(options, apis.compute.now);
+  const sources = await findSources(apis, target, fleet, range.since);
+  if (sources.length === 0) throw noSuchVm(target);
+  const selection = { sources, containers, agent: Boolean(options.agent) };
+  if (prefix === undefined) return { selection, range };
+
+  // Its containers may have been made long before `--since`.
+  const stays = await findStays(apis, sources, prefix, Math.min(range.since, apis.compute.now - RETENTION_MS));
+  const began = stays.length > 0 ? Math.min(...stays.map((stay) => stay.since)) : range.since;
+  return {
+    selection: { ...selection, revision: { prefix, stays } },
+    range: { ...range, since: Math.max(range.since, began) },
+  };
+}
+
+/** Whoever names a revision or a start wants all of it. Anyone else wants the latest. */
+function rangeOf(options: LogsOptions, now: number): Range {
+  const until = options.until === undefined ? Infinity : parseTime("--until", options.until, now);
+  const span = options.revision === undefined ? DAY_MS : RETENTION_MS;
+  const since = options.since === undefined ? Math.min(until, now) - span : parseTime("--since", options.since, now);
+  if (since > until) throw new Error("--since is later than --until; swap them");
+  const isWhole = options.since !== undefined || options.revision !== undefined;
+  return { since, until, tail: options.tail ?? (isWhole ? Infinity : DEFAULT_TAIL) };
+}
+
+/** Oldest first. */
+async function* read(logging: LoggingApi, selection: Selection, { since, until, tail }: Range): AsyncGenerator<Entry> {
+  const filter = allOf(filterFor(selection), between(since, until));
+  if (tail < Infinity) yield* (await logging.newest(filter, tail)).reverse();
+  else for await (const page of logging.pages(filter, "asc")) yield* page;
+}
+
+async function noteSilence(
+  api: ComputeApi,
+  target: Target,
+  selection: Selection,
+  range: Range,
+  options: LogsOptions,
+): Promise<void> {
+  const { revision } = selection;
+  const reason = await explainSilence(api, selection);
+  if (revision?.stays.length === 0 && !options.follow) {
+    const advice = `see the last deploys with: ${commandFor("history", target)}`;
+    throw new Error(`found no trace of revision ${revision.prefix} on ${target.name}; ${advice}\nnote: ${reason}`);
+  }
+  printNote(`no lines since ${new Date(range.since).toISOString()}; ${reason}`);
+}
+
+async function refresh(apis: Apis, target: Target, known: Selection, since: number): Promise<Selection> {
+  const sources = await withNewSources(apis, target, known.sources);
+  if (!known.revision) return { ...known, sources };
+  const { prefix, stays: before } = known.revision;
+  const found = await findStays(apis, sources, prefix, since);
+  // A stay that is found again has the later word on its containers and its end.
+  const stays = new Map(
+    [...before, ...found].map((stay): [string, Stay] => [`${stay.instanceId} ${stay.since}`, stay]),
+  );
+  return { ...known, sources, revision: { prefix, stays: [...stays.values()] } };
+}

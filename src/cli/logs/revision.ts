@@ -1,0 +1,84 @@
+// Where a revision ran. A log entry has its container's id, and nothing of its revision.
+import { textField } from "../../files/json";
+import { mapConcurrently } from "../concurrency";
+import { allOf, between, compare, inLog, onVms, type LoggingApi } from "../google/logging";
+import { readReport, type Deploy } from "../status/report";
+import { instanceIdOf, type Apis, type Source } from "./sources";
+
+/** For an outcome's line in the journal, which follows its record in the history. */
+const AFTERMATH_MS = 1000;
+/** A history drops the oldest containers beyond this many, as of a member that keeps trying. */
+const MOST_RECORDED = 20;
+/** An event gets its time when it reaches the journal, which may be after the container's first lines. */
+const EVENT_DELAY_MS = 60_000;
+
+/** A revision's time on one VM, in milliseconds. */
+export interface Stay {
+  readonly instanceId: string;
+  readonly since: number;
+  /** Infinite while it lasts, and where it is not known. */
+  readonly until: number;
+  /** Its own containers, all of whose output counts, and those that it took over, which count until `until`. */
+  readonly made: readonly string[];
+  readonly kept: readonly string[];
+  readonly deploy?: Deploy;
+}
+
+export function revisionPrefix(text: string): string {
+  if (/^[0-9a-f]{6,64}$/.test(text)) return text;
+  const advice = 'use six or more of its hex digits, as apply and "container-vm history" print them';
+  throw new Error(`--revision ${JSON.stringify(text)} is not valid; ${advice}`);
+}
+
+/** The history knows best. Where it falls short, as for a VM that is gone, Docker's events tell. */
+export async function findStays(
+  apis: Apis,
+  sources: readonly Source[],
+  prefix: string,
+  since: number,
+): Promise<Stay[]> {
+  const recorded = await mapConcurrently(sources, async ({ id, link }) => {
+    const report = link && (await readReport(apis.compute, link));
+    return typeof report === "object" && report.instanceId === id ? fromHistory(id, report.history ?? [], prefix) : [];
+  });
+  const others = sources.filter((_, index) => isIncomplete(recorded[index])).map(({ id }) => id);
+  return [...recorded.flat(), ...(others.length > 0 ? await fromEvents(apis.logging, others, prefix, since) : [])];
+}
+
+function isIncomplete(stays: readonly Stay[]): boolean {
+  return stays.length === 0 || stays.some(({ made }) => made.length >= MOST_RECORDED);
+}
+
+function fromHistory(instanceId: string, history: readonly Deploy[], prefix: string): Stay[] {
+  return history.flatMap((deploy, index) => {
+    if (!deploy.revision.startsWith(prefix)) return [];
+    const { time, made, kept } = deploy;
+    return { instanceId, since: time.getTime(), until: endOf(deploy, history.slice(index + 1)), made, kept, deploy };
+  });
+}
+
+function endOf({ time, seconds, outcome }: Deploy, later: readonly Deploy[]): number {
+  if (outcome === "deployed") return later.find((each) => each.outcome === "deployed")?.time.getTime() ?? Infinity;
+  return ["deploying", "retrying"].includes(outcome) ? Infinity : time.getTime() + seconds * 1000 + AFTERMATH_MS;
+}
+
+/** COS ships `docker events`, and an event shows the container's label, which names the revision that it was made for. */
+async function fromEvents(logging: LoggingApi, instanceIds: string[], prefix: string, since: number): Promise<Stay[]> {
+  const says = (text: string): string => compare("jsonPayload.MESSAGE", ":", text);
+  const filter = allOf(inLog("cos_system"), onVms(instanceIds), says("container create"), says(prefix), between(since));
+  const creation = new RegExp(`^\\S+ container create ([0-9a-f]{12}).*container-vm=\\{[^{]*"revision": "${prefix}`);
+  const stays = new Map<string, Stay>();
+  for (const entry of await logging.newest(filter)) {
+    const [instanceId, id] = [instanceIdOf(entry), creation.exec(textField(entry.jsonPayload, "MESSAGE") ?? "")?.[1]];
+    if (!instanceId || !id) continue;
+    const made = [id, ...(stays.get(instanceId)?.made ?? [])];
+    stays.set(instanceId, {
+      instanceId,
+      since: Date.parse(entry.timestamp) - EVENT_DELAY_MS,
+      until: Infinity,
+      made,
+      kept: [],
+    });
+  }
+  return [...stays.values()];
+}

@@ -1,0 +1,115 @@
+import { text } from "node:stream/consumers";
+import { parseObject, textField } from "../../files/json";
+import { mapConcurrently } from "../concurrency";
+import { ExitCode } from "../exit-code";
+import { ComputeApi, type Instance } from "../google/compute";
+import { lastReport } from "../status/vm";
+import { commandFor, containerName, requireVms, targetOf, type Target, type TargetOptions, type Vm } from "../target";
+import { printable, printableJson, printableOutput, printLines, printNote } from "../terminal";
+import { requireRunning, runOnVm, sshFailure, type SshOptions } from "./gcloud";
+
+const MAX_TEXT = 4000;
+const UNCHECKED = {
+  konlet: "konlet cannot tell whether a restarted container is healthy",
+  earlier: "its agent is from an earlier release, which takes a restart for a crash, and cannot tell how it went",
+};
+
+export interface RestartOptions extends TargetOptions, SshOptions {
+  readonly container?: string;
+  readonly timeout: number;
+  readonly json?: boolean;
+}
+
+/** What `--json` prints for each VM. */
+interface Result {
+  readonly name: string;
+  readonly zone: string;
+  /** `unchecked` is a restart of which nothing tells whether it held. */
+  readonly outcome: "restarted" | "unchecked" | "failed" | "skipped";
+  readonly message: string;
+  readonly logs: string[];
+}
+
+interface Step {
+  readonly vm: Vm;
+  /** Why Docker has to be asked directly, if it has. */
+  readonly limit?: string;
+  readonly isWell: boolean;
+}
+
+/** One VM at a time, and none after a failure, so that a group keeps serving. */
+export async function restartCommand(name: string, options: RestartOptions): Promise<ExitCode> {
+  const target = targetOf(name, options);
+  const container = options.container === undefined ? "" : containerName(options.container);
+  const results: Result[] = [];
+  const hasFailed = (): boolean => results.some(({ outcome }) => outcome === "failed");
+
+  for (const step of await plan(new ComputeApi(), target)) {
+    const { name, zone } = step.vm;
+    const skipped = { outcome: "skipped" as const, message: "Left alone after that failure.", logs: [] };
+    const result = { name, zone, ...(hasFailed() ? skipped : await restart(target, step, container, options)) };
+    results.push(result);
+    if (!options.json) {
+      printLines(process.stdout, [`${name}: ${result.message}`, ...result.logs.map((line) => `  | ${line}`)]);
+    }
+  }
+
+  if (options.json) process.stdout.write(`${printableJson({ instances: results })}\n`);
+  else if (hasFailed()) printNote(`see more with: ${commandFor("logs", target)}`);
+  return hasFailed() ? ExitCode.DIFFERS : ExitCode.OK;
+}
+
+/** Refuses what it can before the first restart. VMs that are unwell go first, so that a failure spares the others. */
+async function plan(api: ComputeApi, target: Target): Promise<Step[]> {
+  const vms = await requireVms(api, target);
+  const running = vms.filter(({ status }) => status === "RUNNING");
+  if (running.length === 0) requireRunning(vms[0]);
+  for (const vm of vms) if (!running.includes(vm)) printNote(`${vm.name} is ${vm.status}, and is left out`);
+
+  const steps = await mapConcurrently(running, (vm) => stepFor(api, vm));
+  const unchecked = steps.find(({ limit }) => limit);
+  if (unchecked && steps.length > 1) {
+    const advice = "so that the group keeps serving, restart one VM at a time with --instance";
+    throw new Error(`${unchecked.vm.name}: ${unchecked.limit}; ${advice}`);
+  }
+  return steps.sort((one, other) => Number(one.isWell) - Number(other.isWell));
+}
+
+async function stepFor(api: ComputeApi, vm: Vm): Promise<Step> {
+  const report = await lastReport(api, await api.get<Instance>(vm.link));
+  const step = { vm, isWell: report.state === "running" };
+  if ("inSync" in report) return report.state === "konlet" ? { ...step, limit: UNCHECKED.konlet } : step;
+  if (report.history || report.hasNoAgent) return step;
+  // That agent would hold the restart against the new revision.
+  if (report.state === "deploying") throw new Error(`${vm.name}: a deploy is under way; try again when it has ended`);
+  return { ...step, limit: UNCHECKED.earlier };
+}
+
+async function restart(
+  target: Target,
+  { vm, limit }: Step,
+  container: string,
+  options: RestartOptions,
+): Promise<Omit<Result, "name" | "zone">> {
+  printNote(`restarting ${container || "the main container"} on ${vm.name}`);
+  const request = { container, direct: limit !== undefined, timeout: options.timeout };
+  const { child, status } = runOnVm(target, vm, { ...options, request, stdio: ["ignore", "pipe", "pipe"] });
+  const [code, output, complaints] = await Promise.all([status, text(child.stdout!), text(child.stderr!)]);
+
+  // A login script may have printed before it.
+  const answer = parseObject(output.trimEnd().split("\n").at(-1) ?? "");
+  if (code !== 0 || !answer) return { outcome: "failed", message: sshFailure(vm, code), logs: lastLines(complaints) };
+  const message = printable((textField(answer, "message") ?? "").slice(0, MAX_TEXT));
+  if (answer.done === true && limit) {
+    return { outcome: "unchecked", message: `${message} Check on it: ${limit}.`, logs: [] };
+  }
+  return {
+    outcome: answer.done === true ? "restarted" : "failed",
+    message,
+    logs: lastLines(textField(answer, "logs")),
+  };
+}
+
+function lastLines(output = ""): string[] {
+  return printableOutput(output.slice(-MAX_TEXT)).split("\n").filter(Boolean);
+}

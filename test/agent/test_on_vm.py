@@ -1,0 +1,107 @@
+"""The program that `container-vm exec` and `restart` send to a VM, against a made-up Docker and the agent's socket."""
+
+import contextlib
+import importlib.util
+import io
+import json
+import queue
+import tempfile
+import threading
+import time
+import unittest
+from pathlib import Path
+from unittest import mock
+
+from container_vm import control
+from container_vm.waiting import Bell
+
+spec = importlib.util.spec_from_file_location("on_vm", Path(__file__).parents[2] / "src/cli/ssh/on_vm.py")
+on_vm = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(on_vm)
+
+
+class OnVmTest(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.state, self.socket = Path(folder.name) / "state.json", Path(folder.name) / "control.sock"
+        self.items, self.restarted = [], []
+        patch = mock.patch.multiple(
+            on_vm, STATE_FILES=[self.state], CONTROL_SOCKET=str(self.socket), docker=self.docker
+        )
+        patch.start()
+        self.addCleanup(patch.stop)
+
+    def docker(self, verb, *arguments):
+        self.restarted += arguments if verb == "restart" else []
+        return " ".join(item["Id"] for item in self.items) if verb == "ps" else json.dumps(self.items[::-1])
+
+    def add(self, key, name="app", role="main", revision="old", running=True, docker_name=None):
+        label = {"container-vm": json.dumps({"name": name, "role": role, "revision": revision})} if revision else None
+        item = {"Id": key, "Name": docker_name or f"/container-vm-{name}-0123456789ab", "Config": {"Labels": label}}
+        self.items.append({**item, "State": {"Running": running}, "Created": f"2026-03-0{len(self.items) + 1}"})
+
+    def accept(self, revision):
+        self.state.write_text(json.dumps({"state": {"good": json.dumps({"revision": revision})}}))
+
+    def execute(self, container="", **more):
+        """Gives Docker's arguments, or the complaint."""
+        request = {"container": container, "command": ["ls", "-l"], "tty": False, "mark": "", **more}
+        errors = io.StringIO()
+        with mock.patch("os.execvp", side_effect=InterruptedError) as execvp, contextlib.redirect_stderr(errors):
+            try:
+                self.assertEqual(on_vm.main(request), 125)
+            except InterruptedError:
+                return b" ".join(execvp.call_args.args[1][2:]).decode()
+        return errors.getvalue()
+
+    def restart(self, container="", direct=False, timeout=20):
+        with contextlib.redirect_stdout(io.StringIO()) as output:
+            on_vm.main({"container": container, "direct": direct, "timeout": timeout})
+        return json.loads(output.getvalue())
+
+    def test_exec_finds_a_container_by_its_declared_name(self):
+        self.add("ports", "_ports", "holder")
+        self.add("side", "app-2", "sidecar")
+        self.add("copy", docker_name="/committed-from-ours")
+        self.add("main")
+        self.assertEqual([self.execute(), self.execute("app")], ["--interactive main ls -l"] * 2)
+        self.assertEqual(self.execute("app-2", tty=True, user="0"), "--interactive --tty --user=0 side ls -l")
+        self.assertEqual(self.execute("ap"), "error: No container named ap is running. Running: app, app-2.\n")
+
+    def test_in_an_overlap_it_is_the_old_one_until_the_new_is_accepted(self):
+        self.add("first", revision="older")  # As when the good revision changed only a check.
+        self.add("second", revision="new")
+        self.accept("old")
+        self.assertIn("first", self.execute())
+        self.accept("new")
+        self.assertIn("second", self.execute())
+
+    def test_konlets_container_goes_by_its_declared_name_too(self):
+        for docker_name in ("/klt-my-app-0123456789ab-wxyz", "/klt-my-app-wxyz"):
+            self.items.clear()
+            self.add("konlets", revision="", docker_name=docker_name)
+            self.assertEqual([self.execute(), self.execute("my-app")], ["--interactive konlets ls -l"] * 2)
+
+    def test_docker_is_never_asked_to_start_a_revision_that_failed(self):
+        self.add("failed", revision="new", running=False)
+        self.assertIs(self.restart(direct=True)["done"], False)
+        self.add("job", running=False)
+        self.accept("old")
+        self.assertEqual((self.restart(direct=True)["done"], self.restarted), (True, ["job"]))
+
+    def test_the_agent_is_asked_and_its_answer_awaited(self):
+        self.assertIn("The agent does not answer", self.restart()["message"])
+        requests = queue.SimpleQueue()
+        threading.Thread(target=control.listen, args=(self.socket, requests, Bell()), daemon=True).start()
+        while "No outcome within" not in self.restart(timeout=0.05)["message"]:
+            time.sleep(0.005)
+
+        def answer():
+            request = requests.get()
+            while not request.is_awaited():
+                request = requests.get()
+            request.answer(True, f"Restarted {request.container}.")
+
+        threading.Thread(target=answer, daemon=True).start()
+        self.assertEqual(self.restart("side"), {"done": True, "message": "Restarted side.", "logs": ""})

@@ -1,0 +1,128 @@
+// The commands against real containers, on one VM with a sidecar and an overlap. The tests run in order.
+import { type ContainerSpec, HealthCheck } from "../../src";
+import { containerVm } from "../cli/harness";
+import { helloApp, Sandbox, until, type Vm } from "../sandbox";
+import { CONTAINER_VM } from "../support/command";
+import { Workspace } from "../support/workspace";
+
+const WEB = ["web", "--zone", "us-central1-a"];
+const LINES = 1500;
+
+let sandbox: Sandbox;
+let workspace: Workspace;
+let vm: Vm;
+let failure: string;
+
+function declare(changes: Partial<ContainerSpec> = {}, overlap = true): Workspace {
+  const container = {
+    ...{ name: "shop", image: `${helloApp}:1.0`, settleSeconds: 1, healthCheck: HealthCheck.http(8080) },
+    ports: [{ hostPort: 8080, containerPort: 8080 }],
+    sidecars: [{ name: "cache", image: `${helloApp}:2.0`, env: { PORT: "8081" }, settleSeconds: 1 }],
+    ...changes,
+  };
+  return workspace.useVm("constructs", {
+    name: "web",
+    zone: "us-central1-a",
+    externalIp: true,
+    overlap,
+    container,
+  });
+}
+
+function command(...args: string[]) {
+  Object.assign(process.env, sandbox.env);
+  sandbox.google.resetRateLimits();
+  return containerVm(...args);
+}
+
+const json = async (name: string) => JSON.parse((await command(name, ...WEB, "--json")).stdout);
+const exec = (args: string[], input = "") =>
+  sandbox.run(process.execPath, [...CONTAINER_VM, "exec", ...WEB, ...args], { input });
+const runs = async () =>
+  Object.fromEntries((await vm.containers()).map(({ name, details }) => [name.split("-")[2], details.State.StartedAt]));
+
+/** The first status of the VM that has these fields. */
+const untilStatus = (fields: object) =>
+  until("the status", async () => {
+    const [status] = (await json("status")).instances;
+    expect(status).toMatchObject(fields);
+    return status;
+  });
+
+beforeAll(async () => {
+  sandbox = await Sandbox.start({ logging: true });
+  workspace = new Workspace(sandbox);
+  vm = sandbox.vm("web");
+  await declare().apply();
+  const crashing = { image: `${helloApp}:2.0`, command: ["sh", "-c", `seq ${LINES}; exit 3`] };
+  // With an overlap there would be nothing to roll back.
+  failure = (await declare(crashing, false).tryApply()).output;
+});
+afterAll(() => sandbox.stop());
+
+test("history has the rollback by the time that apply has failed", async () => {
+  expect((await json("history")).deploys).toMatchObject([
+    { image: `${helloApp}:2.0`, outcome: "rolled-back", message: "Container shop exited with status 3." },
+    { image: `${helloApp}:1.0`, outcome: "deployed", durationSeconds: expect.any(Number) },
+  ]);
+});
+
+test("the command that apply prints shows all the output of that revision, even once its containers are gone", async () => {
+  const printed = /container-vm (logs .* --revision \w{12})/.exec(failure)![1].split(" ");
+  const expected = Array.from({ length: LINES }, (_, index) => `shop | ${index + 1}`);
+  const lines = async (...more: string[]) => (await command(...printed, ...more)).stdout.match(/(?<=^\S+ ).*/gm) ?? [];
+  await until("the lines to arrive", async () => (await lines("-c", "shop")).length >= LINES);
+  await declare().apply();
+  await until("its containers to be removed", async () => (await vm.containers({ all: true })).length === 3);
+
+  expect(failure).not.toContain("| 1000");
+  expect(await lines("-c", "shop")).toEqual(expected);
+  expect(await lines()).toContain("cache | app 2.0 starting");
+  await until("the agent's lines", async () =>
+    (await lines("--agent")).join().includes("failed. Container shop exited"),
+  );
+
+  // As for a VM that is gone, Docker's events have to tell.
+  sandbox.google.denyPermission("compute.instances.getGuestAttributes");
+  expect(await lines("-c", "shop")).toEqual(expected);
+  sandbox.google.clearFaults();
+});
+
+test("exec runs in the named container, with its arguments, its input and its status", async () => {
+  const words = ["two  words", "'\"$(id)`id`;\n", "", "größe", "--json"];
+  const script = 'printf "[%s]" "$PORT" "$@"; cat; exit 7';
+  expect(await exec(["-c", "cache", "--", "sh", "-c", script, "sh", ...words], "in\0put")).toMatchObject({
+    status: 7,
+    stdout: `${["8081", ...words].map((word) => `[${word}]`).join("")}in\0put`,
+  });
+  expect(await exec(["-c", "app", "--", "true"])).toMatchObject({
+    status: 125,
+    stderr: "error: No container named app is running. Running: cache, shop.\n",
+  });
+});
+
+test("restart restarts the one container, and is neither a deploy nor a crash", async () => {
+  const [before, history] = [await runs(), await json("history")];
+  expect(await command("restart", ...WEB)).toMatchObject({
+    code: 0,
+    stdout: "web: Container shop was restarted, and has settled.\n",
+  });
+
+  expect(await vm.read()).toBe("1.0");
+  const after = await runs();
+  expect(Object.keys(after).filter((name) => after[name] !== before[name])).toEqual(["shop"]);
+  const startedAt = after.shop.replace(/\..*/, ".000Z");
+  await untilStatus({ inSync: true, image: `${helloApp}:1.0`, restarts: 0, startedAt });
+  expect(await json("history")).toEqual(history);
+});
+
+test("status is not in sync in a crash loop, nor after an edit by hand", async () => {
+  for (const restarts of [1, 2]) {
+    await vm.sh("docker kill $(docker ps -qf name=container-vm-shop)");
+    await untilStatus({ state: "running", restarts, crashLooping: restarts > 1, inSync: restarts === 1 });
+  }
+  const declaration = sandbox.google.metadata("web")["container-vm-declaration"];
+  sandbox.google.editMetadata("web", { "container-vm-declaration": declaration.replace(":1.0", ":2.0") });
+  await untilStatus({ state: "running", crashLooping: false, editedByHand: true, inSync: false });
+  expect(await vm.read()).toBe("2.0");
+});
