@@ -113,6 +113,17 @@ describe("of a VM", () => {
     expect(await logs(...WEB, "--since", since, "--until", until.replace("Z", ""))).toEqual(["app | 4", "app | 3"]);
   });
 
+  test("keep their order when they share a time", async () => {
+    ["first", "second", "third"].forEach((line, index) => journal("web", line, ago(1) + Math.floor(index / 2)));
+    for (const range of [[], ["--since", "5m"]]) {
+      expect(await logs(...WEB, "--agent", ...range)).toEqual([
+        "(agent) | first",
+        "(agent) | second",
+        "(agent) | third",
+      ]);
+    }
+  });
+
   test("include those of a VM that it has replaced, and outlast it", async () => {
     container("web", "app", 1)("first VM", ago(2));
     await project.deleteVm("web");

@@ -989,7 +989,9 @@ poll_group() {
 
 say_progress() {
   use_target "$main_template"
-  tally="$((updated - canaries)) of $((size - canary_size)) on $(short "$revision")"
+  # Until a canary holds, the VM that it is to replace counts among the others.
+  others=$((updated - canaries)) places=$((size - canary_size))
+  tally="$((others < places ? others : places)) of $places on $(short "$revision")"
   if [ -n "$canary_template" ]; then
     use_target "$canary_template"
     tally="$tally, and $canaries of $canary_size on canary $(short "$revision")"

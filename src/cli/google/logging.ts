@@ -93,6 +93,13 @@ export class LoggingApi extends GoogleApi {
   }
 }
 
+/** Lines of one write share their time, and then only their ids tell their order. */
+export function oldestFirst(entries: readonly Entry[]): Entry[] {
+  const place = ({ timestamp, insertId }: Entry): string =>
+    `${timestamp.replace(/\.?(\d{3,9})?Z$/, (_, digits = "") => digits.padEnd(9, "0"))} ${insertId}`;
+  return entries.toSorted((one, other) => (place(one) < place(other) ? -1 : 1));
+}
+
 type Term = string | false | undefined;
 
 // Google's OR binds tighter than its AND, so both always get parentheses.

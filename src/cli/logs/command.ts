@@ -1,6 +1,6 @@
 import { findCredentials } from "../google/api";
 import { ComputeApi } from "../google/compute";
-import { allOf, between, LoggingApi, type Entry } from "../google/logging";
+import { allOf, between, LoggingApi, oldestFirst, type Entry } from "../google/logging";
 import { commandFor, containerName, findFleet, noSuchVm, targetOf, type Target, type TargetOptions } from "../target";
 import { printableJson, printNote } from "../terminal";
 import { parseTime } from "../time";
@@ -100,7 +100,7 @@ function rangeOf(options: LogsOptions, now: number): Range {
 /** Oldest first. */
 async function* read(logging: LoggingApi, selection: Selection, { since, until, tail }: Range): AsyncGenerator<Entry> {
   const filter = allOf(filterFor(selection), between(since, until));
-  if (tail < Infinity) yield* (await logging.newest(filter, tail)).reverse();
+  if (tail < Infinity) yield* oldestFirst(await logging.newest(filter, tail));
   else for await (const page of logging.pages(filter, "asc")) yield* page;
 }
 

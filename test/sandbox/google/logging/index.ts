@@ -56,11 +56,11 @@ export class Logging {
     );
   }
 
-  /** `receivedAt` is in milliseconds. */
+  /** `receivedAt` is in milliseconds. The ids that Google gives keep the order of writing. */
   write(fields: Json, receivedAt = Date.now()): void {
     const receiveTimestamp = new Date(receivedAt).toISOString();
     const entry = {
-      insertId: randomBytes(7).toString("hex"),
+      insertId: this.stored.length.toString(36).padStart(8, "0"),
       timestamp: receiveTimestamp,
       ...fields,
       receiveTimestamp,
@@ -89,7 +89,7 @@ export class Logging {
 
     const direction = orderBy.endsWith("desc") ? -1 : 1;
     const order = (one: Stored, other: Stored): number =>
-      direction * (Number(one.time - other.time) || one.entry.insertId.localeCompare(other.entry.insertId));
+      direction * Number(one.time - other.time) || one.entry.insertId.localeCompare(other.entry.insertId);
     const left = this.stored
       .filter((each) => each.searchableAt <= Date.now() && (!cursor.after || order(each, cursor.after) > 0))
       .filter(({ entry }) => resourceNames.includes(entry.logName.split("/logs/")[0]) && matches(entry))
