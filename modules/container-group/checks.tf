@@ -52,28 +52,6 @@ locals {
         "${path}.ports repeats a host_port in <${jsonencode(taken)}>; give each its own"
         if try(length(taken) > length(distinct(taken)), false)
       ]],
-      [for path, main in local.each.main : [for taken in try([[for item in main.sidecars : item.name]], []) :
-        "${path}.sidecars repeats a name in <${jsonencode(taken)}>; give each its own"
-        if try(length(taken) > length(distinct(taken)), false)
-      ]],
-      [for path, main in local.each.main : [for taken in try([[for item in main.before_deploy : item.name]], []) :
-        "${path}.before_deploy repeats a name in <${jsonencode(taken)}>; give each its own"
-        if try(length(taken) > length(distinct(taken)), false)
-      ]],
-      [for path, task in local.each.task : [for taken in try([[for item in task.volumes : item.mount_path]], []) :
-        "${path}.volumes repeats a mount_path in <${jsonencode(taken)}>; give each its own"
-        if try(length(taken) > length(distinct(taken)), false)
-      ]],
-      [for path, container in local.each_container : [
-        for taken in try([[for item in container.volumes : item.mount_path]], []) :
-        "${path}.volumes repeats a mount_path in <${jsonencode(taken)}>; give each its own"
-        if try(length(taken) > length(distinct(taken)), false)
-      ]],
-      [for path, container in local.each_container : [
-        for taken in try([[for item in container.devices : item.host_path]], []) :
-        "${path}.devices repeats a host_path in <${jsonencode(taken)}>; give each its own"
-        if try(length(taken) > length(distinct(taken)), false)
-      ]],
       [for path, file in local.each.file :
         "${path} needs exactly one of content, content_base64, secret"
         if length([for choice in [file.content, file.content_base64, file.secret] : 1 if choice != null]) != 1
@@ -458,13 +436,10 @@ locals {
         "${path} differs from another volume on <${jsonencode(memory.name)}>; give them the same settings"
         if length(distinct([
           for other in { for path, each in local.each.memory : path => each if !can(regex("^canary\\.", path)) } :
-          jsonencode({
-            for name, value in {
-              name    = try(tostring(other.name), null)
-              sizeMib = try(tonumber(other.size_mib), null)
-            } :
-            name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-          })
+          jsonencode({ for name, value in {
+            name    = try(tostring(other.name), null)
+            sizeMib = try(tonumber(other.size_mib), null)
+          } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) })
           if other.name == memory.name
         ])) > 1
       ],
@@ -475,15 +450,12 @@ locals {
         "${path} differs from another volume on <${jsonencode(disk_mount.device_name)}>; give them the same settings"
         if length(distinct([
           for other in { for path, each in local.each.disk_mount : path => each if !can(regex("^canary\\.", path)) } :
-          jsonencode({
-            for name, value in {
-              deviceName = try(tostring(other.device_name), null)
-              partition  = try(one(setsubtract([tonumber(other.partition)], [0])), null)
-              owner      = try(tostring(other.owner), null)
-              mode       = try(format("%04s", tostring(other.mode)), null)
-            } :
-            name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-          })
+          jsonencode({ for name, value in {
+            deviceName = try(tostring(other.device_name), null)
+            partition  = try(one(setsubtract([tonumber(other.partition)], [0])), null)
+            owner      = try(tostring(other.owner), null)
+            mode       = try(format("%04s", tostring(other.mode)), null)
+          } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) })
           if other.device_name == disk_mount.device_name
         ])) > 1
       ],
@@ -532,13 +504,10 @@ locals {
         "${path} differs from another volume on <${jsonencode(memory.name)}>; give them the same settings"
         if length(distinct([
           for other in { for path, each in local.each.memory : path => each if can(regex("^canary\\.", path)) } :
-          jsonencode({
-            for name, value in {
-              name    = try(tostring(other.name), null)
-              sizeMib = try(tonumber(other.size_mib), null)
-            } :
-            name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-          })
+          jsonencode({ for name, value in {
+            name    = try(tostring(other.name), null)
+            sizeMib = try(tonumber(other.size_mib), null)
+          } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) })
           if other.name == memory.name
         ])) > 1
       ],
@@ -549,15 +518,12 @@ locals {
         "${path} differs from another volume on <${jsonencode(disk_mount.device_name)}>; give them the same settings"
         if length(distinct([
           for other in { for path, each in local.each.disk_mount : path => each if can(regex("^canary\\.", path)) } :
-          jsonencode({
-            for name, value in {
-              deviceName = try(tostring(other.device_name), null)
-              partition  = try(one(setsubtract([tonumber(other.partition)], [0])), null)
-              owner      = try(tostring(other.owner), null)
-              mode       = try(format("%04s", tostring(other.mode)), null)
-            } :
-            name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-          })
+          jsonencode({ for name, value in {
+            deviceName = try(tostring(other.device_name), null)
+            partition  = try(one(setsubtract([tonumber(other.partition)], [0])), null)
+            owner      = try(tostring(other.owner), null)
+            mode       = try(format("%04s", tostring(other.mode)), null)
+          } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) })
           if other.device_name == disk_mount.device_name
         ])) > 1
       ],

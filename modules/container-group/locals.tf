@@ -243,32 +243,26 @@ locals {
       for name, value in {
         content       = try(tostring(file.content), null)
         contentBase64 = try(tostring(file.content_base64), null)
-        secret = {
-          for name, value in {
-            secret   = try(tostring(file.secret.secret), null)
-            version  = try(one(setsubtract([tostring(file.secret.version)], ["latest"])), null)
-            project  = try(tostring(file.secret.project), null)
-            location = try(tostring(file.secret.location), null)
-          } :
-          name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-        }
+        secret = { for name, value in {
+          secret   = try(tostring(file.secret.secret), null)
+          version  = try(one(setsubtract([tostring(file.secret.version)], ["latest"])), null)
+          project  = try(tostring(file.secret.project), null)
+          location = try(tostring(file.secret.location), null)
+        } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }
         mode  = try(one(setsubtract([format("%04s", tostring(file.mode))], ["0444"])), null)
         owner = try(one(setsubtract([tostring(file.owner)], ["0:0"])), null)
       } :
       name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
     } if nonsensitive(sensitive(file != null)) }, null)
     healthCheck = { for name, value in {
-      http = {
-        for name, value in {
-          port = try(tonumber(container.health_check.http.port), null)
-          path = try(one(setsubtract([tostring(container.health_check.http.path)], ["/"])), null)
-          headers = try({ for key, item in container.health_check.http.headers :
-            key => tostring(item) if nonsensitive(sensitive(item != null))
-          }, null)
-          https = try(one(setsubtract([tobool(container.health_check.http.https)], [false])), null)
-        } :
-        name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-      }
+      http = { for name, value in {
+        port = try(tonumber(container.health_check.http.port), null)
+        path = try(one(setsubtract([tostring(container.health_check.http.path)], ["/"])), null)
+        headers = try({ for key, item in container.health_check.http.headers :
+          key => tostring(item) if nonsensitive(sensitive(item != null))
+        }, null)
+        https = try(one(setsubtract([tobool(container.health_check.http.https)], [false])), null)
+      } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }
       tcp = { for name, value in { port = try(tonumber(container.health_check.tcp.port), null) } :
         name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
       }
@@ -285,15 +279,12 @@ locals {
     init                   = try(one(setsubtract([tobool(container.init)], [false])), null)
     registryCredentials = { for name, value in {
       username = try(tostring(container.registry_credentials.username), null)
-      password = {
-        for name, value in {
-          secret   = try(tostring(container.registry_credentials.password.secret), null)
-          version  = try(one(setsubtract([tostring(container.registry_credentials.password.version)], ["latest"])), null)
-          project  = try(tostring(container.registry_credentials.password.project), null)
-          location = try(tostring(container.registry_credentials.password.location), null)
-        } :
-        name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-      }
+      password = { for name, value in {
+        secret   = try(tostring(container.registry_credentials.password.secret), null)
+        version  = try(one(setsubtract([tostring(container.registry_credentials.password.version)], ["latest"])), null)
+        project  = try(tostring(container.registry_credentials.password.project), null)
+        location = try(tostring(container.registry_credentials.password.location), null)
+      } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }
     } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }
     user             = try(tostring(container.user), null)
     extraGroups      = try(sort(distinct([for item in container.extra_groups : tostring(item)])), null)
@@ -365,15 +356,12 @@ locals {
     timeoutSeconds = try(one(setsubtract([tonumber(task.timeout_seconds)], [300])), null)
     atBoot         = try(one(setsubtract([tobool(task.at_boot)], [false])), null)
     volumeMounts = [for same in { for volume in local.named_volumes[length(local.containers) + index] :
-      volume.mount_path => {
-        for name, value in {
-          mountPath   = try(tostring(volume.mount_path), null)
-          readOnly    = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
-          propagation = try(tostring(volume.propagation), null)
-          name        = volume.name
-        } :
-        name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-      }...
+      volume.mount_path => { for name, value in {
+        mountPath   = try(tostring(volume.mount_path), null)
+        readOnly    = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
+        propagation = try(tostring(volume.propagation), null)
+        name        = volume.name
+      } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }...
     } : reverse(same)[0]]
   } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }]
 
@@ -390,15 +378,12 @@ locals {
       )
       gcePersistentDisk = (
         try(volume.disk != null, false)
-        ? {
-          for name, value in {
-            partition = try(one(setsubtract([tonumber(volume.disk.partition)], [0])), null)
-            owner     = try(tostring(volume.disk.owner), null)
-            mode      = try(format("%04s", tostring(volume.disk.mode)), null)
-            pdName    = try(tostring(volume.disk.device_name), null)
-          } :
-          name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-        }
+        ? { for name, value in {
+          partition = try(one(setsubtract([tonumber(volume.disk.partition)], [0])), null)
+          owner     = try(tostring(volume.disk.owner), null)
+          mode      = try(format("%04s", tostring(volume.disk.mode)), null)
+          pdName    = try(tostring(volume.disk.device_name), null)
+        } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }
         : null
       )
     } :
@@ -468,35 +453,11 @@ locals {
     ["proxy"],
   ])
 
-  canonical_names = {
-    name                 = "name"
-    image                = "image"
-    command              = "command"
-    args                 = "args"
-    env                  = "env"
-    env_file             = "env"
-    secrets              = "secrets"
-    files                = "files"
-    volumes              = "volumeMounts"
-    health_check         = "healthCheck"
-    stop_signal          = "stopSignal"
-    registry_credentials = "registryCredentials"
-    user                 = "user"
-    extra_groups         = "extraGroups"
-    working_directory    = "workingDirectory"
-    add_capabilities     = "addCapabilities"
-    drop_capabilities    = "dropCapabilities"
-    devices              = "devices"
-    ulimits              = "ulimits"
-    sysctls              = "sysctls"
-    extra_hosts          = "extraHosts"
-    labels               = "labels"
-    logging              = "logging"
-    domains              = "domains"
-    email                = "email"
-    acme_directory       = "acmeDirectory"
-    acme_ca_certificate  = "acmeCaCertificate"
-  }
+  canonical_names = merge({ env_file = "env", volumes = "volumeMounts" }, { for name in [
+    "name", "image", "command", "args", "env", "secrets", "files", "healthCheck", "stopSignal", "registryCredentials",
+    "user", "extraGroups", "workingDirectory", "addCapabilities", "dropCapabilities", "devices", "ulimits", "sysctls",
+    "extraHosts", "labels", "logging", "domains", "email", "acmeDirectory", "acmeCaCertificate",
+  ] : lower(replace(name, "/([A-Z])/", "_$1")) => name })
 
   # Where the sensitive values are, for the agent to redact. Empty on Terraform 1.7, which has no `issensitive`.
   sensitive_fields = nonsensitive(sensitive(tostring(try(jsonencode({
@@ -549,13 +510,10 @@ locals {
   konlet_metadata = {
     "gce-container-declaration" = yamlencode({
       spec = merge({ for name, value in local.spec : name => value if contains(["volumes", "restartPolicy"], name) }, {
-        containers = [merge(
-          { for name, value in local.spec.containers[0] :
-            name => value
-            if contains(["image", "command", "args", "env", "securityContext", "stdin", "tty", "volumeMounts"], name)
-          },
-          { name = "${try(local.spec.containers[0].name, "app")}-${substr(local.revision, 0, 12)}" },
-        )]
+        containers = [merge({ for name, value in local.spec.containers[0] :
+          name => value
+          if contains(["image", "command", "args", "env", "securityContext", "stdin", "tty", "volumeMounts"], name)
+        }, { name = "${try(local.spec.containers[0].name, "app")}-${substr(local.revision, 0, 12)}" })]
       })
     })
     "container-vm-konlet" = jsonencode(merge(
@@ -648,32 +606,26 @@ locals {
       for name, value in {
         content       = try(tostring(file.content), null)
         contentBase64 = try(tostring(file.content_base64), null)
-        secret = {
-          for name, value in {
-            secret   = try(tostring(file.secret.secret), null)
-            version  = try(one(setsubtract([tostring(file.secret.version)], ["latest"])), null)
-            project  = try(tostring(file.secret.project), null)
-            location = try(tostring(file.secret.location), null)
-          } :
-          name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-        }
+        secret = { for name, value in {
+          secret   = try(tostring(file.secret.secret), null)
+          version  = try(one(setsubtract([tostring(file.secret.version)], ["latest"])), null)
+          project  = try(tostring(file.secret.project), null)
+          location = try(tostring(file.secret.location), null)
+        } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }
         mode  = try(one(setsubtract([format("%04s", tostring(file.mode))], ["0444"])), null)
         owner = try(one(setsubtract([tostring(file.owner)], ["0:0"])), null)
       } :
       name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
     } if nonsensitive(sensitive(file != null)) }, null)
     healthCheck = { for name, value in {
-      http = {
-        for name, value in {
-          port = try(tonumber(container.health_check.http.port), null)
-          path = try(one(setsubtract([tostring(container.health_check.http.path)], ["/"])), null)
-          headers = try({ for key, item in container.health_check.http.headers :
-            key => tostring(item) if nonsensitive(sensitive(item != null))
-          }, null)
-          https = try(one(setsubtract([tobool(container.health_check.http.https)], [false])), null)
-        } :
-        name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-      }
+      http = { for name, value in {
+        port = try(tonumber(container.health_check.http.port), null)
+        path = try(one(setsubtract([tostring(container.health_check.http.path)], ["/"])), null)
+        headers = try({ for key, item in container.health_check.http.headers :
+          key => tostring(item) if nonsensitive(sensitive(item != null))
+        }, null)
+        https = try(one(setsubtract([tobool(container.health_check.http.https)], [false])), null)
+      } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }
       tcp = { for name, value in { port = try(tonumber(container.health_check.tcp.port), null) } :
         name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
       }
@@ -690,15 +642,12 @@ locals {
     init                   = try(one(setsubtract([tobool(container.init)], [false])), null)
     registryCredentials = { for name, value in {
       username = try(tostring(container.registry_credentials.username), null)
-      password = {
-        for name, value in {
-          secret   = try(tostring(container.registry_credentials.password.secret), null)
-          version  = try(one(setsubtract([tostring(container.registry_credentials.password.version)], ["latest"])), null)
-          project  = try(tostring(container.registry_credentials.password.project), null)
-          location = try(tostring(container.registry_credentials.password.location), null)
-        } :
-        name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-      }
+      password = { for name, value in {
+        secret   = try(tostring(container.registry_credentials.password.secret), null)
+        version  = try(one(setsubtract([tostring(container.registry_credentials.password.version)], ["latest"])), null)
+        project  = try(tostring(container.registry_credentials.password.project), null)
+        location = try(tostring(container.registry_credentials.password.location), null)
+      } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }
     } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }
     user             = try(tostring(container.user), null)
     extraGroups      = try(sort(distinct([for item in container.extra_groups : tostring(item)])), null)
@@ -770,15 +719,12 @@ locals {
     timeoutSeconds = try(one(setsubtract([tonumber(task.timeout_seconds)], [300])), null)
     atBoot         = try(one(setsubtract([tobool(task.at_boot)], [false])), null)
     volumeMounts = [for same in { for volume in local.canary_named_volumes[length(local.canary_containers) + index] :
-      volume.mount_path => {
-        for name, value in {
-          mountPath   = try(tostring(volume.mount_path), null)
-          readOnly    = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
-          propagation = try(tostring(volume.propagation), null)
-          name        = volume.name
-        } :
-        name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-      }...
+      volume.mount_path => { for name, value in {
+        mountPath   = try(tostring(volume.mount_path), null)
+        readOnly    = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
+        propagation = try(tostring(volume.propagation), null)
+        name        = volume.name
+      } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }...
     } : reverse(same)[0]]
   } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }]
 
@@ -795,15 +741,12 @@ locals {
       )
       gcePersistentDisk = (
         try(volume.disk != null, false)
-        ? {
-          for name, value in {
-            partition = try(one(setsubtract([tonumber(volume.disk.partition)], [0])), null)
-            owner     = try(tostring(volume.disk.owner), null)
-            mode      = try(format("%04s", tostring(volume.disk.mode)), null)
-            pdName    = try(tostring(volume.disk.device_name), null)
-          } :
-          name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-        }
+        ? { for name, value in {
+          partition = try(one(setsubtract([tonumber(volume.disk.partition)], [0])), null)
+          owner     = try(tostring(volume.disk.owner), null)
+          mode      = try(format("%04s", tostring(volume.disk.mode)), null)
+          pdName    = try(tostring(volume.disk.device_name), null)
+        } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }
         : null
       )
     } :
@@ -887,35 +830,11 @@ locals {
     ["proxy"],
   ])
 
-  canary_canonical_names = {
-    name                 = "name"
-    image                = "image"
-    command              = "command"
-    args                 = "args"
-    env                  = "env"
-    env_file             = "env"
-    secrets              = "secrets"
-    files                = "files"
-    volumes              = "volumeMounts"
-    health_check         = "healthCheck"
-    stop_signal          = "stopSignal"
-    registry_credentials = "registryCredentials"
-    user                 = "user"
-    extra_groups         = "extraGroups"
-    working_directory    = "workingDirectory"
-    add_capabilities     = "addCapabilities"
-    drop_capabilities    = "dropCapabilities"
-    devices              = "devices"
-    ulimits              = "ulimits"
-    sysctls              = "sysctls"
-    extra_hosts          = "extraHosts"
-    labels               = "labels"
-    logging              = "logging"
-    domains              = "domains"
-    email                = "email"
-    acme_directory       = "acmeDirectory"
-    acme_ca_certificate  = "acmeCaCertificate"
-  }
+  canary_canonical_names = merge({ env_file = "env", volumes = "volumeMounts" }, { for name in [
+    "name", "image", "command", "args", "env", "secrets", "files", "healthCheck", "stopSignal", "registryCredentials",
+    "user", "extraGroups", "workingDirectory", "addCapabilities", "dropCapabilities", "devices", "ulimits", "sysctls",
+    "extraHosts", "labels", "logging", "domains", "email", "acmeDirectory", "acmeCaCertificate",
+  ] : lower(replace(name, "/([A-Z])/", "_$1")) => name })
 
   # Where the sensitive values are, for the agent to redact. Empty on Terraform 1.7, which has no `issensitive`.
   canary_sensitive_fields = nonsensitive(sensitive(tostring(try(jsonencode({
@@ -998,6 +917,23 @@ locals {
   )
 
   canary_metadata = [local.canary_metadata_entries, module.canary_size_verdict][0]
+
+  granted_secrets = [for secret in local.each.secret :
+    can(regex("^projects/", secret.secret))
+    ? secret.secret
+    : (
+      secret.project == null
+      ? (
+        secret.location == null
+        ? secret.secret
+        : (
+          secret.location == null ? "secrets/${secret.secret}" : "locations/${secret.location}/secrets/${secret.secret}"
+        )
+      )
+      : "projects/${secret.project}/${secret.location == null ? "secrets/${secret.secret}" : "locations/${secret.location}/secrets/${secret.secret}"}"
+    )
+    if var.grant_secret_access
+  ]
 
   boot_image = (
     var.boot_image == null

@@ -43,9 +43,7 @@ resource "google_compute_health_check" "health" {
 
   dynamic "tcp_health_check" {
     for_each = local.probes_tcp ? [1] : []
-    content {
-      port = local.probe_port
-    }
+    content { port = local.probe_port }
   }
 
   lifecycle {
@@ -75,15 +73,12 @@ resource "google_compute_health_check" "repair" {
 }
 
 data "google_artifact_registry_docker_image" "tagged" {
-  for_each = {
-    for image in nonsensitive(sensitive(toset([
-      for image in [for container in merge(local.each_container, local.each.proxy) : container.image] : image
-      if var.resolve_image_digests
-      ? can(regex("^([a-z0-9-]+)-docker\\.pkg\\.dev/([^/]+)/([^/]+)/([^:@]+)(?::([^@]+))?$", image))
-      : false
-    ]))) :
-    image => regex("^([a-z0-9-]+)-docker\\.pkg\\.dev/([^/]+)/([^/]+)/([^:@]+)(?::([^@]+))?$", image)
-  }
+  for_each = { for image in nonsensitive(sensitive(toset([
+    for image in [for container in merge(local.each_container, local.each.proxy) : container.image] : image
+    if var.resolve_image_digests
+    ? can(regex("^([a-z0-9-]+)-docker\\.pkg\\.dev/([^/]+)/([^/]+)/([^:@]+)(?::([^@]+))?$", image))
+    : false
+  ]))) : image => regex("^([a-z0-9-]+)-docker\\.pkg\\.dev/([^/]+)/([^/]+)/([^:@]+)(?::([^@]+))?$", image) }
 
   location      = each.value[0]
   project       = each.value[1]
@@ -137,12 +132,9 @@ resource "terraform_data" "canary_declared" {
             for name, value in merge(merge({ env = null }, local.canary_containers[index]).env) :
             name => value == null ? lookup(local.canary_env_files[index], name, null) : tostring(value)
           })
-          settings = {
-            for name, value in { for name, value in fields :
-              name => value if !contains(local.canary_always_listed, name)
-            } :
-            name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-          }
+          settings = { for name, value in { for name, value in fields :
+            name => value if !contains(local.canary_always_listed, name)
+          } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }
         },
       )
     }
@@ -151,22 +143,9 @@ resource "terraform_data" "canary_declared" {
 
 # No create_before_destroy: it would spread to all that the container refers to, such as another VM.
 resource "google_secret_manager_secret_iam_member" "secret_access" {
-  for_each = nonsensitive(sensitive(toset([for name in [for secret in local.each.secret :
-    can(regex("^projects/", secret.secret))
-    ? secret.secret
-    : (
-      secret.project == null
-      ? (
-        secret.location == null
-        ? secret.secret
-        : (
-          secret.location == null ? "secrets/${secret.secret}" : "locations/${secret.location}/secrets/${secret.secret}"
-        )
-      )
-      : "projects/${secret.project}/${secret.location == null ? "secrets/${secret.secret}" : "locations/${secret.location}/secrets/${secret.secret}"}"
-    )
-    if var.grant_secret_access
-  ] : name if !can(regex("^(?:projects/([^/]+)/)?locations/([^/]+)/secrets/([^/]+)$", name))])))
+  for_each = nonsensitive(sensitive(toset([for name in local.granted_secrets :
+    name if !can(regex("^(?:projects/([^/]+)/)?locations/([^/]+)/secrets/([^/]+)$", name))
+  ])))
 
   project   = can(regex("^projects/", each.key)) ? null : var.project
   secret_id = each.key
@@ -176,22 +155,9 @@ resource "google_secret_manager_secret_iam_member" "secret_access" {
 
 # No create_before_destroy: it would spread to all that the container refers to, such as another VM.
 resource "google_secret_manager_regional_secret_iam_member" "regional_secret_access" {
-  for_each = nonsensitive(sensitive(toset([for name in [for secret in local.each.secret :
-    can(regex("^projects/", secret.secret))
-    ? secret.secret
-    : (
-      secret.project == null
-      ? (
-        secret.location == null
-        ? secret.secret
-        : (
-          secret.location == null ? "secrets/${secret.secret}" : "locations/${secret.location}/secrets/${secret.secret}"
-        )
-      )
-      : "projects/${secret.project}/${secret.location == null ? "secrets/${secret.secret}" : "locations/${secret.location}/secrets/${secret.secret}"}"
-    )
-    if var.grant_secret_access
-  ] : name if can(regex("^(?:projects/([^/]+)/)?locations/([^/]+)/secrets/([^/]+)$", name))])))
+  for_each = nonsensitive(sensitive(toset([for name in local.granted_secrets :
+    name if can(regex("^(?:projects/([^/]+)/)?locations/([^/]+)/secrets/([^/]+)$", name))
+  ])))
 
   project = (
     can(regex("^projects/", each.key))
@@ -259,16 +225,12 @@ resource "google_compute_instance_template" "template" {
 
     dynamic "access_config" {
       for_each = var.external_ip || var.stateful_external_ip ? [1] : []
-      content {
-        network_tier = var.network_tier
-      }
+      content { network_tier = var.network_tier }
     }
 
     dynamic "ipv6_access_config" {
       for_each = var.external_ipv6 ? [1] : []
-      content {
-        network_tier = "PREMIUM"
-      }
+      content { network_tier = "PREMIUM" }
     }
   }
 
@@ -292,16 +254,12 @@ resource "google_compute_instance_template" "template" {
 
       dynamic "access_config" {
         for_each = network_interface.value.external_ip ? [1] : []
-        content {
-          network_tier = network_interface.value.network_tier
-        }
+        content { network_tier = network_interface.value.network_tier }
       }
 
       dynamic "ipv6_access_config" {
         for_each = network_interface.value.external_ipv6 ? [1] : []
-        content {
-          network_tier = "PREMIUM"
-        }
+        content { network_tier = "PREMIUM" }
       }
     }
   }
@@ -341,9 +299,7 @@ resource "google_compute_instance_template" "template" {
 
     dynamic "disk_encryption_key" {
       for_each = nonsensitive(sensitive(var.kms_key != null)) ? [1] : []
-      content {
-        kms_key_self_link = var.kms_key
-      }
+      content { kms_key_self_link = var.kms_key }
     }
   }
 
@@ -426,9 +382,7 @@ resource "google_compute_instance_template" "template" {
 
     dynamic "max_run_duration" {
       for_each = var.max_run_duration_seconds != null ? [1] : []
-      content {
-        seconds = var.max_run_duration_seconds
-      }
+      content { seconds = var.max_run_duration_seconds }
     }
   }
 
@@ -491,16 +445,12 @@ resource "google_compute_instance_template" "canary_template" {
 
     dynamic "access_config" {
       for_each = var.external_ip || var.stateful_external_ip ? [1] : []
-      content {
-        network_tier = var.network_tier
-      }
+      content { network_tier = var.network_tier }
     }
 
     dynamic "ipv6_access_config" {
       for_each = var.external_ipv6 ? [1] : []
-      content {
-        network_tier = "PREMIUM"
-      }
+      content { network_tier = "PREMIUM" }
     }
   }
 
@@ -524,16 +474,12 @@ resource "google_compute_instance_template" "canary_template" {
 
       dynamic "access_config" {
         for_each = network_interface.value.external_ip ? [1] : []
-        content {
-          network_tier = network_interface.value.network_tier
-        }
+        content { network_tier = network_interface.value.network_tier }
       }
 
       dynamic "ipv6_access_config" {
         for_each = network_interface.value.external_ipv6 ? [1] : []
-        content {
-          network_tier = "PREMIUM"
-        }
+        content { network_tier = "PREMIUM" }
       }
     }
   }
@@ -573,9 +519,7 @@ resource "google_compute_instance_template" "canary_template" {
 
     dynamic "disk_encryption_key" {
       for_each = nonsensitive(sensitive(var.kms_key != null)) ? [1] : []
-      content {
-        kms_key_self_link = var.kms_key
-      }
+      content { kms_key_self_link = var.kms_key }
     }
   }
 
@@ -658,9 +602,7 @@ resource "google_compute_instance_template" "canary_template" {
 
     dynamic "max_run_duration" {
       for_each = var.max_run_duration_seconds != null ? [1] : []
-      content {
-        seconds = var.max_run_duration_seconds
-      }
+      content { seconds = var.max_run_duration_seconds }
     }
   }
 
@@ -1000,16 +942,12 @@ resource "google_compute_autoscaler" "zonal_autoscaler" {
 
     dynamic "cpu_utilization" {
       for_each = local.scales_by_cpu ? [1] : []
-      content {
-        target = coalesce(try(tonumber(var.autoscaling.cpu_utilization), null), 0.6)
-      }
+      content { target = coalesce(try(tonumber(var.autoscaling.cpu_utilization), null), 0.6) }
     }
 
     dynamic "load_balancing_utilization" {
       for_each = try(tonumber(var.autoscaling.load_balancing_utilization), null) != null ? [1] : []
-      content {
-        target = try(tonumber(var.autoscaling.load_balancing_utilization), null)
-      }
+      content { target = try(tonumber(var.autoscaling.load_balancing_utilization), null) }
     }
 
     dynamic "scaling_schedules" {
@@ -1044,16 +982,12 @@ resource "google_compute_region_autoscaler" "regional_autoscaler" {
 
     dynamic "cpu_utilization" {
       for_each = local.scales_by_cpu ? [1] : []
-      content {
-        target = coalesce(try(tonumber(var.autoscaling.cpu_utilization), null), 0.6)
-      }
+      content { target = coalesce(try(tonumber(var.autoscaling.cpu_utilization), null), 0.6) }
     }
 
     dynamic "load_balancing_utilization" {
       for_each = try(tonumber(var.autoscaling.load_balancing_utilization), null) != null ? [1] : []
-      content {
-        target = try(tonumber(var.autoscaling.load_balancing_utilization), null)
-      }
+      content { target = try(tonumber(var.autoscaling.load_balancing_utilization), null) }
     }
 
     dynamic "scaling_schedules" {

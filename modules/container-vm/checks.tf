@@ -36,28 +36,6 @@ locals {
         "${path}.ports repeats a host_port in <${jsonencode(taken)}>; give each its own"
         if try(length(taken) > length(distinct(taken)), false)
       ]],
-      [for path, main in local.each.main : [for taken in try([[for item in main.sidecars : item.name]], []) :
-        "${path}.sidecars repeats a name in <${jsonencode(taken)}>; give each its own"
-        if try(length(taken) > length(distinct(taken)), false)
-      ]],
-      [for path, main in local.each.main : [for taken in try([[for item in main.before_deploy : item.name]], []) :
-        "${path}.before_deploy repeats a name in <${jsonencode(taken)}>; give each its own"
-        if try(length(taken) > length(distinct(taken)), false)
-      ]],
-      [for path, task in local.each.task : [for taken in try([[for item in task.volumes : item.mount_path]], []) :
-        "${path}.volumes repeats a mount_path in <${jsonencode(taken)}>; give each its own"
-        if try(length(taken) > length(distinct(taken)), false)
-      ]],
-      [for path, container in local.each_container : [
-        for taken in try([[for item in container.volumes : item.mount_path]], []) :
-        "${path}.volumes repeats a mount_path in <${jsonencode(taken)}>; give each its own"
-        if try(length(taken) > length(distinct(taken)), false)
-      ]],
-      [for path, container in local.each_container : [
-        for taken in try([[for item in container.devices : item.host_path]], []) :
-        "${path}.devices repeats a host_path in <${jsonencode(taken)}>; give each its own"
-        if try(length(taken) > length(distinct(taken)), false)
-      ]],
       [for path, file in local.each.file :
         "${path} needs exactly one of content, content_base64, secret"
         if length([for choice in [file.content, file.content_base64, file.secret] : 1 if choice != null]) != 1
@@ -509,9 +487,9 @@ locals {
     ]
   }
 
-  planned_machine_type = try(google_compute_instance.this.machine_type, "")
+  planned_machine_type = try(local.instance.machine_type, "")
 
-  planned_disk_type = try(google_compute_instance.this.boot_disk[0].initialize_params[0].type, "")
+  planned_disk_type = try(local.instance.boot_disk[0].initialize_params[0].type, "")
 
   planned_vm_errors = {
     # Changes that the provider would begin by stopping the VM, and then fail at.
@@ -543,13 +521,13 @@ locals {
       (
         !can(regex("(^|/)(n1|custom)-[^/]+$", local.planned_machine_type))
         && !can(regex("(^|/)([ag][2-9][a-z]?)-[^/]+$", local.planned_machine_type))
-        && try(length(google_compute_instance.this.guest_accelerator) > 0, false)
+        && try(length(local.instance.guest_accelerator) > 0, false)
       )
       ? "machine_type <${jsonencode(local.planned_machine_type)}> cannot take the VM's GPUs, and the change would leave it stopped; keep the series, or replace the VM with terraform apply -replace" : "",
       (
         can(regex("^e2-", local.planned_machine_type))
-        && try(google_compute_instance.this.scheduling[0].on_host_maintenance == "TERMINATE", false)
-        && !try(google_compute_instance.this.scheduling[0].preemptible, true)
+        && try(local.instance.scheduling[0].on_host_maintenance == "TERMINATE", false)
+        && !try(local.instance.scheduling[0].preemptible, true)
       )
       ? "machine_type <${jsonencode(local.planned_machine_type)}> cannot keep the VM's maintenance policy, and the change would leave it stopped; set on_host_maintenance to \"MIGRATE\"" : "",
     ]

@@ -10,7 +10,7 @@ locals {
   # The fields that are set, each with its row.
   set_fields = flatten([for object in local.known_objects : [
     for name, row in local.fields[object.shape] : merge(
-      { of = null, names = null, fix = null, hidden = false }, row,
+      { of = null, names = null, unique = null, fix = null, hidden = false }, row,
       { path = trimprefix("${object.path}.${name}", "."), value = object.value[name] },
     ) if ![for unset in toset([nonsensitive(sensitive(object.value[name] == null)), true]) : unset][0]
   ]])
@@ -29,8 +29,7 @@ locals {
     ) if field.type == "list" || ![for unset in toset([nonsensitive(sensitive(item == null)), true]) : unset][0]
   ]]])
 
-  # The names that no row has. `bare` is in lower case with no symbols, and `near` are the fields that differ from it
-  # by a slip in two letters, or by their end.
+  # The names that no row has. `bare` is in lower case with no symbols. `near` differ from it by a slip, or at the end.
   unknown_fields = flatten([for object in local.known_objects : [
     for name in setsubtract(keys(object.value), keys(local.fields[object.shape])) : [
       for bare in [substr(replace(lower(name), "/[^a-z0-9]/", ""), 0, 64)] : {
@@ -45,6 +44,7 @@ locals {
     ]
   ]])
 
+  # Each loop gives a message for what breaks its rule, and empty text for the rest.
   field_errors = {
     unknown = [for each in local.unknown_fields : format("%s; %s", each.said, try(
       "write it as ${each.allowed[each.bare]}",
@@ -57,14 +57,19 @@ locals {
     ]])
     not_an_object = [for each in local.set_values :
       can(keys(each.value))
-      ? "" : "${each.path} is not valid; ${lookup(local.fixes, coalesce(each.fix, each.type), "use an object")}"
-      if each.type == "map" || contains(keys(local.blank), each.type)
+      ? "" : "${each.path} is not valid; ${try(local.fixes[each.fix], local.fixes[each.type], "use an object")}"
+      if each.type == "map" || can(local.blank[each.type])
     ]
     not_a_list = [for each in local.set_values :
       can([for item in each.value : 0]) && !can(keys(each.value))
       ? "" : "${each.path} is not valid; ${local.fixes.list}"
       if each.type == "list"
     ]
+    repeated = [for field in local.collections : [
+      for taken in try([[for item in field.value : item[field.unique]]], []) :
+      "${field.path} repeats a ${field.unique} in <${jsonencode(taken)}>; give each its own"
+      if try(length(taken) > length(distinct(taken)), false)
+    ] if field.unique != null]
     bad_name = flatten([for field in local.collections : [
       for name in keys(field.value) :
       can(regex(local.patterns[field.names], name)) && !can(regex(local.exceptions[field.names], name))

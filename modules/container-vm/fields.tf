@@ -3,7 +3,7 @@
 locals {
   # A row for each input that has a rule, and for each field of each shape of object.
   #   type      a shape, one of `patterns`, "list", "map", "bool", a "choice" `among` some, or a number `from` and `to`
-  #   of        the type of a list's or a map's items; `names` is the type of a map's keys
+  #   of        the type of a list's or a map's items; `names` is that of a map's keys; no two items share `unique`
   #   hidden    errors never show the value; `fix` names the entry of `fixes` to give in place of the type's
   fields = {
     inputs = {
@@ -67,8 +67,8 @@ locals {
       wait_for_exit  = { type = "bool" }
       redeploy_token = { type = "string", hidden = true }
       ports          = { type = "list", of = "port" }
-      sidecars       = { type = "list", of = "sidecar" }
-      before_deploy  = { type = "list", of = "task" }
+      sidecars       = { type = "list", of = "sidecar", unique = "name" }
+      before_deploy  = { type = "list", of = "task", unique = "name" }
       proxy          = { type = "proxy" }
     })
     port = {
@@ -86,7 +86,7 @@ locals {
       args            = { type = "list", of = "process_text", hidden = true }
       env             = { type = "map", of = "process_text", hidden = true, names = "env_name", fix = "env" }
       user            = { type = "user" }
-      volumes         = { type = "list", of = "volume" }
+      volumes         = { type = "list", of = "volume", unique = "mount_path" }
       timeout_seconds = { type = "whole number", from = 1, to = 86400 }
       at_boot         = { type = "bool" }
     }
@@ -205,7 +205,7 @@ locals {
     env_file                  = { type = "string" }
     secrets                   = { type = "map", of = "secret", names = "env_name" }
     files                     = { type = "map", of = "file", names = "mount_path" }
-    volumes                   = { type = "list", of = "volume" }
+    volumes                   = { type = "list", of = "volume", unique = "mount_path" }
     health_check              = { type = "health_check" }
     settle_seconds            = { type = "whole number", from = 0, to = 3600 }
     stop_grace_period_seconds = { type = "whole number", from = 0, to = 3600 }
@@ -219,7 +219,7 @@ locals {
     add_capabilities          = { type = "list", of = "add_capabilities_item" }
     drop_capabilities         = { type = "list", of = "add_capabilities_item" }
     no_new_privileges         = { type = "bool" }
-    devices                   = { type = "list", of = "device" }
+    devices                   = { type = "list", of = "device", unique = "host_path" }
     read_only_root_filesystem = { type = "bool" }
     memory_limit_mib          = { type = "whole number", from = 6, to = 33554432 }
     cpu_limit                 = { type = "number", from = 0.01, to = 1024 }

@@ -1,15 +1,12 @@
 # Generated from the constructs by `npm run generate`. Do not edit.
 
 data "google_artifact_registry_docker_image" "tagged" {
-  for_each = {
-    for image in nonsensitive(sensitive(toset([
-      for image in [for container in merge(local.each_container, local.each.proxy) : container.image] : image
-      if var.resolve_image_digests
-      ? can(regex("^([a-z0-9-]+)-docker\\.pkg\\.dev/([^/]+)/([^/]+)/([^:@]+)(?::([^@]+))?$", image))
-      : false
-    ]))) :
-    image => regex("^([a-z0-9-]+)-docker\\.pkg\\.dev/([^/]+)/([^/]+)/([^:@]+)(?::([^@]+))?$", image)
-  }
+  for_each = { for image in nonsensitive(sensitive(toset([
+    for image in [for container in merge(local.each_container, local.each.proxy) : container.image] : image
+    if var.resolve_image_digests
+    ? can(regex("^([a-z0-9-]+)-docker\\.pkg\\.dev/([^/]+)/([^/]+)/([^:@]+)(?::([^@]+))?$", image))
+    : false
+  ]))) : image => regex("^([a-z0-9-]+)-docker\\.pkg\\.dev/([^/]+)/([^/]+)/([^:@]+)(?::([^@]+))?$", image) }
 
   location      = each.value[0]
   project       = each.value[1]
@@ -47,22 +44,9 @@ resource "terraform_data" "declared" {
 
 # No create_before_destroy: it would spread to all that the container refers to, such as another VM.
 resource "google_secret_manager_secret_iam_member" "secret_access" {
-  for_each = nonsensitive(sensitive(toset([for name in [for secret in local.each.secret :
-    can(regex("^projects/", secret.secret))
-    ? secret.secret
-    : (
-      secret.project == null
-      ? (
-        secret.location == null
-        ? secret.secret
-        : (
-          secret.location == null ? "secrets/${secret.secret}" : "locations/${secret.location}/secrets/${secret.secret}"
-        )
-      )
-      : "projects/${secret.project}/${secret.location == null ? "secrets/${secret.secret}" : "locations/${secret.location}/secrets/${secret.secret}"}"
-    )
-    if var.grant_secret_access
-  ] : name if !can(regex("^(?:projects/([^/]+)/)?locations/([^/]+)/secrets/([^/]+)$", name))])))
+  for_each = nonsensitive(sensitive(toset([for name in local.granted_secrets :
+    name if !can(regex("^(?:projects/([^/]+)/)?locations/([^/]+)/secrets/([^/]+)$", name))
+  ])))
 
   project   = can(regex("^projects/", each.key)) ? null : var.project
   secret_id = each.key
@@ -72,22 +56,9 @@ resource "google_secret_manager_secret_iam_member" "secret_access" {
 
 # No create_before_destroy: it would spread to all that the container refers to, such as another VM.
 resource "google_secret_manager_regional_secret_iam_member" "regional_secret_access" {
-  for_each = nonsensitive(sensitive(toset([for name in [for secret in local.each.secret :
-    can(regex("^projects/", secret.secret))
-    ? secret.secret
-    : (
-      secret.project == null
-      ? (
-        secret.location == null
-        ? secret.secret
-        : (
-          secret.location == null ? "secrets/${secret.secret}" : "locations/${secret.location}/secrets/${secret.secret}"
-        )
-      )
-      : "projects/${secret.project}/${secret.location == null ? "secrets/${secret.secret}" : "locations/${secret.location}/secrets/${secret.secret}"}"
-    )
-    if var.grant_secret_access
-  ] : name if can(regex("^(?:projects/([^/]+)/)?locations/([^/]+)/secrets/([^/]+)$", name))])))
+  for_each = nonsensitive(sensitive(toset([for name in local.granted_secrets :
+    name if can(regex("^(?:projects/([^/]+)/)?locations/([^/]+)/secrets/([^/]+)$", name))
+  ])))
 
   project = (
     can(regex("^projects/", each.key))
@@ -141,9 +112,7 @@ resource "google_compute_disk" "data" {
     for_each = (
       nonsensitive(sensitive((each.value.kms_key == null ? var.kms_key : each.value.kms_key) != null)) ? [1] : []
     )
-    content {
-      kms_key_self_link = each.value.kms_key == null ? var.kms_key : each.value.kms_key
-    }
+    content { kms_key_self_link = each.value.kms_key == null ? var.kms_key : each.value.kms_key }
   }
 
   provisioner "local-exec" {
@@ -199,9 +168,7 @@ resource "google_compute_instance" "this" {
 
   dynamic "params" {
     for_each = length(var.resource_manager_tags) > 0 ? [1] : []
-    content {
-      resource_manager_tags = var.resource_manager_tags
-    }
+    content { resource_manager_tags = var.resource_manager_tags }
   }
 
   dynamic "reservation_affinity" {
@@ -237,9 +204,7 @@ resource "google_compute_instance" "this" {
 
     dynamic "ipv6_access_config" {
       for_each = var.external_ipv6 ? [1] : []
-      content {
-        network_tier = "PREMIUM"
-      }
+      content { network_tier = "PREMIUM" }
     }
   }
 
@@ -263,16 +228,12 @@ resource "google_compute_instance" "this" {
 
       dynamic "access_config" {
         for_each = network_interface.value.external_ip ? [1] : []
-        content {
-          network_tier = network_interface.value.network_tier
-        }
+        content { network_tier = network_interface.value.network_tier }
       }
 
       dynamic "ipv6_access_config" {
         for_each = network_interface.value.external_ipv6 ? [1] : []
-        content {
-          network_tier = "PREMIUM"
-        }
+        content { network_tier = "PREMIUM" }
       }
     }
   }
@@ -353,16 +314,12 @@ resource "google_compute_instance" "this" {
 
     dynamic "max_run_duration" {
       for_each = var.max_run_duration_seconds != null ? [1] : []
-      content {
-        seconds = var.max_run_duration_seconds
-      }
+      content { seconds = var.max_run_duration_seconds }
     }
 
     dynamic "on_instance_stop_action" {
       for_each = var.max_run_duration_seconds != null && var.local_ssds > 0 ? [1] : []
-      content {
-        discard_local_ssd = true
-      }
+      content { discard_local_ssd = true }
     }
   }
 
@@ -400,7 +357,7 @@ resource "google_compute_instance" "this" {
 resource "terraform_data" "runner_check_before_deletion" {
   count = var.wait_for_deploy && var.redeploy == "replace" ? 1 : 0
 
-  triggers_replace = { instance_id = google_compute_instance.this.instance_id, runtime = var.runtime }
+  triggers_replace = { instance_id = local.instance.instance_id, runtime = var.runtime }
 
   provisioner "local-exec" {
     when        = destroy
@@ -428,7 +385,7 @@ resource "null_resource" "redeploy" {
 
   triggers = {
     revision    = local.revision
-    instance_id = google_compute_instance.this.instance_id
+    instance_id = local.instance.instance_id
     rerun       = one(data.google_client_config.caller[*].id)
   }
 
@@ -437,19 +394,15 @@ resource "null_resource" "redeploy" {
     interpreter = ["sh", "-c"]
     quiet       = true
     environment = { for name, value in {
-      SCRIPT      = file("${path.module}/files/vm.sh")
-      PROJECT     = google_compute_instance.this.project
-      ZONE        = google_compute_instance.this.zone
-      INSTANCE    = google_compute_instance.this.name
-      INSTANCE_ID = google_compute_instance.this.instance_id
-      REVISION    = local.revision
-      RUNTIME = (
-        try(contains(keys(google_compute_instance.this.metadata), "gce-container-declaration"), false)
-        ? "konlet"
-        : "agent"
-      )
-      AGENT_VERSION = try(google_compute_instance.this.metadata["container-vm-agent-version"], "")
-      KONLET_SHA256 = try(sha256(google_compute_instance.this.metadata["gce-container-declaration"]), "")
+      SCRIPT        = file("${path.module}/files/vm.sh")
+      PROJECT       = local.instance.project
+      ZONE          = local.instance.zone
+      INSTANCE      = local.instance.name
+      INSTANCE_ID   = local.instance.instance_id
+      REVISION      = local.revision
+      RUNTIME       = try(contains(keys(local.instance.metadata), "gce-container-declaration"), false) ? "konlet" : "agent"
+      AGENT_VERSION = try(local.instance.metadata["container-vm-agent-version"], "")
+      KONLET_SHA256 = try(sha256(local.instance.metadata["gce-container-declaration"]), "")
       SSH_ROUTE     = var.ssh_route
       TOKEN         = one(data.google_client_config.caller[*].access_token)
       ENDPOINT      = var.compute_endpoint

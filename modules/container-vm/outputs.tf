@@ -2,39 +2,39 @@
 
 output "name" {
   description = "The VM's name."
-  value       = [google_compute_instance.this.name, module.planned_vm_verdict][0]
+  value       = [local.instance.name, module.planned_vm_verdict][0]
 }
 
 output "zone" {
   description = "The VM's zone."
-  value       = google_compute_instance.this.zone
+  value       = local.instance.zone
 }
 
 output "self_link" {
   description = "The VM's self link."
-  value       = google_compute_instance.this.self_link
+  value       = local.instance.self_link
 }
 
 output "instance_id" {
   description = "The VM's numeric id, which changes when it is replaced."
-  value       = google_compute_instance.this.instance_id
+  value       = local.instance.instance_id
 }
 
 output "internal_ip" {
   description = "The VM's internal IP."
-  value       = google_compute_instance.this.network_interface[0].network_ip
+  value       = local.instance.network_interface[0].network_ip
 }
 
 output "external_ip" {
   description = "The VM's external IP, or null."
-  value       = try(google_compute_instance.this.network_interface[0].access_config[0].nat_ip, null)
+  value       = try(local.instance.network_interface[0].access_config[0].nat_ip, null)
 }
 
 output "ipv6_address" {
   description = "The IPv6 address of the VM's first interface, or null."
   value = try(
-    coalesce(google_compute_instance.this.network_interface[0].ipv6_access_config[0].external_ipv6),
-    coalesce(google_compute_instance.this.network_interface[0].ipv6_address),
+    coalesce(local.instance.network_interface[0].ipv6_access_config[0].external_ipv6),
+    coalesce(local.instance.network_interface[0].ipv6_address),
     null,
   )
 }
@@ -51,5 +51,5 @@ output "deployed_revision" {
 
 output "instance" {
   description = "The whole google_compute_instance."
-  value       = google_compute_instance.this
+  value       = local.instance
 }

@@ -3,7 +3,7 @@
 locals {
   # A row for each input that has a rule, and for each field of each shape of object.
   #   type      a shape, one of `patterns`, "list", "map", "bool", a "choice" `among` some, or a number `from` and `to`
-  #   of        the type of a list's or a map's items; `names` is the type of a map's keys
+  #   of        the type of a list's or a map's items; `names` is that of a map's keys; no two items share `unique`
   #   hidden    errors never show the value; `fix` names the entry of `fixes` to give in place of the type's
   fields = {
     inputs = {

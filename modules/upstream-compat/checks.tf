@@ -56,28 +56,6 @@ locals {
         "${path}.ports repeats a host_port in <${jsonencode(taken)}>; give each its own"
         if try(length(taken) > length(distinct(taken)), false)
       ]],
-      [for path, main in local.each.main : [for taken in try([[for item in main.sidecars : item.name]], []) :
-        "${path}.sidecars repeats a name in <${jsonencode(taken)}>; give each its own"
-        if try(length(taken) > length(distinct(taken)), false)
-      ]],
-      [for path, main in local.each.main : [for taken in try([[for item in main.before_deploy : item.name]], []) :
-        "${path}.before_deploy repeats a name in <${jsonencode(taken)}>; give each its own"
-        if try(length(taken) > length(distinct(taken)), false)
-      ]],
-      [for path, task in local.each.task : [for taken in try([[for item in task.volumes : item.mount_path]], []) :
-        "${path}.volumes repeats a mount_path in <${jsonencode(taken)}>; give each its own"
-        if try(length(taken) > length(distinct(taken)), false)
-      ]],
-      [for path, container in local.each_container : [
-        for taken in try([[for item in container.volumes : item.mount_path]], []) :
-        "${path}.volumes repeats a mount_path in <${jsonencode(taken)}>; give each its own"
-        if try(length(taken) > length(distinct(taken)), false)
-      ]],
-      [for path, container in local.each_container : [
-        for taken in try([[for item in container.devices : item.host_path]], []) :
-        "${path}.devices repeats a host_path in <${jsonencode(taken)}>; give each its own"
-        if try(length(taken) > length(distinct(taken)), false)
-      ]],
       [for path, file in local.each.file :
         "${path} needs exactly one of content, content_base64, secret"
         if length([for choice in [file.content, file.content_base64, file.secret] : 1 if choice != null]) != 1

@@ -142,32 +142,26 @@ locals {
       for name, value in {
         content       = try(tostring(file.content), null)
         contentBase64 = try(tostring(file.content_base64), null)
-        secret = {
-          for name, value in {
-            secret   = try(tostring(file.secret.secret), null)
-            version  = try(one(setsubtract([tostring(file.secret.version)], ["latest"])), null)
-            project  = try(tostring(file.secret.project), null)
-            location = try(tostring(file.secret.location), null)
-          } :
-          name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-        }
+        secret = { for name, value in {
+          secret   = try(tostring(file.secret.secret), null)
+          version  = try(one(setsubtract([tostring(file.secret.version)], ["latest"])), null)
+          project  = try(tostring(file.secret.project), null)
+          location = try(tostring(file.secret.location), null)
+        } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }
         mode  = try(one(setsubtract([format("%04s", tostring(file.mode))], ["0444"])), null)
         owner = try(one(setsubtract([tostring(file.owner)], ["0:0"])), null)
       } :
       name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
     } if nonsensitive(sensitive(file != null)) }, null)
     healthCheck = { for name, value in {
-      http = {
-        for name, value in {
-          port = try(tonumber(container.health_check.http.port), null)
-          path = try(one(setsubtract([tostring(container.health_check.http.path)], ["/"])), null)
-          headers = try({ for key, item in container.health_check.http.headers :
-            key => tostring(item) if nonsensitive(sensitive(item != null))
-          }, null)
-          https = try(one(setsubtract([tobool(container.health_check.http.https)], [false])), null)
-        } :
-        name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-      }
+      http = { for name, value in {
+        port = try(tonumber(container.health_check.http.port), null)
+        path = try(one(setsubtract([tostring(container.health_check.http.path)], ["/"])), null)
+        headers = try({ for key, item in container.health_check.http.headers :
+          key => tostring(item) if nonsensitive(sensitive(item != null))
+        }, null)
+        https = try(one(setsubtract([tobool(container.health_check.http.https)], [false])), null)
+      } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }
       tcp = { for name, value in { port = try(tonumber(container.health_check.tcp.port), null) } :
         name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
       }
@@ -184,15 +178,12 @@ locals {
     init                   = try(one(setsubtract([tobool(container.init)], [false])), null)
     registryCredentials = { for name, value in {
       username = try(tostring(container.registry_credentials.username), null)
-      password = {
-        for name, value in {
-          secret   = try(tostring(container.registry_credentials.password.secret), null)
-          version  = try(one(setsubtract([tostring(container.registry_credentials.password.version)], ["latest"])), null)
-          project  = try(tostring(container.registry_credentials.password.project), null)
-          location = try(tostring(container.registry_credentials.password.location), null)
-        } :
-        name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-      }
+      password = { for name, value in {
+        secret   = try(tostring(container.registry_credentials.password.secret), null)
+        version  = try(one(setsubtract([tostring(container.registry_credentials.password.version)], ["latest"])), null)
+        project  = try(tostring(container.registry_credentials.password.project), null)
+        location = try(tostring(container.registry_credentials.password.location), null)
+      } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }
     } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }
     user             = try(tostring(container.user), null)
     extraGroups      = try(sort(distinct([for item in container.extra_groups : tostring(item)])), null)
@@ -264,15 +255,12 @@ locals {
     timeoutSeconds = try(one(setsubtract([tonumber(task.timeout_seconds)], [300])), null)
     atBoot         = try(one(setsubtract([tobool(task.at_boot)], [false])), null)
     volumeMounts = [for same in { for volume in local.named_volumes[length(local.containers) + index] :
-      volume.mount_path => {
-        for name, value in {
-          mountPath   = try(tostring(volume.mount_path), null)
-          readOnly    = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
-          propagation = try(tostring(volume.propagation), null)
-          name        = volume.name
-        } :
-        name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-      }...
+      volume.mount_path => { for name, value in {
+        mountPath   = try(tostring(volume.mount_path), null)
+        readOnly    = try(one(setsubtract([tobool(volume.read_only)], [false])), null)
+        propagation = try(tostring(volume.propagation), null)
+        name        = volume.name
+      } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }...
     } : reverse(same)[0]]
   } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }]
 
@@ -289,15 +277,12 @@ locals {
       )
       gcePersistentDisk = (
         try(volume.disk != null, false)
-        ? {
-          for name, value in {
-            partition = try(one(setsubtract([tonumber(volume.disk.partition)], [0])), null)
-            owner     = try(tostring(volume.disk.owner), null)
-            mode      = try(format("%04s", tostring(volume.disk.mode)), null)
-            pdName    = try(tostring(volume.disk.device_name), null)
-          } :
-          name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value))))
-        }
+        ? { for name, value in {
+          partition = try(one(setsubtract([tonumber(volume.disk.partition)], [0])), null)
+          owner     = try(tostring(volume.disk.owner), null)
+          mode      = try(format("%04s", tostring(volume.disk.mode)), null)
+          pdName    = try(tostring(volume.disk.device_name), null)
+        } : name => value if !contains(["null", "[]", "{}"], nonsensitive(sensitive(jsonencode(value)))) }
         : null
       )
     } :
@@ -362,35 +347,11 @@ locals {
     ["proxy"],
   ])
 
-  canonical_names = {
-    name                 = "name"
-    image                = "image"
-    command              = "command"
-    args                 = "args"
-    env                  = "env"
-    env_file             = "env"
-    secrets              = "secrets"
-    files                = "files"
-    volumes              = "volumeMounts"
-    health_check         = "healthCheck"
-    stop_signal          = "stopSignal"
-    registry_credentials = "registryCredentials"
-    user                 = "user"
-    extra_groups         = "extraGroups"
-    working_directory    = "workingDirectory"
-    add_capabilities     = "addCapabilities"
-    drop_capabilities    = "dropCapabilities"
-    devices              = "devices"
-    ulimits              = "ulimits"
-    sysctls              = "sysctls"
-    extra_hosts          = "extraHosts"
-    labels               = "labels"
-    logging              = "logging"
-    domains              = "domains"
-    email                = "email"
-    acme_directory       = "acmeDirectory"
-    acme_ca_certificate  = "acmeCaCertificate"
-  }
+  canonical_names = merge({ env_file = "env", volumes = "volumeMounts" }, { for name in [
+    "name", "image", "command", "args", "env", "secrets", "files", "healthCheck", "stopSignal", "registryCredentials",
+    "user", "extraGroups", "workingDirectory", "addCapabilities", "dropCapabilities", "devices", "ulimits", "sysctls",
+    "extraHosts", "labels", "logging", "domains", "email", "acmeDirectory", "acmeCaCertificate",
+  ] : lower(replace(name, "/([A-Z])/", "_$1")) => name })
 
   # Where the sensitive values are, for the agent to redact. Empty on Terraform 1.7, which has no `issensitive`.
   sensitive_fields = nonsensitive(sensitive(tostring(try(jsonencode({

@@ -182,6 +182,7 @@ export class ContainerVm extends Construct {
           "into the boot disk's device name instead. So are local SSDs, which some machine types bring unasked.",
         provider,
         dependsOn: [...machine.grants, ...first],
+        readThrough: "instance",
         lifecycle: { ignoreChanges: ["boot_disk[0].initialize_params[0].image", "scratch_disk"] },
       },
     );

@@ -3,7 +3,7 @@ import type { Construct } from "constructs";
 import type { Secret } from "../container/secret";
 import type { Subjects } from "../terraform/checks";
 import { get, isEmpty, mapToList } from "../terraform/collections";
-import { define, type MetaArguments } from "../terraform/elements";
+import { define, type MetaArguments, named } from "../terraform/elements";
 import { call, code, hcl, isList, type Value } from "../terraform/expression";
 import { isNull, not, revealed, when } from "../terraform/logic";
 import type { Input } from "../terraform/props";
@@ -21,7 +21,8 @@ export function grantSecretAccess(
   provider?: TerraformProvider,
 ): ITerraformDependable[] {
   if (input.grantSecretAccess === false || isEmpty(secrets.byPath) === true) return [];
-  const names = mapToList(secrets.byPath, "secret", nameOf, () => input.grantSecretAccess);
+  const granted = mapToList(secrets.byPath, "secret", nameOf, () => input.grantSecretAccess);
+  const names = named(scope, "granted_secrets", granted);
   const grant = { role: "roles/secretmanager.secretAccessor", member: text`serviceAccount:${input.serviceAccount}` };
   // `create_before_destroy` keeps an old grant until the new revision runs, but spreads to all that the grants refer
   // to. That is harmless only if the secrets were picked out at synth, and not from the whole container.

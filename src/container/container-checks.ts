@@ -81,7 +81,7 @@ function warnOfPasswords(checks: Checks, given: Given): void {
       message: checks.say`${path}.${checks.spell(field)} name ${quoted(name)} looks like a password, and env values can be read in the VM's metadata and in Terraform's state; move it to <secrets>`,
     });
   checks.warnEach("passwords_in_env_file", given(ANY_CONTAINER), (each, path) =>
-    overFileNames(each, password(path, "envFile")),
+    overFileNames(each, path, password(path, "envFile")),
   );
   checks.warnEach("passwords_in_env", together(given(ANY_CONTAINER), given(TASK)), (each, path) =>
     overKeys(get(each, "env"), password(path, "env")),
@@ -126,7 +126,7 @@ function checkNamedOnce(checks: Checks, given: Given): void {
   );
   // No error: such files are in use, and taking the line out changes the revision.
   checks.warnEach("secrets_in_env_file", given(ANY_CONTAINER), (container, path) =>
-    overFileNames(container, (name) => ({
+    overFileNames(container, path, (name) => ({
       when: attempt(contains(keys(get(container, "secrets")), name), false),
       message: checks.say`${path} has ${quoted(name)} in both <envFile> and <secrets>, and the secret wins; remove it from the file, whose values can be read in the VM's metadata`,
     })),

@@ -11,6 +11,7 @@ import {
   type ObjectField,
   pattern,
   type ShapeOf,
+  uniqueIn,
   wholeNumber,
 } from "../terraform/schema";
 import { text } from "../terraform/text";
@@ -157,7 +158,7 @@ const options = {
     kind: "list",
     item: { kind: "object", shape: VOLUME },
     isSet: true,
-    identity: { name: "<mountPath>", of: (volume) => get(volume, "mountPath") },
+    identity: uniqueIn("mountPath"),
   },
   healthCheck: { kind: "object", shape: HEALTH_CHECK },
   settleSeconds: { kind: "number", default: 5, rule: wholeNumber(0, 3600) },
@@ -183,7 +184,7 @@ const options = {
     kind: "list",
     item: { kind: "object", shape: DEVICE },
     isSet: true,
-    identity: { name: "<hostPath>", of: (device) => get(device, "hostPath") },
+    identity: uniqueIn("hostPath"),
   },
   readOnlyRootFilesystem: FLAG,
   // Docker refuses less than 6 MiB.
@@ -245,17 +246,17 @@ export const MAIN_CONTAINER: ShapeOf<ContainerSpec, ContainerOptions> = {
       kind: "list",
       item: { kind: "object", shape: PORT_MAPPING },
       isSet: true,
-      identity: { name: "<hostPort>", of: placeOnHost },
+      identity: { name: "hostPort", of: placeOnHost },
     },
     sidecars: {
       kind: "list",
       item: { kind: "object", shape: SIDECAR },
-      identity: { name: "<name>", of: (sidecar) => get(sidecar, "name") },
+      identity: uniqueIn("name"),
     },
     beforeDeploy: {
       kind: "list",
       item: { kind: "object", shape: TASK },
-      identity: { name: "<name>", of: (task) => get(task, "name") },
+      identity: uniqueIn("name"),
     },
     proxy: { kind: "object", shape: PROXY },
   },

@@ -3,7 +3,7 @@ import { ENV_DOLLAR, ENV_DOLLAR_ADVICE, ENV_ESCAPES, ENV_LINE, ENV_QUOTED_PIECE 
 import { type EnvEntry, readEnvEntries } from "../files/env-file";
 import { type Checks, eachEntry, type Finding, type Subjects } from "../terraform/checks";
 import { get, groupBy, keys, lookup, mapToList, mapToObject } from "../terraform/collections";
-import { call, code, Expression, hcl, type Value } from "../terraform/expression";
+import { call, Expression, hcl, type Value } from "../terraform/expression";
 import { and, attempt, contains, isSet, not, or } from "../terraform/logic";
 import { harmless, join, matches, quoted, replace, text } from "../terraform/text";
 import type { ContainerOptions } from "./container";
@@ -49,12 +49,17 @@ export function envFromFile(path: Value): Value {
   );
 }
 
+/** In a module, the lines of the file of the container at a path, which `checkEnvFiles` has parsed. */
+function parsedLines(path: Value): Value {
+  return hcl`local.env_lines[${path}]`;
+}
+
 /** The result of `eachEntry` for the names that a container takes from its file, and not from its `env`. */
-export function overFileNames(container: Value<ContainerOptions>, find: (name: Value) => Finding): Value {
+export function overFileNames(container: Value<ContainerOptions>, path: Value, find: (name: Value) => Finding): Value {
   const file = get(container, "envFile");
   const names =
     file instanceof Expression
-      ? attempt(call("distinct", call("compact", hcl`${linesIn(file)}[*][${NAME}]`)), [])
+      ? call("distinct", call("compact", hcl`${parsedLines(path)}[*][${NAME}]`))
       : [...new Set(knownEntries(file).map(({ name }) => name))];
   return eachEntry(names, "name", (name) => {
     const { when, message } = find(name);
@@ -67,17 +72,12 @@ function isInEnv(container: Value<ContainerOptions>, name: Value): Value {
 }
 
 /** In a module, the result of `eachEntry` for the lines of a file. */
-function overLines(file: Value, find: (line: Value, place: Value) => Finding): Value {
-  const lines = code("lines");
-  const messages = eachEntry(lines, "index, line", (line, index) => {
+function overLines(file: Value, path: Value, find: (line: Value, place: Value) => Finding): Value {
+  const lines = parsedLines(path);
+  return eachEntry(lines, "index, line", (line, index) => {
     const before = join("", call("slice", hcl`${lines}[*][${WHOLE}]`, 0, index));
     return find(line, text`${file}:${harmless(call("length", call("split", "\n", before)))}`);
   });
-  // A loop over one item is HCL's only way to name a value in an expression.
-  return attempt(
-    mapToList(hcl`${[linesIn(file)]}`, "lines", () => messages),
-    [],
-  );
 }
 
 export function checkEnvFiles(checks: Checks, containers: Subjects<ContainerOptions>): void {
@@ -94,6 +94,14 @@ export function checkEnvFiles(checks: Checks, containers: Subjects<ContainerOpti
     });
     return;
   }
+  checks.local(
+    "env_lines",
+    mapToObject(containers.byPath, "path, container", (each, path) => [
+      path,
+      attempt(linesIn(get(each, "envFile")), []),
+    ]),
+    "Each line of each .env file as: all of it, the name, the value in each kind of quote or none, and what is malformed.",
+  );
   checks.refuseEach(containers, (container, path) => {
     const file = get(container, "envFile");
     return {
@@ -103,7 +111,7 @@ export function checkEnvFiles(checks: Checks, containers: Subjects<ContainerOpti
     };
   });
   checks.refuseEach(containers, (container, path) =>
-    overLines(get(container, "envFile"), (line, place) => ({
+    overLines(get(container, "envFile"), path, (line, place) => ({
       when: isSet(hcl`${line}[${MALFORMED}]`),
       message: say`${path}.<envFile>: ${place}: the line is malformed; write NAME=value, with no space in the name, and close each quote`,
     })),
@@ -111,14 +119,14 @@ export function checkEnvFiles(checks: Checks, containers: Subjects<ContainerOpti
 }
 
 function warnOfDollars(checks: Checks, containers: Subjects<ContainerOptions>): void {
-  checks.warnEach("dollars_in_env_file", containers, (container) => {
+  checks.warnEach("dollars_in_env_file", containers, (container, path) => {
     const file = get(container, "envFile");
     const finding = (hasDollar: Value, name: Value, place: Value): Finding => ({
       when: and(not(isInEnv(container, name)), hasDollar),
       message: checks.say`${place}: ${harmless(name)} ${ENV_DOLLAR_ADVICE}`,
     });
     if (file instanceof Expression) {
-      return overLines(file, (line, place) => {
+      return overLines(file, path, (line, place) => {
         const groups = [DOUBLE_QUOTED, UNQUOTED].map((group) => matches(hcl`${line}[${group}]`, ENV_DOLLAR));
         return finding(or(...groups), hcl`${line}[${NAME}]`, place);
       });

@@ -1,9 +1,9 @@
 // Tells the agent which declared values Terraform marks sensitive, so that it keeps them out of the logs that it reports.
 import type { Construct } from "constructs";
 import { eachEntry, withoutBlanks } from "../terraform/checks";
-import { distinct, flatten, get, itemAt, keys, lookup, mapToList } from "../terraform/collections";
+import { distinct, flatten, get, itemAt, keys, lookup, mapToList, mapToObject, merge } from "../terraform/collections";
 import { local, named } from "../terraform/elements";
-import { call, Expression, isKnown, snakeCase, type Value } from "../terraform/expression";
+import { call, Expression, expression, isKnown, snakeCase, type Value } from "../terraform/expression";
 import { and, attempt, contains, isSet, not, revealed, when } from "../terraform/logic";
 import { ifPresent } from "../terraform/normalise";
 import { convert } from "../terraform/schema";
@@ -17,14 +17,23 @@ import { PROXY } from "./proxy";
 /** The fields in which one sensitive item leaves the others as they are. */
 const ITEMISED = ["env", "files", "command", "args"];
 
-const RENAMED: Record<string, string> = { envFile: "env", volumes: "volumeMounts" };
+const RENAMED = { env_file: "env", volumes: "volumeMounts" };
+
+const WITH_TEXT = Object.entries({ name: CONTAINER_NAME, ...ANY_CONTAINER.fields, ...PROXY.fields })
+  .filter(([name, { kind }]) => kind !== "number" && kind !== "bool" && !(snakeCase(name) in RENAMED))
+  .map(([name]) => name);
 
 /** Each input that may hold text, and the field of a canonical container, task or proxy that it ends up in. */
-const CANONICAL_NAMES = Object.fromEntries(
-  Object.entries({ name: CONTAINER_NAME, ...ANY_CONTAINER.fields, ...PROXY.fields })
-    .filter(([, { kind }]) => kind !== "number" && kind !== "bool")
-    .map(([name]) => [snakeCase(name), RENAMED[name] ?? name]),
-);
+function canonicalNames(names: Value): Value {
+  const inSnakeCase = (name: Value): Value =>
+    typeof name === "string" ? snakeCase(name) : call("lower", call("replace", name, "/([A-Z])/", "_$1"));
+  return merge(
+    RENAMED,
+    mapToObject(names, "name", (name) => [inSnakeCase(name), name]),
+  );
+}
+
+const CANONICAL_NAMES = canonicalNames(WITH_TEXT);
 
 /**
  * The value of the metadata key `container-vm-sensitive`. It reads the container as given, where
@@ -46,7 +55,10 @@ export function sensitiveFields(scope: Construct, container: Value, withSidecars
 function pathsInAll(scope: Construct, main: Value, withSidecars: Value): Value {
   const { containers, paths } = markedParts(scope, main, withSidecars);
   // A construct has no use for the table after synth.
-  const names = main instanceof Expression ? local(scope, "canonical_names", CANONICAL_NAMES) : CANONICAL_NAMES;
+  const names =
+    main instanceof Expression
+      ? local(scope, "canonical_names", canonicalNames(expression(WITH_TEXT)))
+      : CANONICAL_NAMES;
   return mapToList(containers, "index, each", (_each, index) => {
     const container = itemAt(containers, index);
     const path = itemAt(paths, index);

@@ -14,7 +14,7 @@ const INPUTS = "inputs";
 
 const ROWS = `A row for each input that has a rule, and for each field of each shape of object.
   type      a shape, one of \`patterns\`, "list", "map", "bool", a "choice" \`among\` some, or a number \`from\` and \`to\`
-  of        the type of a list's or a map's items; \`names\` is the type of a map's keys
+  of        the type of a list's or a map's items; \`names\` is that of a map's keys; no two items share \`unique\`
   hidden    errors never show the value; \`fix\` names the entry of \`fixes\` to give in place of the type's`;
 
 /** The kinds of text that the rows name, and how to mend a value of each type. */
@@ -79,6 +79,7 @@ function rowFor(types: Types, shape: string, prop: string, field: Field): ValueM
     const { type, ...limits } = typeOf(types, field.item, names("_item"));
     Object.assign(row, { of: type }, limits);
   }
+  if (field.kind === "list" && field.identity?.isField) row.unique = snakeCase(field.identity.name);
   if (field.kind === "map" && field.keyRule) row.names = types.ofText(field.keyRule, names("_name"));
   if (field.kind === "map" && field.fix) row.fix = types.ofFix(inModule(field.fix), names());
   // A module's required variable cannot be null.
@@ -170,11 +171,15 @@ export function printFieldTables({ fields, values }: ModuleInputs, printToken: T
       "konlet_fields",
       Object.fromEntries(konletFields.map(([name, fix]) => [name.toLowerCase(), inModule(fix)])),
     ),
-    described(
-      "Where the objects of each shape are, outermost first: in which field of which shapes.",
-      "places",
-      places.map((depth) => lineEach(Object.entries(depth))),
-    ),
+    ...(places.length > 0
+      ? [
+          described(
+            "Where the objects of each shape are, outermost first: in which field of which shapes.",
+            "places",
+            places.map((depth) => lineEach(Object.entries(depth))),
+          ),
+        ]
+      : []),
     {
       comment:
         "`each` has the objects by shape and by path, with null for what is not set. A step finds those of one depth.",

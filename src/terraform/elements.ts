@@ -25,6 +25,8 @@ export interface MetaArguments {
   readonly dependsOn?: readonly (ITerraformDependable | Expression | undefined)[];
   readonly lifecycle?: { readonly createBeforeDestroy?: boolean; readonly ignoreChanges?: string[] };
   readonly localExec?: AnyBody;
+  /** In a module, the name of a local through which its attributes are read. */
+  readonly readThrough?: string;
 }
 
 export interface Definition extends MetaArguments {
@@ -40,6 +42,9 @@ export interface Defined<Element> {
   /** One attribute, as in `network_interface[0].network_ip`; null if the element turns out not to exist. */
   attribute(path: string): Expression;
 }
+
+const READ_ONCE =
+  "Terraform decodes a whole resource for each reference to it, which is slow for one that holds the agent.";
 
 type ElementClass<Element, Config> = new (scope: Construct, id: string, config: Config) => Element;
 
@@ -63,7 +68,8 @@ export function define<Element extends TerraformElement, Config, Given extends B
   if (module) module.recordElement(element, { ...meta, body: body as AnyBody });
   else completeConstruct(element, body as AnyBody);
 
-  const self = fromString(element.fqn) as Expression;
+  const reference = fromString(element.fqn) as Expression;
+  const self = module && meta.readThrough ? local(scope, meta.readThrough, reference, READ_ONCE) : reference;
   const attribute = (path: string): Expression =>
     meta.count === undefined ? hcl`${self}.${code(path)}` : call("one", hcl`${self}[*].${code(path)}`);
   return { element, self, attribute };

@@ -91,7 +91,8 @@ function checkField(checks: Checks, field: Field, value: Value, path: Value): vo
 
 export function checkRepeats(checks: Checks, subjects: Subjects, fields: Readonly<Record<string, Field>>): void {
   for (const [name, field] of Object.entries(fields)) {
-    if (field.kind !== "list" || !field.identity) continue;
+    // A module has a loop of its own for the simple ones.
+    if (field.kind !== "list" || !field.identity || (checks.module && field.identity.isField)) continue;
     const { identity } = field;
     checks.refuseEach(subjects, (subject, path) => {
       const items = fieldValue(subject, name);
@@ -100,7 +101,7 @@ export function checkRepeats(checks: Checks, subjects: Subjects, fields: Readonl
       const identities = [mapToList(items, "item", identity.of)];
       return eachEntry(items instanceof Expression ? attempt(identities, []) : identities, "taken", (taken) => ({
         when: attempt(hasRepeats(taken), false),
-        message: checks.say`${pathToField(path, checks.spell(name))} repeats a ${checks.respell(identity.name)} in ${quoted(taken)}; give each its own`,
+        message: checks.say`${pathToField(path, checks.spell(name))} repeats a ${checks.spell(identity.name)} in ${quoted(taken)}; give each its own`,
       }));
     });
   }

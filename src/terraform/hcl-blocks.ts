@@ -1,7 +1,7 @@
 // Prints blocks. cdktf's own HCL renderer guesses types from the look of strings, and drops falsy defaults.
 import { type AnyBody, type Argument, DynamicBlock } from "./body";
 import { isList, isMap, snakeCase, type Value } from "./expression";
-import { alignAssignments, manyLines, type TokenPrinter } from "./layout";
+import { alignAssignments, manyLines, type TokenPrinter, WIDTH } from "./layout";
 
 export interface Block {
   /** As in `resource "null_resource" "this"`. */
@@ -47,6 +47,9 @@ export function printParagraph(paragraph: Paragraph, printToken: TokenPrinter, d
   const comment = paragraph.comment?.split("\n").map((line) => `${indent}# ${line}\n`) ?? [];
   if ("header" in paragraph) {
     const inner = paragraph.paragraphs.map((each) => printParagraph(each, printToken, depth + 1)).filter(Boolean);
+    const single = `${indent}${paragraph.header} { ${inner.join().trimStart()} }`;
+    if (paragraph.header === "content" && !single.includes("\n") && inner.length === 1 && single.length <= WIDTH)
+      return single;
     const gap = paragraph.isTight ? "\n" : "\n\n";
     const body = inner.length === 0 ? "" : `\n${inner.join(gap)}\n${indent}`;
     return `${comment.join("")}${indent}${paragraph.header} {${body}}`;

@@ -3,7 +3,7 @@ import { Expression, expression, type Group, isList, isMap, objectKey, type Part
 /** Gives the HCL for a cdktf token. */
 export type TokenPrinter = (token: unknown) => string;
 
-const WIDTH = 120;
+export const WIDTH = 120;
 const INDENT = "  ";
 
 function noTokens(): string {
@@ -158,7 +158,7 @@ function hugging(group: Group, place: Place): string | undefined {
     paddingOf(group) +
     group.close;
   const [before, after] = [place.before + head.length, place.after + tail.length];
-  if (before > WIDTH - 2 || INDENT.length * place.depth + after > WIDTH - 20) return undefined;
+  if (before > WIDTH - 2 || INDENT.length * place.depth + after > WIDTH - 4) return undefined;
   const [first, ...rest] = printAt(group.items[longest], { ...place, before, after }).split("\n");
   const isIndented = (line: string): boolean => line.startsWith(INDENT.repeat(place.depth + 1));
   const opensOnce = rest.length > 0 && rest.slice(0, -1).every(isIndented);

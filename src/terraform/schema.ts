@@ -1,5 +1,6 @@
 // The tables that describe props. One table yields the checks at synth, the checks in Terraform, the canonical form,
 // a module's variables and their documentation.
+import { fieldValue } from "./collections";
 import { call, Expression, type FieldName, hcl, type ItemOf, operand, type StandsFor, type Value } from "./expression";
 import { and, attempt, contains, equals, exceeds, not } from "./logic";
 import { matches } from "./text";
@@ -52,7 +53,12 @@ export interface ListField<Item = unknown> extends Common {
   /** Its order means nothing. */
   readonly isSet?: boolean;
   /** What no two objects may share, and for a set what they are sorted by. */
-  readonly identity?: { readonly name: string; of(item: Value<Item>): Value };
+  readonly identity?: {
+    readonly name: string;
+    /** Whether it is just the field of that name. */
+    readonly isField?: boolean;
+    of(item: Value<Item>): Value;
+  };
 }
 
 export interface MapField extends Common {
@@ -115,6 +121,11 @@ export function shapesWithin(root: Shape): Shape[] {
   };
   visit(root);
   return [...innermostFirst].reverse();
+}
+
+/** For a list whose objects each have their own value in one field. */
+export function uniqueIn<Item>(name: FieldName<Item>): NonNullable<ListField<Item>["identity"]> {
+  return { name, isField: true, of: (item) => fieldValue(item, name) };
 }
 
 export function pattern(regex: RegExp, fix: string, options: PatternOptions = {}): Rule {

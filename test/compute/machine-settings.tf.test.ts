@@ -104,11 +104,11 @@ async function create(collection: string, body: object): Promise<void> {
 const memberOf = (group: string): Promise<any> =>
   until(`a member of ${group}`, () => sandbox.google.resources("instance").find(({ name }) => name.startsWith(group)));
 
-/** The details of a plan's errors. Constructs turn a message's double quotes into single ones. */
+/** The lines of a plan's errors. Constructs turn a message's double quotes into single ones. */
 async function errorsOfPlan(of: Workspace): Promise<string[]> {
   const lines = (await of.tryPlan("-json")).stdout.trim().split("\n");
   const errors = lines.map((line) => JSON.parse(line).diagnostic).filter((each) => each?.severity === "error");
-  return errors.map(({ detail }) => detail.replaceAll("'", '"'));
+  return errors.flatMap(({ detail }) => detail.replaceAll("'", '"').split("\n"));
 }
 
 const inModules = (message: string): string => message.replace(/\b[a-z]+([A-Z][a-z0-9]+)+\b/g, snakeCase);
