@@ -22,6 +22,12 @@ module "canary_size_verdict" {
 locals {
   each_container = merge(local.each.main, local.each.sidecar)
 
+  # Each line of each .env file as: all of it, the name, the value in each kind of quote or none, and what is malformed.
+  env_lines = { for path, container in local.each_container : path => try(regexall(
+    "([ \\t]*(?:(?:export[ \\t]+)?([A-Za-z0-9_.\\[\\]-]+(?::+[A-Za-z0-9_.\\[\\]-]+)*)[ \\t]*(?::|(?:=|:[ \\t])(?:[ \\t]*(?:'([^']*(?:\\\\'[^']*)*?)'|\"([^\"\\\\]*(?:\\\\[\\s\\S][^\"\\\\]*)*)\"|\\x60([^\\x60]*)\\x60|([^ \\t\\n\\xa0'\"\\x60‘’“”„][^ \\t\\n\\xa0]*(?:[ \\t]+[^ \\t\\n\\xa0#][^ \\t\\n\\xa0]*)*)))??)(?:[ \\t]+#[^\\n]*|[ \\t]*)|#[^\\n]*)?\\n|([^\\n]+)\\n)",
+    "${replace(trimprefix(file(container.env_file), "\ufeff"), "/\\r\\n?/", "\n")}\n",
+  ), []) }
+
   each_container_or_task = merge(
     { for path, each in local.each_container : path => each if !can(regex("^canary\\.", path)) },
     merge([for main in { for path, each in local.each.main : path => each if !can(regex("^canary\\.", path)) } : {
@@ -99,6 +105,9 @@ locals {
       ],
       var.max_run_duration_seconds != null && var.spot
       ? "max_run_duration_seconds is not possible in a group of Spot VMs; remove it or spot" : "",
+    ]
+    # Update policies that Google would refuse, or that could never finish.
+    rollout = [
       (
         try(tonumber(var.update_policy.max_surge), null) != null
         && try(tonumber(var.update_policy.max_surge_percent), null) != null
@@ -145,11 +154,12 @@ locals {
       ? "update_policy \"opportunistic\" would put no VM on the canary; remove one" : "",
       local.is_canary_given && var.target_shape != "EVEN"
       ? "Google runs no canary with target_shape <${jsonencode(var.target_shape)}>; remove one" : "",
-      [for path, http_probe in local.each.http_probe : try([for name in keys(http_probe.headers) :
-        "${path}.headers has ${jsonencode(name)}, but with konlet Google probes the container, and sends no header but Host; remove it, or set runtime to \"agent\""
-        if var.runtime == "konlet" && var.existing_health_check == null && !can(regex("(?i)^host$", name))
-      ], [])],
     ]
+    # What Google's probes of a konlet VM cannot send.
+    health = [[for path, http_probe in local.each.http_probe : try([for name in keys(http_probe.headers) :
+      "${path}.headers has ${jsonencode(name)}, but with konlet Google probes the container, and sends no header but Host; remove it, or set runtime to \"agent\""
+      if var.runtime == "konlet" && var.existing_health_check == null && !can(regex("(?i)^host$", name))
+    ], [])]]
     # Settings that Google would refuse together, or that the container cannot run with.
     machine = [
       var.runtime == "konlet" && can(regex("^(t2a|c4a|n4a|a4x)-", var.machine_type))
@@ -315,16 +325,10 @@ locals {
         "${path}.env_file <${jsonencode(container.env_file)}> cannot be read; name a file that exists, saved as UTF-8 and with no NUL character"
         if container.env_file != null && !can(regex("^[^\\x00]*$", file(container.env_file)))
       ],
-      [for path, container in local.each_container : try([
-        for lines in [regexall(
-          "([ \\t]*(?:(?:export[ \\t]+)?([A-Za-z0-9_.\\[\\]-]+(?::+[A-Za-z0-9_.\\[\\]-]+)*)[ \\t]*(?::|(?:=|:[ \\t])(?:[ \\t]*(?:'([^']*(?:\\\\'[^']*)*?)'|\"([^\"\\\\]*(?:\\\\[\\s\\S][^\"\\\\]*)*)\"|\\x60([^\\x60]*)\\x60|([^ \\t\\n\\xa0'\"\\x60‘’“”„][^ \\t\\n\\xa0]*(?:[ \\t]+[^ \\t\\n\\xa0#][^ \\t\\n\\xa0]*)*)))??)(?:[ \\t]+#[^\\n]*|[ \\t]*)|#[^\\n]*)?\\n|([^\\n]+)\\n)",
-          "${replace(trimprefix(file(container.env_file), "\ufeff"), "/\\r\\n?/", "\n")}\n",
-        )] :
-        [for index, line in lines :
-          "${path}.env_file: <${container.env_file}>:${length(split("\n", join("", slice(lines[*][0], 0, index))))}: the line is malformed; write NAME=value, with no space in the name, and close each quote"
-          if line[6] != null
-        ]
-      ], [])],
+      [for path, container in local.each_container : [for index, line in local.env_lines[path] :
+        "${path}.env_file: <${container.env_file}>:${length(split("\n", join("", slice(local.env_lines[path][*][0], 0, index))))}: the line is malformed; write NAME=value, with no space in the name, and close each quote"
+        if line[6] != null
+      ]],
       [for path, container in local.each_container : try([for name in keys(container.secrets) :
         "${path} has ${jsonencode(name)} in both env and secrets; remove one"
         if try(contains(keys(container.env), name), false)

@@ -32,9 +32,6 @@ locals {
   # What to write for the fields of konlet's format.
   konlet_fields = {}
 
-  # Where the objects of each shape are, outermost first: in which field of which shapes.
-  places = []
-
   # `each` has the objects by shape and by path, with null for what is not set. A step finds those of one depth.
   blank = { for shape, rows in local.fields : shape => { for name, row in rows : name => null } }
   each  = { inputs = { "" = { for name, row in local.fields.inputs : name => row.value } } }

@@ -42,6 +42,12 @@ locals {
     ][0], "memory")
   ], [])
 
+  # Each line of each .env file as: all of it, the name, the value in each kind of quote or none, and what is malformed.
+  env_lines = { for path, container in local.each_container : path => try(regexall(
+    "([ \\t]*(?:(?:export[ \\t]+)?([A-Za-z0-9_.\\[\\]-]+(?::+[A-Za-z0-9_.\\[\\]-]+)*)[ \\t]*(?::|(?:=|:[ \\t])(?:[ \\t]*(?:'([^']*(?:\\\\'[^']*)*?)'|\"([^\"\\\\]*(?:\\\\[\\s\\S][^\"\\\\]*)*)\"|\\x60([^\\x60]*)\\x60|([^ \\t\\n\\xa0'\"\\x60‘’“”„][^ \\t\\n\\xa0]*(?:[ \\t]+[^ \\t\\n\\xa0#][^ \\t\\n\\xa0]*)*)))??)(?:[ \\t]+#[^\\n]*|[ \\t]*)|#[^\\n]*)?\\n|([^\\n]+)\\n)",
+    "${replace(trimprefix(file(container.env_file), "\ufeff"), "/\\r\\n?/", "\n")}\n",
+  ), []) }
+
   each_container_or_task = merge(local.each_container, merge([for main in local.each.main :
     { for path, task in local.each.task : path => merge(task, { files = main.files }) }
   ]...))
@@ -224,16 +230,10 @@ locals {
         "${path}.env_file <${jsonencode(container.env_file)}> cannot be read; name a file that exists, saved as UTF-8 and with no NUL character"
         if container.env_file != null && !can(regex("^[^\\x00]*$", file(container.env_file)))
       ],
-      [for path, container in local.each_container : try([
-        for lines in [regexall(
-          "([ \\t]*(?:(?:export[ \\t]+)?([A-Za-z0-9_.\\[\\]-]+(?::+[A-Za-z0-9_.\\[\\]-]+)*)[ \\t]*(?::|(?:=|:[ \\t])(?:[ \\t]*(?:'([^']*(?:\\\\'[^']*)*?)'|\"([^\"\\\\]*(?:\\\\[\\s\\S][^\"\\\\]*)*)\"|\\x60([^\\x60]*)\\x60|([^ \\t\\n\\xa0'\"\\x60‘’“”„][^ \\t\\n\\xa0]*(?:[ \\t]+[^ \\t\\n\\xa0#][^ \\t\\n\\xa0]*)*)))??)(?:[ \\t]+#[^\\n]*|[ \\t]*)|#[^\\n]*)?\\n|([^\\n]+)\\n)",
-          "${replace(trimprefix(file(container.env_file), "\ufeff"), "/\\r\\n?/", "\n")}\n",
-        )] :
-        [for index, line in lines :
-          "${path}.env_file: <${container.env_file}>:${length(split("\n", join("", slice(lines[*][0], 0, index))))}: the line is malformed; write NAME=value, with no space in the name, and close each quote"
-          if line[6] != null
-        ]
-      ], [])],
+      [for path, container in local.each_container : [for index, line in local.env_lines[path] :
+        "${path}.env_file: <${container.env_file}>:${length(split("\n", join("", slice(local.env_lines[path][*][0], 0, index))))}: the line is malformed; write NAME=value, with no space in the name, and close each quote"
+        if line[6] != null
+      ]],
       [for path, container in local.each_container : try([for name in keys(container.secrets) :
         "${path} has ${jsonencode(name)} in both env and secrets; remove one"
         if try(contains(keys(container.env), name), false)

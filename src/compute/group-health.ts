@@ -66,6 +66,7 @@ export function defineGroupHealth(
     requestPath: when(konlet, setting(HTTP_PROBE, http, "path"), "/"),
     host: when(konlet, hostHeader(http)),
   };
+  checks.about("health", "What Google's probes of a konlet VM cannot send.");
   checks.refuseEach(given(HTTP_PROBE), (probe, path) =>
     overKeys(get(probe, "headers"), (header) => ({
       when: and(konlet, not(isOwn), not(matches(header, HOST_HEADER))),

@@ -3,7 +3,8 @@ import { type Checks, eachEntry } from "../terraform/checks";
 import { keys, lookup, mapToList, mapToObject, merge } from "../terraform/collections";
 import type { Value } from "../terraform/expression";
 import { and, contains, equals, exceeds, isSet, not, orElse, plus } from "../terraform/logic";
-import { byteLength, harmless, matches, quoted, sum } from "../terraform/text";
+import { harmless } from "../terraform/redaction";
+import { byteLength, matches, quoted, sum } from "../terraform/text";
 
 const VALUE_LIMIT = 256 * 1024;
 const TOTAL_LIMIT = 512 * 1024;

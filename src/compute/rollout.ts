@@ -75,6 +75,7 @@ interface Policy {
 
 function checkRollout(checks: Checks, { strategy, recreates, chosen, resolved }: Policy, group: GroupOutline): void {
   const { say } = checks;
+  checks.about("rollout", "Update policies that Google would refuse, or that could never finish.");
   const amount = (name: keyof RollingOptions): Value => orElse(get(resolved, name), 0);
   for (const name of ["maxSurge", "maxUnavailable"] as const) {
     const [fixed, percent] = [name, `${name}Percent`].map((field) => checks.spell(`updatePolicy.${field}`));

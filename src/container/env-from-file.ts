@@ -5,7 +5,8 @@ import { type Checks, eachEntry, type Finding, type Subjects } from "../terrafor
 import { get, groupBy, keys, lookup, mapToList, mapToObject } from "../terraform/collections";
 import { call, Expression, hcl, type Value } from "../terraform/expression";
 import { and, attempt, contains, isSet, not, or } from "../terraform/logic";
-import { harmless, join, matches, quoted, replace, text } from "../terraform/text";
+import { harmless } from "../terraform/redaction";
+import { join, matches, quoted, replace, text } from "../terraform/text";
 import type { ContainerOptions } from "./container";
 
 const [WHOLE, NAME, SINGLE_QUOTED, DOUBLE_QUOTED, BACKTICKED, UNQUOTED, MALFORMED] = [0, 1, 2, 3, 4, 5, 6];

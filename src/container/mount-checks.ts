@@ -17,7 +17,8 @@ import { and, attempt, contains, equals, exceeds, isSet, not } from "../terrafor
 import { ifPresent, normaliseObject, setting } from "../terraform/normalise";
 import type { Shape } from "../terraform/schema";
 import type { Given } from "../terraform/shape-checks";
-import { harmless, join, matches, quoted, text } from "../terraform/text";
+import { harmless } from "../terraform/redaction";
+import { join, matches, quoted, text } from "../terraform/text";
 import { volumeName } from "./canonical";
 import type { ContainerOptions } from "./container";
 import { ANY_CONTAINER, MAIN_CONTAINER, TASK } from "./container-shape";

@@ -8,7 +8,8 @@ import { lineEach, oneLine } from "./layout";
 import { equals, revealed, when } from "./logic";
 import { ModuleStack } from "./module-stack";
 import { ifPresent } from "./normalise";
-import { bracketed, concatenate, join, text, withoutSensitive } from "./text";
+import { bracketed, withoutSensitive } from "./redaction";
+import { concatenate, join, text } from "./text";
 import { inConstruct, inModule, type Wording } from "./wording";
 
 /** Something that is wrong if `when` holds. The message says where, what and how to mend it. */

@@ -14,7 +14,6 @@ import {
   operand,
   snakeCase,
   type Value,
-  type ValueMap,
 } from "./expression";
 import { equals, exceeds, not, revealed, when } from "./logic";
 

@@ -48,8 +48,9 @@ export function printParagraph(paragraph: Paragraph, printToken: TokenPrinter, d
   if ("header" in paragraph) {
     const inner = paragraph.paragraphs.map((each) => printParagraph(each, printToken, depth + 1)).filter(Boolean);
     const single = `${indent}${paragraph.header} { ${inner.join().trimStart()} }`;
-    if (paragraph.header === "content" && !single.includes("\n") && inner.length === 1 && single.length <= WIDTH)
+    if (paragraph.header === "content" && !single.includes("\n") && inner.length === 1 && single.length <= WIDTH) {
       return single;
+    }
     const gap = paragraph.isTight ? "\n" : "\n\n";
     const body = inner.length === 0 ? "" : `\n${inner.join(gap)}\n${indent}`;
     return `${comment.join("")}${indent}${paragraph.header} {${body}}`;

@@ -184,9 +184,9 @@ function filledLines(words: string[], indent: string): string[] {
   const lines: string[] = [];
   for (const word of words) {
     const last = lines.length - 1;
-    if (last >= 0 && lines[last].length + word.length < WIDTH && !(lines[last] + word).includes("\n"))
+    if (last >= 0 && lines[last].length + word.length < WIDTH && !(lines[last] + word).includes("\n")) {
       lines[last] += ` ${word}`;
-    else lines.push(indent + word);
+    } else lines.push(indent + word);
   }
   return lines;
 }

@@ -1,3 +1,5 @@
+import { Fn } from "cdktf";
+import { ContainerDeclaration } from "../../src";
 import { CONTAINER_DECLARATION_FIELDS } from "../../src/compute/container-declaration";
 import { snakeCase } from "../../src/terraform/expression";
 import { tools } from "../sandbox/tools";
@@ -101,6 +103,17 @@ describe.each([
     expect(errors.join()).toMatch(
       /^metadata "container-vm-declaration" would be 2802\d\d bytes, and Google's limit is 262144/,
     );
+  });
+
+  test("a construct hides a sensitive token too", async () => {
+    const container = { image: "app:1", user: Fn.sensitive("hunter2 !"), workingDirectory: Fn.lower("HERE") };
+    workspace.useStack((stack) => new ContainerDeclaration(stack, "web", { container }));
+    const { stdout } = await workspace.tryPlan("-json");
+    const said = errorLines(stdout).map((line) => /prod\/web: (.*?) is not valid/.exec(line)?.[1]);
+    expect(said.sort()).toEqual([
+      "container.user (hidden)",
+      `container.workingDirectory ${showsValues ? "'here'" : "(hidden)"}`,
+    ]);
   });
 
   test("a mistake that is known only at apply stops what reads the metadata", async () => {

@@ -70,3 +70,25 @@ test("the trigger names its VM or group", async () => {
     "trigger: a trigger needs exactly one of instance and group",
   ]);
 });
+
+test("a mistake that is known only at apply leaves the VM as it is", async () => {
+  const workspace = new Workspace(sandbox);
+  const withUser = (user: string) =>
+    workspace.useHcl(`
+      resource "terraform_data" "name" { input = "kept" }
+      resource "terraform_data" "user" { input = "${user}" }
+      module "web" {
+        source          = "${workspace.source("container-vm")}"
+        name            = terraform_data.name.output
+        zone            = "us-central1-a"
+        wait_for_deploy = false
+        container       = { image = "app:1", user = terraform_data.user.output }
+      }`);
+  await withUser("nobody").apply();
+  const before = sandbox.google.metadata("kept");
+
+  const { stdout } = await withUser("no body").tryApply("-json");
+  expect(errorLines(stdout)).toEqual([expect.stringContaining('VM "kept": container.user "no body" is not valid')]);
+  expect(stdout).toContain("terraform_data.user: Modifications complete");
+  expect(sandbox.google.metadata("kept")).toEqual(before);
+});

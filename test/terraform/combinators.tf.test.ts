@@ -157,8 +157,8 @@ beforeAll(async () => {
 
 test("every combinator has a case", () => {
   const exported = Object.keys({ ...logic, ...collections, ...texts });
-  // It only prints a pattern, for `matches` and `replace`.
-  expect(exported.filter((each) => !(each in CASES))).toEqual(["re2"]);
+  // One is what `concatenate` gives, and the other only prints a pattern, for `matches` and `replace`.
+  expect(exported.filter((each) => !(each in CASES)).sort()).toEqual(["Template", "re2"]);
 });
 
 test.each(Object.keys(CASES))("%s gives the same at synth and in Terraform", (combinator) => {
