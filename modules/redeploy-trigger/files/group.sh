@@ -618,7 +618,7 @@ fail_rollout() {
     if [ "$replacement" = RECREATE ] && [ "$size" = 1 ]; then
       echo "A group of one that recreates its VM cannot roll back, so it stays down until then."
       echo "Where that matters, use one VM (ContainerVm, or the module container-vm), which rolls back by itself."
-    elif [ -z "$health_check" ]; then
+    elif [ -z "$health_check" ] && [ "$minimal_action" != REFRESH ]; then
       echo "The group has no health check, so Google goes on replacing the VMs that still serve."
     fi
   )" "$(see_more "$group" "$(group_flags)" "$revision")"

@@ -336,6 +336,12 @@ describe("failure", () => {
     expect(run.output).toContain("Timed out after 2500 s with 3 of 4");
   });
 
+  test("a group that only refreshes its VMs is not said to replace them", async () => {
+    const manager = () => ({ autoHealingPolicies: [], updatePolicy: { minimalAction: "REFRESH" } });
+    const run = await runGroup({ manager, members: () => [member("a")], report: () => broken });
+    expect(run).toMatchObject({ code: 1, output: expect.not.stringContaining("goes on replacing") });
+  });
+
   const policy = (updatePolicy: object) => () => ({ updatePolicy });
   test.each<[string, Partial<GroupScript>]>([
     [
