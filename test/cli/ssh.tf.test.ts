@@ -34,8 +34,9 @@ test("exec's first connection, for which gcloud makes and tries a key, loses no 
   await until("the VM", () => google.instance("web")?.status === "RUNNING");
   const HOME = join(directory, "home");
   mkdirSync(HOME);
-  for (const [name, script] of Object.entries(OPEN_SSH))
+  for (const [name, script] of Object.entries(OPEN_SSH)) {
     writeFileSync(join(HOME, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+  }
 
   const env = { HOME, PATH: [HOME, dirname(tools.gcloud), process.env.PATH].join(delimiter) };
   const args = ["exec", "web", "--zone", "us-central1-a", "--", "psql"];
