@@ -71,7 +71,7 @@ test("a trigger reads from an instance's metadata how long its container may tak
     }`,
   );
   const { output } = await workspace.useHcl(calls.join("\n")).tryPlan("-json");
-  expect(output.match(/(?<="detail":"[^"]*)600 ends before the \d+ s/g)?.sort()).toEqual([
+  expect(output.match(/(?<="detail":"VM \\"a\\": wait_timeout_seconds )600 ends before the \d+ s/g)?.sort()).toEqual([
     "600 ends before the 1205 s",
     "600 ends before the 920 s",
   ]);
