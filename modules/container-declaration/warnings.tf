@@ -69,7 +69,7 @@ locals {
 
 check "warnings" {
   assert {
-    condition     = module.size_verdict.messages.warnings == ""
+    condition     = lookup(module.size_verdict.messages, "warnings", "") == ""
     error_message = module.size_verdict.messages.warnings
   }
 }

@@ -109,7 +109,7 @@ locals {
 
 check "warnings" {
   assert {
-    condition     = module.canary_size_verdict.messages.warnings == ""
+    condition     = lookup(module.canary_size_verdict.messages, "warnings", "") == ""
     error_message = module.canary_size_verdict.messages.warnings
   }
 }

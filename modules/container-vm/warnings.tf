@@ -113,7 +113,7 @@ locals {
 
 check "warnings" {
   assert {
-    condition     = module.planned_vm_verdict.messages.warnings == ""
+    condition     = lookup(module.planned_vm_verdict.messages, "warnings", "") == ""
     error_message = module.planned_vm_verdict.messages.warnings
   }
 }

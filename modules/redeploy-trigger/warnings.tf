@@ -15,7 +15,7 @@ locals {
 
 check "warnings" {
   assert {
-    condition     = module.input_verdict.messages.warnings == ""
+    condition     = lookup(module.input_verdict.messages, "warnings", "") == ""
     error_message = module.input_verdict.messages.warnings
   }
 }

@@ -1,7 +1,7 @@
 // The `.tf` files for what constructs have defined in a `ModuleStack`.
 import { type TerraformElement, TerraformResource } from "cdktf";
 import { type Definition, dependencies } from "./elements";
-import { code, type Value } from "./expression";
+import { call, code, hcl, type Value } from "./expression";
 import { assignments, type Block, bodyParagraphs, type Paragraph, printParagraph } from "./hcl-blocks";
 import { lineEach, type TokenPrinter } from "./layout";
 import { equals } from "./logic";
@@ -120,8 +120,10 @@ function verdictBlocks({ verdicts, warnings }: ModuleStack, subject: Value): Blo
 
 function warningBlocks({ verdicts, warnings }: ModuleStack): Block[] {
   if (warnings.size === 0) return [];
-  const said = code(`module.${[...verdicts.keys()].at(-1)}.messages.warnings`);
-  const assertion = assignments({ condition: equals(said, ""), error_message: said });
+  const messages = code(`module.${[...verdicts.keys()].at(-1)}.messages`);
+  // Terraform prints the value of each reference in a condition, which would say every warning twice.
+  const condition = equals(call("lookup", messages, "warnings", ""), "");
+  const assertion = assignments({ condition, error_message: hcl`${messages}.warnings` });
   return [
     { header: "locals", paragraphs: [assignments({ warnings: lineEach([...warnings]) })] },
     { header: 'check "warnings"', paragraphs: [{ header: "assert", paragraphs: [assertion] }] },

@@ -48,7 +48,8 @@ test("a module prints a condition as count, a map as an attribute, and a block a
   const body = { name: "disk", labels: expression({ team: "shop" }), diskEncryptionKey: keyBlock };
   defineIf(variable("enabled"), stack, "disk", ComputeDisk, body);
 
-  expect(printModule(stack, { variables: [], subject: "VM" }).get("main.tf")).toContain(`resource "google_compute_disk" "disk" {
+  expect(printModule(stack, { variables: [], subject: "VM" }).get("main.tf"))
+    .toContain(`resource "google_compute_disk" "disk" {
   count = var.enabled ? 1 : 0
 
   name   = "disk"
@@ -56,9 +57,7 @@ test("a module prints a condition as count, a map as an attribute, and a block a
 
   dynamic "disk_encryption_key" {
     for_each = each.value != null ? [1] : []
-    content {
-      kms_key_self_link = each.value
-    }
+    content { kms_key_self_link = each.value }
   }
 }`);
 });
