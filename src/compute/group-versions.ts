@@ -5,7 +5,6 @@
 // unknown at plan, and its address is in users' state.
 import type { ComputeInstanceGroupManagerVersion } from "@cdktf/provider-google/lib/compute-instance-group-manager";
 import type { ComputeInstanceTemplate } from "@cdktf/provider-google/lib/compute-instance-template";
-import { DataResource } from "cdktf";
 import type { Construct } from "constructs";
 import type { Blocks } from "../terraform/body";
 import { length, mapToList } from "../terraform/collections";
@@ -13,6 +12,7 @@ import { blockIf, type Body, define, type Defined, local, named } from "../terra
 import { call, code, expression, hcl, type Value } from "../terraform/expression";
 import { equals, when } from "../terraform/logic";
 import { mirror } from "../terraform/mirror";
+import { TerraformData } from "../terraform/terraform-data";
 import { matches, substring, text } from "../terraform/text";
 import type { Declared } from "./declare";
 import type { TemplateMaker } from "./group-template";
@@ -38,7 +38,7 @@ export function defineVersions(scope: Construct, main: Declared, canary: CanaryP
   const arrival = define(
     scope,
     "newest_revision",
-    DataResource,
+    TerraformData,
     { triggersReplace: expression({ revision: newest.revision }), input: expression({ is_canary: canary.isGiven }) },
     {
       comment: "Remembers whether the newest revision came as a canary. Promoting one brings no new revision.",

@@ -1,6 +1,5 @@
 // Shows a reviewer what changes. The metadata cannot: one sensitive value hides the whole declaration, and with one
 // unknown value the provider calls all of the metadata unknown.
-import { DataResource } from "cdktf";
 import type { Construct } from "constructs";
 import type { Canonical } from "../container/canonical";
 import {
@@ -18,6 +17,7 @@ import { defineIf, local, named } from "../terraform/elements";
 import { call, Expression, expression, type Value, type ValueMap } from "../terraform/expression";
 import { contains, equals, isNull, not, orElse, when } from "../terraform/logic";
 import { convert } from "../terraform/schema";
+import { TerraformData } from "../terraform/terraform-data";
 import { text } from "../terraform/text";
 
 /**
@@ -42,7 +42,7 @@ export function definePlanView(scope: Construct, isWanted: Value, canonical: Can
     containerView(fields, envView(canonical, index), listed),
   ]);
   const triggersReplace = expression({ containers, ...more });
-  defineIf(isWanted, scope, "declared", DataResource, { triggersReplace }, { comment: COMMENT });
+  defineIf(isWanted, scope, "declared", TerraformData, { triggersReplace }, { comment: COMMENT });
 }
 
 /** The user's own entries, among them `user-data` as it was written. */

@@ -1,5 +1,4 @@
 // The wait runs after the change. These find out before it whether the wait can run where Terraform does.
-import { DataResource } from "cdktf";
 import type { Construct } from "constructs";
 import type { AnyBody } from "../terraform/body";
 import { type Defined, defineIf, inlineFile, shippedFile } from "../terraform/elements";
@@ -7,6 +6,7 @@ import { call, code, expression, isKnown, snakeCase, type Value, type ValueMap }
 import { after } from "../terraform/logic";
 import { ModuleStack } from "../terraform/module-stack";
 import type { Field } from "../terraform/schema";
+import { TerraformData } from "../terraform/terraform-data";
 import { quoted, sha1 } from "../terraform/text";
 import { waitScript } from "./wait";
 
@@ -23,7 +23,7 @@ export interface RunnerCheck {
 }
 
 /** What depends on the result is created or updated only where the wait can follow. */
-export function defineRunnerCheck(scope: Construct, check: RunnerCheck): Defined<DataResource> | undefined {
+export function defineRunnerCheck(scope: Construct, check: RunnerCheck): Defined<TerraformData> | undefined {
   const { enabled, watched, runtime, switchName = "waitForDeploy" } = check;
   if (enabled === false) return undefined;
   const known = watched.filter(isKnown);
@@ -34,7 +34,7 @@ export function defineRunnerCheck(scope: Construct, check: RunnerCheck): Defined
     enabled,
     scope,
     "runner_check",
-    DataResource,
+    TerraformData,
     { triggersReplace: call("sha1", call("jsonencode", digested)) },
     {
       comment: "Fails the apply before the change, if the wait that follows it could not run here.",
@@ -68,7 +68,7 @@ export function defineCheckBeforeDeletion(scope: Construct, enabled: Value, inst
     enabled,
     scope,
     "runner_check_before_deletion",
-    DataResource,
+    TerraformData,
     { triggersReplace: expression({ instance_id: instanceId, runtime }) },
     {
       comment: "The same for a VM that is replaced, whose deletion does not wait for runner_check.",
