@@ -8,8 +8,6 @@ import { and, exceeds, isSet, when } from "../terraform/logic";
 import { type ScalarField, wholeNumber } from "../terraform/schema";
 import type { Given } from "../terraform/shape-checks";
 
-/** 200 while the containers pass their checks. */
-export const READY_PATH = "/ready";
 /** 200 from when the revision has first settled until the agent asks for a new VM. */
 export const LIVE_PATH = "/live";
 
