@@ -9,6 +9,7 @@ import type { Section, Sizes } from "./bench/section";
 import { services } from "./bench/services";
 import { describeSetting } from "./bench/setting";
 import { stack } from "./bench/stack";
+import { osUpdate } from "./bench/stack/os-update";
 import { canIsolate, isIsolated, isolationNeeds, rerunIsolated } from "./isolation";
 import { runMain } from "./process";
 import { fetchTools, sandboxTools } from "./tools";
@@ -19,7 +20,7 @@ interface Options extends Sizes {
   readonly json?: boolean;
 }
 
-const onVms: Record<string, Section> = { redeploy, overlap, stack, services, agent };
+const onVms: Record<string, Section> = { redeploy, overlap, stack, os: osUpdate, services, agent };
 const sections: Record<string, Section> = { ...onVms, modules };
 
 const options = new Command("npm run bench --")
@@ -39,6 +40,7 @@ runMain(async () => {
   await fetchTools(sandboxTools.filter((tool) => isLinuxRoot || tool !== "guest"));
   if (wanted.includes("overlap") && canIsolate()) await fetchTools(["software", "traefik"]);
   if (wanted.includes("stack") && canIsolate()) await fetchTools(["software", "compose"]);
+  if (wanted.includes("os") && canIsolate()) await fetchTools(["software"]);
   const status = await rerunIsolated();
   if (status !== undefined) return status;
 

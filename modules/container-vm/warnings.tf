@@ -70,6 +70,16 @@ locals {
       if container.image != null
       && can(regex("(^|/)[^/:]*$|:latest$", lookup(local.pinned_images, container.image, container.image)))
     ],
+    (
+      (
+        var.runtime != "konlet"
+        && length([for _ in toset([local.instance.creation_timestamp, local.instance.creation_timestamp]) : 0]) == 1
+        ? try(timecmp(plantimestamp(), timeadd(local.instance.creation_timestamp, "2160h")) > 0, false)
+        : false
+      )
+      ? "the VM is over 90 days old, and its operating system does not patch itself; update it with a new VM, as the manual says under \"OS updates\""
+      : ""
+    ),
   ]
 
   # Values stand in angle brackets there, so that a sensitive one can be hidden. A rule that reads what only

@@ -72,7 +72,7 @@ locals {
       : jsonencode({ revision = local.revision, fields = module.spec.sensitive_paths["main"] })
     )
     "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
-    "container-vm-agent-version" = "1e372a77f6d7"
+    "container-vm-agent-version" = "7c443f3056a2"
     "user-data"                  = sensitive(local.user_data)
     "enable-guest-attributes"    = "TRUE"
   }

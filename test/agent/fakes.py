@@ -23,6 +23,7 @@ from container_vm.store.history import History
 from container_vm.store.state import State
 from container_vm.system import clock
 from container_vm.system.docker import DockerError, LiveState
+from container_vm.system.operating_system import Release
 from container_vm.system.secret_manager import Payload, refusal
 from container_vm.system.switch import Switch
 from container_vm.system.volumes import Volumes
@@ -300,6 +301,8 @@ class VmTest(unittest.TestCase):
         self.patch("system.waiting.Waiter.call", new=lambda _, work: work())
         self.patch("system.waiting.Waiter.each", new=lambda _, works: [work() for work in works])
         self.patch("effects.hosts.FOLDER", new=self.folder / "hosts")
+        self.device = self.patch("system.disks.device_number", return_value=0)
+        self.system = self.patch("system.operating_system.release", return_value=Release("", 0))
         self.connections = 0
         self._boots = itertools.count()
         self.new_vm()

@@ -18,6 +18,7 @@ from container_vm.spec import declaration, fingerprints, model
 from container_vm.spec.errors import Failure
 from container_vm.spec.model import Options
 from container_vm.store.history import Entry, History
+from container_vm.system.operating_system import Release
 
 BOOT = Path(container_vm.__file__).parents[1] / "boot"
 DEFAULTS, FULL, SERVICES, STATUSES = (
@@ -129,7 +130,9 @@ class StatusTest(unittest.TestCase):
             reporter = Reporter(metadata, identity)
         clocks = mock.patch("time.time", return_value=expected["time"])
         steady = mock.patch("container_vm.system.clock.now", return_value=expected["time"])
-        with clocks, steady, mock.patch("container_vm.system.host.boot_id", return_value=expected["bootId"]):
+        release = Release(expected["os"], expected["osTime"])
+        system = mock.patch("container_vm.system.operating_system.release", return_value=release)
+        with clocks, steady, system, mock.patch("container_vm.system.host.boot_id", return_value=expected["bootId"]):
             self.assertEqual(json.loads(reporter._render(status)), expected)
         # A new field of Status has to go in the contract, unless it is not reported.
         absent = {name for name, value in status._asdict().items() if value is None}

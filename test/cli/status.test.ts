@@ -109,7 +109,7 @@ describe("a VM", () => {
           warnings: [],
           logs: ["starting", "panic"],
           services: [expect.objectContaining({ name: "app", digest: DIGEST })],
-          unusedVolumes: [],
+          ...{ unusedVolumes: [], os: null, osAgeDays: null },
         },
       ],
     });

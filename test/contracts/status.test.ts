@@ -15,6 +15,7 @@ test("the status command reads the agent's", () => {
     images: new Map(Object.entries({ app: "sha256:aaaa", side: "sha256:bbbb" })),
     ...{ restarts: 3, crash: "Container app exited with status 1.", crashLoopTime: at(1961711800) },
     startTime: at(1961711901),
+    ...{ os: "cos-125-19216-104-45", osTime: at(1958962125) },
     history: [
       {
         ...{ time: at(1961711965.5), revision: REVISION, image: "app:2", outcome: "retrying", seconds: 4.5 },

@@ -17,6 +17,8 @@ export interface MachineSpec {
   /** The boot disk's id. What the guest stores there outlives a shutdown. */
   readonly bootDiskId: string;
   readonly bootDiskSizeGb: number;
+  /** The release of COS that the boot disk was made from. */
+  readonly bootImage?: { readonly name: string; readonly creationTimestamp: string };
   readonly disks: readonly AttachedDisk[];
   /** How many GPUs the stand-in for `cos-extensions` finds. */
   readonly gpus?: number;

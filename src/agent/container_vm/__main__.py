@@ -195,6 +195,8 @@ class Agent:
             if self._is_shutting_down:
                 self._announce("stopped", "The VM is shutting down.")
                 self._has_stopped_containers.wait()
+                if self._loop:
+                    self._loop.records.save(self._loop.memory)
                 self._reporter.await_state("stopped", 1)
 
 

@@ -16,6 +16,7 @@ from .core.status import Status
 from .effects import advice, hosts, named_volumes, recovery
 from .effects.observe import FIREWALL_SECONDS, Observer
 from .effects.perform import Performer
+from .effects.records import Records
 from .effects.vm import Vm
 from .ports.control_socket import Requests
 from .ports.health_port import Health
@@ -41,6 +42,7 @@ class Loop:
         self.memory = recovery.recall(vm, wanted.declaration)
         self.memory.patience_factor = random.uniform(1, 3)
         self.performer = Performer(vm, notify, requests.answer)
+        self.records = Records(vm)
         self._vm = vm
         self._requests = requests
         self._publish = publish
@@ -58,6 +60,7 @@ class Loop:
 
     def step(self, wanted: Wanted) -> float:
         """Gives the seconds until the next is due."""
+        self.records.take(wanted.declaration, self.memory)
         self._note_wanted(wanted)
         seen = self._observer.observe(self.memory, *self.performer.collect())
         seen.requests = self._requests.take()
@@ -119,6 +122,8 @@ class Loop:
         """What follows from the declaration alone, and needs no decision."""
         good, options = self.memory.good, self._options
         ipv6.set_open(options.ipv6)
+        if not self.memory.rollout:
+            self.records.save(self.memory)
         if good and any(side.pod for side in self.memory.serving.values()):
             self._vm.volumes.grow(good)
         if good and any(
@@ -183,4 +188,6 @@ class Loop:
             *self._advice[1],
             *self.performer.exposed_checks({each for pod in pods for each in pod.ids}),
             *advice.about_leftovers(self._vm.state),
+            *advice.about_operating_system(),
+            *filter(None, [self.records.problem]),
         ]

@@ -69,6 +69,9 @@ export interface Report {
   /** Empty with only `container`. */
   readonly services: ServiceReport[];
   readonly unusedVolumes: string[];
+  /** The operating system's release, and when that was built. */
+  readonly os?: string;
+  readonly osTime?: Date;
   /** Oldest first. An agent that keeps none has none of the fields below either. */
   readonly history?: Deploy[];
   readonly startTime?: Date;
@@ -120,6 +123,8 @@ export function parseReport(text: string): Report | string {
     images: parseImages(textField(fields, "images") ?? ""),
     services: linesField(fields, "services").slice(0, MAX_SERVICES).flatMap(parseService),
     unusedVolumes: namesField(fields, "unusedVolumes").slice(0, MAX_VOLUMES),
+    os: textField(fields, "os")?.match(NAME)?.[0],
+    osTime: timeField(fields, "osTime"),
     history: typeof fields.history === "string" ? parseHistory(fields.history) : undefined,
     startTime: timeField(fields, "startTime"),
     restarts: amountField(fields, "restarts"),

@@ -114,6 +114,7 @@ function sharedNotes(instances: readonly VmStatus[]): string[] {
     ...once(({ unusedVolumes: names }) =>
       names.length > 0 ? [`named volumes that nothing mounts, and that are kept: ${names.join(", ")}`] : [],
     ),
+    ...once(({ os, osAgeDays: days }) => (os ? [`runs ${os}${days === null ? "" : `, built ${daysAgo(days)}`}`] : [])),
     ...once(({ running, restarts }) => (running && restarts === null ? [UPGRADE_FIRST] : [])),
   ];
 }
@@ -122,6 +123,10 @@ function sharedNotes(instances: readonly VmStatus[]): string[] {
 function serviceNotes({ services, message, warnings }: VmStatus): string[] {
   const isNew = (text: string): boolean => ![message ?? "", ...warnings].some((said) => said.includes(text));
   return services.flatMap(({ name, message }) => (message && isNew(message) ? `${name}: ${message}` : []));
+}
+
+function daysAgo(days: number): string {
+  return new Intl.RelativeTimeFormat("en", { numeric: "auto" }).format(-days, "day");
 }
 
 function namesOf([first, ...others]: readonly VmStatus[]): string {

@@ -10,6 +10,7 @@ import { runOf, serviceStatuses, type Observed, type ServiceStatus } from "./ser
 const STALE_AFTER_MS = 3 * 60_000;
 /** A crash loop is over once its container has held for this long. */
 const CRASH_LOOP_MS = 10 * 60_000;
+const DAY_MS = 86_400_000;
 const EDITED = "its declaration was edited by hand, so it is not the revision that it names; apply again to restore it";
 
 /** The agent's own state, or the reason why there is no word from it. */
@@ -45,6 +46,9 @@ export interface VmStatus {
   /** `container` is one of them. */
   readonly services: ServiceStatus[];
   readonly unusedVolumes: string[];
+  /** The operating system's release, and the whole days since that was built. */
+  readonly os: string | null;
+  readonly osAgeDays: number | null;
 }
 
 export type Observation = Pick<VmStatus, "state" | "inSync"> & Partial<VmStatus> & { readonly observed?: Observed };
@@ -52,7 +56,7 @@ export type Observation = Pick<VmStatus, "state" | "inSync"> & Partial<VmStatus>
 const NOTHING_KNOWN = {
   ...{ running: null, images: {}, startedAt: null, uptimeSeconds: null, restarts: null },
   ...{ crashLooping: false, editedByHand: false, reportedAt: null, message: null, agentError: null },
-  ...{ warnings: [], logs: [], unusedVolumes: [] },
+  ...{ warnings: [], logs: [], unusedVolumes: [], os: null, osAgeDays: null },
 };
 
 /** `wanted` is the metadata that the VM should have. */
@@ -120,6 +124,8 @@ async function observeRunning(api: ComputeApi, instance: Instance, wanted: strin
     ...{ state, running, reportedAt, agentError, warnings, logs, unusedVolumes, ...runOf(report, api.now) },
     inSync: runsWanted(report, wanted) && areAllWell && !crashLoop,
     images: Object.fromEntries(report.images),
+    os: report.os ?? null,
+    osAgeDays: report.osTime ? Math.max(Math.floor((api.now - report.osTime.getTime()) / DAY_MS), 0) : null,
     observed: { report, metadata: instance.metadata, now: api.now },
     crashLooping: crashLoop !== undefined,
     message: report.message ?? crashLoop ?? null,

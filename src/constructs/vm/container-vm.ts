@@ -32,6 +32,7 @@ import { defineCheckedView } from "../declaration/plan-view";
 import { instanceArguments, settingsThatReplace } from "../machine/settings";
 import { withGpuTime } from "../machine/settings/gpu";
 import { warnOfIpv4Only } from "../machine/settings/network";
+import { warnOfOldVm } from "./vm-age";
 import { checkPlannedVm } from "./vm-changes";
 import { defineVmDisks } from "./vm-disks";
 import { CONTAINER_VM_FIELDS, type ContainerVmProps, Redeploy, type VmInput } from "./vm-options";
@@ -141,6 +142,7 @@ export class ContainerVm extends Construct {
     );
 
     checkPlannedVm(checks, input, instance.attribute);
+    warnOfOldVm(checks, instance.attribute("creation_timestamp"), isKonlet(input.runtime));
     checks.about("Changes that would lose data, or take a disk from the release that serves.");
     const isNew = local(
       this,

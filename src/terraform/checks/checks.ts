@@ -7,6 +7,7 @@ import { requireSameCdktf } from "../stack/cdktn";
 import { isKnownAtPlan } from "../stack/changes";
 import { local } from "../stack/elements";
 import { ModuleStack, type Problem } from "../stack/module-stack";
+import { PlanWarning } from "../stack/plan-warning";
 import { Precondition } from "../stack/precondition";
 import { fromString } from "../stack/tokens";
 import { flatten, keys, mapToList, merge } from "../staged/collections";
@@ -138,6 +139,12 @@ export class Checks {
   /** At synth an annotation, if the answer is known by then. In a module, a line of its `check` block. */
   warn(condition: Value, message: Value): void {
     this.warnAll(when(condition, message, ""));
+  }
+
+  /** For what only a plan can know, so that a construct too needs a `check` block. The condition must not be unknown. */
+  warnInPlan(name: string, condition: Value, message: Value): void {
+    if (this.module) this.warn(condition, message);
+    else if (this.scope) new PlanWarning(this.scope, name, not(condition), text`${this.scope.node.path}: ${message}`);
   }
 
   warnEach<T>(subjects: Subjects<T>, find: Finder<T>): void {

@@ -178,8 +178,13 @@ export class Google implements GoogleSide {
   // Setting the scene.
 
   /** Publishes a new COS image in a family such as "cos-stable", and returns its name. */
-  releaseImage(family: string): string {
-    return this.images.release(family).name;
+  releaseImage(family: string, daysAgo = 0): string {
+    return backdated(this.images.release(family), daysAgo).name;
+  }
+
+  /** Has the API say that a VM was made this long ago. */
+  backdateInstance(name: string, daysAgo: number): void {
+    backdated(this.get("instance", name), daysAgo);
   }
 
   /** Turns Private Google Access on or off for the subnetworks of that name. */
@@ -347,4 +352,8 @@ export class Google implements GoogleSide {
     if (resource?.startsWith("projects/")) return resource;
     return [`projects/${this.cloud.project}`, resource].filter(Boolean).join("/");
   }
+}
+
+function backdated(resource: Json, days: number): Json {
+  return Object.assign(resource, { creationTimestamp: new Date(Date.now() - days * 86_400_000).toISOString() });
 }

@@ -62,6 +62,7 @@ cat proc/sys/kernel/random/uuid >"$scratch/boot_id"
 bind proc/sys proc/sys ro
 bind proc/sys/net proc/sys/net rw
 bind "$scratch/boot_id" proc/sys/kernel/random/boot_id ro
+bind etc/sandbox/kernel proc/sys/kernel/version ro
 [[ ! -e proc/sysrq-trigger ]] || bind proc/sysrq-trigger proc/sysrq-trigger ro
 mount -t sysfs -o ro sysfs sys
 bind "$MACHINE/block" sys/block ro

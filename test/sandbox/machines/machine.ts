@@ -151,12 +151,24 @@ export class Machine {
       "etc/machine-id": lines([createHash("md5").update(bootDiskId).digest("hex")]),
       "etc/sandbox/network": network.guestSetup(this.address, this.spec),
       "etc/sandbox/gpus": lines([String(this.spec.gpus ?? 0)]),
+      ...releaseFiles(this.spec),
       "etc/ssl/certs/ca-certificates.crt": certificateAuthority,
       ...(logging && { "etc/sandbox/logging": "" }),
     };
     for (const [path, text] of Object.entries(files)) writeFile(join(this.directory, "layer", path), text);
     if (process.env.SANDBOX_KONLET) cpSync(process.env.SANDBOX_KONLET, join(this.directory, "layer", realKonlet));
   }
+}
+
+/** How COS tells its release, and when its kernel was built. boot.sh puts the second under /proc. */
+function releaseFiles({ bootImage }: MachineSpec): Record<string, string> {
+  const [, milestone = "133", build = "19000-0-0"] = /(\d+)-(\d+-\d+-\d+)$/.exec(bootImage?.name ?? "") ?? [];
+  const built = new Date(bootImage?.creationTimestamp ?? Date.now());
+  const [weekday, day, month, year, time] = built.toUTCString().split(/,? /);
+  return {
+    "etc/os-release": lines(["ID=cos", `VERSION_ID=${milestone}`, `BUILD_ID=${build.replaceAll("-", ".")}`]),
+    "etc/sandbox/kernel": lines([`#1 SMP ${weekday} ${month} ${day.replace(/^0/, " ")} ${time} UTC ${year}`]),
+  };
 }
 
 function writeFile(path: string, text: string): void {

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import os
+import time
 
 from ..core.pod import Member, Pod
 from ..spec import paths
 from ..spec.model import Memory, is_within
 from ..store.state import State
-from ..system import certificates, listeners, volumes
+from ..system import certificates, listeners, operating_system, volumes
 from . import leftovers
 from .containers import FoundContainer
 
 MAX_VOLUMES_NAMED = 3
+# src/constructs/vm/vm-age.ts has the same.
+OLD_SYSTEM_DAYS = 90
 
 
 def about_pod(pod: Pod, containers: list[FoundContainer]) -> list[str]:
@@ -84,6 +87,16 @@ def about_certificates(pod: Pod) -> list[str]:
         "Once that is mended, a deploy or `container-vm restart` makes it ask at once."
     )
     return [warning] if domains else []
+
+
+def about_operating_system() -> list[str]:
+    name, build_time = operating_system.release()
+    days = (time.time() - build_time) / 86_400
+    warning = (
+        f"The operating system, {name}, is {days:.0f} days old and does not patch itself. Update it with a new VM, as "
+        'the manual says under "OS updates".'
+    )
+    return [warning] if build_time and days > OLD_SYSTEM_DAYS else []
 
 
 def about_leftovers(state: State) -> list[str]:

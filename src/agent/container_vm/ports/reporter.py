@@ -10,7 +10,7 @@ import time
 
 from ..core.status import OfService, Status
 from ..spec import paths
-from ..system import clock, disks, host, journal
+from ..system import clock, disks, host, journal, operating_system
 from ..system.metadata import Metadata, MetadataError
 
 FORMAT = 1
@@ -196,6 +196,8 @@ class Reporter:
             "startTime": int(status.start_time),
             "services": "\n".join(map(_render_service, status.services)),
             "unusedVolumes": status.unused_volumes,
+            "os": operating_system.release().name,
+            "osTime": operating_system.release().build_time,
         }
         document = {
             "format": FORMAT,

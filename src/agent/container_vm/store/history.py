@@ -5,9 +5,11 @@ from __future__ import annotations
 import contextlib
 import itertools
 import json
+import math
 import time
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 from ..spec.redaction import Redactor
 from ..system.host import read_json, write_file
@@ -43,11 +45,8 @@ class History:
     def __init__(self, store: Path) -> None:
         self._path = store / "history.json"
         # Oldest first.
-        self.entries: list[Entry] = []
+        self.entries = _entries(read_json(self._path))
         self._is_saved = True
-        with contextlib.suppress(KeyError, TypeError, ValueError, AttributeError):
-            saved = read_json(self._path)
-            self.entries = [_entry(fields) for fields in saved["deploys"] if saved["format"] == FORMAT]
 
     @property
     def open_revision(self) -> str:
@@ -76,6 +75,16 @@ class History:
             last.outcome, last.message, last.seconds = outcome, message, round(max(time.time() - last.time, 0), 3)
             self._note_change()
 
+    def add_earlier(self, document: object) -> None:
+        """Takes the deploys of the VMs before this one."""
+        began = self.entries[0].time if self.entries else math.inf
+        earlier = [each for each in _entries(document) if each.time < began]
+        for entry in [each for each in earlier if each.is_open]:
+            entry.outcome = "superseded"
+        if earlier:
+            self.entries = [*earlier, *self.entries][-MAX_DEPLOYS:]
+            self._note_change()
+
     def redact(self, redactor: Redactor) -> None:
         """A value may have been marked sensitive since it was recorded."""
         for entry in self.entries:
@@ -87,12 +96,14 @@ class History:
     def as_lines(self) -> str:
         return "\n".join(json.dumps(_fields(entry), separators=(",", ":")) for entry in self.entries)
 
+    def document(self) -> dict[str, object]:
+        return {"format": FORMAT, "deploys": [_fields(entry) for entry in self.entries]}
+
     def save(self) -> None:
         """A full disk costs no deploy. What cannot be written is left to a later call."""
         if not self._is_saved:
             with contextlib.suppress(OSError):
-                document = {"format": FORMAT, "deploys": [_fields(entry) for entry in self.entries]}
-                write_file(self._path, json.dumps(document).encode())
+                write_file(self._path, json.dumps(self.document()).encode())
                 self._is_saved = True
 
     def _note_change(self) -> None:
@@ -109,6 +120,12 @@ def _listed(services: list[str]) -> str:
 
 def _fields(entry: Entry) -> dict[str, object]:
     return {name: value for name, value in vars(entry).items() if value or name != "services"}
+
+
+def _entries(document: Any) -> list[Entry]:
+    with contextlib.suppress(KeyError, TypeError, ValueError, AttributeError):
+        return [_entry(fields) for fields in document["deploys"] if document["format"] == FORMAT]
+    return []
 
 
 def _entry(fields: dict[str, object]) -> Entry:

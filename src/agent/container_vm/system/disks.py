@@ -37,6 +37,13 @@ def name_of(link: str) -> str:
     return re.sub("-part[0-9]+$", "", link[len(LINKS) :]).replace("local-nvme-ssd", "local-ssd")
 
 
+def device_number(disk: Disk) -> int:
+    """0 if it is not attached."""
+    with contextlib.suppress(OSError):
+        return os.stat(device_of(disk)).st_rdev
+    return 0
+
+
 def is_mounted(disk: Disk) -> bool:
     try:
         return os.stat(disk.path).st_dev == os.stat(device_of(disk)).st_rdev
@@ -99,7 +106,7 @@ class Disks:
         if host.is_mount_point(disk.path):  # Another partition, or a disk that has since been detached.
             host.run("umount", "--lazy", disk.path)
         _ensure_filesystem(disk, may_format=not read_only)
-        is_ours_alone = not read_only and not _is_in_use(device)
+        is_ours_alone = not read_only and not is_in_use(device)
         if is_ours_alone:
             _check(disk, "-p")
         os.makedirs(disk.path, exist_ok=True)
@@ -185,7 +192,7 @@ def _is_blank(device: str) -> bool:
         return bool(head) and not head.strip(b"\0") and not file.read().strip(b"\0")
 
 
-def _is_in_use(device: str) -> bool:
+def is_in_use(device: str) -> bool:
     """True while it is mounted anywhere, even if only inside a container."""
     try:
         os.close(os.open(device, os.O_RDONLY | os.O_EXCL))

@@ -9,7 +9,7 @@ import os
 import shutil
 import time
 from pathlib import Path
-from typing import Callable, Collection
+from typing import Callable, Collection, Iterator
 
 from ..spec import paths
 from ..spec.docker_settings import MIB
@@ -52,6 +52,18 @@ class Volumes:
             elif isinstance(volume, Memory) and self._memory_sizes.get(volume.path) != volume.size_mib:
                 self._resize(volume)
         _make_host_paths(mounts)
+
+    @contextlib.contextmanager
+    def visit(self, disk: Disk) -> Iterator[bool]:
+        """Has it mounted for a moment, unless another program has it. Tells whether it is there."""
+        is_free = not host.is_mount_point(disk.path) and not disks.is_in_use(disks.device_of(disk))
+        if is_free:
+            self._disks.take_over(disk, writable=True)
+        try:
+            yield disks.is_mounted(disk)
+        finally:
+            if is_free:
+                host.try_run("umount", disk.path)
 
     def missing_paths(self, container: Container) -> list[str]:
         paths = [each.volume.path for each in container.mounts if isinstance(each.volume, HostPath)]

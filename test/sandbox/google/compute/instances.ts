@@ -239,6 +239,8 @@ export class Instances {
   private machineSpec(instance: Json): MachineSpec {
     const { id, name, guestAccelerators } = instance;
     const [[boot, ...others], [nic]] = [persistentDisks(instance), instance.networkInterfaces];
+    const { sourceImage } = this.cloud.store.get(boot.source);
+    const image = sourceImage && this.cloud.store.find(sourceImage);
     return {
       id,
       name,
@@ -246,6 +248,7 @@ export class Instances {
       externalIp: nic.accessConfigs[0]?.natIP,
       bootDiskId: this.hardware(boot).diskId,
       bootDiskSizeGb: Number(boot.diskSizeGb),
+      bootImage: image && { name: image.name, creationTimestamp: image.creationTimestamp },
       disks: [...others.map((entry: Json) => this.hardware(entry)), ...localSsds(instance)],
       gpus: guestAccelerators[0]?.acceleratorCount ?? 0,
     };
