@@ -25,6 +25,7 @@ import { sha1, substring, text } from "../terraform/staged/text";
 import type { ContainerOptions, ContainerSpec, DeployTask, Service, ServiceOptions } from "./container";
 import { ANY_CONTAINER, CONTAINER_NAME, MAIN_CONTAINER, NAMED_CONTAINER, SERVICE, TASK } from "./container-shape";
 import { envFromFile } from "./env-from-file";
+import { isDisposable } from "./lasting-data";
 import { type HttpProxy, OMITTED_PROXY_IMAGE, PROXY } from "./proxy";
 import { DISK_MOUNT, MEMORY, VOLUME, type Volume } from "./volume";
 
@@ -139,9 +140,9 @@ export function volumeName(volume: Value<Volume>): Value {
 
 /** On a host path, `disposable` only lifts refusals. It is left out there, so that setting it restarts nothing. */
 function canonicalMount(volume: Value<Volume>): Value {
-  const name = volumeName(volume);
   const { mountPath, readOnly, propagation } = canonicalFields(VOLUME, volume);
-  return withoutNulls({ name, mountPath, readOnly, propagation, disposable: name === null ? true : null });
+  const disposable = get(volume, "hostPath") === null ? when(isDisposable(volume), true) : null;
+  return withoutNulls({ name: volumeName(volume), mountPath, readOnly, propagation, disposable });
 }
 
 function canonicalSource(volume: Value<Volume>): Value {

@@ -73,7 +73,7 @@ function checkSources(checks: Checks, given: Given): void {
   }));
   checks.refuseEach(given(VOLUME), (volume, path) => ({
     when: and(
-      hasNoSource(volume),
+      or(hasNoSource(volume), isSet(get(volume, "memory"))),
       isDisposable(volume),
       or(get(volume, "readOnly"), isSet(get(volume, "propagation"))),
     ),

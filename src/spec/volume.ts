@@ -60,6 +60,11 @@ export interface MemoryVolumeOptions extends VolumeOptions {
    * @default - half of the VM's memory
    */
   readonly sizeMib?: number;
+  /**
+   * Makes the folder this container's alone, and empty at each start, as Docker's `--tmpfs` is.
+   * @default - it is shared by name, and lasts until the VM stops
+   */
+  readonly disposable?: boolean;
 }
 
 /** The options of `Volume.disk`. */
@@ -148,7 +153,8 @@ export class Volume {
   declare readonly disk?: DiskSource;
   /**
    * Says that the volume's data may be lost. Without it, the plan refuses whatever would erase or corrupt a writable
-   * host path. With only a mount path, the volume is a folder that each deploy fills anew from the image.
+   * host path. With only a mount path, the volume is a folder that each deploy fills anew from the image. A folder
+   * in memory is then the container's alone, and empty at each start.
    * @default - the data has to last
    */
   declare readonly disposable?: boolean;

@@ -50,6 +50,11 @@ test.each(Object.values(Runtime))("replacing a VM that runs %s refuses a host pa
   expect(replacing({ disposable: true })).not.toThrow();
 });
 
+test("konlet cannot empty a folder in memory at each start", () => {
+  const container = { image, volumes: [Volume.memory("run", { mountPath: "/run", disposable: true })] };
+  expect(() => warningsOfVm({ runtime, container })).toThrow("volumes[0].disposable empties it at each start, which");
+});
+
 test("konlet has no volume that is only disposable", () => {
   const container = { image, volumes: [Volume.disposable({ mountPath: "/cache" })] };
   expect(() => warningsOfVm({ runtime, container })).toThrow("volumes[0] has no source, which is not something that");

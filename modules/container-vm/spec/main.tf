@@ -94,7 +94,7 @@ locals {
       mountPath   = v.mount_path
       readOnly    = v.read_only
       propagation = v.propagation
-      disposable  = v.name == null
+      disposable  = v.host_path == null && v.disposable == true
     } : k => x if x != null && x != false }... } : reverse(same)[0]
   ] }
 

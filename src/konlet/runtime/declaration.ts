@@ -7,6 +7,7 @@ import {
   attribute,
   fieldValue,
   filtered,
+  get,
   hasAny,
   itemAt,
   keys,
@@ -14,7 +15,7 @@ import {
   merge,
 } from "../../terraform/staged/collections";
 import { call, Expression, expression, snakeCase, type Value, writtenOnce } from "../../terraform/staged/expression";
-import { and, attempt, contains, not, or, when } from "../../terraform/staged/logic";
+import { and, attempt, contains, isSet, not, or, when } from "../../terraform/staged/logic";
 import { quoted, text } from "../../terraform/staged/text";
 import { MAIN_CONTAINER } from "../../spec/container-shape";
 import { isDisposable } from "../../spec/lasting-data";
@@ -70,6 +71,10 @@ export function checkKonletSupport(checks: Checks, given: Given, isKonlet: Value
   checks.refuseEach(given(VOLUME), (volume, path) => ({
     when: and(isKonlet, isDisposable(volume), hasNoSource(volume)),
     message: checks.say`${path} has no source, which is not something that konlet can do; remove it, or set <runtime> to "agent"`,
+  }));
+  checks.refuseEach(given(VOLUME), (volume, path) => ({
+    when: and(isKonlet, isDisposable(volume), isSet(get(volume, "memory"))),
+    message: checks.say`${path}.disposable empties it at each start, which is not something that konlet can do; remove it, or set <runtime> to "agent"`,
   }));
   const unsupported = [...SUPPORTED].flatMap(([shape, supported]) =>
     Object.keys(allFields(shape)).filter((name) => !supported.includes(name)),

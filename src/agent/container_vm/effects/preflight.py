@@ -72,7 +72,7 @@ def _check_host(container: Container) -> None:
         if not container.host_config.get("Privileged") and not os.path.exists(path):
             advice = "Correct its path, or load its driver in the startup script."
             raise Failure("missing", f"{container.title} cannot start: the VM has no device {path}. {advice}")
-    for volume in [mount.volume for mount in container.mounts]:
+    for volume in [mount.volume for mount in container.mounts if not mount.is_tmpfs]:
         if isinstance(volume, Memory) and volumes.overfills(volume):
             problem = f"Memory volume {posixpath.basename(volume.path)} holds more than {volume.size_mib} MiB"
             raise Failure("missing", f"{problem}. Give it a larger size, or another name to start it empty.")

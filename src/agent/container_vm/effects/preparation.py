@@ -18,7 +18,7 @@ from typing import Any, Iterator
 from ..core.pod import Member, Pod
 from ..spec import holder, proxy, sensitive
 from ..spec.errors import Failure
-from ..spec.model import Container, Mount, Named, digest
+from ..spec.model import Container, Memory, Mount, Named, digest
 from ..spec.reference import Reference
 from ..spec.release import Declaration, Service
 from ..store.state import Origin
@@ -269,6 +269,7 @@ class _Preparation:
                 "NetworkMode": _network_of(container, network),
                 "RestartPolicy": {"Name": "no"},
                 "Mounts": self._mounts(container, missing_paths, volumes),
+                "Tmpfs": {each.target: _tmpfs_options(each) for each in container.mounts if each.is_tmpfs},
             },
         }
         if container.role == "holder":
@@ -301,6 +302,7 @@ class _Preparation:
             *(
                 mount("bind", each.volume.path, each.target, each.read_only, each.propagation)
                 for each in container.mounts
+                if not each.is_tmpfs
             ),
             *(mount("bind", str(file_path(container, target)), target, True) for target in container.files),
             *(mount("volume", "", target, False) for target in container.disposable_paths),
@@ -310,6 +312,12 @@ class _Preparation:
                 for target, name in volumes.items()
             ),
         ]
+
+
+def _tmpfs_options(mount: Mount) -> str:
+    """As on any memory volume, every user may write and run programs there."""
+    size_mib = mount.volume.size_mib if isinstance(mount.volume, Memory) else 0
+    return f"exec,mode=1777,size={size_mib}m" if size_mib else "exec,mode=1777"
 
 
 def _lend_sleep(body: dict[str, Any], hostname: str) -> None:

@@ -199,10 +199,12 @@ def _mounts(fields: Fields, volumes: Volumes) -> tuple[list[Mount], list[str]]:
 
 
 def _mount(fields: Fields, volumes: Volumes) -> Mount | str:
-    if fields.flag("disposable"):
+    is_disposable = fields.flag("disposable")
+    if is_disposable and "name" not in fields.raw:
         return posixpath.normpath(fields.text("mountPath", pattern=PATH))
     name = fields.text("name")
     if name not in volumes:
         raise invalid(f"{fields.path}.name", "must name one of the volumes")
     propagation = fields.text("propagation", "", "r?(private|shared|slave)")
-    return Mount(volumes[name], fields.text("mountPath", pattern=PATH), fields.flag("readOnly"), propagation)
+    target, is_tmpfs = fields.text("mountPath", pattern=PATH), is_disposable and isinstance(volumes[name], Memory)
+    return Mount(volumes[name], target, fields.flag("readOnly"), propagation, is_tmpfs)

@@ -25,7 +25,7 @@ def network(ports: list[Port], has_proxy: bool, service: str) -> object:
 
 def of_container(raw: dict[str, Any], volumes: dict[str, Any], in_network: object, token: str, gpu_driver: str) -> str:
     own = {key: value for key, value in raw.items() if key not in AGENT_SIDE}
-    used = [volumes[mount["name"]] for mount in raw.get("volumeMounts", []) if not mount.get("disposable")]
+    used = [volumes[mount["name"]] for mount in raw.get("volumeMounts", []) if "name" in mount]
     return digest(own, used, in_network, token, *filter(None, [gpu_driver]))
 
 

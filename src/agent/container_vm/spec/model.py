@@ -88,6 +88,8 @@ class Mount:
     target: str
     read_only: bool
     propagation: str = ""
+    # A disposable memory volume has no folder on the VM: Docker makes a tmpfs at each start of the container.
+    is_tmpfs: bool = False
 
     @property
     def disk(self) -> Disk | None:

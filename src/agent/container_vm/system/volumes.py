@@ -35,7 +35,7 @@ class Volumes:
     def prepare(self, mounts: list[Mount], waiter: Waiter) -> None:
         """Does the part of mounting that cannot hurt a container that still runs."""
         clear_dead_mounts(mounts)
-        for volume in dict.fromkeys(mount.disk or mount.volume for mount in mounts):
+        for volume in dict.fromkeys(mount.disk or mount.volume for mount in mounts if not mount.is_tmpfs):
             if isinstance(volume, Disk):
                 self._disks.prepare(volume, _is_written_to(volume.path, mounts), waiter)
             elif isinstance(volume, Memory) and not os.path.ismount(volume.path):
@@ -46,7 +46,7 @@ class Volumes:
 
     def take_over(self, mounts: list[Mount]) -> None:
         """Does the rest, once the containers that it could hurt have stopped."""
-        for volume in dict.fromkeys(mount.disk or mount.volume for mount in mounts):
+        for volume in dict.fromkeys(mount.disk or mount.volume for mount in mounts if not mount.is_tmpfs):
             if isinstance(volume, Disk):
                 self._disks.take_over(volume, _is_written_to(volume.path, mounts))
             elif isinstance(volume, Memory) and self._memory_sizes.get(volume.path) != volume.size_mib:
