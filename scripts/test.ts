@@ -32,7 +32,7 @@ const tiers: Record<string, Tier> = {
     lacks: !canFetchCondaTools && "Linux or macOS",
   },
   e2e: {
-    tools: [...terraformTools, "software", "traefik"],
+    tools: [...terraformTools, "compose", "software", "traefik"],
     workers: whileWaiting,
     lacks: !(isLinuxRoot && canFetchGuest) && isolationNeeds,
   },

@@ -44,4 +44,6 @@ export type { VmWaitOptions } from "./wait/vm-wait";
 export type { WaitOptions } from "./wait/wait";
 export type { TerraformOptions } from "./terraform/stack/meta-props";
 export { Container, type ImportOptions } from "./konlet/import/container";
+export type { ComposeOptions } from "./compose/options";
+export { Services } from "./compose/services";
 export { ContainerTesting } from "./testing/container-testing";

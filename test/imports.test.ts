@@ -7,7 +7,12 @@ import { preProcessFile } from "typescript";
 const LAYERS = [
   ...["staged", "schema", "hcl", "stack", "checks"].map((folder) => [`terraform/${folder}/`]),
   ...[["files/"], ["spec/"], ["wait/", "konlet/runtime/"], ["constructs/declaration/"], ["constructs/machine/"]],
-  ...[["constructs/vm/"], ["constructs/group/"], ["konlet/import/"], ["module-gen/", "konlet/upstream-compat/"]],
+  ...[
+    ["constructs/vm/"],
+    ["constructs/group/"],
+    ["konlet/import/", "compose/"],
+    ["module-gen/", "konlet/upstream-compat/"],
+  ],
   ...[["testing/"], ["cli/"], ["index.ts"]],
 ];
 

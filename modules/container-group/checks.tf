@@ -657,7 +657,10 @@ locals {
     ],
     [for path, volume in local.each_volume :
       "${path} is a new folder for this container alone, so it takes no read_only or propagation; remove that"
-      if volume.named == null && volume.host_path == null && volume.memory == null && volume.disk == null
+      if(
+        (volume.named == null && volume.host_path == null && volume.memory == null && volume.disk == null)
+        || volume.memory != null
+      )
       && volume.disposable == true && (volume.read_only || volume.propagation != null)
     ],
     [for path, volume in local.each_volume :
@@ -796,6 +799,10 @@ locals {
       if var.runtime == "konlet" && volume.disposable == true && volume.named == null && volume.host_path == null
       && volume.memory == null && volume.disk == null
     ],
+    [for path, volume in local.each_volume :
+      "${path}.disposable empties it at each start, which is not something that konlet can do; remove it, or set runtime to \"agent\""
+      if var.runtime == "konlet" && volume.disposable == true && volume.memory != null
+    ],
     [
       for path, object in {
         for path, object in merge(local.each_main, local.each_volume, local.each.memory, local.each.disk_mount) :
@@ -888,14 +895,14 @@ locals {
   metadata_bytes = merge({ for name, value in local.metadata_entries :
     name => floor(length(trimsuffix(trimsuffix(base64encode(value), "="), "=")) * 3 / 4)
     if value != null && name != "container-vm-agent"
-  }, var.runtime == "konlet" ? {} : { "container-vm-agent" = 207763 })
+  }, var.runtime == "konlet" ? {} : { "container-vm-agent" = 208095 })
 
   metadata_total_bytes = nonsensitive(sum([for name, bytes in local.metadata_bytes : bytes + length(name)]))
 
   canary_metadata_bytes = merge({ for name, value in local.canary_metadata_entries :
     name => floor(length(trimsuffix(trimsuffix(base64encode(value), "="), "=")) * 3 / 4)
     if value != null && name != "container-vm-agent"
-  }, var.runtime == "konlet" ? {} : { "container-vm-agent" = 207763 })
+  }, var.runtime == "konlet" ? {} : { "container-vm-agent" = 208095 })
 
   canary_metadata_total_bytes = nonsensitive(sum([for name, bytes in local.canary_metadata_bytes :
     bytes + length(name)

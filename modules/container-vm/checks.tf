@@ -513,7 +513,10 @@ locals {
     ],
     [for path, volume in local.each_volume :
       "${path} is a new folder for this container alone, so it takes no read_only or propagation; remove that"
-      if volume.named == null && volume.host_path == null && volume.memory == null && volume.disk == null
+      if(
+        (volume.named == null && volume.host_path == null && volume.memory == null && volume.disk == null)
+        || volume.memory != null
+      )
       && volume.disposable == true && (volume.read_only || volume.propagation != null)
     ],
     [for path, volume in local.each_volume :
@@ -635,6 +638,10 @@ locals {
       "${path} has no source, which is not something that konlet can do; remove it, or set runtime to \"agent\""
       if var.runtime == "konlet" && volume.disposable == true && volume.named == null && volume.host_path == null
       && volume.memory == null && volume.disk == null
+    ],
+    [for path, volume in local.each_volume :
+      "${path}.disposable empties it at each start, which is not something that konlet can do; remove it, or set runtime to \"agent\""
+      if var.runtime == "konlet" && volume.disposable == true && volume.memory != null
     ],
     [
       for path, object in {
@@ -786,7 +793,7 @@ locals {
   metadata_bytes = merge({ for name, value in local.metadata_entries :
     name => floor(length(trimsuffix(trimsuffix(base64encode(value), "="), "=")) * 3 / 4)
     if value != null && name != "container-vm-agent"
-  }, var.runtime == "konlet" ? {} : { "container-vm-agent" = 207763 })
+  }, var.runtime == "konlet" ? {} : { "container-vm-agent" = 208095 })
 
   metadata_total_bytes = nonsensitive(sum([for name, bytes in local.metadata_bytes : bytes + length(name)]))
   planned_disk_type    = try(local.instance.boot_disk[0].initialize_params[0].type, "")

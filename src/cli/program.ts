@@ -36,11 +36,20 @@ export async function run(args: readonly string[]): Promise<number> {
 
   program
     .command("import")
-    .description("print a konlet declaration as a container for this library")
-    .argument("<file>", 'a declaration, or the output of "gcloud compute instances describe"; - is standard input')
+    .description("print a Compose file as services, or a konlet declaration as a container")
+    .argument(
+      "[file...]",
+      'Compose files, a declaration, or the output of "gcloud compute instances describe"; - is standard input',
+    )
     .addOption(new Option("--format <format>", "what to print").choices(["ts", "hcl", "json"]).default("ts"))
-    .action(async (file: string, options: ImportOptions) => {
-      await load.import().importCommand(file, options);
+    .optionsGroup("Options for Compose files (each repeatable):")
+    .option("-f, --file <file>", "another way to name a file; each overrides those before it", collect)
+    .option("--profile <name>", "run this profile's services too", collect)
+    .option("--env-file <file>", "take variables from this file, and not from .env", collect)
+    .option("--secret <name=id[:version]>", "take a variable, or a Compose secret, from Secret Manager", collect)
+    .option("--variable <name[=other]>", "take a variable from Terraform's, by default the same in lower case", collect)
+    .action(async (files: string[], options: ImportOptions) => {
+      await load.import().importCommand(files, options);
     });
 
   program

@@ -1,6 +1,6 @@
 // The constructs' checks, for containers that come from users' files.
 import { Checks, InvalidProps } from "../terraform/checks/checks";
-import { readProps } from "../terraform/checks/props";
+import { type Given, readProps } from "../terraform/checks/props";
 import type { ContainerSpec, Service } from "./container";
 import { checkContainers } from "./container-checks";
 import { CONTAINER, SERVICES } from "./container-shape";
@@ -8,10 +8,14 @@ import { checkVolumesTogether } from "./mount-checks";
 import { namesPassword } from "./passwords";
 import { startsWithSpaces } from "./rules";
 import { checkServices } from "./service-checks";
-import { type Release, resolveServices } from "./services";
+import { type Release, resolveServices, type Services } from "./services";
 
-/** What a construct would refuse about a container and services that hold no token. */
-export function containerProblems(container?: ContainerSpec, services?: Record<string, Service>): string[] {
+/** What a construct would refuse at synth about a container and services. */
+export function containerProblems(
+  container?: ContainerSpec,
+  services?: Record<string, Service>,
+  checkMore?: (checks: Checks, given: Given, services: Services) => void,
+): string[] {
   const checks = new Checks();
   try {
     const fields = { container: CONTAINER, services: SERVICES };
@@ -20,6 +24,7 @@ export function containerProblems(container?: ContainerSpec, services?: Record<s
     checkContainers(checks, given, resolved);
     checkServices(checks, resolved);
     checkVolumesTogether(checks, given);
+    checkMore?.(checks, given, resolved);
     checks.throwKnownProblems();
     return [];
   } catch (error) {

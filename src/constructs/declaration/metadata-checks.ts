@@ -7,7 +7,7 @@ import { and, contains, equals, exceeds, isSet, not, orElse, plus, revealed } fr
 import { sum } from "../../terraform/staged/numbers";
 import { byteLength, matches, quoted } from "../../terraform/staged/text";
 
-const VALUE_LIMIT = 256 * 1024;
+export const VALUE_LIMIT = 256 * 1024;
 const TOTAL_LIMIT = 512 * 1024;
 
 /** An entry of the user's metadata, where null means that there is none. */

@@ -261,7 +261,7 @@ export function hclBlockValue(value: Value, depth: number): string {
 }
 
 /** `$${` and `%%{` read better than the escapes that get past cdktf, except after another `$` or `%`. */
-function withPlainEscapes(source: string): string {
+export function withPlainEscapes(source: string): string {
   return source.replace(/\\\\|(?<![$%])\\u002([45])(?=\{)/g, (match, digit) =>
     digit ? (digit === "4" ? "$$" : "%%") : match,
   );

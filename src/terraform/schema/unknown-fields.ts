@@ -3,10 +3,10 @@ import { allFields, type Shape } from "./schema";
 import { inConstruct } from "./wording";
 
 export function unknownFieldMessage(path: string, name: string, shape: Shape): string {
-  return `${path === "" ? "unknown prop" : `${path} has an unknown field`} ${JSON.stringify(name)}; ${advice(name, shape)}`;
+  return `${path === "" ? "unknown prop" : `${path} has an unknown field`} ${JSON.stringify(name)}; ${unknownFieldAdvice(name, shape)}`;
 }
 
-function advice(name: string, shape: Shape): string {
+export function unknownFieldAdvice(name: string, shape: Shape): string {
   const allowed = Object.keys(allFields(shape)).sort();
   const same = allowed.find((field) => bare(field) === bare(name));
   if (same) return `write it as ${same}`;

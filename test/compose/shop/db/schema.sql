@@ -1,0 +1,1 @@
+CREATE TABLE products AS SELECT 'teapot' AS name;
