@@ -37,7 +37,7 @@ const tiers: Record<string, Tier> = {
     lacks: !(isLinuxRoot && canFetchGuest) && isolationNeeds,
   },
   extended: {
-    tools: [...terraformTools, "oldestPython", "compose", "software", "traefik"],
+    tools: [...terraformTools, "oldestPython", "compose", "software", "traefik", "grpc"],
     // The fault run and the acceptance run each have several VMs.
     workers: 2 * cores,
     lacks: !(isLinuxRoot && canFetchGuest) && isolationNeeds,

@@ -23,7 +23,7 @@ export {
   type HttpProbe,
   type TcpProbe,
 } from "./spec/health-check";
-export type { HttpProxy } from "./spec/proxy";
+export { type HttpProxy, type ProxyCertificate, ProxyProtocol } from "./spec/proxy";
 export { Runtime } from "./spec/runtime";
 export { Secret, type SecretOptions } from "./spec/secret";
 export {

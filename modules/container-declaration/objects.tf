@@ -45,6 +45,12 @@ locals {
     "${path}.health_check" => container.health_check if nonsensitive(container.health_check != null)
   }
 
+  each_proxy = { for path, main in local.each_main : "${path}.proxy" => main.proxy if nonsensitive(main.proxy != null) }
+
+  each_certificate = { for path, proxy in local.each_proxy :
+    "${path}.certificate" => proxy.certificate if nonsensitive(proxy.certificate != null)
+  }
+
   each_registry_credentials = { for path, container in local.each_container :
     "${path}.registry_credentials" => container.registry_credentials
     if nonsensitive(container.registry_credentials != null)
@@ -60,11 +66,12 @@ locals {
     port = merge([for path, main in local.each_main :
       { for index, port in main.ports : "${path}.ports[${index}]" => port }
     ]...)
-    proxy = { for path, main in local.each_main : "${path}.proxy" => main.proxy if nonsensitive(main.proxy != null) }
     secret = merge(
       merge([for path, task in local.each_task : { for name, secret in task.secrets :
         "${path}.secrets[${jsonencode(name)}]" => secret if nonsensitive(secret != null)
       }]...),
+      { for path, certificate in local.each_certificate : "${path}.chain" => certificate.chain },
+      { for path, certificate in local.each_certificate : "${path}.key" => certificate.key },
       merge([for path, container in local.each_container : { for name, secret in container.secrets :
         "${path}.secrets[${jsonencode(name)}]" => secret if nonsensitive(secret != null)
       }]...),
@@ -78,5 +85,5 @@ locals {
     }]...)
   }
 
-  each_image_user = merge(local.each_container, local.each_task, local.each.proxy)
+  each_image_user = merge(local.each_container, local.each_task, local.each_proxy)
 }

@@ -3,6 +3,10 @@
 # The objects in the inputs, typed and by their paths, for the rules and resources that read all of a kind.
 
 locals {
+  each_autoscaling = { for path, autoscaling in { autoscaling = module.types.autoscaling } :
+    path => autoscaling if nonsensitive(autoscaling != null)
+  }
+
   each_canary = { for path, canary in { canary = module.types.canary } :
     path => canary if nonsensitive(canary != null)
   }
@@ -27,10 +31,6 @@ locals {
 
   each_main = merge(local.each_named_container, local.each_service)
 
-  each_autoscaling = { for path, autoscaling in { autoscaling = module.types.autoscaling } :
-    path => autoscaling if nonsensitive(autoscaling != null)
-  }
-
   each_sidecar = merge([for path, main in local.each_main :
     { for index, sidecar in main.sidecars : "${path}.sidecars[${index}]" => sidecar }
   ]...)
@@ -53,6 +53,12 @@ locals {
       { for index, volume in container.volumes : "${path}.volumes[${index}]" => volume }
     ]...),
   )
+
+  each_proxy = { for path, main in local.each_main : "${path}.proxy" => main.proxy if nonsensitive(main.proxy != null) }
+
+  each_certificate = { for path, proxy in local.each_proxy :
+    "${path}.certificate" => proxy.certificate if nonsensitive(proxy.certificate != null)
+  }
 
   each_file = merge(
     merge([for path, task in local.each_task :
@@ -85,7 +91,6 @@ locals {
     port = merge([for path, main in local.each_main :
       { for index, port in main.ports : "${path}.ports[${index}]" => port }
     ]...)
-    proxy = { for path, main in local.each_main : "${path}.proxy" => main.proxy if nonsensitive(main.proxy != null) }
     schedule = merge([for path, autoscaling in local.each_autoscaling : { for name, schedule in autoscaling.schedules :
       "${path}.schedules[${jsonencode(name)}]" => schedule if nonsensitive(schedule != null)
     }]...)
@@ -93,6 +98,8 @@ locals {
       merge([for path, task in local.each_task : { for name, secret in task.secrets :
         "${path}.secrets[${jsonencode(name)}]" => secret if nonsensitive(secret != null)
       }]...),
+      { for path, certificate in local.each_certificate : "${path}.chain" => certificate.chain },
+      { for path, certificate in local.each_certificate : "${path}.key" => certificate.key },
       merge([for path, container in local.each_container : { for name, secret in container.secrets :
         "${path}.secrets[${jsonencode(name)}]" => secret if nonsensitive(secret != null)
       }]...),
@@ -136,5 +143,5 @@ locals {
     each_volume  = { for path, volume in local.each_volume : path => volume if can(regex("^canary\\.", path)) }
   }
 
-  each_image_user = merge(local.each_container, local.each_task, local.each.proxy)
+  each_image_user = merge(local.each_container, local.each_task, local.each_proxy)
 }

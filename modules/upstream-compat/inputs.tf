@@ -49,6 +49,12 @@ locals {
     if can(length(reverse(main.before_deploy)))
   ]...)
 
+  given_proxies = { for path, main in local.given_mains : "${path}.proxy" => main.proxy if can(keys(main.proxy)) }
+
+  given_certificates = { for path, proxy in local.given_proxies :
+    "${path}.certificate" => proxy.certificate if can(keys(proxy.certificate))
+  }
+
   given_containers = merge(local.given_mains, local.given_sidecars)
 
   given_files = merge(
@@ -93,11 +99,12 @@ locals {
       { for index, port in flatten([main.ports]) : "${path}.ports[${index}]" => port if can(keys(port)) }
       if can(length(reverse(main.ports)))
     ]...)
-    sidecars = local.given_sidecars
-    tasks    = local.given_tasks
-    proxies  = { for path, main in local.given_mains : "${path}.proxy" => main.proxy if can(keys(main.proxy)) }
-    files    = local.given_files
-    volumes  = local.given_volumes
+    sidecars     = local.given_sidecars
+    tasks        = local.given_tasks
+    proxies      = local.given_proxies
+    certificates = local.given_certificates
+    files        = local.given_files
+    volumes      = local.given_volumes
     memories = { for path, volume in local.given_volumes :
       "${path}.memory" => volume.memory if can(keys(volume.memory))
     }
@@ -110,6 +117,12 @@ locals {
         { for name, secret in task.secrets : "${path}.secrets[${jsonencode(name)}]" => secret if can(keys(secret)) }
         if can(keys(task.secrets))
       ]...),
+      { for path, certificate in local.given_certificates :
+        "${path}.chain" => certificate.chain if can(keys(certificate.chain))
+      },
+      { for path, certificate in local.given_certificates :
+        "${path}.key" => certificate.key if can(keys(certificate.key))
+      },
       merge([for path, container in local.given_containers : { for name, secret in container.secrets :
         "${path}.secrets[${jsonencode(name)}]" => secret if can(keys(secret))
       } if can(keys(container.secrets))]...),
@@ -162,8 +175,12 @@ locals {
     tasks = [
       "args", "at_boot", "command", "env", "files", "image", "name", "secrets", "timeout_seconds", "user", "volumes",
     ]
-    proxies = ["acme_ca_certificate", "acme_directory", "domains", "email", "image", "port"]
-    files   = ["content", "content_base64", "mode", "owner", "secret"]
+    proxies = [
+      "access_log", "acme_ca_certificate", "acme_directory", "certificate", "domains", "email", "image", "path_prefix",
+      "port", "protocol", "redirect_from", "trusted_proxies",
+    ]
+    certificates = ["chain", "key"]
+    files        = ["content", "content_base64", "mode", "owner", "secret"]
     volumes = [
       "disk", "disposable", "host_path", "memory", "mount_path", "named", "propagation", "read_only",
     ]

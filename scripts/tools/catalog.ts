@@ -19,6 +19,7 @@ export const condaPackages = {
   oldestPython: ["python=3.8", "pyyaml=6"],
   linters: ["python=3.11", "ruff=0.16.9", "mypy=2.3.0", "shellcheck=0.11.0", "actionlint=1.7.12"],
   traefik: ["traefik=3.7.1"],
+  grpc: ["grpcurl=1.9.3", "etcd=3.4.16"],
   gcloud: ["google-cloud-sdk=588.0.0"],
   compose: ["docker-compose=5.5.1"],
 } as const;

@@ -26,7 +26,7 @@ import type { ContainerOptions, ContainerSpec, DeployTask, Service, ServiceOptio
 import { ANY_CONTAINER, CONTAINER_NAME, MAIN_CONTAINER, NAMED_CONTAINER, SERVICE, TASK } from "./container-shape";
 import { envFromFile } from "./env-from-file";
 import { isDisposable } from "./lasting-data";
-import { type HttpProxy, OMITTED_PROXY_IMAGE, PROXY } from "./proxy";
+import { type HttpProxy, LETS_ENCRYPT, OMITTED_PROXY_IMAGE, PROXY, trimmedPrefix } from "./proxy";
 import { DISK_MOUNT, MEMORY, VOLUME, type Volume } from "./volume";
 
 /** Gives the reference to run for a declared one. */
@@ -124,7 +124,12 @@ function member(given: Value, fileEnv: Value, fields: ValueMap): Member {
 function canonicalProxy(proxy: Value<HttpProxy>, pin: Pin): Value {
   if (proxy === null) return null;
   const fields = canonicalFields(PROXY, proxy);
-  return compact({ ...fields, image: fields.image === null ? null : unless(pin(fields.image), OMITTED_PROXY_IMAGE) });
+  return compact({
+    ...fields,
+    pathPrefix: unless(trimmedPrefix(get(proxy, "pathPrefix")), ""),
+    image: fields.image === null ? null : unless(pin(fields.image), OMITTED_PROXY_IMAGE),
+    acmeDirectory: unless(fields.acmeDirectory, LETS_ENCRYPT),
+  });
 }
 
 /** A volume is named for what it is, so that the order of the list does not matter. One with no source has no name. */

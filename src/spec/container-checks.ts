@@ -51,7 +51,7 @@ export function checkContainers(checks: Checks, given: Given, services: Services
   }));
   checkNamesApart(checks, services);
   checkMounts(checks, given);
-  checkProxy(checks, given);
+  checkProxy(checks, given, services);
   checkNetwork(checks, services);
   warnOfPasswords(checks, given);
   warnOfUnsplitCommands(checks, given);

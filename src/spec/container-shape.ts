@@ -39,6 +39,7 @@ import {
   ENV_NAME,
   FLAG,
   IMAGE,
+  IPV4,
   MOUNT_PATH,
   PORT,
   PROCESS_TEXT,
@@ -84,8 +85,6 @@ const REGISTRY_CREDENTIALS: ShapeOf<RegistryCredentials> = {
     password: { kind: "object", shape: SECRET, required: true },
   },
 };
-
-const IPV4 = String.raw`(?:(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])\.){3}(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])`;
 
 export const EVERY_ADDRESS = "0.0.0.0";
 

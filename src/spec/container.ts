@@ -389,8 +389,8 @@ export interface ServiceOptions extends ContainerOptions {
    */
   readonly beforeDeploy?: DeployTask[];
   /**
-   * An HTTP proxy on ports 80 and 443, with certificates for its `domains`. With it, the containers get a network of
-   * their own. It is for one VM, not for a group.
+   * Serves it through the VM's HTTP proxy on ports 80 and 443, with certificates for its `domains`. With it, the
+   * containers get a network of their own. It is for one VM, not for a group.
    * @default - none
    */
   readonly proxy?: HttpProxy;

@@ -7,6 +7,8 @@ import { IMAGE_REFERENCE } from "./image-reference";
 
 export const PORT: ScalarField = { kind: "number", rule: wholeNumber(1, 65535) };
 
+export const IPV4 = String.raw`(?:(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])\.){3}(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])`;
+
 export const DRAIN_SECONDS: ScalarField = { kind: "number", rule: wholeNumber(0, 3600) };
 
 export const FLAG: ScalarField = { kind: "bool", default: false };

@@ -10,72 +10,35 @@ import {
   hasAny,
   hasRepeats,
   itemAt,
-  length,
   mapToList,
   mapToObject,
-  pluck,
 } from "../terraform/staged/collections";
 import { code, isList, isMap, type Value, writtenOnce } from "../terraform/staged/expression";
-import { and, contains, equals, exceeds, isSet, not, or, when } from "../terraform/staged/logic";
+import { and, contains, equals, isSet, not, or } from "../terraform/staged/logic";
 import { join, lower, quoted, text } from "../terraform/staged/text";
+import { claim, refuseClashes } from "./claims";
 import { EVERY_ADDRESS } from "./container-shape";
+import { checkSites } from "./proxy-checks";
 import { hasOwnNetwork, type ResolvedService, type Services } from "./services";
 
-/** Something that only one of a release's services can have. */
-interface Claim {
-  readonly path: string;
-  readonly release: string;
-  readonly on: string;
-  readonly address?: string;
-}
-
 export function checkServices(checks: Checks, services: Services): void {
+  const { say } = checks;
   checks.about("What services need of each other, and what only one of them can have.");
   checkDependencies(checks, services);
-  const claimsOn = (
-    name: string,
-    find: (service: Value<ResolvedService>, path: Value) => Value,
-  ): Value<Record<string, Claim[]>> => {
-    const claims: Value<Claim[]> = flatten(mapToList(services.byPath, "path, service", find));
-    const byTarget = groupBy(claims, "claim", (claim) => [quoted([get(claim, "release"), get(claim, "on")]), claim]);
-    return writtenOnce(`claims.${name}`, byTarget);
-  };
-  const refuseShared = (
-    claims: Value<Record<string, Claim[]>>,
-    clashes: (same: Value<Claim[]>) => Value,
-    say: (paths: Value, on: Value) => Value,
-  ): void =>
-    checks.refuseAll(
-      eachEntry(claims, "same", (same) => ({
-        when: and(exceeds(length(same), 1), clashes(same)),
-        message: say(harmless(join(" and ", pluck(same, "path"))), get(itemAt(same, 0), "on")),
-      })),
-    );
-
-  refuseShared(
-    claimsOn("names", namesOf),
-    () => true,
-    (paths, name) =>
-      checks.say`${paths} both go by ${quoted(name)}, in some case of its letters; rename one, or remove the alias`,
-  );
-  refuseShared(
-    claimsOn("ports", portsOf),
-    (same) => or(contains(pluck(same, "address"), EVERY_ADDRESS), hasRepeats(pluck(same, "address"))),
-    (paths, port) =>
-      checks.say`${paths} both take port ${harmless(port)} of the VM; give one another <hostPort> or <hostAddress>, or remove it`,
-  );
-  refuseShared(
-    claimsOn("proxy", (service, path) =>
-      when(isSet(get(service, "proxy")), [claim(service, text`${path}.proxy`, "proxy")], []),
-    ),
-    () => true,
-    (paths) =>
-      checks.say`${paths} both take ports 80 and 443 of the VM; keep one, and let its app pass requests on to the other`,
-  );
-}
-
-function claim(service: Value<ResolvedService>, path: Value, on: Value, address?: Value): Value {
-  return { path, release: get(service, "release"), on, ...(address !== undefined && { address }) };
+  refuseClashes(checks, services, {
+    name: "names",
+    claimsOf: namesOf,
+    message: (paths, name) =>
+      say`${paths} both go by ${quoted(name)}, in some case of its letters; rename one, or remove the alias`,
+  });
+  refuseClashes(checks, services, {
+    name: "ports",
+    claimsOf: portsOf,
+    clashes: (addresses) => or(contains(addresses, EVERY_ADDRESS), hasRepeats(addresses)),
+    message: (paths, port) =>
+      say`${paths} both take port ${harmless(port)} of the VM; give one another <hostPort> or <hostAddress>, or remove it`,
+  });
+  checkSites(checks, services);
 }
 
 /** A resolver ignores the case of a name. */

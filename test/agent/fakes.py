@@ -292,6 +292,7 @@ class VmTest(unittest.TestCase):
         self.patch("system.listeners.foreign_owner", return_value="")
         self.patch("system.listeners.connections", new=lambda *_: self.connections)
         self.patch("system.proxy_routes.ROUTES", new=self.folder / "routes")
+        self.patch("effects.greeting.greet", return_value=None)
         self.patch("system.disks.attachments", new=lambda: self.attachments)
         self.patch("system.host.os.fsync")
         self.patch("system.clock.now", new=lambda: self.now)

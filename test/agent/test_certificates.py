@@ -7,11 +7,11 @@ from pathlib import Path
 from unittest import mock
 
 from container_vm.spec.model import Proxy
-from container_vm.spec.proxy import LETS_ENCRYPT, store_name
+from container_vm.spec.proxy import store_name
 from container_vm.system import certificates, host
 
 DOMAIN = "shop.example.com"
-PROXY = Proxy(8080, [DOMAIN], "", "traefik", LETS_ENCRYPT, "")
+PROXY = Proxy()
 MINUTE, HOUR, DAY = 60, 3600, 86_400
 
 
@@ -34,7 +34,7 @@ class BackOffTest(unittest.TestCase):
         count = 0
         for _ in range(seconds // step):
             before_each()
-            count += DOMAIN in certificates.orders(PROXY)
+            count += DOMAIN in certificates.orders(PROXY, [DOMAIN])
             self.now += step
         return count
 
@@ -44,20 +44,20 @@ class BackOffTest(unittest.TestCase):
         self.assertEqual(self.tries_within(10 * DAY, HOUR), 10)
 
     def test_an_order_stays_long_enough_to_be_read_and_is_one_try(self):
-        first = certificates.orders(PROXY)
+        first = certificates.orders(PROXY, [DOMAIN])
         self.now += 5
-        self.assertEqual([first, certificates.orders(PROXY)], [{DOMAIN: 1}] * 2)
+        self.assertEqual([first, certificates.orders(PROXY, [DOMAIN])], [{DOMAIN: 1}] * 2)
 
     def test_a_deploy_or_a_restart_brings_one_try_forward(self):
         self.tries_within(30 * DAY, DAY)
-        certificates.orders(PROXY)
+        certificates.orders(PROXY, [DOMAIN])
         self.now += MINUTE
-        certificates.hurry(PROXY)
+        certificates.hurry(PROXY, [DOMAIN])
         self.assertEqual(self.tries_within(HOUR, MINUTE), 1)
 
     def test_deploys_without_end_come_down_to_what_is_forgiven(self):
         def hurry():
-            certificates.hurry(PROXY)
+            certificates.hurry(PROXY, [DOMAIN])
 
         self.assertLess(self.tries_within(20 * DAY, HOUR, hurry), 330)
         self.assertEqual(self.tries_within(10 * DAY, HOUR, hurry), 10)
@@ -66,7 +66,7 @@ class BackOffTest(unittest.TestCase):
         self.tries_within(30 * DAY, DAY)
         store = self.folder / store_name(PROXY)
         store.write_text(json.dumps({"acme": {"Certificates": [{"domain": {"main": DOMAIN}}]}}))
-        self.assertEqual(certificates.orders(PROXY), {DOMAIN: 0})
+        self.assertEqual(certificates.orders(PROXY, [DOMAIN]), {DOMAIN: 0})
         store.unlink()
         self.assertEqual(self.tries_within(HOUR, MINUTE), 4)
 

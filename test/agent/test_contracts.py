@@ -62,9 +62,12 @@ class DefaultsTest(unittest.TestCase):
         job = changed(DEFAULTS["sparse"], ("spec", "restartPolicy"), "Never")
         for path, row in DEFAULTS["fields"].items():
             sparse = job if path == "spec.waitForExit" else DEFAULTS["sparse"]
+            default, other = (changed(sparse, path.split("."), row[each]) for each in ("default", "other"))
+            # An image that is named runs the same now, but does not move with the default.
+            read = (lambda each: meaning(each).containers) if path == "spec.proxy.image" else meaning
             with self.subTest(path):
-                self.assertEqual(meaning(changed(sparse, path.split("."), row["default"])), meaning(sparse))
-                self.assertNotEqual(meaning(changed(sparse, path.split("."), row["other"])), meaning(sparse))
+                self.assertEqual(read(default), read(sparse))
+                self.assertNotEqual(read(other), read(sparse))
 
     def test_so_it_is_with_no_declaration_at_all(self):
         self.assertEqual(Options(), meaning(DEFAULTS["sparse"]).options)
@@ -93,7 +96,7 @@ class FullDeclarationTest(unittest.TestCase):
         self.assertEqual([path for path, value in leaves(document) if is_ignored(path, value)], [])
 
     def test_no_value_in_it_is_ignored(self):
-        names = ["_ports", "_proxy", "proxy", "logs", "panel", "migrate", "app", "web"]
+        names = ["_proxy", "_ports", "proxy", "logs", "panel", "migrate", "app", "web"]
         self.assertEqual([container.name for container in meaning(FULL).containers], names)
         self.assert_none_ignored(FULL)
 

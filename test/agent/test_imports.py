@@ -53,7 +53,7 @@ class ImportsTest(unittest.TestCase):
         self.assertLessEqual(from_the_library("core"), pure)
         # It is all that the core imports. It has pathlib only to name paths.
         for_text = {"base64", "contextlib", "hashlib", "json", "pathlib", "posixpath", "shlex"}
-        self.assertLessEqual(from_the_library("spec"), {*pure, *for_text, "urllib.parse"})
+        self.assertLessEqual(from_the_library("spec"), {*pure, *for_text, "ipaddress", "urllib.parse"})
 
     def test_every_file_is_used(self):
         self.assertEqual(set(IMPORTS) - set().union(*IMPORTS.values()), {Path("__main__.py")})

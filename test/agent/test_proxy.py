@@ -1,12 +1,11 @@
 """The proxy's routes as containers come and go, and an earlier agent's proxy. Traefik's part is shown in test/e2e."""
 
 import json
-from dataclasses import replace
 from unittest import mock
 
 from container_vm.effects.probe import Probe, Problem
 from container_vm.spec import proxy
-from container_vm.spec.model import digest
+from container_vm.spec.model import Edition, digest
 from container_vm.system import certificates, proxy_routes
 from fakes import app
 from test_overlap import CRASH, SwitchedTest
@@ -75,14 +74,14 @@ class RoutesTest(ProxyTest):
     def test_withdrawn_routes_do_not_pass_for_the_next_ones(self):
         self.assertIn("applied", self.routes()[0]["routers"])
         proxy_routes.keep_only([])
-        self.assertEqual(sorted(self.routes()[0]["routers"]), ["http", "https"])
+        self.assertEqual(sorted(self.routes()[0]["routers"]), ["http-0", "https-0"])
 
     def test_after_a_reboot_the_proxy_has_routes_before_it_starts(self):
         proxy_routes.remove_routes(keep=set())
         self.docker.note = lambda call: self.seen.append((call, [sorted(each["routers"]) for each in self.routes()]))
         self.reboot()
         self.pursue()
-        self.assertEqual(self.targets_at("start traefik"), [[["applied", "http", "https"]]])
+        self.assertEqual(self.targets_at("start traefik"), [[["applied", "http-0", "https-0"]]])
 
     def test_no_client_reaches_a_proxy_that_has_crashed_until_it_answers_again(self):
         self.docker.note = lambda call: self.seen.append((call, list(self.docker.routes)))
@@ -105,8 +104,7 @@ class EarlierProxyTest(ProxyTest):
         image = declared.get("image", "traefik:v3.7.1")
         self.spec = {"proxy": {"port": 8080, **declared}}
         self.docker.registry[image] = "earlier"
-        make = proxy.container
-        with mock.patch.object(proxy, "container", lambda each, service: make(replace(each, image=image), fingerprint)):
+        with mock.patch.object(proxy, "newest_edition", lambda settings: Edition(settings, image, fingerprint)):
             self.declare(app("app:1"), **self.spec)
         for path in self.folder.glob("*/state*.json"):
             state = json.loads(path.read_text())["state"]

@@ -9,6 +9,7 @@ from unittest import mock
 from container_vm.core.actions import Answer
 from container_vm.effects.probe import Probe
 from container_vm.spec import proxy
+from container_vm.spec.model import Proxy
 from container_vm.system import certificates
 from fakes import app, document
 from test_overlap import OVERLAP, SwitchedTest, task
@@ -76,7 +77,7 @@ class RestartTest(RequestTest):
                 lambda: (self.reboot(), self.pursue()),
             ):
                 step()
-                tries.append(certificates.orders(self.vm.state.good.proxy)["shop.example.com"])
+                tries.append(certificates.orders(Proxy(), ["shop.example.com"])["shop.example.com"])
         self.assertEqual(tries, [1, 2, 3, 4, 4])
 
     def test_the_holder_a_task_and_an_unknown_name_are_refused(self):

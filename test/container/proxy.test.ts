@@ -27,7 +27,8 @@ test("keeps the default image in the declaration if it is written out, as a revi
 });
 
 test.each([
-  ...["*.example.com", "Example.com", "https://example.com", "example.com:443", "example.com/a", "example.com."],
+  ...["*", "a.*.example.com", "*a.example.com", "*.*.example.com"],
+  ...["Example.com", "https://example.com", "example.com:443", "example.com/a", "example.com."],
   ...["203.0.113.7", "::1", "", "a..com", "-a.com", "a_b.com", "bücher.example", `${"a".repeat(64)}.com`],
 ])("refuses the domain %j", (domain) => {
   expect(containerProblems(behind({ domains: [domain] }))).toEqual([expect.stringContaining("use a host name")]);

@@ -128,19 +128,16 @@ test("it gets a certificate, redirects to it, renews it, and keeps it across a d
   expect(await containerVm("restart", "web", "--zone", "us-central1-a")).toMatchObject({ code: 0 });
   await until("the other certificate", () => askSecurely(vm, root, "elsewhere.example.com"));
 
-  // Traefik looks for certificates that are due once a day, and as it starts. Then the challenge can arrive before the
-  // proxy answers, if the machine is busy, so a second start stands in for the next day.
-  const newCertificate = async () => {
+  // Traefik looks for certificates that are due once a day, and as it starts. The authority is held back until the proxy
+  // can be reached again, so that its challenge cannot come too early on a busy machine.
+  const run = await proxyRun();
+  await vm.sh("systemctl kill -s STOP pebble; docker kill $(docker ps -qf name=_proxy)");
+  await until("the proxy", async () => String(await proxyRun()) !== String(run) && askSecurely(vm, root));
+  await vm.sh("systemctl kill -s CONT pebble");
+  const renewed = await until("a renewal", async () => {
     const answer = await askSecurely(vm, root);
     return answer.serial !== serial && answer;
-  };
-  const restartProxy = async () => {
-    await vm.sh("docker kill $(docker ps -qf name=_proxy)");
-    return until("a new certificate", newCertificate, 30).catch(async () => {
-      throw new Error(await vm.sh("docker logs --tail 20 $(docker ps -aqf name=_proxy) 2>&1"));
-    });
-  };
-  const renewed = await until("a renewal", restartProxy, 120);
+  });
 
   await vm.reboot(); // Pebble does not come back.
   expect(await until("the proxy", async () => (await askSecurely(vm, root)).version === "three", 120)).toBe(true);

@@ -198,6 +198,14 @@ export const BAD_CONTAINERS: [container: object, message: string][] = [
     'container.proxy.domains[0] "203.0.113.7" is not valid; use a host name in lower case',
   ],
   [
+    { proxy: { port: 80, domains: ["*.example.com"] } },
+    'container.proxy.domains has the wildcard "*.example.com", for which the proxy cannot get a certificate',
+  ],
+  [
+    { proxy: { port: 80, domains: ["a.example", "b.example"], redirectFrom: ["www.a.example", "c.example"] } },
+    'container.proxy.redirectFrom has "c.example", and it is not clear where that should lead',
+  ],
+  [
     { proxy: { port: 80, email: "ops@example.com" } },
     "container.proxy.email is for certificates, and there are no domains to get them for; add domains, or remove it",
   ],

@@ -1,17 +1,23 @@
 import {
   type ContainerDeclarationProps,
   HealthCheck,
+  type HttpProxy,
   Protocol,
   RestartPolicy,
   Runtime,
   type Service,
   Volume,
 } from "../../src";
+import { ownCertificate } from "./proxy";
 import { chainOf } from "./services";
 
 const image = "app:1";
 const needing = (...dependsOn: string[]): Service => ({ image, dependsOn });
 const on = (hostPort: number, more = {}): Service => ({ image, ports: [{ hostPort, containerPort: 80, ...more }] });
+const domains = ["example.com"];
+const sites = (a: Partial<HttpProxy>, b: Partial<HttpProxy>): ContainerDeclarationProps => ({
+  services: { a: { image, proxy: { port: 80, ...a } }, b: { image, proxy: { port: 80, ...b } } },
+});
 const data = [Volume.named("data", { mountPath: "/data" })];
 
 /** What `services` cannot be, and the message that both faces give, as in `BAD_CONTAINERS`. */
@@ -65,7 +71,31 @@ export const BAD_SERVICES: [props: ContainerDeclarationProps, message: string][]
   ],
   [
     { services: { a: { image, proxy: { port: 80 } }, b: { image, proxy: { port: 80 } } } },
-    'services["a"].proxy and services["b"].proxy both take ports 80 and 443',
+    'services["a"].proxy and services["b"].proxy both take the requests for "*"',
+  ],
+  [
+    sites({ domains, pathPrefix: "/api" }, { domains, pathPrefix: "/api/" }),
+    'services["a"].proxy.domains and services["b"].proxy.domains both take the requests for "example.com/api"',
+  ],
+  [
+    sites({ domains: ["www.example.com"] }, { domains, redirectFrom: ["www.example.com"] }),
+    'services["a"].proxy.domains and services["b"].proxy.redirectFrom both take the requests for "www.example.com"',
+  ],
+  [
+    sites({ trustedProxies: ["10.0.0.0/8"] }, { domains, trustedProxies: ["10.0.0.0/8", "2001:db8::/32"] }),
+    'services["a"].proxy and services["b"].proxy disagree on trustedProxies',
+  ],
+  [
+    sites({ accessLog: true }, { domains, accessLog: false }),
+    'services["a"].proxy and services["b"].proxy disagree on accessLog',
+  ],
+  [
+    sites({ domains, certificate: ownCertificate("a") }, { domains, pathPrefix: "/b", certificate: ownCertificate("b") }),
+    'services["a"].proxy.certificate and services["b"].proxy.certificate differ, and "example.com" can have only one',
+  ],
+  [
+    { container: { image, healthCheck: HealthCheck.http(80) }, services: { b: { image, proxy: { port: 80 } } } },
+    "container is on the VM's network and has port 80 or 443, which the proxy listens on",
   ],
   [
     { container: { image, healthCheck: HealthCheck.http(8080) }, services: { b: on(8080) } },

@@ -5,6 +5,7 @@ import {
   HealthCheck,
   MountPropagation,
   Protocol,
+  ProxyProtocol,
   RestartPolicy,
   Secret,
   Volume,
@@ -118,6 +119,16 @@ export const PINNED_CONTAINER: ContainerSpec = {
 /** A container with every field set, and none to its default. */
 export const FULL_CONTAINER: ContainerSpec = {
   ...PINNED_CONTAINER,
+  proxy: {
+    ...PINNED_CONTAINER.proxy!,
+    protocol: ProxyProtocol.H2C,
+    pathPrefix: "/api",
+    redirectFrom: ["old.example", "www.old.example"],
+    domains: ["example.com", "*.example.com"],
+    certificate: { chain: Secret.fromSecretManager("chain"), key: Secret.fromSecretManager("key", { version: "2" }) },
+    trustedProxies: ["35.191.0.1", "130.211.0.2"],
+    accessLog: true,
+  },
   env: { ...PINNED_CONTAINER.env, "Logging:Level": "Debug", "a[0]": "first", "${größe}": "1" },
   secrets: { ...PINNED_CONTAINER.secrets, NEAR: Secret.fromSecretManager("near", { location: "europe-west3" }) },
   volumes: [
@@ -207,6 +218,10 @@ const proxy = partial(
   {
     port: fc.constant(8080),
     domains: some(fc.constantFrom("a.example", "b.example")),
+    protocol: fc.constantFrom(...Object.values(ProxyProtocol)),
+    pathPrefix: fc.constantFrom("/", "/api", "/api/"),
+    trustedProxies: some(fc.constantFrom("10.0.0.0/8", "2001:db8::1")),
+    accessLog: fc.boolean(),
     image: fc.constantFrom("traefik:v3.7.1", "traefik:v3.7.15", "traefik:v3.8.0"),
   },
   "port",

@@ -1,9 +1,11 @@
 """Answers HTTP on 8080 and UDP on 5353 with its version and the client's address. It drops all at SIGTERM."""
 
 import http.server
+import json
 import os
 import signal
 import socket
+import ssl
 import threading
 import time
 
@@ -26,6 +28,8 @@ class Handler(http.server.BaseHTTPRequestHandler):
         body = f"{VERSION} {self.headers.get('X-Forwarded-For', self.client_address[0])}".encode()
         if self.headers.get("Tell-Address"):
             body = self.raw_requestline.split()[1]
+        if self.headers.get("Tell-Headers"):
+            body = json.dumps({name.lower(): value for name, value in self.headers.items()}).encode()
         self.wfile.write(
             b"HTTP/1.1 %d OK\r\nContent-Length: %d\r\n\r\n%s" % (503 if is_unwell else 200, len(body), body)
         )
@@ -55,4 +59,9 @@ time.sleep(float(os.environ.get("WARM_UP_SECONDS", 0)))
 threading.Thread(target=answer_datagrams).start()
 socket.getfqdn = lambda name: name  # There is no DNS to ask.
 http.server.ThreadingHTTPServer.request_queue_size = 128
-http.server.ThreadingHTTPServer(("", 8080), Handler).serve_forever()
+server = http.server.ThreadingHTTPServer(("", 8080), Handler)
+if "TLS_FILE" in os.environ:
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(os.environ["TLS_FILE"])
+    server.socket = context.wrap_socket(server.socket, server_side=True)
+server.serve_forever()

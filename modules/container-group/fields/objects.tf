@@ -116,11 +116,21 @@ variable "objects" {
     }))
     proxies = map(object({
       port                = string
+      protocol            = optional(string)
       domains             = optional(list(string), [])
+      path_prefix         = optional(string)
+      redirect_from       = optional(list(string), [])
+      certificate         = optional(object({}))
+      trusted_proxies     = optional(list(string), [])
+      access_log          = optional(string)
       email               = optional(string)
       image               = optional(string)
       acme_directory      = optional(string)
       acme_ca_certificate = optional(string)
+    }))
+    certificates = map(object({
+      chain = object({})
+      key   = object({})
     }))
     containers = map(object({
       image                     = string
@@ -1077,6 +1087,47 @@ variable "objects" {
 
   validation {
     condition = alltrue([for proxy in var.objects.proxies :
+      proxy.protocol == null ? true : contains(["http", "h2c", "https"], proxy.protocol)
+    ])
+    error_message = nonsensitive(join("\n", compact([for path, proxy in var.objects.proxies :
+      (proxy.protocol == null ? true : contains(["http", "h2c", "https"], proxy.protocol))
+      ? ""
+      : "${path}.protocol is not valid; use one of \"http\", \"h2c\", \"https\""
+    ])))
+  }
+
+  validation {
+    condition = alltrue([for proxy in var.objects.proxies :
+      proxy.path_prefix == null
+      || (
+        can(regex("^/[A-Za-z0-9_.~:@+/-]*$", proxy.path_prefix))
+        && !can(regex("//|/\\.\\.?(/|$)|.{256}", proxy.path_prefix))
+      )
+    ])
+    error_message = nonsensitive(join("\n", compact([for path, proxy in var.objects.proxies :
+      proxy.path_prefix == null
+      || (
+        can(regex("^/[A-Za-z0-9_.~:@+/-]*$", proxy.path_prefix))
+        && !can(regex("//|/\\.\\.?(/|$)|.{256}", proxy.path_prefix))
+      )
+      ? ""
+      : "${path}.path_prefix is not valid; use a path, as in \"/api\", of up to 255 letters, digits and \"_.~:@+-\", with no wildcard, \"//\", \".\" or \"..\" part"
+    ])))
+  }
+
+  validation {
+    condition = alltrue([for proxy in var.objects.proxies :
+      proxy.access_log == null ? true : contains(["true", "false"], proxy.access_log)
+    ])
+    error_message = nonsensitive(join("\n", compact([for path, proxy in var.objects.proxies :
+      (proxy.access_log == null ? true : contains(["true", "false"], proxy.access_log))
+      ? ""
+      : "${path}.access_log is not valid; use true or false"
+    ])))
+  }
+
+  validation {
+    condition = alltrue([for proxy in var.objects.proxies :
       proxy.email == null || can(regex("^[^@\\s]+@[^@\\s]+$", proxy.email))
     ])
     error_message = nonsensitive(join("\n", compact([for path, proxy in var.objects.proxies :
@@ -1137,13 +1188,47 @@ variable "objects" {
 
   validation {
     condition = alltrue(flatten([for proxy in var.objects.proxies : [for item in proxy.domains :
-      item == null || can(regex("^([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\\.)*[a-z]([a-z0-9-]{0,61}[a-z0-9])?$", item))
+      item == null
+      || can(regex("^(\\*\\.)?([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\\.)*[a-z]([a-z0-9-]{0,61}[a-z0-9])?$", item))
     ]]))
     error_message = nonsensitive(join("\n", compact(flatten([for path, proxy in var.objects.proxies : [
       for index, item in proxy.domains :
+      item == null
+      || can(regex("^(\\*\\.)?([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\\.)*[a-z]([a-z0-9-]{0,61}[a-z0-9])?$", item))
+      ? ""
+      : "${path}.domains[${index}] is not valid; use a host name in lower case, as in \"app.example.com\", with no \"*\" but as its first label, scheme, port or IP address"
+    ]]))))
+  }
+
+  validation {
+    condition = alltrue(flatten([for proxy in var.objects.proxies : [for item in proxy.redirect_from :
+      item == null || can(regex("^([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\\.)*[a-z]([a-z0-9-]{0,61}[a-z0-9])?$", item))
+    ]]))
+    error_message = nonsensitive(join("\n", compact(flatten([for path, proxy in var.objects.proxies : [
+      for index, item in proxy.redirect_from :
       item == null || can(regex("^([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\\.)*[a-z]([a-z0-9-]{0,61}[a-z0-9])?$", item))
       ? ""
-      : "${path}.domains[${index}] is not valid; use a host name in lower case, as in \"app.example.com\", with no wildcard, scheme, port or IP address"
+      : "${path}.redirect_from[${index}] is not valid; use a host name in lower case, as in \"app.example.com\", with no wildcard, scheme, port or IP address"
+    ]]))))
+  }
+
+  validation {
+    condition = alltrue(flatten([for proxy in var.objects.proxies : [for item in proxy.trusted_proxies :
+      item == null
+      || can(regex(
+        "^(?:(?:(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])\\.){3}(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])(?:/(?:3[0-2]|[12]?[0-9]))?|(?:(?:[0-9a-fA-F]{1,4}:){7}[0-9a-fA-F]{1,4}|(?:[0-9a-fA-F]{1,4}(?::[0-9a-fA-F]{1,4}){0,6})?::(?:[0-9a-fA-F]{1,4}(?::[0-9a-fA-F]{1,4}){0,6})?)(?:/(?:12[0-8]|1[01][0-9]|[1-9]?[0-9]))?)$",
+        item,
+      ))
+    ]]))
+    error_message = nonsensitive(join("\n", compact(flatten([for path, proxy in var.objects.proxies : [
+      for index, item in proxy.trusted_proxies :
+      item == null
+      || can(regex(
+        "^(?:(?:(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])\\.){3}(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])(?:/(?:3[0-2]|[12]?[0-9]))?|(?:(?:[0-9a-fA-F]{1,4}:){7}[0-9a-fA-F]{1,4}|(?:[0-9a-fA-F]{1,4}(?::[0-9a-fA-F]{1,4}){0,6})?::(?:[0-9a-fA-F]{1,4}(?::[0-9a-fA-F]{1,4}){0,6})?)(?:/(?:12[0-8]|1[01][0-9]|[1-9]?[0-9]))?)$",
+        item,
+      ))
+      ? ""
+      : "${path}.trusted_proxies[${index}] is not valid; use an IP address or a CIDR range, as in \"35.191.0.0/16\""
     ]]))))
   }
 

@@ -292,11 +292,36 @@ variable "container" {
       at_boot         = optional(bool, false)
     })), [])
     proxy = optional(object({
-      port                = number
-      domains             = optional(list(string), [])
+      port          = number
+      protocol      = optional(string, "http")
+      domains       = optional(list(string), [])
+      path_prefix   = optional(string, "/")
+      redirect_from = optional(list(string), [])
+      certificate = optional(object({
+        chain = object({
+          secret     = string
+          version    = optional(string, "latest")
+          project    = optional(string)
+          location   = optional(string)
+          prefix     = optional(string, "")
+          suffix     = optional(string, "")
+          url_encode = optional(bool, false)
+        })
+        key = object({
+          secret     = string
+          version    = optional(string, "latest")
+          project    = optional(string)
+          location   = optional(string)
+          prefix     = optional(string, "")
+          suffix     = optional(string, "")
+          url_encode = optional(bool, false)
+        })
+      }))
+      trusted_proxies     = optional(list(string), [])
+      access_log          = optional(bool)
       email               = optional(string)
       image               = optional(string)
-      acme_directory      = optional(string, "https://acme-v02.api.letsencrypt.org/directory")
+      acme_directory      = optional(string)
       acme_ca_certificate = optional(string)
     }))
     name = optional(string, "app")

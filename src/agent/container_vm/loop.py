@@ -21,7 +21,7 @@ from .effects.vm import Vm
 from .ports.control_socket import Requests
 from .ports.health_port import Health
 from .spec import sensitive
-from .spec.model import Options
+from .spec.model import PROXY, Options
 from .spec.redaction import Redactor
 from .system import certificates, clock, ipv6, journal
 
@@ -99,10 +99,10 @@ class Loop:
 
     def _note_deploy(self, rollout: Rollout) -> None:
         candidate = rollout.declaration
-        changed = [trial.service for trial in rollout.trials.values()]
-        removed = [side.service for key, side in self.memory.serving.items() if key not in candidate.services]
-        image = self._redactor.text((changed or [*candidate.services.values()])[-1].main.image)
-        has_services = any(candidate.services) or any(self.memory.serving)
+        changed = [trial.service for key, trial in rollout.trials.items() if key != PROXY]
+        removed = [side.service for key, side in self.memory.declared.items() if key not in candidate.services]
+        image = self._redactor.text((changed or [*candidate.declared.values()])[-1].main.image)
+        has_services = any(candidate.declared) or any(self.memory.declared)
         self._vm.history.begin(candidate.revision, image, [each.name for each in [*changed, *removed] if has_services])
         untouched = [
             side for key, side in self.memory.serving.items() if key in candidate.services.keys() - rollout.trials
@@ -126,10 +126,9 @@ class Loop:
             self.records.save(self.memory)
         if good and any(side.pod for side in self.memory.serving.values()):
             self._vm.volumes.grow(good)
-        if good and any(
-            request.verb == "restart" for request in seen.requests
-        ):  # Whoever asks for a restart may just have mended a domain.
-            certificates.hurry(good.proxy)
+        # Whoever asks for a restart may just have mended a domain.
+        if good and good.edition and any(request.verb == "restart" for request in seen.requests):
+            certificates.hurry(good.edition.settings, [host for site in good.sites.values() for host in site.hosts])
 
     @property
     def _options(self) -> Options:
@@ -181,7 +180,8 @@ class Loop:
         ]
         occasion = [pod.service.key for pod in pods], state, clock.now() // ADVICE_SECONDS
         if occasion != self._advice[0]:
-            self._advice = occasion, [each for pod in pods for each in advice.about_pod(pod, self._observer.containers)]
+            of_pods = [each for pod in pods for each in advice.about_pod(pod, self._observer.containers)]
+            self._advice = occasion, [*of_pods, *(advice.about_proxy(self._vm, memory.good) if memory.good else [])]
         return [
             *words.warnings_of(memory),
             *self._vm.boot.warnings,

@@ -17,6 +17,7 @@ import { convert } from "../../terraform/schema/schema";
 import { isMadeAnew } from "../../terraform/stack/changes";
 import { define, exposed, exposedOrNull, local, named, publishOutputs } from "../../terraform/stack/elements";
 import type { Described } from "../../terraform/stack/meta-props";
+import { get } from "../../terraform/staged/collections";
 import { call, type Value, writtenOnce } from "../../terraform/staged/expression";
 import { and, attempt, equals, isNull, isSet, not, orElse, when } from "../../terraform/staged/logic";
 import { sha1, substring, text } from "../../terraform/staged/text";
@@ -217,8 +218,8 @@ function checkVm(
   );
   refuseDataOnBootDisk(checks, given, replaces, 'redeploy "replace" makes a new VM at each deploy');
   checks.refuseEach(given(PROXY), (proxy, path) => ({
-    when: and(replaces, hasDomains(proxy)),
-    message: say`${path}.domains would get new certificates at each deploy, as redeploy "replace" erases the old ones, and Let's Encrypt gives only five a week; remove redeploy, or remove domains and put a load balancer in front`,
+    when: and(replaces, hasDomains(proxy), isNull(get(proxy, "certificate"))),
+    message: say`${path}.domains would get new certificates at each deploy, as redeploy "replace" erases the old ones, and Let's Encrypt gives only five a week; remove redeploy, give a certificate of your own, or remove domains and put a load balancer in front`,
   }));
   warnOfIpv4Only(checks, reading, services);
   // A VM with no external IP is reached some other way, as through a load balancer, so nothing is said of it.

@@ -30,7 +30,7 @@ def _pod(world, action, service):
     members, holder = [], None
     for container in [each for each in service.containers if each.outlives_deploy or not is_accepted]:
         world.require_docker()
-        network = None if container.role == "proxy" else holder
+        network = holder
         alike = (box for box in world.boxes.values() if box.container.fingerprint == container.fingerprint)
         box = next((box for box in alike if box.holder is network), None)
         box = box or world.create(container, action.declaration.revision, network)
@@ -109,21 +109,21 @@ def steer(agent, world, action):
         boxes = [box for box in world.running if box.id not in agent.leaving]
         return {actions.THIS_VM, *(box.address for box in boxes if action.owners.get(box.address) == box.id)}
 
-    def write_backend():
-        world.backends = {
-            **world.backends,
-            proxy.fingerprint: action.backend if action.backend in still_there() else "",
+    def write_backends(proxy):
+        others = {key: to for key, to in world.backends.items() if key[0] != proxy.main.fingerprint}
+        own = {
+            (proxy.main.fingerprint, key): to if to in still_there() else "" for key, (_, to) in action.backends.items()
         }
+        world.backends = {**others, **own}
 
-    proxy = action.pod and action.pod.member("proxy")
-    if proxy and any(each is action.pod for each in action.switching):
-        write_backend()
+    if action.proxies and any(each.service.site or each.service.edition for each in action.switching):
+        write_backends(action.proxies[-1])
         yield 0.1
     _set_routes(agent, world, [route for route in action.routes if route.address in still_there()])
     yield 0.01
     world.backends = {each: to if to in still_there() else "" for each, to in world.backends.items()}
-    if proxy:
-        write_backend()
+    for proxy in action.proxies:
+        write_backends(proxy)
 
 
 def mend_firewall(agent, world, action):
@@ -171,6 +171,7 @@ EFFECTS = {
     actions.Probe: probe,
     actions.Steer: steer,
     actions.MendFirewall: mend_firewall,
+    actions.Greet: vet,
     actions.Vet: vet,
     actions.Conclude: conclude,
     actions.Tidy: tidy,

@@ -127,6 +127,9 @@ class World:
     def listens(self, box):
         return box.role == "main" and self.is_ready(box) and box.habit != "deaf"
 
+    def backend_of(self, proxy, service):
+        return self.backends.get((proxy.container.fingerprint, service))
+
     def reached(self):
         """The containers that a client's request is served by."""
         if not self.is_firewall_whole:
@@ -136,7 +139,7 @@ class World:
         route = next((each for each in self.routes if each.host_port == 80), None)
         holder = at.get(route.address) if route else next(published, None)
         if holder and holder.role == "proxy":
-            holder = at.get(self.backends.get(holder.container.fingerprint) or "none")
+            holder = at.get(self.backend_of(holder, "") or self.backend_of(holder, "web") or "none")
         if route and not holder:
             return []
         apps = [box for box in self.running if box.holder is holder and box.role in ("main", "sidecar")]

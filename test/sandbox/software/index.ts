@@ -4,7 +4,7 @@ import { createReadStream, existsSync, readFileSync, renameSync, statSync } from
 import { createHash, randomUUID } from "node:crypto";
 import { dirname, join } from "node:path";
 import { output } from "../../../scripts/process";
-import { isFetched, toolDirectory, toolProgram } from "../../../scripts/tools/catalog";
+import { type CondaTool, isFetched, toolDirectory, toolProgram } from "../../../scripts/tools/catalog";
 import type { Registry } from "../registry";
 import { assembleImage, Entry, ImageOptions, Layer, layerOf } from "../registry/image";
 
@@ -88,18 +88,22 @@ export function softwareLayer(software: Software): Promise<Layer> {
 /** The agent's default for `proxy`. */
 export const traefikImage = "traefik:v3.7.15";
 
-/** conda-forge's build, which is older than the default image, on the nginx image's files for its loader. */
-export async function pushTraefik(registry: Registry, reference = traefikImage): Promise<string> {
-  const program = toolProgram("traefik", "traefik");
-  const file = join(toolDirectory("traefik"), "layer.tar");
+/** conda-forge's build, which is older than the default image. */
+export function pushTraefik(registry: Registry, reference = traefikImage): Promise<string> {
+  return pushProgram(registry, reference, "traefik", "traefik");
+}
+
+/** An image of one program from conda-forge, on the nginx image's files for its loader. */
+export async function pushProgram(registry: Registry, reference: string, tool: CondaTool, name: string): Promise<string> {
+  const file = join(toolDirectory(tool), "layer.tar");
   if (!existsSync(file)) {
     // Several VMs of one process may get here at once.
     const draft = `${file}.${randomUUID()}`;
-    await output("tar", ["-cf", draft, "-C", dirname(program), "traefik"]);
+    await output("tar", ["-cf", draft, "-C", dirname(toolProgram(tool, name)), name]);
     renameSync(draft, file);
   }
   const layers = await Promise.all([softwareLayer("nginx"), layerIn(file)]);
-  return registry.store(reference, assembleImage(layers, { entrypoint: ["/traefik"], env: { IMAGE: reference } }));
+  return registry.store(reference, assembleImage(layers, { entrypoint: [`/${name}`], env: { IMAGE: reference } }));
 }
 
 /** It is not compressed, which spares both ends the time. */

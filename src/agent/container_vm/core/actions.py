@@ -9,6 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ..spec.model import Site
 from ..spec.release import Declaration, Service
 from .pod import Member, Pod
 
@@ -36,6 +37,13 @@ class Route(NamedTuple):
     @property
     def entrance(self) -> tuple[str, int, str]:
         return self.protocol, self.host_port, self.host_address
+
+
+class Backend(NamedTuple):
+    """Where the proxy sends a site's requests. With no address, it answers 503."""
+
+    site: Site
+    address: str
 
 
 @dataclass(frozen=True)
@@ -128,14 +136,16 @@ class Probe(Action):
 
 @dataclass(frozen=True)
 class Steer(Action):
-    """Sets the kernel's routes, and has the proxy of `pod` send requests to `backend`."""
+    """Sets the kernel's routes and the proxy's."""
 
     routes: list[Route]
     # By address: the id of the container that has it. That may have stopped by the time this is done.
     owners: dict[str, str]
-    pod: Pod | None
-    backend: str
-    # The candidate's pods that get their traffic by this. If one has the proxy, that has to take it first.
+    # While one proxy replaces another, both get the routes. The last takes the new connections.
+    proxies: list[Pod]
+    # By service. Of two with the same route, the later has it.
+    backends: dict[str, Backend]
+    # The candidate's pods that get their traffic by this. The proxy has to take its new routes first.
     switching: list[Pod]
 
     @property
@@ -150,6 +160,13 @@ class MendFirewall(Action):
     @property
     def lane(self) -> str:
         return TRAFFIC
+
+
+@dataclass(frozen=True)
+class Greet(OnService):
+    """Fails if the pod does not speak what the proxy would speak to it."""
+
+    pod: Pod
 
 
 @dataclass(frozen=True)

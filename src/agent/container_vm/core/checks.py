@@ -83,7 +83,7 @@ def ports_are_open(step: Step, trial: Trial, pod: Pod) -> bool:
     if not holder or trial.run(pod.main).phase == "completed":
         return True
     is_checked, opened = pod.main.health_check is not None, step.seen.containers[holder.id].open_ports
-    needed = [f"{service.proxy.port}/tcp"] if service.proxy else []
+    needed = [f"{service.site.port}/tcp"] if service.site else []
     needed += [port.inside for port in service.ports if port.on_host in trial.answered_ports]
     closed = [port for port in dict.fromkeys(needed) if port not in opened]
     awaited = closed
@@ -105,6 +105,13 @@ def ports_are_open(step: Step, trial: Trial, pod: Pod) -> bool:
             step.seen.containers[pod.main.id].output,
         )
     return True
+
+
+def is_protocol_known(trial: Trial, pod: Pod) -> bool:
+    """Whether nothing is left to show of what it speaks to the proxy."""
+    site, checks = pod.service.site, [each.health_check for each in pod.members if each.health_check]
+    spoken = [(each.port, "https" if each.uses_tls else "http") for each in checks if each.http_path]
+    return not site or (site.port, site.protocol) in spoken or trial.main_run.phase == "completed"
 
 
 def has_settled(step: Step, trial: Trial, pod: Pod) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Callable, Iterable
 
+from ..spec.model import PROXY
 from ..spec.release import Declaration
 from . import run as runs
 from .actions import Probe, Swap
@@ -96,7 +97,7 @@ def ready_to_start(step: Step, side: Side, members: Iterable[Member]) -> list[Me
     ready, is_blocked = [], False
     for member in members:
         run = side.run(member)
-        is_stranded = is_network_down and run.phase in ("up", "stopping") and member.role != "proxy"
+        is_stranded = is_network_down and run.phase in ("up", "stopping")
         # One that has crashed does not wait: it may be what the one before it needs.
         may_start = not is_blocked or (run.trouble is not None and not is_network_down and not run.is_excused)
         starts = (run.phase == "down" or is_stranded) and may_start and step.has_come(run.backoff.due)
@@ -130,7 +131,7 @@ def stranded(step: Step, side: Side, starting: list[Member]) -> list[str]:
     """The pod's own containers that run, and have to stop before these start."""
     if not any(member.role == "holder" for member in starting):
         return []
-    own = [step.seen.containers.get(member.id) for member in side.members if member.role != "proxy"]
+    own = [step.seen.containers.get(member.id) for member in side.members]
     return [found.id for found in own if found and found.is_running]
 
 
@@ -145,7 +146,7 @@ def have_drained(step: Step, service: str, leaving: list[Found], seconds: float)
     if counts and (waited < LEAST_DRAIN_SECONDS or (sum(counts) and waited < seconds)):
         step.has_come(step.now + DRAIN_LOOK_SECONDS)
         return False
-    if sum(counts):
+    if sum(counts) and service != PROXY:  # As it stops, it closes its idle connections and lets requests end.
         step.say(
             f"A container{service and f' of service {service}'} was stopped after draining for {seconds:g} s, with "
             f"connections still open ({sum(counts)}). Raise drainSeconds (drain_seconds in modules). A proxy spares "

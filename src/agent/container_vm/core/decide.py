@@ -24,6 +24,7 @@ from typing import Callable
 
 from ..spec import layout, rivals
 from ..spec.errors import Failure
+from ..spec.model import PROXY
 from ..spec.release import Declaration
 from . import (
     checks,
@@ -39,7 +40,7 @@ from . import (
     strays,
     traffic,
 )
-from .actions import CONTAINERS, HandOver, Prepare, Remove, Steer, Swap, Vet
+from .actions import CONTAINERS, Greet, HandOver, Prepare, Remove, Steer, Swap, Vet
 from .facts import Done, Seen, Wanted
 from .lineup import Lineup
 from .memory import Crashes, Memory, Phase, Rollout, Serving, Trial
@@ -77,9 +78,11 @@ def decide(wanted: Wanted, seen: Seen, memory: Memory, now: float) -> Step:
 
 def rollout_of(candidate: Declaration, memory: Memory, now: float) -> Rollout:
     good = memory.good
-    changed = [each for key, each in candidate.services.items() if not (good and good.runs_as_in(candidate, key))]
+    changed = {key for key in candidate.services if not (good and good.runs_as_in(candidate, key))}
+    if changed & candidate.sites.keys():  # The proxy is judged with its sites, though it runs on.
+        changed.add(PROXY)
     unwell = frozenset(key for key, side in memory.serving.items() if side.trouble or not side.has_settled)
-    trials = {service.id: Trial(service, since=now) for service in changed}
+    trials = {key: Trial(service, since=now) for key, service in candidate.services.items() if key in changed}
     return Rollout(candidate, trials, rivals.between(good, candidate), now, now, unwell)
 
 
@@ -134,12 +137,15 @@ def _take_result(step: Step, rollout: Rollout, done: Done) -> None:
             if (trial.phase == "rehearsing") != action.is_candidate:
                 trial.pod, trial.since = pod, step.now if trial.phase == "preparing" else trial.since
         rollout.is_prepared, rollout.since = True, step.now
-    pods = action.switching if isinstance(action, Steer) else [action.pod] if isinstance(action, (Swap, Vet)) else []
+    own = [action.pod] if isinstance(action, (Swap, Greet, Vet)) else []
+    pods = action.switching if isinstance(action, Steer) else own
     for trial in [each for each in rollout.trials.values() if each.pod and any(each.pod is pod for pod in pods)]:
         if failure:
             _fail(step, trial, failure)
         elif isinstance(action, Swap):
             trial.pod, trial.has_data = value, trial.has_data or action.hands_data_over
+        elif isinstance(action, Greet):
+            _switch(step, trial)
         else:
             _enter(step, trial, "retiring" if isinstance(action, Vet) else "settling")
 
@@ -174,7 +180,7 @@ def _fail(step: Step, trial: Trial, failure: Failure) -> None:
     """On a new VM there is nothing to go back to, so one broken service must not keep the others down."""
     trial.failure, rollout = failure, step.memory.rollout
     is_new_vm = not pursuit.has_fallback(step.seen, step.memory) and not step.wanted.is_in_group
-    has_others = rollout and len(rollout.trials) > 1 and not rollout.has_held
+    has_others = rollout and len(rollout.trials.keys() - {PROXY}) > 1 and not rollout.has_held
     if not (is_new_vm and has_others and failure.kind == "final") or pursuit.was_cut_off(step):
         raise failure
 
@@ -251,8 +257,15 @@ def _rehearsing(step: Step, rollout: Rollout, trial: Trial, copies: Pod) -> None
 def _starting(step: Step, rollout: Rollout, trial: Trial, pod: Pod) -> None:
     _start_what_is_ready(step, rollout, trial, pod)
     if step.is_free(trial.id) and checks.all_pass(trial, pod.members) and checks.ports_are_open(step, trial, pod):
-        trial.has_swapped = True
-        _enter(step, trial, "switching")
+        if checks.is_protocol_known(trial, pod):
+            _switch(step, trial)
+        else:
+            step.ask(Greet("the proxy is about to send it requests", trial.id, pod))
+
+
+def _switch(step: Step, trial: Trial) -> None:
+    trial.has_swapped = True
+    _enter(step, trial, "switching")
 
 
 def _start_what_is_ready(step: Step, rollout: Rollout, trial: Trial, pod: Pod) -> None:
@@ -344,7 +357,7 @@ def _accept_the_rest(step: Step, rollout: Rollout) -> None:
     if all(trial.has_reached("settled") for trial in rest):
         failure = next(iter(failures.values()))
         _reject(step, failure)
-        if rest and step.memory.failed:
+        if any(trial.id != PROXY for trial in rest) and step.memory.failed:
             left_out = [trial.service.main.fingerprint for trial in trials.values() if trial not in rest]
             _accept(step, rollout, rollout.declaration.without(left_out))
 

@@ -53,7 +53,7 @@ def failing_among_others(memory: Memory) -> frozenset[str]:
     """A VM's only service is never excused: nothing would be left for a green apply to vouch for."""
     failing = frozenset(key for key, side in memory.serving.items() if failure_of(memory, side))
     failing &= memory.rollout.unwell_before if memory.rollout else failing
-    return failing if len(failing) < len(memory.serving) else frozenset()
+    return failing if memory.declared.keys() - failing else frozenset()
 
 
 def let_rollout_begin(step: Step, rollout: Rollout) -> bool:

@@ -110,8 +110,8 @@ class Seen:
     # Changes whenever Docker restarts.
     epoch: str = ""
     routes: list[Route] = field(default_factory=list)
-    # By a proxy's fingerprint: the address that it sends requests to.
-    backends: dict[str, str] = field(default_factory=dict)
+    # By a proxy's fingerprint and a site's service: the address that it sends requests to, which may be empty.
+    backends: dict[tuple[str, str], str] = field(default_factory=dict)
     is_firewall_whole: bool = True
     # The device names of the disks that have come, gone or been swapped since the last snapshot.
     changed_disks: frozenset[str] = frozenset()

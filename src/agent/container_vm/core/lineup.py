@@ -74,8 +74,7 @@ class Lineup:
         """As declared, but for what has to wait for the tasks."""
 
         def comes_late(member: Member) -> bool:
-            is_new_proxy = member.role == "proxy" and member in self.incoming
-            return member.role == "main" or is_new_proxy or self._is_worker(member)
+            return member.role == "main" or self._is_worker(member)
 
         return sorted(self._pod.members, key=comes_late) if self.early_tasks else self._pod.members
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..spec.model import PROXY
 from . import containers
 from .actions import Swap
 from .facts import Found
@@ -17,8 +18,10 @@ def stop_rivals(step: Step, rollout: Rollout, trial: Trial) -> bool:
     rivals = rollout.rivals.get(trial.id, frozenset())
     if good:
         owners = {good.by_fingerprint[each].service for each in rivals if each in good.by_fingerprint}
+    elif trial.id == PROXY:
+        return True
     else:  # Nothing is known of what runs, such as konlet's container.
-        others = [found for found in seen.running if found.service != trial.id]
+        others = [found for found in seen.running if found.service not in (trial.id, PROXY)]
         rivals = frozenset(found.fingerprint for found in others) - rollout.declaration.fingerprints
         owners = {found.service for found in others if found.fingerprint in rivals}
     for service in sorted(filter(step.may_swap, owners)):
@@ -70,7 +73,7 @@ def _give_up_way_back(step: Step, rollout: Rollout, trial: Trial, so_far: set[st
     rollout. But not before its tasks are done: until then the good release only loses what has been replaced `so_far`.
     """
     memory, good, candidate = step.memory, step.memory.good, rollout.declaration
-    if not good or {*good.services, *candidate.services} == {trial.id}:
+    if not good or {*good.declared, *candidate.declared} == {trial.id}:
         memory.set_good(None)
         memory.displaced = ()
         return
@@ -78,6 +81,8 @@ def _give_up_way_back(step: Step, rollout: Rollout, trial: Trial, so_far: set[st
     if so_far is None:
         memory.set_good(good.keeping(candidate, trial.id))
         rollout.taken |= trial.service.fingerprints
+        if trial.service.site and not good.edition:  # A first site brings its proxy along.
+            rollout.taken |= candidate.services[PROXY].fingerprints
     else:
         memory.set_good(good.without(so_far - trial.service.fingerprints))
 

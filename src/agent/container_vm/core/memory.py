@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeVar, get_args
 
 from ..spec.errors import Failure
+from ..spec.model import PROXY
 from ..spec.release import Declaration, Service
 from ..spec.rivals import Rivals
 from .pod import Member, Pod
@@ -195,7 +196,7 @@ class Rollout:
 
     @property
     def has_swapped(self) -> bool:
-        return any(trial.has_swapped for trial in self.trials.values())
+        return any(trial.has_swapped for key, trial in self.trials.items() if key != PROXY)
 
     @property
     def doing(self) -> str:
@@ -260,8 +261,8 @@ class Memory:
     draining_since: dict[str, float] = field(default_factory=dict)
     # By service: when a container was last started.
     last_starts: dict[str, float] = field(default_factory=dict)
-    # For which version of its service the proxy's routes were last written, and when.
-    steered: tuple[str, float] = ("", -math.inf)
+    # For which versions of the proxy and its sites the routes were last written, and when.
+    steered: tuple[object, float] = (None, -math.inf)
     # After an action has failed, nothing of its kind is tried in its lane until then.
     resting: dict[tuple[str, str], float] = field(default_factory=dict)
     # For autohealing: since when the good release has been unwell, and since when the machine has been at fault.
@@ -282,6 +283,11 @@ class Memory:
             self.serving[key].service = service
         same = {key for key, side in self.serving.items() if side is before.get(key, side)}
         self.jobs, self.excused = self.jobs & same, self.excused & same
+
+    @property
+    def declared(self) -> dict[str, Serving]:
+        """The user's services, which the proxy is not."""
+        return {key: side for key, side in self.serving.items() if key != PROXY}
 
     @property
     def trials(self) -> dict[str, Trial]:

@@ -84,7 +84,7 @@ class Pod:
 
     @property
     def images(self) -> str:
-        others = [member for member in self.members if member.role in ("sidecar", "proxy")]
+        others = [member for member in self.members if member.role == "sidecar"]
         return " ".join(f"{member.container.full_name}={member.digest}" for member in [self.main, *others])
 
     def holds_secret(self, words: list[str]) -> bool:

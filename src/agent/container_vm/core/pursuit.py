@@ -77,7 +77,7 @@ def keeps_trying(wanted: Wanted, memory: Memory) -> bool:
 
     It may have booted while its database was down, and nobody will apply again for its sake.
     """
-    services = wanted.declaration.services.values() if wanted.declaration else ()
+    services = wanted.declaration.declared.values() if wanted.declaration else ()
     may_restart = any(each.main.restart_policy != "Never" for each in services)
     return bool(wanted.is_in_group and may_restart and memory.failed and not memory.failed.has_fallback)
 

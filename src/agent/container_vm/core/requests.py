@@ -70,8 +70,8 @@ def _by_name(memory: Memory, verb: str) -> dict[str, tuple[Serving, str]]:
         for each in side.service.containers
         if each.role in roles
     }
-    for key, side in memory.serving.items():
-        if not key or len(memory.serving) == 1:  # An empty name means `container`, or the only service.
+    for key, side in memory.declared.items():
+        if not key or len(memory.declared) == 1:  # An empty name means `container`, or the only service.
             known[""] = (side, side.service.main.name)
     return known
 
@@ -110,7 +110,7 @@ def _answer_if_done(step: Step, side: Serving, order: Order, member: Member) -> 
     is_alone = order.verb == "restart" and run.phase != "down"
     failure = run.trouble if is_alone else run.trouble or dependencies.failure_of(step.memory, side)
     if order.verb == "stop":
-        if step.is_free(side.id) and all(each.role in ("holder", "proxy") for each in step.seen.running_of(side.id)):
+        if step.is_free(side.id) and all(each.role == "holder" for each in step.seen.running_of(side.id)):
             _end(step, side, True, f"{title} is stopped, and stays so until `start`, its next deploy or a boot.")
     elif failure:
         _end(step, side, False, failure.message, failure.logs)

@@ -6,6 +6,7 @@ import math
 from typing import NamedTuple
 
 from ..spec.errors import Failure
+from ..spec.model import PROXY
 from ..spec.release import Declaration
 from . import dependencies, serving, strays, traffic
 from .facts import Seen, Wanted
@@ -104,12 +105,13 @@ def _expected(memory: Memory) -> list[Serving]:
 def _what_runs(wanted: Wanted, seen: Seen, memory: Memory) -> Status:
     sides, end = memory.serving.values(), deadline(seen, memory)
     attempt = memory.pursuit.attempt if memory.pursuit else memory.attempt
-    up = [side for side in sides if serving.is_up(seen, memory, side.id)]
+    up = [side for key, side in memory.declared.items() if serving.is_up(seen, memory, key)]
+    proxies = [memory.serving[PROXY]] if up and serving.is_up(seen, memory, PROXY) else []
     is_there = memory.good and (up or any(side.is_stopped or side.id in memory.excused for side in sides))
     crashes = max((side.crashes for side in _expected(memory)), key=lambda each: each.last_time, default=Crashes())
     if memory.good and memory.good.is_mixed:  # It has the old revision's number, and must not fail a revert to that.
         crashes = Crashes()
-    is_known = any(side.pod for side in sides)
+    is_known = any(side.pod for side in memory.declared.values())
     return Status(
         "deploying",
         wanted.revision,
@@ -119,7 +121,7 @@ def _what_runs(wanted: Wanted, seen: Seen, memory: Memory) -> Status:
         is_retrying=keeps_trying(wanted, memory),
         gives_up_at=end if end < math.inf and not memory.failed else 0,
         retry=memory.pursuit.request if memory.pursuit else wanted.request,
-        images=" ".join(side.pod.images for side in up if side.pod),
+        images=" ".join(side.pod.images for side in [*up, *proxies] if side.pod),
         restarts=sum(side.crashes.number for side in sides),
         crash_time=crashes.last_time,
         crash=crashes.last_message,
@@ -139,10 +141,10 @@ def _of_services(memory: Memory) -> tuple[OfService, ...]:
         began, message = run.started_at if run.phase == "up" else 0, failure.message if failure else ""
         image = side.pod.redactor.text(side.service.main.image) if side.pod else ""
         by_id[key] = OfService(side.service.name, state, side.crashes.number, began, message, image)
-    for key, trial in memory.trials.items():
+    for key, trial in [each for each in memory.trials.items() if each[0] != PROXY]:
         image = by_id[key].image if key in by_id else ""
         by_id[key] = OfService(trial.service.name, "deploying", message=trial.message, image=image)
-    return tuple(by_id.values()) if any(by_id) else ()
+    return tuple(by_id[key] for key in sorted(by_id, key=PROXY.__eq__)) if by_id.keys() - {"", PROXY} else ()
 
 
 def warnings_of(memory: Memory) -> list[str]:
@@ -191,7 +193,7 @@ def _of_good(status: Status, seen: Seen, memory: Memory) -> Status:
     awaited = [side for side in sides if side.service.waits_for_exit]
     for side in [side for side in awaited if side.main_run.phase != "completed"]:
         return status._replace(phase="running", message=f"Waiting for {side.service.name} to exit.")
-    if sides and all(side.main_run.phase == "completed" for side in sides):
+    if {side.main_run.phase for side in sides if side.id != PROXY} == {"completed"}:
         return status._replace(state="completed", logs=awaited[-1].main_run.logs if awaited else "")
     # A wait may learn of a crash only when the container runs again.
     crashes = [side.crashes for side in sides if side.crashes.last_time == status.crash_time]
@@ -206,7 +208,7 @@ def _outcome(wanted: Wanted, seen: Seen, memory: Memory, failed: Failed, declara
     if unprepared:
         outcome = f"Could not roll back. {unprepared.message}"
     elif good and good.text_key == declaration.text_key and not good.kept:
-        running = ", ".join(each.name for each in good.services.values())
+        running = ", ".join(each.name for each in good.declared.values())
         outcome = f"There is no earlier revision to go back to. These services run all the same: {running}."
     elif good:
         revision = good.revision[:12]
@@ -231,7 +233,7 @@ def _outcome(wanted: Wanted, seen: Seen, memory: Memory, failed: Failed, declara
 def _exceptions(good: Declaration) -> list[str]:
     """What has not gone back with the rest."""
     sentences = []
-    for service in [service for key, service in good.services.items() if key in good.kept]:
+    for service in [service for key, service in good.declared.items() if key in good.kept]:
         reason = (
             "its old image cannot start on its data now" if service.options.rollback else "its rollback is turned off"
         )
@@ -321,5 +323,5 @@ def _should_good_serve(wanted: Wanted, memory: Memory) -> bool:
     declaration, good = wanted.declaration, memory.good
     if not declaration or not good:
         return False
-    is_in_place = memory.was_up_to_date or any(each.options.overlap for each in declaration.services.values())
+    is_in_place = memory.was_up_to_date or any(each.options.overlap for each in declaration.declared.values())
     return declaration.key == good.key or is_in_place

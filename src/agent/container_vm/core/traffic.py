@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Dict, Optional, Tuple
 
-from ..spec.model import PROXY_PORTS
-from .actions import THIS_VM, TRAFFIC, MendFirewall, Route, Steer, lane_of
+from ..spec.model import PROXY
+from .actions import THIS_VM, TRAFFIC, Backend, MendFirewall, Route, Steer, lane_of
 from .facts import Seen
 from .memory import Memory, Side
 from .step import Step
@@ -23,11 +23,15 @@ def keep_in_order(step: Step) -> None:
     if TRAFFIC in seen.under_way:
         return
     wanted, (written_for, written_at) = _wanted(seen, memory), memory.steered
-    front = wanted.pod and wanted.pod.service
-    is_stale = front and written_for != front.key
-    is_due = is_stale or (front and front.proxy and front.proxy.domains and step.has_come(written_at + REFRESH_SECONDS))
+    sites = [each.site for each in wanted.backends.values()] if wanted.proxies else []
+    versions = [each.service.key for each in wanted.proxies], sites
+    has_failed = any(isinstance(each.action, Steer) and each.failure for each in seen.done)
+    if has_failed:
+        written_for, memory.steered = None, (None, written_at)
+    is_stale = sites and written_for != versions
+    is_due = is_stale or (any(site.domains for site in sites) and step.has_come(written_at + REFRESH_SECONDS))
     if (wanted.switching or is_due or not _is_as_seen(wanted, seen)) and step.has_rested(Steer, TRAFFIC):
-        memory.steered = (front.key if front else "", step.now)
+        memory.steered = (versions, step.now)
         step.actions.insert(0, wanted)
     if not seen.is_firewall_whole and step.has_rested(MendFirewall, TRAFFIC):
         step.actions.insert(0, MendFirewall("rules have gone from the firewall"))
@@ -38,8 +42,11 @@ def is_in_order(seen: Seen, memory: Memory) -> bool:
 
 
 def _is_as_seen(wanted: Steer, seen: Seen) -> bool:
-    proxy = wanted.pod and wanted.pod.member("proxy")
-    is_steered = not proxy or seen.backends.get(proxy.fingerprint) == wanted.backend
+    addresses = {key: backend.address for key, backend in wanted.backends.items()}
+    is_steered = all(
+        addresses == {key: to for (proxy, key), to in seen.backends.items() if proxy == pod.main.fingerprint}
+        for pod in wanted.proxies
+    )
     return set(wanted.routes) == set(seen.routes) and is_steered and {"", *wanted.owners} >= {*seen.backends.values()}
 
 
@@ -51,34 +58,52 @@ def _wanted(seen: Seen, memory: Memory) -> Steer:
     sides: dict[str, Side] = {**{key: side for key, side in memory.serving.items() if key not in passed}, **passed}
     # The routes of a service that is not prepared, or whose containers are on the move, stay as they are.
     steady = {key: side for key, side in sides.items() if side.pod and lane_of(key) not in seen.under_way}
+    backends = _backends(seen, memory, sides, steady)
 
     routes = {} if memory.good else dict(present)
     for key, side in sides.items():
-        for entrance, route in _to_ports(seen, side).items():
+        # Until a site serves, the proxy leaves its ports to whatever has them.
+        for entrance, route in _to_ports(seen, side).items() if backends or key != PROXY else ():
             routes[entrance] = route if key in steady else present.get(entrance)
     for name, key in _named(memory, sides).items():
-        target = _address(seen, sides[key], "holder") if sides[key].service.has_own_network else THIS_VM
+        target = _address(seen, sides[key]) if sides[key].service.has_own_network else THIS_VM
         route = Route("", 0, target, 0, memory.addresses.get(name, ""))
         routes[route.entrance] = (route if target else None) if key in steady else present.get(route.entrance)
 
-    front = next((side for side in reversed(list(sides.values())) if side.service.proxy), None)
+    is_proxy_ready = PROXY in steady and _address(seen, steady[PROXY])
+    fronts = memory.sides_of(PROXY) if backends and PROXY in steady else []
+    proxies = {
+        side.service.key: side.pod for side in sorted(fronts, key=lambda side: side is steady[PROXY]) if side.pod
+    }
+    switching = [each for key, each in passed.items() if each.phase == "switching" and key in steady]
     release = memory.rollout.declaration if memory.rollout and passed else memory.good
     return Steer(
         f"revision {release.revision[:12]} is to have the traffic" if release else "a container has stopped",
         list(filter(None, routes.values())),
         owners,
-        front.pod if front and front.id in steady else None,
-        _address(seen, front, "holder") if front else "",
-        [each.pod for key, each in passed.items() if each.pod and each.phase == "switching" and key in steady],
+        list(proxies.values()),
+        backends,
+        [each.pod for each in switching if each.pod and (is_proxy_ready or not each.service.site)],
     )
 
 
+def _backends(seen: Seen, memory: Memory, sides: dict[str, Side], steady: dict[str, Side]) -> dict[str, Backend]:
+    """A removed site goes as its service is about to stop."""
+    rollout, running = memory.rollout, {found.address for found in seen.running}
+    staying = rollout.declaration.services if rollout and rollout.phase == "retiring" else sides
+    present = {key: address for (_, key), address in seen.backends.items() if address and address in running}
+    return {
+        key: Backend(side.service.site, _address(seen, side) if key in steady else present.get(key, ""))
+        for key, side in sides.items()
+        if side.service.site and key in staying
+    }
+
+
 def _to_ports(seen: Seen, side: Side) -> Routes:
-    app, proxy = _address(seen, side, "holder") if side.service.is_switched else "", _address(seen, side, "proxy")
-    routes = [Route("tcp", port, proxy, port) for port in PROXY_PORTS if side.service.proxy]
+    address, routes = _address(seen, side) if side.service.is_switched else "", []
     for on_host, inside, at in side.service.ports:
         port, _, protocol = inside.partition("/")
-        routes.append(Route(protocol, on_host, app, int(port), at))
+        routes.append(Route(protocol, on_host, address, int(port), at))
     return {route.entrance: route if route.address else None for route in routes}
 
 
@@ -93,11 +118,14 @@ def _named(memory: Memory, sides: dict[str, Side]) -> dict[str, str]:
     return {name: key for name, key in named.items() if key in sides and name in memory.addresses}
 
 
-def _address(seen: Seen, side: Side, role: str) -> str:
-    member = side.pod and side.pod.member(role)
+def _address(seen: Seen, side: Side) -> str:
+    """Of its network, which its first container has."""
+    member = side.pod and side.pod.members[0]
     found = member and seen.containers.get(member.id)
     if not member or not found:
         return ""
     run = side.run(member)
     has_started = run.started_at == found.started_at and not run.is_starting
-    return found.address if role == "holder" or has_started else ""  # A proxy that is starting has read no routes.
+    return (
+        found.address if member.role == "holder" or has_started else ""
+    )  # A proxy that is starting has read no routes.

@@ -8,10 +8,12 @@ import time
 from ..core.pod import Member, Pod
 from ..spec import paths
 from ..spec.model import Memory, is_within
+from ..spec.release import Declaration
 from ..store.state import State
 from ..system import certificates, listeners, operating_system, volumes
-from . import leftovers
+from . import leftovers, own_certificates
 from .containers import FoundContainer
+from .vm import Vm
 
 MAX_VOLUMES_NAMED = 3
 # src/constructs/vm/vm-age.ts has the same.
@@ -28,7 +30,7 @@ def about_pod(pod: Pod, containers: list[FoundContainer]) -> list[str]:
         for path in member.missing_paths
     ]
     ports = about_ports(pod, pids[0]) if pids else []
-    return [*ports, *about_certificates(pod), *missing, *about_small_paths(pod)]
+    return [*ports, *missing, *about_small_paths(pod)]
 
 
 def about_small_paths(pod: Pod) -> list[str]:
@@ -57,8 +59,8 @@ def about_ports(pod: Pod, pid: int) -> list[str]:
     """`pid` is any process in the containers' network."""
     service = pod.service
     ways_in = [(f"Port {on_host} is mapped to {inside}", inside) for on_host, inside, _ in service.ports]
-    if service.proxy:
-        ways_in.append((f"The proxy sends requests to port {service.proxy.port}", f"{service.proxy.port}/tcp"))
+    if service.site:
+        ways_in.append((f"The proxy sends requests to port {service.site.port}", f"{service.site.port}/tcp"))
     warnings = []
     for way_in, inside in ways_in:
         port, _, protocol = inside.partition("/")
@@ -79,14 +81,17 @@ def about_exposed_check(member: Member) -> str:
     )
 
 
-def about_certificates(pod: Pod) -> list[str]:
-    domains = certificates.missing(pod.service.proxy) if pod.service.proxy else []
+def about_proxy(vm: Vm, good: Declaration) -> list[str]:
+    if not good.edition:
+        return []
+    sites = [*good.sites.values()]
+    missing = certificates.missing(good.edition.settings, own_certificates.uncovered(vm, sites))
     warning = (
-        f"The proxy has no certificate yet for {', '.join(domains)}, and asks again less and less often. Each domain "
+        f"The proxy has no certificate yet for {', '.join(missing)}, and asks again less and less often. Each domain "
         "has to resolve to this VM, with port 80 open to the internet. The proxy's log has the authority's answer. "
         "Once that is mended, a deploy or `container-vm restart` makes it ask at once."
     )
-    return [warning] if domains else []
+    return [*([warning] if missing else []), *own_certificates.warnings(vm, sites)]
 
 
 def about_operating_system() -> list[str]:

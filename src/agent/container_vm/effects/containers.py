@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from ..spec import holder
 from ..spec.errors import Failure
-from ..spec.model import Container, full_name
+from ..spec.model import PROXY, Container, full_name
 from ..spec.release import Declaration
 from ..store.boot import Boot
 from ..system import journal, proxy_routes, waiting
@@ -72,7 +72,8 @@ class FoundContainer:
 
     @property
     def service(self) -> str:
-        return self.label.service if self.label else ""
+        """An earlier agent's proxy belonged to `container`."""
+        return (PROXY if self.label.role == "proxy" else self.label.service) if self.label else ""
 
     @property
     def full_name(self) -> str:

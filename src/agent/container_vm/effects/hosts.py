@@ -25,7 +25,7 @@ LOOPBACK = [("127.0.0.1", "localhost"), ("::1", "localhost"), ("::1", "ip6-local
 
 
 def is_given(service: Service, container: Container) -> bool:
-    return service.knows_names and container.role not in ("holder", "proxy") and TARGET not in container.targets
+    return service.knows_names and container.role != "holder" and TARGET not in container.targets
 
 
 def path_of(container: Container) -> Path:

@@ -15,7 +15,7 @@ from ..core.pod import Pod
 from ..spec.errors import Failure, Interrupted
 from ..system import journal, waiting
 from ..system.waiting import Waiter
-from . import advice, candidate, konlet, preparation, steer, swap, tidying
+from . import advice, candidate, greeting, konlet, preparation, steer, swap, tidying
 from .probe import Probe
 from .vm import Vm
 
@@ -114,6 +114,7 @@ class Performer:
             actions.Probe: lambda: self._probe(action),
             actions.Steer: lambda: steer.steer(vm, action, waiter),
             actions.MendFirewall: lambda: steer.mend_firewall(vm),
+            actions.Greet: lambda: greeting.greet(vm, action.pod, waiter),
             actions.Vet: lambda: candidate.vet(vm, action.pod, action.is_overlap),
             actions.Conclude: lambda: candidate.conclude(vm, action.good, action.pods),
             actions.Remove: lambda: tidying.remove_containers(vm, lambda found: found.id in action.ids),

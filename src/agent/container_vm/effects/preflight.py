@@ -81,7 +81,7 @@ def _check_host(container: Container) -> None:
 def _check_host_ports(pod: Pod, found: list[FoundContainer]) -> None:
     # One that runs on into this release, as `container` may on the VM's network, keeps its ports.
     leaving = [each.id for each in found if each.fingerprint not in pod.declaration.fingerprints]
-    for port, inside, address in pod.service.published_ports:
+    for port, inside, address in pod.service.ports:
         if address and not listeners.is_local(address):
             advice = "Use 127.0.0.1 or its internal IP, where traffic for its external IP arrives too."
             raise Failure("missing", f"The hostAddress of port {port}, {address}, is not one of this VM's. {advice}")

@@ -16,7 +16,7 @@ from dataclasses import asdict
 from typing import Any, Iterator
 
 from ..core.pod import Member, Pod
-from ..spec import holder, proxy, sensitive
+from ..spec import holder, sensitive, sites
 from ..spec.errors import Failure
 from ..spec.model import Container, Memory, Mount, Named, digest
 from ..spec.reference import Reference
@@ -27,7 +27,7 @@ from ..system.docker import DockerError
 from ..system.switch import BRIDGE
 from ..system.volumes import EMPTY_FOLDER
 from ..system.waiting import Waiter
-from . import gpu, hosts, leftovers, mounts, named_volumes, preflight, probe
+from . import gpu, hosts, leftovers, mounts, named_volumes, own_certificates, preflight, probe
 from .containers import LABEL, FoundContainer, Label, docker_prefix
 from .inheritance import Inheritance
 from .release_secrets import ReleaseSecrets
@@ -58,13 +58,15 @@ class _Preparation:
         # A task that ran before its service was accepted never does again.
         is_accepted = not is_candidate and service.main.role == "main"
         self._containers = [each for each in service.containers if each.outlives_deploy or not is_accepted]
+        self._certificates = [service.site.certificate] if service.site and service.site.certificate else []
         self._waiter = waiter
         self._redactor = sensitive.redactor_for(declaration, service.id)
         self._secrets = ReleaseSecrets(vm, self._redactor, waiter)
         # By container name.
         self._existing: dict[str, FoundContainer] = {}
-        self._envs: dict[str, dict[str, str]] = {}
         self._images: dict[str, dict[str, Any]] = {}
+        # By fingerprint.
+        self._envs: dict[str, dict[str, str]] = {}
 
     def gather(self, found: list[FoundContainer]) -> None:
         with self._explaining():
@@ -85,6 +87,7 @@ class _Preparation:
         with self._explaining():
             self._find_existing_containers(found)
             self._write_files()
+            self._take_certificate()
             self._open_firewall()
             return Pod(self._service, self._create_containers(), self._redactor, self._declaration)
 
@@ -114,8 +117,8 @@ class _Preparation:
                 network = f"container:{found.id if found and container.name in self._existing else ''}"
 
     def _fetch_secrets(self) -> None:
-        for container in self._containers:
-            self._envs[container.name] = {**container.env, **self._secrets.env(container)}
+        for container in [*self._containers, *self._certificates]:
+            self._envs[container.fingerprint] = {**container.env, **self._secrets.env(container)}
             for target, secret in container.secret_files.items():
                 if not self._has_file(container, target):
                     self._secrets.value(container, secret)
@@ -149,9 +152,9 @@ class _Preparation:
 
     def _write_files(self) -> None:
         volumes = self._vm.volumes
-        for container in self._containers:
-            if hosts.is_given(self._service, container):
-                hosts.path_of(container)
+        for container in [each for each in self._containers if hosts.is_given(self._service, each)]:
+            hosts.path_of(container)
+        for container in [*self._containers, *self._certificates]:
             for target, file in container.files.items():
                 if self._has_file(container, target):
                     if target in container.secret_files:
@@ -161,6 +164,13 @@ class _Preparation:
                     volumes.write_file(container, target, file.content)
                 else:
                     volumes.write_file(container, target, self._secrets.value(container, file.content))
+
+    def _take_certificate(self) -> None:
+        """One that is in service stays so, even once it has expired."""
+        for each in self._certificates:
+            if self._inheritance and self._service.site:
+                own_certificates.refuse_unusable(self._vm, self._service.site, each)
+            self._vm.state.origins[each.fingerprint] = Origin(self._secrets.versions(each))
 
     def _open_firewall(self) -> None:
         # Ports of a container's own network are opened by whatever maps them.
@@ -207,7 +217,7 @@ class _Preparation:
             image_key=self._service.image_keys[container.image],
             image_id=image["Id"],
             digest=image_digest or image["Id"],
-            health_check=proxy.as_forwarded(container.health_check, self._service.proxy) or image_check,
+            health_check=sites.as_forwarded(container.health_check, self._service.site) or image_check,
             undeclared_volumes=image_paths,
             missing_paths=missing,
             user=container.config.get("User") or (image.get("Config") or {}).get("User") or "",
@@ -240,7 +250,7 @@ class _Preparation:
         return image_id
 
     def _create(self, container: Container, network: str, missing_paths: list[str], volumes: dict[str, str]) -> str:
-        vm, image, env = self._vm, self._images[container.name], self._envs[container.name]
+        vm, image, env = self._vm, self._images[container.name], self._envs[container.fingerprint]
         revision, versions = self._declaration.revision, self._secrets.versions(container)
         signal = container.config.get("StopSignal") or (image.get("Config") or {}).get("StopSignal") or "SIGTERM"
         identity = (
@@ -253,7 +263,7 @@ class _Preparation:
         label = Label(*identity, versions, signal if container.role == "task" else "", container.service)
         name = str(Reference.parse(container.image))
         own_label = json.dumps({key: value for key, value in asdict(label).items() if value})
-        shares_network = _network_of(container, network).startswith("container:")
+        shares_network = network.startswith("container:")
         volumes = {path: volume for path, volume in volumes.items() if vm.docker.volume_folder(volume)}
         body: dict[str, Any] = {
             **container.config,
@@ -266,7 +276,7 @@ class _Preparation:
             "StopTimeout": container.grace_seconds,
             "HostConfig": {
                 **(holder.without_network_settings(container) if shares_network else container.host_config),
-                "NetworkMode": _network_of(container, network),
+                "NetworkMode": network,
                 "RestartPolicy": {"Name": "no"},
                 "Mounts": self._mounts(container, missing_paths, volumes),
                 "Tmpfs": {each.target: _tmpfs_options(each) for each in container.mounts if each.is_tmpfs},
@@ -277,7 +287,7 @@ class _Preparation:
         elif container.role == "task":
             # It does nothing, so status 0 means that the task ran to its end, even if Docker or the VM stopped.
             body["StopSignal"] = "SIGCONT"
-        if self._service.gpu_driver and container.role not in ("holder", "proxy"):
+        if self._service.gpu_driver and container.role != "holder":
             gpu.add_to_request(body, image)
         try:
             with waiting.aside():
@@ -328,11 +338,7 @@ def _lend_sleep(body: dict[str, Any], hostname: str) -> None:
 
 
 def _docker_name(container: Container, network: str) -> str:
-    return f"{docker_prefix(container.full_name)}-{digest(container.fingerprint, _network_of(container, network))[:12]}"
-
-
-def _network_of(container: Container, app_network: str) -> str:
-    return "bridge" if container.role == "proxy" else app_network
+    return f"{docker_prefix(container.full_name)}-{digest(container.fingerprint, network)[:12]}"
 
 
 def _undeclared_volumes(container: Container, image: dict[str, Any]) -> list[str]:

@@ -42,16 +42,19 @@ def _good_by_its_containers(vm: Vm, found: list[FoundContainer]) -> Declaration 
     present = {each.fingerprint for each in found}
     with contextlib.suppress(Failure):
         parsed = parse(vm.state.last_declaration())
-        edition = proxy.unrecorded_edition(parsed)
-        edition = edition if edition and edition.fingerprint in present else None
-        services = {key: _as_found(each, None if key else edition, present) for key, each in parsed.services.items()}
-        if all(services.values()):
-            return replace(parsed, services={key: each for key, each in services.items() if each})
+        earlier = parsed.edition and proxy.unrecorded_edition(parsed.edition.settings)
+        earlier = earlier if earlier and earlier.fingerprint in present else None
+        services = {key: _as_found(each, not earlier, present) for key, each in parsed.declared.items()}
+        as_found = {key: each for key, each in services.items() if each}
+        if len(as_found) == len(services):
+            return proxy.with_edition(replace(parsed, services={**parsed.services, **as_found}), earlier)
     return None
 
 
-def _as_found(service: Service, edition: proxy.Edition | None, present: set[str]) -> Service | None:
-    forms = [layout.Form(service.key, switched, own, edition) for switched in (False, True) for own in (True, False)]
+def _as_found(service: Service, forwards_checks: bool, present: set[str]) -> Service | None:
+    forms = [
+        layout.Form(service.key, switched, own, forwards_checks) for switched in (False, True) for own in (True, False)
+    ]
     return next(
         (each for each in (layout.in_form(service, form) for form in forms) if each.app_fingerprints <= present), None
     )

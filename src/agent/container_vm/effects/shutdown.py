@@ -8,9 +8,9 @@ import threading
 import time
 from collections import Counter
 
-from ..spec import holder, proxy
+from ..spec import holder
 from ..spec.errors import Failure
-from ..spec.model import Options
+from ..spec.model import PROXY, Options
 from ..spec.release import Declaration
 from ..system import journal
 from .containers import FoundContainer, stopping_order
@@ -55,9 +55,9 @@ def _rounds(running: list[FoundContainer], good: Declaration | None) -> list[lis
     rounds: dict[tuple[float, int], list[tuple[FoundContainer, int]]] = {}
     places: Counter[str] = Counter()
     for found, declared in stopping_order(running, good.containers if good else []):
-        places[found.service] += found.name not in (holder.NAME, proxy.NAME)
+        places[found.service] += found.name not in (holder.NAME, PROXY)
         usual = -depths.get(found.service, len(depths) + 1), places[found.service]
-        place = {proxy.NAME: (-math.inf, 0), holder.NAME: (math.inf, 0)}.get(found.name, usual)
+        place = {PROXY: (-math.inf, 0), holder.NAME: (math.inf, 0)}.get(found.name, usual)
         rounds.setdefault(place, []).append((found, declared.grace_seconds if declared else found.live.grace_seconds))
     return [rounds[place] for place in sorted(rounds)]
 

@@ -2,29 +2,29 @@
 
 from __future__ import annotations
 
-from ..core.actions import THIS_VM, Steer
-from ..core.pod import Member, Pod
+from ..core.actions import THIS_VM, Backend, Steer
+from ..core.pod import Pod
 from ..spec.errors import Failure
-from ..spec.model import HealthCheck
+from ..spec.model import HealthCheck, Proxy
 from ..system import certificates, clock, firewall, ipv6, proxy_routes
 from ..system.waiting import Waiter
+from . import own_certificates
 from .observe import runs_by_address
 from .probe import Probe
 from .vm import Vm
 
 
 def steer(vm: Vm, action: Steer, waiter: Waiter) -> None:
-    pod = action.pod
-    proxy = pod and pod.member("proxy")
+    sites = [pod.service.site for pod in action.switching if pod.service.site]
     try:
-        if pod and proxy and any(each is pod for each in action.switching):
-            certificates.hurry(pod.service.proxy)
-            _await_routes(vm, pod, proxy, _write_routes(vm, action, pod, proxy, _still_there(vm, action)), waiter)
+        if action.proxies and (sites or action.proxies[-1] in action.switching):
+            certificates.hurry(_settings(action.proxies[-1]), [host for site in sites for host in site.hosts])
+            _await_routes(vm, action, action.proxies[-1], waiter)
         addresses = _still_there(vm, action)
         vm.switch.set([route for route in action.routes if route.address in addresses])
         proxy_routes.keep_only(addresses)
-        if pod and proxy:
-            _write_routes(vm, action, pod, proxy, addresses)
+        for proxy in action.proxies:
+            _write_routes(vm, action, proxy, addresses)
     except OSError as error:
         raise Failure("transient", f"Cannot send traffic to the containers: {error}.") from None
 
@@ -43,23 +43,30 @@ def mend_firewall(vm: Vm) -> None:
     ipv6.mend()
 
 
-def _write_routes(vm: Vm, action: Steer, pod: Pod, proxy: Member, addresses: set[str]) -> HealthCheck:
-    assert pod.service.proxy
+def _settings(proxy: Pod) -> Proxy:
+    assert proxy.service.edition
+    return proxy.service.edition.settings
+
+
+def _write_routes(vm: Vm, action: Steer, proxy: Pod, addresses: set[str]) -> HealthCheck:
+    backends = {key: Backend(site, to if to in addresses else "") for key, (site, to) in action.backends.items()}
+    sites = [each.site for each in backends.values()]
     # An authority's challenge has to arrive at the proxy that asked for it.
-    is_reachable = any(route.host_port == 80 and route in vm.switch.routes for route in action.routes)
-    backend = action.backend if action.backend in addresses else ""
-    return proxy_routes.configure(pod.service.proxy, proxy.fingerprint, backend, is_reachable)
+    to_port_80 = [route.address for route in vm.switch.routes if route.entrance == ("tcp", 80, "")]
+    is_reachable = proxy.main.id in map(action.owners.get, to_port_80)
+    orders = certificates.orders(_settings(proxy), own_certificates.uncovered(vm, sites)) if is_reachable else {}
+    return proxy_routes.configure(proxy.main.fingerprint, backends, orders, own_certificates.key_pairs(vm, sites))
 
 
-def _await_routes(vm: Vm, pod: Pod, proxy: Member, check: HealthCheck, waiter: Waiter) -> None:
-    live, deadline = vm.docker.inspect(proxy.id), clock.now() + check.startup_seconds
-    probe = Probe(vm.docker, pod, proxy, check, live.pid if live else 0)
+def _await_routes(vm: Vm, action: Steer, proxy: Pod, waiter: Waiter) -> None:
+    live, began = vm.docker.inspect(proxy.main.id), clock.now()
 
     def has_passed() -> bool:
-        problem = waiter.call(probe.run)
-        if problem and clock.now() > deadline:
-            message = f"{proxy.title} has not taken its new routes: {problem.reason}."
-            raise pod.failure("final", message, vm.containers.output(proxy.id))
+        check = _write_routes(vm, action, proxy, _still_there(vm, action))  # Another site may stop meanwhile.
+        problem = waiter.call(Probe(vm.docker, proxy, proxy.main, check, live.pid if live else 0).run)
+        if problem and clock.now() > began + check.startup_seconds:
+            message = f"{proxy.main.title} has not taken its new routes: {problem.reason}."
+            raise proxy.failure("final", message, vm.containers.output(proxy.main.id))
         return not problem
 
     waiter.until(has_passed, 0.02)

@@ -48,7 +48,7 @@ def clear_failed_containers(vm: Vm, candidate: Declaration) -> None:
 
 def _free_space(vm: Vm, good: Declaration) -> None:
     state = vm.state
-    vm.volumes.remove_files(keep=good.fingerprints)
+    vm.volumes.remove_files(keep=good.file_owners)
     hosts.remove(keep=good.fingerprints)
     proxy_routes.remove_routes(keep=good.fingerprints)
     named_volumes.take_stock(state)
@@ -67,6 +67,7 @@ def remove_containers(vm: Vm, is_unwanted: Callable[[FoundContainer], bool]) -> 
     are_gone = vm.containers.remove_all(unwanted)
     known = {each.fingerprint for each in found if not is_unwanted(each)}
     known |= {each.fingerprint for each in (state.good.containers if state.good else []) if each.outlives_deploy}
+    known |= state.good.file_owners - state.good.fingerprints if state.good else set()
     state.origins = {fingerprint: origin for fingerprint, origin in state.origins.items() if fingerprint in known}
     for fingerprint in set(vm.secret_env) - known:
         del vm.secret_env[fingerprint]

@@ -38,7 +38,7 @@ def container(fields: Fields, name: str, volumes: Volumes) -> Container:
         config=docker_settings.config(fields),
         host_config=docker_settings.host_config(fields),
         env=_env(fields),
-        secrets=fields.named("secrets", _secret),
+        secrets=fields.named("secrets", secret),
         files=fields.named("files", _file),
         mounts=mounts,
         disposable_paths=disposable_paths,
@@ -56,7 +56,7 @@ def task(fields: Fields, main: Container, volumes: Volumes) -> Container:
     left_out = NOT_FOR_TASKS if image == main.image else NOT_FOR_TASKS + NOT_FOR_OTHER_IMAGES
     inherited = {setting: value for setting, value in main.config.items() if setting not in left_out}
     own = {"Entrypoint": fields.texts("command"), "Cmd": fields.texts("args"), "User": fields.text("user", "")}
-    secrets = {variable: secret for variable, secret in main.secrets.items() if variable not in env}
+    secrets = {variable: each for variable, each in main.secrets.items() if variable not in env}
     mounts, disposable_paths = _mounts(fields, volumes)
     taken = [*disposable_paths, *(posixpath.normpath(mount.target) for mount in mounts)]
     is_same_registry = Reference.parse(image).registry == Reference.parse(main.image).registry
@@ -67,7 +67,7 @@ def task(fields: Fields, main: Container, volumes: Volumes) -> Container:
         image=image,
         config={**inherited, **{setting: value for setting, value in own.items() if value}},
         env={**main.env, **env},
-        secrets={**secrets, **fields.named("secrets", _secret)},
+        secrets={**secrets, **fields.named("secrets", secret)},
         files={**main.files, **fields.named("files", _file)},
         credentials=main.credentials if is_same_registry else None,
         mounts=mounts,
@@ -97,7 +97,7 @@ def _env(fields: Fields) -> dict[str, str]:
     return dict(fields.each("env", lambda item: (item.text("name", pattern=r"[^=\0]+"), item.text("value", ""))))
 
 
-def _secret(fields: Fields) -> Secret:
+def secret(fields: Fields) -> Secret:
     return Secret(
         fields.text("secret", pattern=f"(projects/[a-zA-Z0-9.:_-]+/(locations/{LOCATION}/)?secrets/)?[a-zA-Z0-9_-]+"),
         fields.text("version", "latest", "[a-zA-Z0-9_-]+"),
@@ -110,14 +110,14 @@ def _secret(fields: Fields) -> Secret:
 
 
 def _credentials(fields: Fields) -> Credentials:
-    return Credentials(fields.text("username"), fields.child("password", _secret))
+    return Credentials(fields.text("username"), fields.child("password", secret))
 
 
 def _file(fields: Fields) -> File:
     content: bytes | Secret
     # Empty content is left out of the canonical declaration, like every other empty field.
     if "secret" in fields.raw:
-        content = fields.child("secret", _secret)
+        content = fields.child("secret", secret)
     elif "contentBase64" in fields.raw:
         try:
             content = base64.b64decode(fields.text("contentBase64"))

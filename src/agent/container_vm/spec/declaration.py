@@ -6,16 +6,15 @@ import json
 import re
 from dataclasses import replace
 
-from . import container_fields, docker_settings, fingerprints, holder, proxy, reference
+from . import container_fields, docker_settings, fingerprints, holder, proxy, sites
 from .container_fields import NAME
 from .errors import Failure
 from .fields import Fields, invalid
-from .model import Container, Options, Port, Proxy, digest
+from .model import PROXY, Container, Options, Port, digest
 from .release import Declaration, Service, in_order
 
 FORMATS = (1, 2)
 SERVICE_NAME = r"[a-zA-Z0-9][a-zA-Z0-9_.-]{0,62}"
-DOMAIN = r"[a-zA-Z0-9-]+(\.[a-zA-Z0-9-]+)*"
 # What a load balancer needs to notice that a group's member is not ready.
 MEMBER_DRAIN_SECONDS = 15
 
@@ -40,7 +39,15 @@ def _declaration(fields: Fields, text: str) -> Declaration:
     key = digest(revision, fields.raw.get("spec"))
     options, of_services = fields.child("options", _all_options)
     services = fields.child("spec", lambda spec: _services(spec, key, options, of_services))
-    return Declaration(text, revision, key, services, options)
+    return Declaration(text, revision, key, _with_proxy(services, options, f"{fields.path}.spec"), options)
+
+
+def _with_proxy(services: dict[str, Service], options: Options, path: str) -> dict[str, Service]:
+    served = [each.site for each in services.values() if each.site]
+    if not served:
+        return services
+    linked = [replace(each, depends_on=[*each.depends_on, PROXY]) if each.site else each for each in services.values()]
+    return in_order([proxy.service(proxy.newest_edition(sites.shared_settings(served, path)), options), *linked])
 
 
 def _all_options(fields: Fields) -> tuple[Options, dict[str, Options]]:
@@ -115,12 +122,13 @@ def _linked(services: list[Service], path: str) -> dict[str, Service]:
 
 
 def _service(fields: Fields, service: str, options: Options, gpu_driver: str, key: str = "") -> Service:
-    ports, proxy_settings = fields.each("ports", docker_settings.port), fields.optional("proxy", _proxy)
+    ports = fields.each("ports", docker_settings.port)
     knows_names = bool(service or fields.raw.get("dependsOn"))
     content = fingerprints.of_service(fields.raw, service, knows_names, gpu_driver)
+    site = fields.optional("proxy", lambda own: sites.site(own, service, content))
     containers = [
         replace(each, service=service, fingerprint=fingerprints.in_service(each, service, knows_names, key or content))
-        for each in _containers(fields, service, ports, proxy_settings, gpu_driver)
+        for each in _containers(fields, service, ports, site is not None, gpu_driver)
     ]
     if len({each.name for each in containers}) < len(containers):
         raise invalid(fields.path, "must give each container and task its own name")
@@ -134,7 +142,7 @@ def _service(fields: Fields, service: str, options: Options, gpu_driver: str, ke
         containers=containers,
         redeploy_token=fields.text("redeployToken", ""),
         ports=ports,
-        proxy=proxy_settings,
+        site=site,
         waits_for_exit=waits_for_exit,
         options=options,
         gpu_driver=gpu_driver,
@@ -142,10 +150,8 @@ def _service(fields: Fields, service: str, options: Options, gpu_driver: str, ke
     )
 
 
-def _containers(
-    fields: Fields, service: str, ports: list[Port], proxy_settings: Proxy | None, gpu_driver: str
-) -> list[Container]:
-    network = fingerprints.network(ports, proxy_settings is not None, service)
+def _containers(fields: Fields, service: str, ports: list[Port], is_site: bool, gpu_driver: str) -> list[Container]:
+    network = fingerprints.network(ports, is_site, service)
     token, volumes = fields.text("redeployToken", ""), container_fields.volumes_of(fields, service)
     sources = {raw["name"]: raw for raw in fields.raw.get("volumes", [])}
 
@@ -163,22 +169,7 @@ def _containers(
     main = replace(declared[0], role="main", restart_policy=policy)
     return [
         *([holder.container(ports, fingerprints.of_holder(network, shared), declared)] if network else []),
-        *([proxy.container(proxy_settings, service=service)] if proxy_settings else []),
         *declared[1:],
         *fields.each("beforeDeploy", lambda task: container_fields.task(task, main, volumes)),
         main,
     ]
-
-
-def _proxy(fields: Fields) -> Proxy:
-    domains = fields.texts("domains")
-    if not all(re.fullmatch(DOMAIN, domain) for domain in domains):
-        raise invalid(f"{fields.path}.domains", "must be host names")
-    return Proxy(
-        port=fields.port("port"),
-        domains=sorted({domain.lower() for domain in domains}),
-        email=fields.text("email", ""),
-        image=fields.text("image", proxy.IMAGE, reference.PATTERN),
-        acme_directory=fields.text("acmeDirectory", proxy.LETS_ENCRYPT, "https://[!-~]+"),
-        acme_ca_certificate=fields.text("acmeCaCertificate", ""),
-    )

@@ -24,19 +24,21 @@ class Form(NamedTuple):
     # With no `services`, this is the whole declaration's key. So it has to last when some are added or removed.
     key: str
     is_switched: bool
-    # Only what an earlier agent deployed is without.
+    # Only what an earlier agent deployed is without these.
     has_own_memory: bool
-    proxy: proxy.Edition | None
+    forwards_checks: bool = True
 
 
 def form_of(service: Service) -> Form:
-    return Form(service.key, service.is_switched, service.has_own_memory, proxy.edition_of(service))
+    forwards_checks = not service.site or service.site.forwards_checks
+    return Form(service.key, service.is_switched, service.has_own_memory, forwards_checks)
 
 
 def for_candidate(declaration: Declaration, good: Declaration | None) -> Declaration:
     before = good.services if good else {}
-    services = {key: _as_successor(each, before.get(key)) for key, each in declaration.services.items()}
-    return replace(declaration, services=services)
+    services = {key: _as_successor(each, before.get(key)) for key, each in declaration.declared.items()}
+    candidate = replace(declaration, services={**declaration.services, **services})
+    return proxy.with_edition(candidate, proxy.edition_for(candidate, good))
 
 
 def _as_successor(service: Service, before: Service | None) -> Service:
@@ -45,14 +47,15 @@ def _as_successor(service: Service, before: Service | None) -> Service:
         return in_form(service, form_of(before))
     if before:
         has_own_memory = before.has_own_memory or bool(_filled_memory(service))
-        like_before = in_form(service, Form(service.key, before.is_switched, has_own_memory, None))
+        like_before = in_form(service, Form(service.key, before.is_switched, has_own_memory))
         if like_before.app_fingerprints == before.app_fingerprints:
             return like_before
-    return in_form(service, Form(service.key, service.options.overlap, True, None))
+    return in_form(service, Form(service.key, service.options.overlap, True))
 
 
 def in_form(service: Service, form: Form) -> Service:
-    service = _with_key(proxy.with_edition(service, form.proxy), form.key)
+    site = service.site and replace(service.site, forwards_checks=form.forwards_checks)
+    service = _with_key(replace(service, site=site), form.key)
     is_switched = form.is_switched and service.has_own_network
     if form.has_own_memory:
         service = _with_own_memory(service, is_switched)
@@ -69,7 +72,7 @@ def for_tasks(service: Service) -> Service:
     network = holder.container([], holder.NAME, service.containers)
     copies = [_copy(each, service.key) for each in [network, *sidecars]]
     tasks = [each for each in service.containers if each.role == "task"]
-    return replace(service, containers=[*copies, *tasks], ports=[], proxy=None, is_switched=False)
+    return replace(service, containers=[*copies, *tasks], ports=[], site=None, is_switched=False)
 
 
 def _with_key(service: Service, key: str) -> Service:

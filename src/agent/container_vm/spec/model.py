@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 from urllib.parse import quote, unquote
 
-PROXY_PORTS = [80, 443]
+# The name of the proxy's container, and the id of the service that holds it. No declared name starts with "_".
+PROXY = "_proxy"
 # The defaults of startupSeconds, and of waitTimeoutSeconds for a VM and for a group.
 STARTUP_SECONDS = 60
 VM_WAIT_SECONDS = 600
@@ -180,8 +181,8 @@ class Container:
 
     @property
     def is_part_of_app(self) -> bool:
-        """Whether it is one of those that run together in the app's network."""
-        return self.role in ("main", "sidecar", "holder")
+        """Whether it is one of those that run together in their service's network."""
+        return self.role != "task"
 
     @property
     def outlives_deploy(self) -> bool:
@@ -201,15 +202,51 @@ class Container:
 
 @dataclass(frozen=True)
 class Proxy:
-    # The port on which the app listens.
-    port: int
-    domains: list[str]
-    email: str
+    """What holds for all of a VM's sites. Whatever is not declared is empty."""
+
+    image: str = ""
+    email: str = ""
+    acme_directory: str = ""
+    acme_ca_certificate: str = ""
+    trusted_proxies: list[str] = field(default_factory=list)
+    access_log: bool = False
+
+
+@dataclass(frozen=True)
+class Edition:
+    """What the agent chose for the proxy. A later agent may choose otherwise, but only in a deploy."""
+
+    settings: Proxy
     image: str
-    acme_directory: str
-    acme_ca_certificate: str
-    # Whether an HTTP check of its port is made to look like its requests. See `proxy.as_forwarded`.
+    fingerprint: str
+
+
+@dataclass(frozen=True)
+class Site:
+    """The requests that the proxy sends to a service."""
+
+    port: int
+    protocol: str
+    domains: list[str]
+    # Empty for the root.
+    path_prefix: str
+    # By host name: the domain that it leads to.
+    redirects: dict[str, str]
+    # What it says of the proxy as a whole.
+    settings: Proxy
+    # Never made: it stands for the files "chain" and "key", which are read and kept as a container's secrets are.
+    certificate: Container | None = None
+    # Whether an HTTP check of its port is made to look like the proxy's requests. See `sites.as_forwarded`.
     forwards_checks: bool = True
+
+    @property
+    def hosts(self) -> list[str]:
+        return [*self.domains, *self.redirects]
+
+    @property
+    def usual_host(self) -> str:
+        """One that its app has to answer to. Empty if any will do."""
+        return min(self.domains, key=lambda each: "*" in each, default="").replace("*", "health-check")
 
 
 @dataclass(frozen=True)

@@ -1,72 +1,89 @@
-"""The HTTP proxy: Traefik, in a container that outlives the app's, steered by a file that the agent writes."""
+"""The VM's HTTP proxy: Traefik, as a service that every site depends on, steered by a file that the agent writes.
+
+Nothing of a single site is in its container, so sites come and go while it runs on.
+"""
 
 from __future__ import annotations
 
-import json
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from . import docker_settings, paths
 from .fields import Fields
-from .model import Container, File, HealthCheck, HostPath, Mount, Proxy, digest
+from .model import PROXY, Container, Edition, File, HealthCheck, HostPath, Mount, Options, Port, Proxy, digest
 from .release import Declaration, Service
 
-NAME = "_proxy"
 IMAGE = "traefik:v3.7.15"
 # The default of the agents that kept no record of their proxy.
 UNRECORDED_IMAGE = "traefik:v3.7.1"
 LETS_ENCRYPT = "https://acme-v02.api.letsencrypt.org/directory"
+PORTS = [Port(80, "80/tcp"), Port(443, "443/tcp")]
 # On the proxy's own loopback, where only the agent can ask.
 AGENT_PORT = 8082
 ROUTES = paths.RUN / "proxy"
 CERTIFICATES = paths.STORE / "certificates"
+# All that a line of the access log holds. Traefik's own field for the path has the query too, so the routes copy the
+# path to this header. The option to drop the query came only in 3.7.2, and earlier images do not start with it.
+LOGGED = "ClientHost RequestMethod RequestHost DownstreamStatus DownstreamContentSize OriginStatus ServiceName Duration"
+PATH_HEADER = "X-Replaced-Path"
 
 
-@dataclass(frozen=True)
-class Edition:
-    """What the agent chose for a revision's proxy. A later agent may choose otherwise, but only in a deploy."""
-
-    image: str
-    fingerprint: str
-    forwards_checks: bool = False
+def newest_edition(settings: Proxy) -> Edition:
+    image = settings.image or IMAGE
+    return Edition(settings, image, digest(PROXY, image, _flags(settings), settings.acme_ca_certificate))
 
 
-def edition_of(service: Service) -> Edition | None:
-    chosen = service.proxy and next((each for each in service.containers if each.name == NAME), None)
-    return (
-        Edition(chosen.image, chosen.fingerprint, service.proxy.forwards_checks) if chosen and service.proxy else None
+def unrecorded_edition(settings: Proxy) -> Edition:
+    """What an agent which kept no record made."""
+    image, directory = settings.image or UNRECORDED_IMAGE, settings.acme_directory or LETS_ENCRYPT
+    return Edition(settings, image, digest(PROXY, image, settings.email, directory, settings.acme_ca_certificate))
+
+
+def edition_for(candidate: Declaration, good: Declaration | None) -> Edition | None:
+    """The proxy that runs stays for the sake of any site that the deploy leaves alone, unless its settings change."""
+    new, old = candidate.edition, good and good.edition
+    if not (new and old and good and any(good.runs_as_in(candidate, key) for key in candidate.sites)):
+        return new
+    wanted, had = new.settings, old.settings
+    # Neither is a reason to replace it: an account keeps its address, and an authority that no site needs is not asked.
+    wanted = replace(wanted, email=wanted.email or had.email)
+    if all(site.certificate or not site.domains for site in candidate.sites.values()):
+        wanted = replace(wanted, acme_directory=had.acme_directory, acme_ca_certificate=had.acme_ca_certificate)
+    return old if wanted == had else new
+
+
+def with_edition(declaration: Declaration, edition: Edition | None) -> Declaration:
+    if not declaration.edition or not edition:
+        return declaration
+    options = declaration.services[PROXY].options
+    return replace(declaration, services={**declaration.services, PROXY: service(edition, options)})
+
+
+def service(edition: Edition, of_vm: Options) -> Service:
+    """A new edition overlaps with the old, whatever the sites do."""
+    return Service(
+        id=PROXY,
+        content=edition.fingerprint,
+        key=edition.fingerprint,
+        containers=[_container(edition)],
+        redeploy_token="",
+        ports=PORTS,
+        site=None,
+        waits_for_exit=False,
+        options=replace(of_vm, rollback=True, overlap=True, overlap_shares_disks=True),
+        is_switched=True,
+        edition=edition,
     )
 
 
-def unrecorded_edition(declaration: Declaration) -> Edition | None:
-    """The proxy that an agent which kept no record made for `container`."""
-    proxy = declaration.services[""].proxy if "" in declaration.services else None
-    if not proxy:
-        return None
-    image = json.loads(declaration.text)["spec"]["proxy"].get("image", UNRECORDED_IMAGE)
-    return Edition(image, digest(NAME, image, proxy.email, proxy.acme_directory, proxy.acme_ca_certificate))
-
-
-def with_edition(service: Service, edition: Edition | None) -> Service:
-    if not service.proxy or not edition:
-        return service
-    proxy = replace(service.proxy, image=edition.image, forwards_checks=edition.forwards_checks)
-    chosen = container(proxy, edition.fingerprint, service.id)
-    return replace(
-        service, proxy=proxy, containers=[chosen if each.name == NAME else each for each in service.containers]
-    )
-
-
-def container(proxy: Proxy, fingerprint: str = "", service: str = "") -> Container:
-    """The app's port and the domains are not in it, so a change to them restarts nothing."""
-    own = NAME, proxy.image, _settings(proxy), proxy.acme_ca_certificate
-    fingerprint = fingerprint or digest(*own, *filter(None, [service]))
+def _container(edition: Edition) -> Container:
+    proxy, fingerprint = edition.settings, edition.fingerprint
     authority = {"/acme-ca.pem": File(proxy.acme_ca_certificate.encode(), 0o444, (0, 0))}
     return Container(
-        name=NAME,
+        name=PROXY,
         role="proxy",
-        image=proxy.image,
+        image=edition.image,
         fingerprint=fingerprint,
-        config={"Cmd": [f"--{name}={value}" for name, value in _settings(proxy).items()], "User": "0:0"},
+        config={"Cmd": [f"--{name}={value}" for name, value in _flags(proxy).items()], "User": "0:0"},
         host_config={
             **docker_settings.host_config(Fields({}, "")),
             "ReadonlyRootfs": True,
@@ -82,26 +99,18 @@ def container(proxy: Proxy, fingerprint: str = "", service: str = "") -> Contain
         ],
         health_check=HealthCheck(60, 5, 10, 3, port=AGENT_PORT, http_path="/ping"),
         grace_seconds=15,
-        service=service,
+        service=PROXY,
     )
-
-
-def as_forwarded(check: HealthCheck | None, proxy: Proxy | None) -> HealthCheck | None:
-    """An app may redirect to HTTPS before it does any work, and a redirect passes. So the check comes as clients do."""
-    if not check or not check.http_path or not proxy or check.port != proxy.port or not proxy.forwards_checks:
-        return check
-    host = {"Host": proxy.domains[0], "X-Forwarded-Host": proxy.domains[0]} if proxy.domains else {}
-    return replace(check, headers={"X-Forwarded-Proto": "https", "X-Forwarded-Port": "443", **host, **check.headers})
 
 
 def store_name(proxy: Proxy) -> str:
     """The file for certificates. Each authority has its own, or a staging certificate would pass for a real one."""
-    return f"{digest(proxy.acme_directory)[:12]}.json"
+    return f"{digest(proxy.acme_directory or LETS_ENCRYPT)[:12]}.json"
 
 
-def _settings(proxy: Proxy) -> dict[str, str]:
+def _flags(proxy: Proxy) -> dict[str, str]:
     acme = {
-        "caServer": proxy.acme_directory,
+        "caServer": proxy.acme_directory or LETS_ENCRYPT,
         "storage": f"/certificates/{store_name(proxy)}",
         "keyType": "EC256",
         "httpChallenge.entryPoint": "http",
@@ -112,15 +121,21 @@ def _settings(proxy: Proxy) -> dict[str, str]:
     public = {
         # By default a request's body has to arrive within a minute, which a large upload does not.
         "transport.respondingTimeouts.readTimeout": "1h",
-        # What `//` and `..` mean is for the app to say. No route goes by the path, so none can be slipped past.
+        # What `//` and `..` mean is for the app to say. The routes see to it that no `..` leads out of a prefix.
         "http.sanitizePath": "false",
         # Traefik passes on no `;` in a query. Otherwise it becomes `&`, which splits the value.
         "http.encodeQuerySemicolons": "true",
+        **({"forwardedHeaders.trustedIPs": ",".join(proxy.trusted_proxies)} if proxy.trusted_proxies else {}),
     }
     return {
         "global.checkNewVersion": "false",
         "global.sendAnonymousUsage": "false",
         "log.noColor": "true",
+        "accessLog.format": "json",
+        "accessLog.fields.defaultMode": "drop",
+        **{f"accessLog.fields.names.{name}": "keep" for name in LOGGED.split()},
+        f"accessLog.fields.headers.names.{PATH_HEADER}": "keep",
+        **({} if proxy.access_log else {"accessLog.filters.statusCodes": "500-504"}),
         "entryPoints.http.address": ":80",
         "entryPoints.https.address": ":443",
         **{f"entryPoints.{entry}.{name}": value for entry in ("http", "https") for name, value in public.items()},
@@ -128,9 +143,5 @@ def _settings(proxy: Proxy) -> dict[str, str]:
         "ping.entryPoint": "agent",
         "providers.file.directory": "/routes",
         "providers.providersThrottleDuration": "50ms",
-        # Idle connections would keep the old app from draining, and many apps close theirs after 5 s, mid-request.
-        "serversTransport.forwardingTimeouts.idleConnTimeout": "1s",
-        # For an address that goes without notice. It still lets a connection wait for room in a busy app's queue.
-        "serversTransport.forwardingTimeouts.dialTimeout": "5s",
         **{f"certificatesResolvers.acme.acme.{name}": value for name, value in acme.items()},
     }

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Iterable
 
-from .model import PROXY_PORTS, Container, Disk, Mount, Options, Port, Proxy, digest
+from .model import PROXY, Container, Disk, Edition, Mount, Options, Port, Site, digest
 
 
 @dataclass(frozen=True)
@@ -19,11 +19,11 @@ class Service:
     content: str
     # Tells one version of it from the next, in the fingerprints of its tasks. See layout.py.
     key: str
-    # In starting order: the holder of the network, the proxy, the sidecars, the tasks, the main container.
+    # In starting order: the holder of the network, the sidecars, the tasks, the main container.
     containers: list[Container]
     redeploy_token: str
     ports: list[Port]
-    proxy: Proxy | None
+    site: Site | None
     waits_for_exit: bool
     options: Options
     # The version that is asked for. Empty without GPUs.
@@ -36,6 +36,8 @@ class Service:
     # See layout.py.
     is_switched: bool = False
     has_own_memory: bool = False
+    # Only the proxy has one. See proxy.py.
+    edition: Edition | None = None
 
     @property
     def main(self) -> Container:
@@ -47,22 +49,17 @@ class Service:
 
     @property
     def has_own_network(self) -> bool:
-        return self.containers[0].role == "holder"
+        return self.containers[0].role in ("holder", "proxy")
 
     @property
     def host_ports(self) -> list[int]:
         """The VM's TCP ports that lead to it."""
-        return [port.on_host for port in self.published_ports if port.inside.endswith("/tcp")]
-
-    @property
-    def published_ports(self) -> list[Port]:
-        """The declared ports, and the proxy's."""
-        return [*self.ports, *(Port(port, f"{port}/tcp") for port in PROXY_PORTS if self.proxy)]
+        return [port.on_host for port in self.ports if port.inside.endswith("/tcp")]
 
     @property
     def app_ports(self) -> list[str]:
         """The containers' ports that clients are sent to, as in `53/udp`."""
-        behind_proxy = [f"{self.proxy.port}/tcp"] if self.proxy else []
+        behind_proxy = [f"{self.site.port}/tcp"] if self.site else []
         return list(dict.fromkeys([*behind_proxy, *(port.inside for port in self.ports)]))
 
     @cached_property
@@ -117,12 +114,13 @@ class Declaration:
     def keeping(self, later: Declaration, service: str) -> Declaration:
         services = in_order({**self.services, service: later.services[service]}.values())
         lost = frozenset(each for each in self.lost if each[0] != service)
-        return replace(self, services=services, kept={**self.kept, service: later}, lost=lost)
+        mixed = replace(self, services=services, kept={**self.kept, service: later}, lost=lost)
+        return mixed.keeping(later, PROXY) if mixed.sites and not mixed.edition and later.edition else mixed
 
     def without(self, fingerprints: Iterable[str]) -> Declaration:
         """A service that loses its main container or its network goes whole."""
         gone = [self.by_fingerprint[each] for each in fingerprints if each in self.by_fingerprint]
-        ended = {each.service for each in gone if each.role in ("main", "holder")}
+        ended = {each.service for each in gone if each.role in ("main", "holder", "proxy")}
         services = {
             key: replace(service, containers=[each for each in service.containers if each not in gone])
             for key, service in self.services.items()
@@ -162,9 +160,23 @@ class Declaration:
         """The id of the service that each name stands for."""
         return {name: key for key, service in self.services.items() for name in service.names}
 
+    @cached_property
+    def declared(self) -> dict[str, Service]:
+        """The user's services, which the proxy is not."""
+        return {key: service for key, service in self.services.items() if key != PROXY}
+
+    @cached_property
+    def sites(self) -> dict[str, Site]:
+        return {key: service.site for key, service in self.services.items() if service.site}
+
     @property
-    def proxy(self) -> Proxy | None:
-        return next((service.proxy for service in self.services.values() if service.proxy), None)
+    def edition(self) -> Edition | None:
+        return self.services[PROXY].edition if PROXY in self.services else None
+
+    @property
+    def file_owners(self) -> frozenset[str]:
+        """The fingerprints under which its files are kept."""
+        return self.fingerprints.union(site.certificate.fingerprint for site in self.sites.values() if site.certificate)
 
     @property
     def mounts(self) -> list[Mount]:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import Dict, FrozenSet
 
-from .model import PROXY_PORTS, Container, Disk, is_within
+from .model import Container, Disk, is_within
 from .paths import DISKS
 from .release import Declaration, Service
 
@@ -51,9 +51,8 @@ def _claims(service: Service) -> list[tuple[Container, str]]:
     if not service.has_own_network:
         return [*claims, *((each, PORTS) for each in service.containers if each.is_part_of_app)]
     ports = [f"{PORTS}/{each.inside.partition('/')[2]}/{each.on_host}" for each in service.ports]
-    of_proxy = [f"{PORTS}/tcp/{port}" for port in PROXY_PORTS if service.proxy]
     # The switch takes a port over from whatever has it, with no stop.
-    return [*claims, *((service.containers[0], port) for port in [*ports, *of_proxy] if not service.is_switched)]
+    return [*claims, *((service.containers[0], port) for port in ports if not service.is_switched)]
 
 
 def _going_with(container: Container, old: Declaration, new: Declaration) -> frozenset[str]:

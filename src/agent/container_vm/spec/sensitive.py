@@ -7,6 +7,7 @@ import contextlib
 import json
 from typing import Any, Iterator
 
+from .model import PROXY
 from .redaction import Redactor
 from .release import Declaration
 
@@ -24,10 +25,11 @@ def marks_in(text: str, revision: str) -> list[str] | None:
 
 
 def redactor_for(declaration: Declaration, service: str | None = None) -> Redactor:
-    """For one service, by its id, or else for all."""
+    """For one service, by its id, or else for all. The proxy has something of each."""
+    service = None if service == PROXY else service
     source = declaration.kept.get(service, declaration) if service is not None else declaration
     redactor, marks, spec = Redactor(), source.sensitive_fields, json.loads(source.text)["spec"]
-    for key in source.services if service is None else [service]:
+    for key in source.declared if service is None else [service]:
         _add_service(redactor, _marks_of(key, marks), spec["services"][key] if key else spec)
     return redactor
 

@@ -12,6 +12,7 @@ from ..core.memory import Attempt, Crashes, Dropped, Memory, Rollout, Serving, T
 from ..core.run import Run
 from ..spec import declaration, layout, proxy, rivals
 from ..spec.errors import Failure
+from ..spec.model import Edition, Proxy
 from ..spec.release import Declaration, Service
 
 RUN_FIELDS = ("phase", "started_at", "epoch", "has_settled", "is_excused", "logs", "crashed_at", "proof_seconds")
@@ -98,11 +99,12 @@ def _pick(record: object, names: tuple[str, ...]) -> dict[str, Any]:
 
 def encode_declaration(declared: Declaration) -> dict[str, Any]:
     """Under the names that the state file has for the good one. The form of `container` stands at the top."""
-    forms = {key: _encode_form(service) for key, service in declared.services.items()}
+    forms = {key: _encode_form(service) for key, service in declared.declared.items()}
     return {
         **_encode_text(declared),
         **forms.pop("", {}),
         "goodServices": forms,
+        "goodProxy": declared.edition and asdict(declared.edition),
         "goodKept": {key: _encode_text(later) for key, later in declared.kept.items()},
         "goodLost": sorted(declared.lost),
     }
@@ -113,8 +115,9 @@ def decode_declaration(saved: dict[str, Any]) -> Declaration:
     for key, later in saved.get("goodKept", {}).items():
         declared = declared.keeping(_decode_text(later), key)
     forms = {"": saved, **saved.get("goodServices", {})}
-    services = {key: _in_form(each, forms.get(key, {}), declared) for key, each in declared.services.items()}
-    declared, lost = replace(declared, services=services), saved.get("goodLost", [])
+    services = {key: _in_form(each, forms.get(key, {})) for key, each in declared.declared.items()}
+    declared, lost = replace(declared, services={**declared.services, **services}), saved.get("goodLost", [])
+    declared = proxy.with_edition(declared, _decode_edition(saved.get("goodProxy"), declared))
     return declared.without(each.fingerprint for each in declared.containers if [each.service, each.name] in lost)
 
 
@@ -127,21 +130,24 @@ def _decode_text(saved: dict[str, Any]) -> Declaration:
 
 
 def _encode_form(service: Service) -> dict[str, Any]:
-    key, is_switched, has_own_memory, edition = layout.form_of(service)
+    key, is_switched, has_own_memory, forwards_checks = layout.form_of(service)
     return {
         "goodKey": key,
         "goodIsSwitched": is_switched,
         "goodHasOwnMemory": has_own_memory,
-        "goodProxy": edition and asdict(edition),
+        "goodForwardsChecks": forwards_checks,
     }
 
 
-def _in_form(service: Service, saved: dict[str, Any], declared: Declaration) -> Service:
-    edition = proxy.Edition(**saved["goodProxy"]) if saved.get("goodProxy") else None
-    if not edition and not service.id:
-        edition = proxy.unrecorded_edition(declared.kept.get("", declared))
-    choices = saved.get("goodIsSwitched", False), saved.get("goodHasOwnMemory", False)
-    return layout.in_form(service, layout.Form(saved.get("goodKey", service.key), *choices, edition))
+def _in_form(service: Service, saved: dict[str, Any]) -> Service:
+    choices = [saved.get(name, False) for name in ("goodIsSwitched", "goodHasOwnMemory", "goodForwardsChecks")]
+    return layout.in_form(service, layout.Form(saved.get("goodKey", service.key), *choices))
+
+
+def _decode_edition(saved: dict[str, Any] | None, declared: Declaration) -> Edition | None:
+    if saved:
+        return Edition(Proxy(**saved["settings"]), saved["image"], saved["fingerprint"])
+    return declared.edition and proxy.unrecorded_edition(declared.edition.settings)
 
 
 def _encode_runs(runs: dict[str, Run]) -> dict[str, Any]:

@@ -42,18 +42,18 @@ class Tries:
         return abs(now - self.last_time) >= wait  # The clock may have been set back.
 
 
-def missing(proxy: Proxy) -> list[str]:
+def missing(proxy: Proxy, domains: list[str]) -> list[str]:
     certified: set[str] = set()
     with contextlib.suppress(KeyError, TypeError):
         stored = host.read_json(CERTIFICATES / store_name(proxy))
         certified = {each["domain"]["main"] for each in stored["acme"]["Certificates"]}
-    return [domain for domain in proxy.domains if domain not in certified]
+    return [domain for domain in domains if domain not in certified]
 
 
-def orders(proxy: Proxy) -> dict[str, int]:
+def orders(proxy: Proxy, domains: list[str]) -> dict[str, int]:
     """The domains that the proxy may ask for now, each with the number of its try. That is 0 if it needs none."""
-    now, lacking, before = int(time.time()), missing(proxy), _load(proxy)
-    certified = [domain for domain in proxy.domains if domain not in lacking]
+    now, lacking, before = int(time.time()), missing(proxy, domains), _load(proxy)
+    certified = [domain for domain in domains if domain not in lacking]
     tries = {domain: each for domain, each in before.items() if domain not in certified}
     for domain in lacking:
         so_far = tries.get(domain, Tries(now))
@@ -65,11 +65,12 @@ def orders(proxy: Proxy) -> dict[str, int]:
     return {**fresh, **dict.fromkeys(certified, 0)}
 
 
-def hurry(proxy: Proxy | None) -> None:
+def hurry(proxy: Proxy, domains: list[str]) -> None:
     """Makes the next try due at once, as whoever deploys or restarts may just have mended a domain."""
-    tries = _load(proxy) if proxy else {}
-    if proxy and tries:
-        _save(proxy, {domain: replace(each, is_hurried=True) for domain, each in tries.items()})
+    tries = _load(proxy)
+    hurried = {domain: replace(each, is_hurried=True) for domain, each in tries.items() if domain in domains}
+    if hurried:
+        _save(proxy, {**tries, **hurried})
 
 
 def _path(proxy: Proxy) -> Path:
