@@ -345,9 +345,9 @@ locals {
       "${path} writes to <${jsonencode(volume.host_path)}> on the boot disk, and redeploy \"replace\" makes a new VM at each deploy, which erases it; move the data to a disk or a named volume, or set read_only, or disposable if it may be lost"
       if var.redeploy == "replace" && volume.disposable != true
     ],
-    [for path, proxy in local.each.proxy :
-      "${path}.domains would get new certificates at each deploy, as redeploy \"replace\" erases the old ones, and Let's Encrypt gives only five a week; remove redeploy, or remove domains and put a load balancer in front"
-      if var.redeploy == "replace" && length(proxy.domains) > 0
+    [for path, proxy in local.each_proxy :
+      "${path}.domains would get new certificates at each deploy, as redeploy \"replace\" erases the old ones, and Let's Encrypt gives only five a week; remove redeploy, give a certificate of your own, or remove domains and put a load balancer in front"
+      if var.redeploy == "replace" && length(proxy.domains) > 0 && proxy.certificate == null
     ],
 
     # What keeps two copies of a service from running side by side.
@@ -547,21 +547,41 @@ locals {
       if(volume.disk != null || volume.named != null) && can(regex("shared$", volume.propagation))
     ],
 
-    # The proxy's certificates and ports.
-    [for path, proxy in local.each.proxy : [
-      for name, value in {
-        email = proxy.email
+    # The proxy's domains, certificates and ports.
+    [for path, proxy in local.each_proxy : [
+      for name, is_set in {
+        email = proxy.email != null
         acme_directory = (
           proxy.acme_directory == "https://acme-v02.api.letsencrypt.org/directory" ? null : proxy.acme_directory
-        )
-        acme_ca_certificate = proxy.acme_ca_certificate
+        ) != null
+        acme_ca_certificate = proxy.acme_ca_certificate != null
+        certificate         = proxy.certificate != null
       } :
       "${path}.${name} is for certificates, and there are no domains to get them for; add domains, or remove it"
-      if value != null && length(proxy.domains) == 0
+      if is_set && length(proxy.domains) == 0
+    ]],
+    [for path, proxy in local.each_proxy : [for domain in proxy.domains :
+      "${path}.domains has the wildcard <${jsonencode(domain)}>, for which the proxy cannot get a certificate; give your own as certificate, or list each name"
+      if can(regex("^\\*", domain)) && proxy.certificate == null
+    ]],
+    [for path, proxy in local.each_proxy : [for name in proxy.redirect_from :
+      "${path}.redirect_from has ${jsonencode(name)}, and it is not clear where that should lead; in domains, list the same name with or without \"www.\", or only one name that is no wildcard"
+      if length(distinct([for domain in proxy.domains : domain if !can(regex("^\\*", domain))])) != 1
+      && !contains([for domain in distinct([for domain in proxy.domains : domain if !can(regex("^\\*", domain))]) :
+        replace(domain, "/^www\\./", "")
+      ], replace(name, "/^www\\./", ""))
     ]],
     [for path, port in local.each.port :
       "${path} takes TCP port 80 or 443, which the proxy listens on; remove it, or use another host_port"
-      if length(local.each.proxy) > 0 && contains([80, 443], port.host_port) && port.protocol == "tcp"
+      if length(local.each_proxy) > 0 && contains([80, 443], port.host_port) && port.protocol == "tcp"
+    ],
+    [for path, service in local.services :
+      "${path} is on the VM's network and has port 80 or 443, which the proxy listens on; give it a proxy too, or use another port"
+      if length(local.each_proxy) > 0 && !service.is_in_services && length(service.ports) == 0 && service.proxy == null
+      && (
+        contains([80, 443], try(try(service.health_check.http, null).port, null))
+        || contains([80, 443], try(try(service.health_check.tcp, null).port, null))
+      )
     ],
 
     # The network that the main container, its sidecars and its tasks share.
@@ -601,11 +621,19 @@ locals {
     [for same in local.claims.ports :
       "${join(" and ", same[*].path)} both take port ${same[0].on} of the VM; give one another host_port or host_address, or remove it"
       if length(same) > 1
-      && (contains(same[*].address, "0.0.0.0") || length(same[*].address) > length(distinct(same[*].address)))
+      && (contains(same[*].terms, "0.0.0.0") || length(same[*].terms) > length(distinct(same[*].terms)))
     ],
-    [for same in local.claims.proxy :
-      "${join(" and ", same[*].path)} both take ports 80 and 443 of the VM; keep one, and let its app pass requests on to the other"
+    [for same in local.claims.routes :
+      "${join(" and ", same[*].path)} both take the requests for <${jsonencode(same[0].on)}>; give one other domains or another path_prefix"
       if length(same) > 1
+    ],
+    [for same in local.claims.proxy_settings :
+      "${join(" and ", same[*].path)} disagree on <${same[0].on}>, which holds for the VM's one proxy; make it the same, or set it in only one"
+      if length(same) > 1 && length(distinct(same[*].terms)) > 1
+    ],
+    [for same in local.claims.certificates :
+      "${join(" and ", same[*].path)} differ, and <${jsonencode(same[0].on)}> can have only one; make them the same, or set it in only one"
+      if length(same) > 1 && length(distinct(same[*].terms)) > 1
     ],
 
     # Volumes with one name are one volume on the VM.
@@ -793,7 +821,7 @@ locals {
   metadata_bytes = merge({ for name, value in local.metadata_entries :
     name => floor(length(trimsuffix(trimsuffix(base64encode(value), "="), "=")) * 3 / 4)
     if value != null && name != "container-vm-agent"
-  }, var.runtime == "konlet" ? {} : { "container-vm-agent" = 208095 })
+  }, var.runtime == "konlet" ? {} : { "container-vm-agent" = 218071 })
 
   metadata_total_bytes = nonsensitive(sum([for name, bytes in local.metadata_bytes : bytes + length(name)]))
   planned_disk_type    = try(local.instance.boot_disk[0].initialize_params[0].type, "")
@@ -830,6 +858,15 @@ locals {
   service_names = { for service in local.services : service.release => service.goes_by... }
 
   claims = {
+    certificates = { for claim in flatten([for path, service in local.services : flatten([for proxy in [service.proxy] :
+      [for host in distinct(flatten([proxy.domains, proxy.redirect_from])) : {
+        path    = "${path}.proxy.certificate"
+        release = service.release
+        on      = host
+        terms   = jsonencode(proxy.certificate)
+      } if proxy.certificate != null]
+      if proxy != null
+    ])]) : jsonencode([claim.release, claim.on]) => claim... }
     names = { for claim in flatten([for path, service in local.services : [
       for name in distinct([for name in flatten([[service.goes_by], service.aliases]) : lower(name)]) :
       { path = path, release = service.release, on = name }
@@ -839,16 +876,47 @@ locals {
         path    = "${path}.ports[${index}]"
         release = service.release
         on      = "${port.host_port}/${port.protocol}"
-        address = port.host_address
+        terms   = port.host_address
       }],
       [for probe in [try(service.health_check.http, null), try(service.health_check.tcp, null)] :
-        { path = path, release = service.release, on = "${probe.port}/tcp", address = "0.0.0.0" }
+        { path = path, release = service.release, on = "${probe.port}/tcp", terms = "0.0.0.0" }
         if !service.is_in_services && length(service.ports) == 0 && service.proxy == null && probe != null
       ],
     ])]) : jsonencode([claim.release, claim.on]) => claim... }
-    proxy = { for claim in flatten([for path, service in local.services :
-      service.proxy != null ? [{ path = "${path}.proxy", release = service.release, on = "proxy" }] : []
-    ]) : jsonencode([claim.release, claim.on]) => claim... }
+    proxy_settings = { for claim in flatten([for path, service in local.services : flatten([
+      for proxy in [service.proxy] :
+      [
+        for name, json in {
+          trusted_proxies     = jsonencode(sort(distinct(proxy.trusted_proxies)))
+          access_log          = jsonencode(proxy.access_log)
+          email               = jsonencode(proxy.email)
+          image               = jsonencode(proxy.image)
+          acme_directory      = jsonencode(proxy.acme_directory)
+          acme_ca_certificate = jsonencode(proxy.acme_ca_certificate)
+        } :
+        { path = "${path}.proxy", release = service.release, on = name, terms = json }
+        if !contains(["null", "[]"], json)
+      ]
+      if proxy != null
+    ])]) : jsonencode([claim.release, claim.on]) => claim... }
+    routes = { for claim in flatten([for path, service in local.services : flatten([for proxy in [service.proxy] :
+      flatten([
+        [for host in distinct(proxy.domains) : {
+          path    = "${path}.proxy.domains"
+          release = service.release
+          on      = "${host}${replace(proxy.path_prefix, "//$/", "")}"
+        }],
+        [for host in distinct(proxy.redirect_from) : {
+          path    = "${path}.proxy.redirect_from"
+          release = service.release
+          on      = "${host}${replace(proxy.path_prefix, "//$/", "")}"
+        }],
+        length(proxy.domains) == 0
+        ? [{ path = "${path}.proxy", release = service.release, on = "*${replace(proxy.path_prefix, "//$/", "")}" }]
+        : [],
+      ])
+      if proxy != null
+    ])]) : jsonencode([claim.release, claim.on]) => claim... }
   }
 
   # The volumes by the names that they get on the VM.

@@ -15,7 +15,7 @@ locals {
       "with overlap or a proxy, ${path} takes connections over IPv4 alone, so publish no IPv6 address for its ports"
       if local.uses_ipv6 && (service.overlaps || service.proxy != null)
     ],
-    [for path, proxy in local.each.proxy :
+    [for path, proxy in local.each_proxy :
       "the VM's external IP changes whenever it stops, and ${path}.domains that point at it then lead nowhere; reserve an address, and give it as external_ip_address"
       if var.external_ip ? length(proxy.domains) > 0 && var.external_ip_address == null : false
     ],

@@ -128,6 +128,7 @@ function canonicalProxy(proxy: Value<HttpProxy>, pin: Pin): Value {
     ...fields,
     pathPrefix: unless(trimmedPrefix(get(proxy, "pathPrefix")), ""),
     image: fields.image === null ? null : unless(pin(fields.image), OMITTED_PROXY_IMAGE),
+    accessLog: unless(fields.accessLog, false),
     acmeDirectory: unless(fields.acmeDirectory, LETS_ENCRYPT),
   });
 }

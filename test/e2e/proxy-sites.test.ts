@@ -95,7 +95,9 @@ test("a name beats a wildcard, which beats any host, and then the longest prefix
 
 test("no path that an app could resolve to one outside its prefix reaches it", async () => {
   const paths = ["/docs/../x", "/docs/..", "/docs/%2e%2E/x", "/docs/..%2fx", "/docs/a%2F..%2F..%2Fx", "/docs/..;/x"];
-  const urls = [...paths, "/docs/..%5Cx", "/docs/..\\x", "//docs", "/docs%2Fx", "/x/../docs"].map((path) => `other.test${path}`);
+  const urls = [...paths, "/docs/..%5Cx", "/docs/..\\x", "//docs", "/docs%2Fx", "/x/../docs"].map(
+    (path) => `other.test${path}`,
+  );
   expect(await visitAll(urls)).toEqual(Object.fromEntries(urls.map((url) => [url, "404"])));
 });
 
@@ -128,7 +130,10 @@ test("a new version of a certificate is served with no restart, and its key is o
   await apply({ shop: shop({ certificate: ownCertificate("shop", "2") }) });
   expect(await askSecurely(vm, issued.chain, "example.com")).toMatchObject({ version: "shop" });
   expect(await vm.runs()).toEqual(runs);
-  const holders = await vm.sh("grep -rlsF -f - /var/lib/container-vm /var/lib/docker/containers /var/log /run/container-vm || :", issued.key.split("\n")[1]);
+  const holders = await vm.sh(
+    "grep -rlsF -f - /var/lib/container-vm /var/lib/docker/containers /var/log /run/container-vm || :",
+    issued.key.split("\n")[1],
+  );
   expect(await vm.sh("xargs stat -f -c %T | sort -u", holders)).toBe("tmpfs");
 });
 

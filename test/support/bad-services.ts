@@ -90,7 +90,10 @@ export const BAD_SERVICES: [props: ContainerDeclarationProps, message: string][]
     'services["a"].proxy and services["b"].proxy disagree on accessLog',
   ],
   [
-    sites({ domains, certificate: ownCertificate("a") }, { domains, pathPrefix: "/b", certificate: ownCertificate("b") }),
+    sites(
+      { domains, certificate: ownCertificate("a") },
+      { domains, pathPrefix: "/b", certificate: ownCertificate("b") },
+    ),
     'services["a"].proxy.certificate and services["b"].proxy.certificate differ, and "example.com" can have only one',
   ],
   [

@@ -60,7 +60,8 @@ export function ownCertificate(name: string, version?: string): ProxyCertificate
 
 /** A self-signed one, by the VM's openssl. */
 export async function issueCertificate(vm: Vm, names: string[]): Promise<{ chain: string; key: string }> {
-  const pem = await vm.sh(`openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 90 -subj /CN=own \\
+  const pem =
+    await vm.sh(`openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 90 -subj /CN=own \\
     -keyout - -addext 'subjectAltName=${names.map((name) => `DNS:${name}`).join()}' 2>/dev/null`);
   const start = pem.indexOf("-----BEGIN CERTIFICATE");
   return { chain: pem.slice(start), key: pem.slice(0, start) };
@@ -68,14 +69,20 @@ export async function issueCertificate(vm: Vm, names: string[]): Promise<{ chain
 
 /** Over HTTPS, whatever the certificate. Gives the echo app's version, or the status and where it leads. */
 export async function visit(vm: Vm, host: string, path = "/"): Promise<string> {
-  const createConnection = () => connectSecurely({ host: vm.address, port: 443, servername: host, rejectUnauthorized: false });
+  const createConnection = () =>
+    connectSecurely({ host: vm.address, port: 443, servername: host, rejectUnauthorized: false });
   const { status, headers, body } = await httpRequest({ agent: undefined, createConnection, path, headers: { host } });
   return status === 200 ? body.split(" ")[0] : `${status} ${headers.location ?? ""}`.trim();
 }
 
 /** A WebSocket to the echo app. `ask` gives the version that answers on it, and fails once it has been cut. */
 export async function holdConnection(vm: Vm, path: string): Promise<{ ask(): Promise<string>; close(): void }> {
-  const sent = request({ host: vm.address, path, agent: false, headers: { connection: "Upgrade", upgrade: "websocket" } });
+  const sent = request({
+    host: vm.address,
+    path,
+    agent: false,
+    headers: { connection: "Upgrade", upgrade: "websocket" },
+  });
   const [, socket] = await once(sent.end(), "upgrade");
   const lines = socket[Symbol.asyncIterator]();
   const ask = async () => {

@@ -35,9 +35,10 @@ locals {
 
   secrets = { for path, member in local.members : path => {
     for use, secrets in {
-      env      = { for name, secret in member.secrets : name => secret if nonsensitive(secret != null) }
-      files    = { for name, file in member.files : name => file.secret if nonsensitive(file == null ? false : file.secret != null) }
-      registry = { for login in merge({ registry_credentials = null }, member).registry_credentials[*] : "password" => login.password }
+      env         = { for name, secret in member.secrets : name => secret if nonsensitive(secret != null) }
+      files       = { for name, file in member.files : name => file.secret if nonsensitive(file == null ? false : file.secret != null) }
+      registry    = { for login in merge({ registry_credentials = null }, member).registry_credentials[*] : "password" => login.password }
+      certificate = merge(flatten([for proxy in merge({ proxy = null }, member).proxy[*] : proxy.certificate[*]])...)
     } :
     use => { for name, secret in secrets : name => { for k, v in {
       secret    = secret.secret
@@ -196,9 +197,15 @@ locals {
       } : k => v if v != null }...
     }))
     proxy = one([for proxy in s.proxy[*] : { for k, v in {
-      port    = proxy.port
-      domains = toset(proxy.domains)
-      email   = proxy.email
+      port           = proxy.port
+      protocol       = proxy.protocol == "http" ? null : proxy.protocol
+      domains        = toset(proxy.domains)
+      pathPrefix     = proxy.path_prefix == "/" ? null : trimsuffix(proxy.path_prefix, "/")
+      redirectFrom   = toset(proxy.redirect_from)
+      certificate    = local.secrets[path].certificate
+      trustedProxies = toset(proxy.trusted_proxies)
+      accessLog      = proxy.access_log
+      email          = proxy.email
       image = one([
         for image in compact([proxy.image]) : lookup(var.pinned_images, image, image)
         if lookup(var.pinned_images, image, image) != local.declaration.omitted_proxy_image

@@ -94,7 +94,12 @@ export function pushTraefik(registry: Registry, reference = traefikImage): Promi
 }
 
 /** An image of one program from conda-forge, on the nginx image's files for its loader. */
-export async function pushProgram(registry: Registry, reference: string, tool: CondaTool, name: string): Promise<string> {
+export async function pushProgram(
+  registry: Registry,
+  reference: string,
+  tool: CondaTool,
+  name: string,
+): Promise<string> {
   const file = join(toolDirectory(tool), "layer.tar");
   if (!existsSync(file)) {
     // Several VMs of one process may get here at once.

@@ -33,9 +33,9 @@ locals {
 
   secrets = { for path, member in local.members : path => {
     for use, secrets in {
-      env      = { for name, secret in member.secrets : name => secret if nonsensitive(secret != null) }
-      files    = { for name, file in member.files : name => file.secret if nonsensitive(file == null ? false : file.secret != null) }
-      registry = { for login in merge({ registry_credentials = null }, member).registry_credentials[*] : "password" => login.password }
+      env         = { for name, secret in member.secrets : name => secret if nonsensitive(secret != null) }
+      files       = { for name, file in member.files : name => file.secret if nonsensitive(file == null ? false : file.secret != null) }
+      registry    = { for login in merge({ registry_credentials = null }, member).registry_credentials[*] : "password" => login.password }
       certificate = merge(flatten([for proxy in merge({ proxy = null }, member).proxy[*] : proxy.certificate[*]])...)
     } :
     use => { for name, secret in secrets : name => { for k, v in {
