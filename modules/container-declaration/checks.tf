@@ -257,11 +257,12 @@ locals {
     ],
     [for path, volume in local.each_volume :
       "${path} is a new folder for this container alone, so it takes no read_only or propagation; remove that"
-      if(
-        (volume.named == null && volume.host_path == null && volume.memory == null && volume.disk == null)
-        || volume.memory != null
-      )
+      if volume.named == null && volume.host_path == null && volume.memory == null && volume.disk == null
       && volume.disposable == true && (volume.read_only || volume.propagation != null)
+    ],
+    [for path, volume in local.each_volume :
+      "${path} is disposable, and so this container's alone; remove that, or its propagation"
+      if volume.memory != null && volume.disposable == true && volume.propagation != null
     ],
     [for path, volume in local.each_volume :
       "${path}.disposable is not for a disk or a named volume, which always keeps its data; remove it"
@@ -458,7 +459,7 @@ locals {
   metadata_bytes = merge({ for name, value in local.metadata_entries :
     name => floor(length(trimsuffix(trimsuffix(base64encode(value), "="), "=")) * 3 / 4)
     if value != null && name != "container-vm-agent"
-  }, var.runtime == "konlet" ? {} : { "container-vm-agent" = 218071 })
+  }, var.runtime == "konlet" ? {} : { "container-vm-agent" = 218123 })
 
   metadata_total_bytes = nonsensitive(sum([for name, bytes in local.metadata_bytes : bytes + length(name)]))
 

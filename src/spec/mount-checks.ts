@@ -73,11 +73,15 @@ function checkSources(checks: Checks, given: Given): void {
   }));
   checks.refuseEach(given(VOLUME), (volume, path) => ({
     when: and(
-      or(hasNoSource(volume), isSet(get(volume, "memory"))),
+      hasNoSource(volume),
       isDisposable(volume),
       or(get(volume, "readOnly"), isSet(get(volume, "propagation"))),
     ),
     message: say`${path} is a new folder for this container alone, so it takes no <readOnly> or propagation; remove that`,
+  }));
+  checks.refuseEach(given(VOLUME), (volume, path) => ({
+    when: and(isSet(get(volume, "memory")), isDisposable(volume), isSet(get(volume, "propagation"))),
+    message: say`${path} is disposable, and so this container's alone; remove that, or its propagation`,
   }));
   checks.refuseEach(given(VOLUME), (volume, path) => ({
     when: and(isOnDisk(volume), isDisposable(volume)),

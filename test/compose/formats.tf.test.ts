@@ -26,6 +26,12 @@ const MORE = stackOf({
     volumes: ["./odd $${name}.txt:/odd:ro", "/sys:/sys:ro,rslave"],
     healthcheck: { disable: true },
     "x-container-vm": {
+      proxy: {
+        port: 81,
+        protocol: "h2c",
+        domains: ["a.example.com"],
+        certificate: { chain: { secret: "chain" }, key: { secret: "key" } },
+      },
       cpu_limit: "${NGINX_TAG}",
       sidecars: [{ name: "s", image: "s:1", health_check: { tcp: { port: 1 } } }],
       volumes: [{ mount_path: "/new", disposable: true }],

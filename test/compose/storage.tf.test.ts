@@ -58,7 +58,7 @@ test("files and small folders are shipped exactly", async () => {
     "/run.sh": { content: "", mode: "0755" },
     "/up": { content: "password=hunter2" },
   });
-  expect(services.a.volumes).toEqual([inMemory("/etc/app", { name: "etc-app" })]);
+  expect(services.a.volumes).toEqual([{ ...inMemory("/etc/app", { name: "etc-app" }), read_only: true }]);
   expect(said).toMatch(
     /.\/conf is shipped read-only[^]*other.conf names Docker's DNS[^]*files.\/up.content: seems to hold a password/,
   );
@@ -130,6 +130,7 @@ test("a bind that can be neither is refused", async () => {
     "./app.db:/h": "./app.db holds data",
     "~/.ssh:/i:ro": "the VM has no ~/.ssh",
     "/opt/app.conf:/j": "the VM has no /opt/app.conf",
+    "./fuse:/m:rshared": "./fuse has a propagation",
     "./a/b:/k": "",
     "./a-b:/l": "./a-b and ./a/b would both be the named volume bind-a-b",
   };

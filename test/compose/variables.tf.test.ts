@@ -63,7 +63,9 @@ test("a mapping that cannot work is refused", async () => {
     stackOf({
       a: { environment: { TWO: "${A}:${B}", SAME: "1" }, command: "run --pass ${A}", labels: ["${TAG}=x"] },
       b: { environment: { SAME: "2" }, healthcheck: { test: "up ${B}" }, volumes: ["./${TAG}:/x"] },
+      c: { volumes: ["./.env:/.env:ro"] },
     }),
+    { ".env": "A=hunter2" },
   );
   const secrets = ["A=a", "B=b", "SAME=s", "TYPO=t"].flatMap((each) => ["--secret", each]);
   expect(await refusals(...secrets, "--variable", "TAG")).toEqual(
@@ -75,6 +77,7 @@ test("a mapping that cannot work is refused", async () => {
       "services.a.command: holds the secret A, which can only be in an env value or a file",
       "services.a.labels.${TAG}: a mapped variable cannot be part of a name",
       "services.b.healthcheck.command: holds the secret B",
+      "services.c.files./.env.content: sets the secret A",
     ),
   );
 });
@@ -130,7 +133,7 @@ test("without Compose, it says how to get it", async () => {
 
 test("a broken file gets Compose's own error", async () => {
   enterProject("servces:\n  a: [");
-  expect(await refusals()).toEqual(starting("Compose: "));
+  expect(await refusals()).toEqual(starting("Compose: compose.yaml: "));
 });
 
 test("a file of any name is told from konlet's by its top-level keys", async () => {

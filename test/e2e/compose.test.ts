@@ -44,6 +44,10 @@ test("it deploys, and the password is not in the state", async () => {
   expect(readFileSync(join(workspace.directory, "terraform.tfstate"), "utf8")).not.toContain(PASSWORD);
 });
 
+test("a tmpfs takes the place of an image's VOLUME", async () => {
+  expect(await vm.sh("docker volume ls --quiet")).toBe("");
+});
+
 test("an edit is deployed with no failed request", () => expectEditWithNoGap(vm, workspace.directory, importAndApply));
 
 test("a restart empties a tmpfs, and keeps an anonymous volume", async () => {

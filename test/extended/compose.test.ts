@@ -87,7 +87,7 @@ test.each(["web", "report", "db", "cache"])("%s has the same command, env and se
 });
 
 test.each([
-  ["web", "/etc/nginx/conf.d/shop.conf /srv/site/index.html /srv/reports", ["ro", "ro", "ro"]],
+  ["web", "/etc/nginx/conf.d/new /srv/site/index.html /srv/reports", ["ro", "ro", "ro"]],
   ["db", "/var/lib/postgresql/data /docker-entrypoint-initdb.d/schema.sql", ["rw", "ro"]],
   ["cache", "/data /scratch /", ["rw", "rw", "ro"]],
 ])("%s may write to the same mounts", async (service, paths, expected) => {

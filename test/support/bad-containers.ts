@@ -108,6 +108,10 @@ export const BAD_CONTAINERS: [container: object, message: string][] = [
     { volumes: mounted({ disposable: true, readOnly: true }) },
     "container.volumes[0] is a new folder for this container",
   ],
+  [
+    { volumes: mounted({ memory: { name: "m" }, disposable: true, propagation: "rslave" }) },
+    "container.volumes[0] is disposable, and so this container's alone; remove that, or its propagation",
+  ],
   [{ volumes: ["/data"] }, "container.volumes[0] is not valid; use an object"],
   [
     { volumes: [{ mountPath: "/a/../b", hostPath: "/x" }] },

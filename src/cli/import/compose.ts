@@ -61,12 +61,19 @@ export function printCompose(files: string[], input: string | undefined, flags: 
   }
   const secrets = new Map(flags.secret?.map(secretMapping));
   const imported = importCompose({ files, input, profiles, envFiles, secrets, deferred: [...variables.keys()] });
-  const disks = disksFor(imported.services(valueWriter(String)));
-  const aboutDisks = Object.keys(disks ?? {}).map(
+  const services = imported.services(valueWriter(String));
+  const disks = disksFor(services);
+  const notes = [...imported.notes, ...notesOnVm(services, disks)];
+  return { code: PRINTERS[format](imported, disks, variables), warnings: imported.warnings, notes };
+}
+
+function notesOnVm(services: Record<string, Service>, disks: DataDisks = {}): string[] {
+  const aboutDisks = Object.keys(disks).map(
     (name) => `disks.${name}: starts empty, as no data is copied, and has ${DISK_SIZE_GB} GB unless you change that`,
   );
-  const code = PRINTERS[format](imported, disks, variables);
-  return { code, warnings: imported.warnings, notes: [...imported.notes, ...aboutDisks] };
+  const aboutSecrets =
+    "secrets: to read them, the VM needs a service_account, and grant_secret_access or your own grant";
+  return JSON.stringify(services).includes('"secret":') ? [...aboutDisks, aboutSecrets] : aboutDisks;
 }
 
 function variableMapping(flag: string): [string, string] {

@@ -1,9 +1,11 @@
 // Imported values as a TypeScript module, written as a person would write it.
 import { DATA_DISK, type DataDisk, type DataDisks } from "../../constructs/machine/data-disk";
-import { type ContainerSpec, Protocol, RestartPolicy, type Service } from "../../spec/container";
+import * as containers from "../../spec/container";
+import type { ContainerSpec, Service } from "../../spec/container";
 import { type ContainerFile, FILE } from "../../spec/container-file";
 import { CONTAINER } from "../../spec/container-shape";
 import { HEALTH_CHECK, type HealthCheck } from "../../spec/health-check";
+import * as proxies from "../../spec/proxy";
 import { SECRET, type Secret } from "../../spec/secret";
 import { MountPropagation, VOLUME, type Volume } from "../../spec/volume";
 import { allFields, type Field, isScalar, type ScalarField, type Shape } from "../../terraform/schema/schema";
@@ -20,7 +22,8 @@ export class Code {
   ) {}
 }
 
-const ENUMS = { MountPropagation, Protocol, RestartPolicy };
+/** The enums are among these. A field has the one whose values are its choices. */
+const ENUMS = { ...containers, ...proxies, MountPropagation };
 
 /** The call that makes an object of each shape that has a class. */
 const FACTORIES = new Map<Shape, (fields: never) => Code>([

@@ -84,10 +84,16 @@ export class SecretVariables {
         if (hasPlaceholder(key)) place.at(key).refuse("a mapped variable cannot be part of a name; give it a value");
         this.review(item, place.at(key), /\.(env|environment|options|headers)$/.test(place.path) ? key : "");
       }
-    } else if (value instanceof ShippedFile) {
-      if (holdsPassword(value.bytes.toString()) !== true) return;
-      place.warn(`seems to hold a password or a key, and ${METADATA}; make it one of Compose's secrets`);
-    } else if (typeof value === "string") this.reviewText(value, place, name);
+    } else if (value instanceof ShippedFile) this.reviewFile(String(value.bytes), place);
+    else if (typeof value === "string") this.reviewText(value, place, name);
+  }
+
+  private reviewFile(content: string, place: Place): void {
+    const advice = `${METADATA}; make it one of Compose's secrets`;
+    // As when the project's `.env` is bound into a container.
+    const set = content.match(/(?<=^(export )?)\w+(?==["']?[^\s"'$])/gm)?.find((name) => this.secrets.has(name));
+    if (set) place.refuse(`sets the secret ${set}, and ${advice}`);
+    else if (holdsPassword(content) === true) place.warn(`seems to hold a password or a key, and ${advice}`);
   }
 
   private reviewText(text: string, place: Place, name: string): void {

@@ -75,7 +75,9 @@ export class Compose {
     const problems = lines.filter((line) => !LOGGED.test(line));
     if (status !== 0) {
       const said = problems.length > 0 ? problems : [error?.message ?? `it ended with status ${status}`];
-      throw new Error(said.map((line) => `Compose: ${line}`).join("\n"));
+      // An error in the YAML names no file.
+      const where = /^(go-)?yaml/.test(said[0]) ? `${files.join(" or ")}: ` : "";
+      throw new Error(said.map((line) => `Compose: ${where}${line}`).join("\n"));
     }
     for (const line of lines) this.report.at("Compose").warn(line.replace(LOGGED, "$1").replaceAll('\\"', '"'));
     // It doubles each "$", so that its output is a Compose file again.

@@ -62,6 +62,9 @@ export class Binds {
   map(bind: Bind, place: Place): Part | undefined {
     const { origin, source, shown, target } = bind;
     if (origin === "host" && isOfSystem(shown)) return hostVolume(shown, bind, place);
+    if (/shared|slave/.test(bind.bind?.propagation ?? "")) {
+      return place.refuse(`${shown} has a propagation, which only a path of the VM can have; bind a folder under /run`);
+    }
     if (hasPlaceholder(source)) return place.refuse(`${shown} has to be known now; give its variable a value`);
     if (origin === "project" && isWithin(this.project, source)) {
       return place.refuse(`${shown} is the whole project; build it into the image, or bind only what the app needs`);
@@ -81,7 +84,7 @@ export class Binds {
   }
 
   private namedVolume({ origin, source, shown }: Bind, place: Place): string {
-    const name = this.claim(volumeName("bind", shown.replace("~", "home")), shown, place);
+    const name = this.claim(volumeName("bind", shown.replace(/^~/, "home").replaceAll("../", "up/")), shown, place);
     const advice = origin === "project" && statOf(source) ? "; to ship them instead, bind it read-only" : "";
     place.warn(`${shown} becomes the named volume ${name}, and its contents are not copied${advice}`);
     return name;
@@ -100,8 +103,9 @@ export class Binds {
       posix.join(target, name),
       shipFile(join(source, name), name ? `${shown}/${name}` : shown, place),
     ]);
-    // A bind hides what the image has in that folder, such as nginx's default site.
-    const cover = { mountPath: target, memory: { name: volumeName(target) }, disposable: true };
+    // A bind hides what the image has in that folder, such as nginx's default site. And a write there has to fail, or
+    // it would be lost unnoticed.
+    const cover = { mountPath: target, readOnly: true, memory: { name: volumeName(target) }, disposable: true };
     return { files: Object.fromEntries(files), volumes: isFile ? [] : [cover] };
   }
 }

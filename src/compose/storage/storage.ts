@@ -91,11 +91,11 @@ export class Storage {
     const volumes = entries.map((entry) => {
       const [target, options = ""] = entry.split(":");
       const sizeMib = mebibytes(/\bsize=([^,]+)/.exec(options)?.[1]);
-      const others = options.split(",").filter((each) => !/^(rw|exec|mode=1777|)$/.test(each));
+      const others = options.split(",").filter((each) => !/^(ro|rw|exec|mode=1777|)$/.test(each));
       for (const option of others.filter((each) => !(sizeMib && each.startsWith("size=")))) {
         place.warn(`${option} is left out, so every user of the container may write and run programs there`);
       }
-      return inMemory(target, sizeMib);
+      return inMemory(target, sizeMib, options.split(",").includes("ro"));
     });
     return { volumes };
   }
@@ -125,7 +125,7 @@ export class Storage {
   private map({ mount, owner, place }: Declared): Part | undefined {
     const { type, source, target, read_only, tmpfs } = mount;
     if (isBind(mount)) return this.binds.map(mount, place);
-    if (type === "tmpfs") return { volumes: [inMemory(target, mebibytes(tmpfs?.size))] };
+    if (type === "tmpfs") return { volumes: [inMemory(target, mebibytes(tmpfs?.size), read_only)] };
     if (type !== "volume") return place.refuse(`${target} is of type ${type}; use a volume, a bind or tmpfs`);
     // Compose hands an anonymous volume on to the service's next container, so its data lasts too.
     const name = source ? this.nameOf(source) : volumeName(owner, target);
@@ -148,8 +148,8 @@ export class Storage {
   }
 }
 
-function inMemory(target: string, sizeMib?: number): object {
-  return { mountPath: target, memory: { name: volumeName(target), sizeMib }, disposable: true };
+function inMemory(target: string, sizeMib?: number, readOnly?: boolean): object {
+  return { mountPath: target, readOnly, memory: { name: volumeName(target), sizeMib }, disposable: true };
 }
 
 function isBind(mount: Mount): mount is Bind {

@@ -38,6 +38,7 @@ services:
     env_file: report.env
     links: ["db:orders"]
     secrets: [db-password]
+    tmpfs: /var/lib/postgresql/data # in place of the image's VOLUME
     volumes:
       - ./report.sh:/report.sh:ro
       - reports:/reports

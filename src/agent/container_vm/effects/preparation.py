@@ -325,9 +325,10 @@ class _Preparation:
 
 
 def _tmpfs_options(mount: Mount) -> str:
-    """As on any memory volume, every user may write and run programs there."""
+    """As on any memory volume, every user has the same rights, and programs may run."""
     size_mib = mount.volume.size_mib if isinstance(mount.volume, Memory) else 0
-    return f"exec,mode=1777,size={size_mib}m" if size_mib else "exec,mode=1777"
+    options = f"{'ro' if mount.read_only else 'rw'},exec,mode=1777"
+    return f"{options},size={size_mib}m" if size_mib else options
 
 
 def _lend_sleep(body: dict[str, Any], hostname: str) -> None:
