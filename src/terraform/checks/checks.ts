@@ -143,7 +143,8 @@ export class Checks {
 
   /** For what only a plan can know, so that a construct too needs a `check` block. The condition must not be unknown. */
   warnInPlan(name: string, condition: Value, message: Value): void {
-    if (this.module) this.warn(condition, message);
+    // Terraform refuses a `check` whose condition is a constant.
+    if (this.module || typeof condition === "boolean") this.warn(condition, message);
     else if (this.scope) new PlanWarning(this.scope, name, not(condition), text`${this.scope.node.path}: ${message}`);
   }
 
