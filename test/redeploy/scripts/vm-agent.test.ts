@@ -204,6 +204,14 @@ describe("failure", () => {
     expect(run).toMatchObject({ code: 1, polls: 0, litter: [] });
   });
 
+  test.each(["Rolled back to revision 01d01d01d01d.", "Revision 01d01d01d01d was left running."])(
+    "what runs instead is said once: %s",
+    async (message) => {
+      const run = await runVm({ report: () => ({ ...failure, failure: "final", message }) });
+      expect(run.lines.filter((line) => line.includes("01d01d01d01d"))).toEqual([expect.stringContaining(message)]);
+    },
+  );
+
   test("something missing ends it with the first attempt that began after it did", async () => {
     const report = ({ poll }: any) => ({ ...failure, failure: "missing", attemptTime: START + (poll < 2 ? -5 : 1) });
     const run = await runVm({ report });
