@@ -103,6 +103,7 @@ locals {
       is_in_services = true
       overlaps       = nonsensitive(coalesce(service.overlap, false))
       rolls_back     = service.rollback != null ? service.rollback : var.rollback
+      rollback       = null
     }) if nonsensitive(service != null) },
     { for path, container in { "canary.container" = try(module.types.canary.container, null) } : path => merge(
       container,
@@ -124,6 +125,7 @@ locals {
         is_in_services = true
         overlaps       = nonsensitive(coalesce(service.overlap, false))
         rolls_back     = service.rollback != null ? service.rollback : var.rollback
+        rollback       = null
       },
     ) if nonsensitive(service != null) },
   )

@@ -15,6 +15,10 @@ locals {
       "without wait_for_deploy apply does not wait for the job, despite ${path}.wait_for_exit; turn it on, or remove that"
       if main.wait_for_exit && !var.wait_for_deploy
     ],
+    (!var.rollback
+      ? "rollback does nothing in a group, whose new VMs have nothing to go back to; remove it along with your next release, as that change alone would replace the VMs"
+      : ""
+    ),
     [for path, container in local.each_image_user :
       "${path}.image <${jsonencode(container.image)}> has no digest, so members may differ if the tag moves; add one, or use image_lock_file, or resolve_image_digests for Artifact Registry"
       if container.image != null && !can(regex("@", container.image)) && var.image_lock_file == null

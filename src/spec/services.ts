@@ -47,6 +47,8 @@ export interface VmSettings {
   readonly overlapSharesDisks?: Value;
   /** Whether a deploy makes new VMs, where two copies on one VM never meet. */
   readonly replacesVms?: Value;
+  /** There a service's own `rollback` does nothing, and so is left out: a change to it would roll the group. */
+  readonly isGroup?: boolean;
 }
 
 const ABOUT = `Every service by its path, with \`container\` as one of them. By default, a service overlaps where that spares its clients
@@ -69,8 +71,9 @@ export function resolveServices(releases: Partial<Record<ReleaseName, Release>>,
       const rollsBack = orElse(get(each, "rollback"), vm.rollback);
       const byDefault = and(not(vm.replacesVms ?? false), rollsBack, hasClients(each), isSafeTwice(each));
       const overlaps = revealed(orElse(get(each, "overlap"), byDefault));
+      const ignored = vm.isGroup && { rollback: null };
       // A declaration leaves this name out.
-      return resolved(each, { name: "app", goesBy: name, isInServices: true, overlaps, rollsBack });
+      return resolved(each, { name: "app", goesBy: name, isInServices: true, overlaps, rollsBack, ...ignored });
     };
     return [
       mapToObject(

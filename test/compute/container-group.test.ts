@@ -184,6 +184,19 @@ test("warns that the members of an unpinned group may differ", () => {
   expect(warnings(stack)).toEqual([expect.stringContaining("members may differ")]);
 });
 
+test("warns that rollback does nothing, but keeps it in the template, as the earlier releases did", () => {
+  const stack = stackWith({ rollback: false });
+  expect(warnings(stack)).toEqual([expect.stringContaining("rollback does nothing in a group")]);
+  expect(synthesize(stack)).toMatch(/rollback\W+false/);
+});
+
+test("a service's rollback makes no new template", () => {
+  const template = (rollback?: boolean) =>
+    JSON.parse(synthesize(stackWith({ services: { db: { ...GROUP.container, rollback } } }))).locals;
+  expect(JSON.stringify(template(false))).toContain("db");
+  expect(template(false)).toEqual(template());
+});
+
 test("has the wait hold out for an autoscaled group's least size", () => {
   const stack = stackWith({ autoscaling: { minSize: 2, maxSize: 5 } });
   expect(JSON.stringify(resources(stack, "null_resource"))).toMatch(/MIN_SIZE\W+2\b/);

@@ -817,7 +817,10 @@ explain_failure() {
   last_log_lines "$1"
   printf '%s\n' "$1: $summary"
   if is_name "$report_running" && [ "$report_running" != "$revision" ]; then
-    echo "Revision $(short "$report_running") runs there instead."
+    case $summary in
+      *"$(short "$report_running")"*) ;; # The agent has said so.
+      *) echo "Revision $(short "$report_running") runs there instead." ;;
+    esac
   fi
 }
 # What the group's templates hold. One is for most of its VMs, and a canary has another.

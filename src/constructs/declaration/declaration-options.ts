@@ -30,7 +30,7 @@ export interface DeclarationOptions {
   readonly metadata?: Record<string, string>;
   /**
    * Whether the agent restores the previous release when a new one fails. Turn it off for an app that migrates its
-   * data as it starts. A service can have its own.
+   * data as it starts. A service can have its own. It does nothing in a group, whose VMs are new at each deploy.
    * @default true
    */
   readonly rollback?: boolean;

@@ -131,7 +131,10 @@ export class ContainerGroup extends Construct {
     const isCanary = isCanaryGiven(this, reading);
 
     const canary = { container: getOr(input.canary, "container"), services: getOr(input.canary, "services", {}) };
-    const services = resolveServices({ main: input, canary }, { rollback: input.rollback, replacesVms: true });
+    const services = resolveServices(
+      { main: input, canary },
+      { rollback: input.rollback, replacesVms: true, isGroup: true },
+    );
 
     checkGroup(checks, reading, outline);
     checkOverlaps(checks, reading.given, services, "a group makes new VMs at each deploy");
@@ -305,6 +308,11 @@ function checkGroup(checks: Checks, { input, given }: GroupReading, outline: Gro
     message: say`${path}.name cannot be given in a group, which names each member's disk; remove it`,
   }));
   warnOfUnawaitedExit(checks, given, input.waitForDeploy);
+  // It stays in the template all the same: without it, an upgrade would roll the groups that have it.
+  checks.warn(
+    not(input.rollback),
+    "rollback does nothing in a group, whose new VMs have nothing to go back to; remove it along with your next release, as that change alone would replace the VMs",
+  );
   checks.warnEach(imageUsers(given), (container, path) => {
     const image = get(container, "image");
     const isResolved = and(input.resolveImageDigests, isResolvable(image));
