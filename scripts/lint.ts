@@ -14,7 +14,7 @@ runMain(async () => {
   // modules/ holds generated copies of the scripts and the agent.
   const scripts = matching(/^(?!modules\/).*\.sh$|^\.ci\/run$|^test\/sandbox\/(\w+\/)*bin\//);
   const python = matching(/^(?!modules\/).*\.py$/);
-  const workflows = matching(/^\.github\/workflows\//);
+  const workflows = matching(/(^|\/)\.github\/workflows\//);
 
   const checks: Record<string, string[][]> = {
     eslint: [["eslint", "--max-warnings=0", "."]],

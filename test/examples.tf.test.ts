@@ -1,12 +1,21 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Sandbox } from "./sandbox";
-import { exampleInHcl } from "./support/examples";
+import { exampleInHcl, LOCAL_STATE } from "./support/examples";
+import { lacksToPullAndLog } from "./support/pull-and-log";
 import { inGoogleCloud } from "./support/snippets";
 import { Workspace } from "./support/workspace";
 
 const root = join(__dirname, "..");
 const examples = readdirSync(join(root, "examples", "terraform"));
+
+const VARIABLES: Record<string, string[]> = {
+  "production/setup": ["-var=project=sandbox-project", "-var=github_repository_id=123456789"],
+  production: [
+    ...["-var=project=sandbox-project", "-var=domain=www.example.com"],
+    "-var=image=us-central1-docker.pkg.dev/sandbox-project/site/web:1",
+  ],
+};
 
 let sandbox: Sandbox;
 beforeAll(async () => {
@@ -31,7 +40,7 @@ function synthesize(example: string, variables: NodeJS.ProcessEnv): void {
 }
 
 async function planned(workspace: Workspace, example: string): Promise<any[]> {
-  const { json } = await workspace.plan();
+  const { json } = await workspace.addFile("override.tf", LOCAL_STATE).plan(...(VARIABLES[example] ?? []));
   if (example === "load-balancer") expectBalancerOfGroup(json);
   return json.resource_changes;
 }
@@ -63,25 +72,46 @@ function expectBalancerOfGroup({ resource_changes: changes, configuration }: any
 function fromTypeScript(example: string, file: "cdk.tf.json" | "cdk.tf"): Promise<any[]> {
   const workspace = new Workspace(sandbox);
   const outdir = join(workspace.directory, "out");
-  synthesize(example, { CDKTF_OUTDIR: outdir, SYNTH_HCL_OUTPUT: String(file === "cdk.tf") });
+  synthesize(example, { CDKTF_OUTDIR: outdir, STATE_BUCKET: "state", SYNTH_HCL_OUTPUT: String(file === "cdk.tf") });
   const [stack] = readdirSync(join(outdir, "stacks"));
   // The backend would put state beside the example.
   const text = readFileSync(join(outdir, "stacks", stack, file), "utf8").replaceAll(root, workspace.directory);
   return planned(workspace.useFile(file, text), example);
 }
 
-test.each(examples)("%s plans the same as JSON, as synthesized HCL and from the modules", async (example) => {
+/** Gives the modules' plan, once JSON and synthesized HCL have planned the same. */
+async function agreedPlan(example: string): Promise<any[]> {
   const plan = await fromTypeScript(example, "cdk.tf.json");
-  expect(plan.map(({ type }) => type).join()).toMatch(/google_compute_instance/);
   expect(await fromTypeScript(example, "cdk.tf")).toEqual(plan);
-
   const fromModules = await planned(exampleInHcl(sandbox, example), example);
   expect(comparable(example, fromModules)).toEqual(comparable(example, plan));
+  return fromModules;
+}
+
+/** The plan of the production example's setup. Of that, only the address which the site looks up is made. */
+async function productionSetup(): Promise<any[]> {
+  const reserved = await fetch(
+    `${sandbox.apiUrl}/compute/v1/projects/${sandbox.project}/regions/us-central1/addresses`,
+    {
+      method: "POST",
+      headers: { authorization: `Bearer ${sandbox.google.accessToken}` },
+      body: JSON.stringify({ name: "site" }),
+    },
+  );
+  expect(reserved.status).toBe(200);
+  return agreedPlan("production/setup");
+}
+
+test.each(examples)("%s plans the same in each form, and can pull and log", async (example) => {
+  const setup = example === "production" ? await productionSetup() : [];
+  const plan = await agreedPlan(example);
+  expect(plan.map(({ type }) => type).join()).toMatch(/google_compute_instance/);
+  expect(lacksToPullAndLog([...setup, ...plan])).toEqual([]);
 });
 
 /** What the constructs' plan and the modules' must agree on. */
 function comparable(example: string, plan: any[]): unknown {
-  const created: any[] = inGoogleCloud(plan);
+  const created: any[] = inGoogleCloud(structuredClone(plan));
   // upstream-compat spells konlet's YAML as Google's module does.
   if (example === "from-upstream") return created[0].metadata["container-vm-revision"].slice(0, 12);
   // Until a reserved address exists, a module cannot tell that it is not null, and so that the VM has an external IP.

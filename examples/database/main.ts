@@ -1,6 +1,7 @@
 // PostgreSQL for other VMs, with a named volume, a config file, its password in Secret Manager and a metrics exporter.
 // Store the password first, so that it never passes through Terraform:
 //   openssl rand -hex 24 | tr -d '\n' | gcloud secrets create db-password --data-file=-
+import { ProjectIamMember } from "@cdktf/provider-google/lib/project-iam-member";
 import { GoogleProvider } from "@cdktf/provider-google/lib/provider";
 import { ServiceAccount } from "@cdktf/provider-google/lib/service-account";
 import { NullProvider } from "@cdktf/provider-null/lib/provider";
@@ -13,6 +14,11 @@ new GoogleProvider(stack, "google"); // takes the project from GOOGLE_PROJECT
 new NullProvider(stack, "null");
 
 const account = new ServiceAccount(stack, "account", { accountId: "database" });
+new ProjectIamMember(stack, "logs", {
+  project: account.project,
+  role: "roles/logging.logWriter",
+  member: account.member,
+});
 const password = Secret.fromSecretManager("db-password", { version: "1" });
 
 const database = new ContainerVm(stack, "database", {

@@ -1,8 +1,9 @@
 // A web app, its worker, PostgreSQL and Redis on one VM. A new image restarts only the web app and the worker, and if
-// either fails, both go back. `npm run demo` shows that. For a domain and its certificate, see the web-app example.
-// Put in your own image, and store the password first, so that it never passes through Terraform:
+// either fails, both go back. `npm run demo` shows that. For a domain and HTTPS, see the production example.
+// Put in a public image of your own, and store the password first, so that it never passes through Terraform:
 //   openssl rand -base64 24 | tr -d '\n' | gcloud secrets create db-password --data-file=-
 import { ComputeFirewall } from "@cdktf/provider-google/lib/compute-firewall";
+import { ProjectIamMember } from "@cdktf/provider-google/lib/project-iam-member";
 import { GoogleProvider } from "@cdktf/provider-google/lib/provider";
 import { ServiceAccount } from "@cdktf/provider-google/lib/service-account";
 import { NullProvider } from "@cdktf/provider-null/lib/provider";
@@ -16,6 +17,11 @@ new NullProvider(stack, "null");
 
 const image = new TerraformVariable(stack, "image", { type: "string", default: "ghcr.io/example/shop:1.4.0" });
 const account = new ServiceAccount(stack, "account", { accountId: "shop-vm" });
+new ProjectIamMember(stack, "logs", {
+  project: account.project,
+  role: "roles/logging.logWriter",
+  member: account.member,
+});
 
 const firewall = new ComputeFirewall(stack, "firewall", {
   name: "shop",

@@ -3,6 +3,7 @@
 //   gcloud secrets create database-url --data-file=database-url.txt
 import { ComputeAddress } from "@cdktf/provider-google/lib/compute-address";
 import { ComputeFirewall } from "@cdktf/provider-google/lib/compute-firewall";
+import { ProjectIamMember } from "@cdktf/provider-google/lib/project-iam-member";
 import { GoogleProvider } from "@cdktf/provider-google/lib/provider";
 import { ServiceAccount } from "@cdktf/provider-google/lib/service-account";
 import { NullProvider } from "@cdktf/provider-null/lib/provider";
@@ -15,6 +16,11 @@ new GoogleProvider(stack, "google"); // takes the project from GOOGLE_PROJECT
 new NullProvider(stack, "null");
 
 const account = new ServiceAccount(stack, "account", { accountId: "web-app" });
+new ProjectIamMember(stack, "logs", {
+  project: account.project,
+  role: "roles/logging.logWriter",
+  member: account.member,
+});
 const address = new ComputeAddress(stack, "address", { name: "web-app", region: "us-central1" });
 
 const firewall = new ComputeFirewall(stack, "firewall", {

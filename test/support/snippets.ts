@@ -7,6 +7,7 @@ export const pages = [
   "README.md",
   "CHANGELOG.md",
   "examples/README.md",
+  "examples/terraform/production/README.md",
   ...readdirSync(join(root, "docs"), { recursive: true, encoding: "utf8" })
     .filter((name) => name.endsWith(".md"))
     .map((name) => `docs/${name}`),

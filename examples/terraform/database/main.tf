@@ -8,6 +8,12 @@ resource "google_service_account" "database" {
   account_id = "database"
 }
 
+resource "google_project_iam_member" "logs" {
+  project = google_service_account.database.project
+  role    = "roles/logging.logWriter"
+  member  = google_service_account.database.member
+}
+
 locals {
   password = { secret = "db-password", version = "1" }
 }

@@ -1,6 +1,6 @@
 # A web app, its worker, PostgreSQL and Redis on one VM. A new image restarts only the web app and the worker, and if
-# either fails, both go back. `npm run demo` shows that. For a domain and its certificate, see the web-app example.
-# Put in your own image, and store the password first, so that it never passes through Terraform:
+# either fails, both go back. `npm run demo` shows that. For a domain and HTTPS, see the production example.
+# Put in a public image of your own, and store the password first, so that it never passes through Terraform:
 #   openssl rand -base64 24 | tr -d '\n' | gcloud secrets create db-password --data-file=-
 
 provider "google" {} # takes the project from GOOGLE_PROJECT
@@ -12,6 +12,12 @@ variable "image" {
 
 resource "google_service_account" "shop" {
   account_id = "shop-vm"
+}
+
+resource "google_project_iam_member" "logs" {
+  project = google_service_account.shop.project
+  role    = "roles/logging.logWriter"
+  member  = google_service_account.shop.member
 }
 
 resource "google_compute_firewall" "shop" {

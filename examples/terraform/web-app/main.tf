@@ -8,6 +8,12 @@ resource "google_service_account" "web" {
   account_id = "web-app"
 }
 
+resource "google_project_iam_member" "logs" {
+  project = google_service_account.web.project
+  role    = "roles/logging.logWriter"
+  member  = google_service_account.web.member
+}
+
 resource "google_compute_address" "web" {
   name   = "web-app"
   region = "us-central1"
