@@ -87,7 +87,6 @@ function readProject(compose: Compose, placeholders: Placeholders): Project {
     throw new Error(placeholders.asWritten(message) + (hasPlaceholder(message) ? advice : ""), { cause });
   }
   const count = Object.keys(project.services ?? {}).length;
-  if (count === 0) throw new Error("services: there is none to run; add one, or enable a profile");
   if (count > SERVICES.limit!) throw new Error(`services: there are ${count}, and a VM runs at most ${SERVICES.limit}`);
   return project;
 }

@@ -45,6 +45,7 @@ export function mapProject(
   const runs = ([name, { scale, deploy }]: [string, ComposeService]): boolean | undefined =>
     (scale ?? deploy?.replicas) !== 0 || place.at(name).note("is left out, as it has no replicas");
   const services = Object.fromEntries(Object.entries(whole.services!).filter(runs));
+  if (Object.keys(services).length === 0) place.refuse("there is none to run; add one, or enable a profile");
   const project = { ...whole, services };
   warnOfLiftedIsolation(services, report.at("networks"));
 
