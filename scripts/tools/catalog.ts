@@ -29,7 +29,7 @@ const guestPackages = [
   ...["base-files", "bash", "dash", "coreutils", "diffutils", "findutils", "grep", "sed", "mawk", "tar", "gzip"],
   ...["hostname", "procps", "util-linux", "bsdutils", "mount", "fdisk", "e2fsprogs", "libc-bin", "sudo", "systemd"],
   ...["systemd-sysv", "iproute2", "iptables", "conntrack", "netbase", "curl", "openssl", "jq", "python3"],
-  ...["cloud-init", "docker.io", "docker-registry", "busybox-static", "pebble", "wrk"],
+  ...["cloud-init", "docker.io", "docker-registry", "busybox-static", "pebble", "wrk", "tzdata"],
 ];
 
 /** The tests' PostgreSQL, Redis and nginx images are made from these. */

@@ -120,7 +120,7 @@ export async function run(args: readonly string[]): Promise<number> {
   const controlling = (verb: Verb, service: string, outcome: string): Command =>
     overSsh(program.command(verb))
       .argument("[service]", service)
-      .option("--timeout <seconds>", "how long to wait for each VM", wholeNumber(1), 900)
+      .option("--timeout <seconds>", "how long to wait for each VM", wholeNumber(1), verb === "run" ? undefined : 900)
       .option("--json", "print JSON")
       .addHelpText("after", `\nExits 0 once it has ${outcome}, 1 if the ${verb} failed, and 2 if none was tried.`)
       .action(async (name: string, service: string | undefined, options: ControlOptions) => {
@@ -137,6 +137,10 @@ export async function run(args: readonly string[]): Promise<number> {
 
   controlling("start", "the service to start", "settled")
     .description("start a service that was stopped, over SSH")
+    .usage("[options] <name> <service>");
+
+  controlling("run", "a service that has a schedule", "succeeded")
+    .description("run a scheduled service now, wait for its end and show its last lines, over SSH")
     .usage("[options] <name> <service>");
 
   try {

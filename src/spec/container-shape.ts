@@ -45,6 +45,7 @@ import {
   PROCESS_TEXT,
   SHORT_NAME,
 } from "./rules";
+import { SCHEDULE, TIME_ZONE } from "./schedule";
 import { SECRET } from "./secret";
 import { VOLUME } from "./volume";
 
@@ -275,6 +276,9 @@ export const MAIN_CONTAINER: ShapeOf<ServiceOptions, ContainerOptions> = {
     aliases: { kind: "list", isSet: true, item: { kind: "string", rule: hostName(253) } },
     restartPolicy: { kind: "string", default: RestartPolicy.ALWAYS, rule: choice(Object.values(RestartPolicy)) },
     waitForExit: FLAG,
+    schedule: SCHEDULE,
+    timeZone: TIME_ZONE,
+    timeoutSeconds: { kind: "number", rule: wholeNumber(1, 2_592_000) },
     redeployToken: { kind: "string", default: "", confidential: true },
     ports: {
       kind: "list",

@@ -365,6 +365,22 @@ export interface ServiceOptions extends ContainerOptions {
    */
   readonly waitForExit?: boolean;
   /**
+   * Five cron fields, as in `"0 3 * * *"`. The main container then runs to its end at those times, and not at a deploy.
+   * It is for one VM, not for a group.
+   * @default - it runs all the time
+   */
+  readonly schedule?: string;
+  /**
+   * The time zone by whose clocks `schedule` goes, as in `"Europe/Berlin"`.
+   * @default "UTC"
+   */
+  readonly timeZone?: string;
+  /**
+   * How long each run of a `schedule` may take. It is then stopped, and has failed.
+   * @default - no limit
+   */
+  readonly timeoutSeconds?: number;
+  /**
    * Any text, which you change to force a deploy when nothing else has changed. Use it to pull a tag again, or to read
    * a secret's latest version.
    * @default - none

@@ -7,6 +7,7 @@ import { CONTAINER, SERVICES } from "./container-shape";
 import { checkVolumesTogether } from "./mount-checks";
 import { namesPassword } from "./passwords";
 import { startsWithSpaces } from "./rules";
+import { checkSchedules } from "./schedule-checks";
 import { checkServices } from "./service-checks";
 import { type Release, resolveServices, type Services } from "./services";
 
@@ -23,6 +24,7 @@ export function containerProblems(
     const resolved = resolveServices({ main: input }, { rollback: true });
     checkContainers(checks, given, resolved);
     checkServices(checks, resolved);
+    checkSchedules(checks, resolved, false);
     checkVolumesTogether(checks, given);
     checkMore?.(checks, given, resolved);
     checks.throwKnownProblems();

@@ -70,6 +70,9 @@ function restartOf(member: Member, canonical: Canonical, service: Value<Resolved
     );
     return substring(revealed(sha1(quoted(sort(causes)))), 0, 8);
   };
+  if (member === canonical.containers[0] && get(service, "schedule") !== null) {
+    return text`from its next run (${hashOf([member], false)})`;
+  }
   return when(
     get(service, "overlaps"),
     text`with no gap in service (${hashOf(canonical.containers, true)})`,

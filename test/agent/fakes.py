@@ -21,6 +21,7 @@ from container_vm.spec import declaration
 from container_vm.store.boot import Boot
 from container_vm.store.history import History
 from container_vm.store.state import State
+from container_vm.store.timetables import Timetables
 from container_vm.system import clock
 from container_vm.system.docker import DockerError, LiveState
 from container_vm.system.operating_system import Release
@@ -305,6 +306,7 @@ class VmTest(unittest.TestCase):
         self.device = self.patch("system.disks.device_number", return_value=0)
         self.system = self.patch("system.operating_system.release", return_value=Release("", 0))
         self.connections = 0
+        self.logging = mock.Mock(**{"write_error.return_value": ""})
         self._boots = itertools.count()
         self.new_vm()
 
@@ -333,7 +335,8 @@ class VmTest(unittest.TestCase):
         self.volumes.lost_disk.return_value, self.volumes.missing_paths.return_value = "", []
         switch = FakeSwitch(self.docker)
         containers, history = Containers(self.docker, boot, switch), History(self.store)
-        self.vm = Vm(state, boot, self.docker, containers, images, self.secrets, self.volumes, switch, history)
+        parts = state, boot, self.docker, containers, images, self.secrets, self.volumes, switch, history
+        self.vm = Vm(*parts, Timetables(self.store), self.logging)
         self.requests, self.loop, self.jobs = Requests(), None, []
         self.statuses, self.healths = [], []
 

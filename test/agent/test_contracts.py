@@ -60,8 +60,9 @@ class DefaultsTest(unittest.TestCase):
     def test_a_field_that_is_left_out_means_its_default_and_nothing_else(self):
         # waitForExit needs a policy under which a container may exit.
         job = changed(DEFAULTS["sparse"], ("spec", "restartPolicy"), "Never")
+        scheduled = changed(DEFAULTS["sparse"], ("spec", "schedule"), "0 3 * * *")
         for path, row in DEFAULTS["fields"].items():
-            sparse = job if path == "spec.waitForExit" else DEFAULTS["sparse"]
+            sparse = {"spec.waitForExit": job, "spec.timeZone": scheduled}.get(path, DEFAULTS["sparse"])
             default, other = (changed(sparse, path.split("."), row[each]) for each in ("default", "other"))
             # An image that is named runs the same now, but does not move with the default.
             read = (lambda each: meaning(each).containers) if path == "spec.proxy.image" else meaning
@@ -101,7 +102,7 @@ class FullDeclarationTest(unittest.TestCase):
         self.assert_none_ignored(FULL)
 
     def test_nor_in_that_of_services(self):
-        self.assertEqual(list(meaning(SERVICES).services), ["main_db", "web"])
+        self.assertEqual(list(meaning(SERVICES).services), ["main_db", "backup", "web"])
         self.assert_none_ignored(SERVICES)
 
 
@@ -125,6 +126,7 @@ class StatusTest(unittest.TestCase):
             services=(
                 OfService("db", "running", start_time=1961711901, image="db:1"),
                 OfService("web", "failing", 3, message="No."),
+                OfService("backup", "scheduled", last_run_time=1961625600, next_run_time=1961712000),
             ),
         )
         identity = {name: expected[name] for name in ("agent", "rejectedAgent", "agentError")}

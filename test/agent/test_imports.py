@@ -51,8 +51,8 @@ class ImportsTest(unittest.TestCase):
 
         pure = {"__future__", "dataclasses", "functools", "itertools", "math", "re", "typing"}
         self.assertLessEqual(from_the_library("core"), pure)
-        # It is all that the core imports. It has pathlib only to name paths.
-        for_text = {"base64", "contextlib", "hashlib", "json", "pathlib", "posixpath", "shlex"}
+        # It is all that the core imports. It has pathlib only to name paths, and datetime only for the calendar.
+        for_text = {"base64", "contextlib", "datetime", "hashlib", "json", "pathlib", "posixpath", "shlex"}
         self.assertLessEqual(from_the_library("spec"), {*pure, *for_text, "ipaddress", "urllib.parse"})
 
     def test_every_file_is_used(self):

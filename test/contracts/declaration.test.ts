@@ -10,7 +10,7 @@ import { GROUP_WAIT_SECONDS } from "../../src/wait/group-wait";
 import { USUAL_WAIT_SECONDS } from "../../src/wait/vm-wait";
 import { isScalar, type Shape, shapeIn } from "../../src/terraform/schema/schema";
 import { FULL_CONTAINER } from "../support/containers";
-import { STACK } from "../support/services";
+import { SCHEDULED, STACK } from "../support/services";
 
 interface Row {
   readonly shape?: string;
@@ -52,7 +52,7 @@ test("so are the waits, within which the agent keeps an image's own check", () =
 
 test("the declarations that the agent's tests parse are those of the fullest container and services", () => {
   expect(canonicalDeclaration(FULL_CONTAINER)).toEqual(JSON.parse(read("full-declaration.json")));
-  expect(canonicalDeclaration(undefined, STACK)).toEqual(JSON.parse(read("services-declaration.json")));
+  expect(canonicalDeclaration(undefined, { backup: SCHEDULED, ...STACK })).toEqual(JSON.parse(read("services-declaration.json")));
 });
 
 test("the page on formats gives each default on a line that names its field", () => {

@@ -18,6 +18,7 @@ const domains = ["example.com"];
 const sites = (a: Partial<HttpProxy>, b: Partial<HttpProxy>): ContainerDeclarationProps => ({
   services: { a: { image, proxy: { port: 80, ...a } }, b: { image, proxy: { port: 80, ...b } } },
 });
+const at = (schedule: string, more: Partial<Service> = {}) => ({ services: { job: { image, schedule, ...more } } });
 const data = [Volume.named("data", { mountPath: "/data" })];
 
 /** What `services` cannot be, and the message that both faces give, as in `BAD_CONTAINERS`. */
@@ -26,6 +27,26 @@ export const BAD_SERVICES: [props: ContainerDeclarationProps, message: string][]
   [{ services: {} }, "there is nothing to run"],
   [{ services: { web: { image: "A" } } }, 'services["web"].image "A" is not valid'],
   [{ services: chainOf(65) }, "services has more than 64"],
+
+  [at("@daily"), 'services["job"].schedule "@daily" is not valid; use five cron fields'],
+  [at("0 22-2 * * *"), 'services["job"].schedule "0 22-2 * * *" has a range that runs backwards'],
+  [at("0 0 30 FEB *"), 'services["job"].schedule "0 0 30 FEB *" would never run'],
+  [at("0 0 * * *", { timeZone: "Europe/Munich" }), 'timeZone "Europe/Munich" is not valid; use a name from the IANA'],
+  [at("0 0 * * *", on(80)), 'services["job"] has schedule, so it runs only now and then'],
+  [at("0 0 * * *", { healthCheck: HealthCheck.tcp(80) }), "cannot have ports, proxy or healthCheck"],
+  [at("0 0 * * *", { overlap: true }), "cannot have waitForExit or overlap"],
+  [at("0 0 * * *", { restartPolicy: RestartPolicy.ON_FAILURE }), "a run that fails is not tried again"],
+  [{ ...at("0 0 * * *"), healthPort: 18642 }, 'services["job"].schedule would run on every VM of the group'],
+  [{ container: { image, timeoutSeconds: 5 } }, "container has timeZone or timeoutSeconds, which do nothing"],
+  [{ container: { image, timeZone: "Asia/Tokyo" } }, "container has timeZone or timeoutSeconds, which do nothing"],
+  [
+    { ...at("0 0 * * *"), container: needing("job") },
+    "container.dependsOn has job, which runs on a schedule, so there is nothing to wait for",
+  ],
+  [
+    { container: { image, schedule: "0 0 * * *" }, runtime: Runtime.KONLET },
+    "container.schedule is not something that konlet can do",
+  ],
 
   [
     { services: { web: needing("bd"), db: { image } } },

@@ -6,8 +6,12 @@ import type { Workspace } from "./workspace";
 
 const ROOT = join(__dirname, "..", "..");
 
+export function page(name: string): string {
+  return readFileSync(join(ROOT, "docs", name), "utf8");
+}
+
 /** The introduction, and then each section. */
-export const SECTIONS = readFileSync(join(ROOT, "docs", "migrating-from-konlet.md"), "utf8").split(/^## /m);
+export const SECTIONS = page("migrating-from-konlet.md").split(/^## /m);
 
 /** Stands in for Google's module, as far as the page's configurations use it. */
 const GOOGLES_MODULE = `

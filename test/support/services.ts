@@ -34,6 +34,15 @@ export const STACK: Record<string, Service> = {
   },
 };
 
+/** With `STACK`, every field. */
+export const SCHEDULED: Service = {
+  image: "postgres:16",
+  dependsOn: ["main_db"],
+  schedule: "30 3 * * MON-FRI",
+  timeZone: "Europe/Berlin",
+  timeoutSeconds: 3600,
+};
+
 /** A revision of these is pinned. */
 export const FULL_SERVICES: Record<string, Service> = { job: everyField, ...STACK };
 

@@ -63,6 +63,8 @@ const CASES: Record<string, Case> = {
   isGiven: [[anything], logic.isGiven],
   exceeds: [[number, number], exceeds],
   lower: [[fc.constantFrom("Db_1", "web")], texts.lower],
+  groupsIn: [[ascii], (value) => texts.groupsIn(value, /([A-C])(\d)?/i)],
+  steps: [[number, fc.nat(9), fc.integer({ min: 1, max: 4 })], (a, b, c) => collections.steps(a, plus(a, b), c)],
   atLeast: [[number, number], logic.atLeast],
   plus: [[number, number, number], (a, b, c) => times(plus(a, b), c)],
   minus: [[number, number, number], (a, b, c) => logic.minus(a, logic.minus(b, plus(a, c)))],

@@ -62,7 +62,8 @@ locals {
 
   # In an overlap, all of a service's containers are started anew.
   restarts = merge([for path, s in local.services : { for at in local.paths[path].containers : at => nonsensitive(format(
-    s.overlaps ? "with no gap in service (%.8s)" : "with a gap in service (%.8s)",
+    at == path && s.schedule != null ? "from its next run (%.8s)"
+    : s.overlaps ? "with no gap in service (%.8s)" : "with a gap in service (%.8s)",
     sha1(jsonencode(toset([
       for other in local.paths[path].containers : jsonencode(local.causes[other]) if other == at || s.overlaps
     ]))),

@@ -89,6 +89,7 @@ class Loop:
         vm.state.remember(memory)
         vm.state.save()
         vm.boot.save(memory)
+        vm.timetables.save(memory.timetables)
         if vm.history.open_revision and self._wanted.declaration:
             outcome, message = words.outcome_of(vm.history.open_revision, self._wanted, memory)
             if outcome:

@@ -1,4 +1,4 @@
-// `restart`, `stop` and `start`: requests to the agent, on its control socket.
+// `restart`, `stop`, `start` and `run`: requests to the agent, on its control socket.
 import { text } from "node:stream/consumers";
 import { parseObject, textField } from "../../files/json";
 import { mapConcurrently } from "../concurrency";
@@ -27,13 +27,14 @@ const VERBS = {
   restart: { doing: "restarting", done: "restarted" },
   stop: { doing: "stopping", done: "stopped" },
   start: { doing: "starting", done: "started" },
+  run: { doing: "running", done: "succeeded" },
 } as const;
 
 export type Verb = keyof typeof VERBS;
 
 export interface ControlOptions extends TargetOptions, SshOptions {
   readonly container?: string;
-  readonly timeout: number;
+  readonly timeout?: number;
   readonly json?: boolean;
 }
 
@@ -135,7 +136,7 @@ async function send(
   options: ControlOptions,
 ): Promise<Omit<Result, "name" | "zone">> {
   printNote(`${VERBS[verb].doing} ${container || "the main container"} on ${vm.name}`);
-  const request = { verb, container, direct: isKonlet, timeout: options.timeout };
+  const request = { verb, container, direct: isKonlet, timeout: options.timeout ?? null };
   const { child, status } = runOnVm(target, vm, { ...options, request, stdio: ["ignore", "pipe", "pipe"] });
   const [code, output, errorOutput] = await Promise.all([status, text(child.stdout!), text(child.stderr!)]);
 

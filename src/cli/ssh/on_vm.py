@@ -1,4 +1,4 @@
-"""What `container-vm exec`, `restart`, `stop` and `start` do on a VM, as root.
+"""What `container-vm exec`, `restart`, `stop`, `start` and `run` do on a VM, as root.
 
 Its argument is the request, as JSON in base 64. It travels with each command, so it works whichever agent the VM has,
 and with konlet.
@@ -114,7 +114,8 @@ def ask_agent(request: dict[str, Any]) -> Any:
         except socket.timeout:
             raise Refusal(f"No outcome within {request['timeout']} s. A {verb} that has begun goes on.") from None
         except (OSError, ValueError):
-            raise Refusal("The agent does not answer. See `journalctl -u container-vm` on the VM.") from None
+            advice = f"A {verb} that has begun goes on. See `journalctl -u container-vm` on the VM."
+            raise Refusal(f"The agent does not answer. {advice}") from None
     if outcome["message"] == UNKNOWN_REQUEST:
         raise Refusal(f"The agent is from a release that has no `{verb}`. Upgrade first, by applying with this one.")
     return outcome

@@ -50,6 +50,9 @@ export interface ServiceReport {
   readonly startTime?: Date;
   readonly message?: string;
   readonly image?: string;
+  /** With a schedule. */
+  readonly lastRunTime?: Date;
+  readonly nextRunTime?: Date;
 }
 
 export interface Report {
@@ -138,9 +141,9 @@ function parseService(line: string): ServiceReport[] {
   const [name, state] = [textField(fields, "name")?.match(NAME)?.[0], textField(fields, "state")?.match(WORD)?.[0]];
   if (!name || !state) return [];
   const [restarts, startTime] = [amountField(fields, "restarts") ?? 0, timeField(fields, "startTime")];
-  return [
-    { name, state, restarts, startTime, message: lineField(fields, "message"), image: lineField(fields, "image") },
-  ];
+  const [message, image] = [lineField(fields, "message"), lineField(fields, "image")];
+  const [lastRunTime, nextRunTime] = [timeField(fields, "lastRunTime"), timeField(fields, "nextRunTime")];
+  return [{ name, state, restarts, startTime, message, image, lastRunTime, nextRunTime }];
 }
 
 function parseHistory(text: string): Deploy[] {

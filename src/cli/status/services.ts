@@ -23,6 +23,9 @@ export interface ServiceStatus extends ContainerStatus, Run {
   /** The agent's word, or `absent`. Null where the VM's state says all that is known, as with only `container`. */
   readonly state: string | null;
   readonly message: string | null;
+  /** Only for one with a schedule: when its last run that has ended began, and when the next is due. */
+  readonly lastRunAt?: string;
+  readonly nextRunAt?: string;
   /** Those that run, and the proxy. */
   readonly sidecars: ContainerStatus[];
 }
@@ -34,7 +37,7 @@ export interface Observed {
   readonly now: number;
 }
 
-type Standing = Pick<ServiceStatus, "name" | "state" | "message"> & Run;
+type Standing = Pick<ServiceStatus, "name" | "state" | "message" | "lastRunAt" | "nextRunAt"> & Run;
 
 const NO_RUN: Run = { startedAt: null, uptimeSeconds: null, restarts: null };
 
@@ -69,11 +72,12 @@ export function serviceStatuses(wanted: readonly DeclaredService[], observed: Ob
 
 function standings(wanted: readonly DeclaredService[], { report, now }: Observed): Standing[] {
   if (report.services.length > 0) {
-    return report.services.map(({ name, state, message = null, ...run }) => ({
+    return report.services.map(({ name, state, message = null, lastRunTime, nextRunTime, ...run }) => ({
       name,
       state,
       message,
       ...runOf(run, now),
+      ...{ lastRunAt: lastRunTime?.toISOString(), nextRunAt: nextRunTime?.toISOString() },
     }));
   }
   // With only `container`, the report as a whole is about it.

@@ -19,7 +19,7 @@ export function statusLines(instances: readonly VmStatus[], aboutGroup: string |
     ...instances.flatMap(notesOn),
     ...[...sharedNotes(instances), ...(aboutGroup ? [aboutGroup] : [])].flatMap((note) => wrapped(note)),
   ];
-  const parts = [vmTable(instances), serviceTable(instances), notes];
+  const parts = [vmTable(instances), serviceTable(instances), scheduleTable(instances), notes];
   return parts.flatMap((lines) => (lines.length > 0 ? ["", ...lines] : [])).slice(1);
 }
 
@@ -63,6 +63,16 @@ function serviceTable(instances: readonly VmStatus[]): string[] {
         shown,
       )
     : [];
+}
+
+function scheduleTable(instances: readonly VmStatus[]): string[] {
+  const minute = (time: string | undefined): string | null => (time ? `${time.slice(0, 16).replace("T", " ")} UTC` : null);
+  const rows = instances
+    .flatMap(({ services }) => services)
+    .filter(({ lastRunAt, nextRunAt }) => lastRunAt ?? nextRunAt)
+    .map(({ name, lastRunAt, nextRunAt }) => [name, minute(lastRunAt), minute(nextRunAt)]);
+  const columns = [{ heading: "SCHEDULED", shrinks: true }, { heading: "LAST RUN" }, { heading: "NEXT RUN" }];
+  return rows.length > 0 ? fittedTable(columns, rows) : [];
 }
 
 /** With several services, members share rows, or a group would fill many screens. The shortest uptime stands for them. */

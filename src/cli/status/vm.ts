@@ -166,5 +166,5 @@ function runsWanted(report: Report, wanted: string | undefined): boolean {
 }
 
 function isSuccess(state: string): boolean {
-  return state === "running" || state === "completed";
+  return ["running", "completed", "scheduled"].includes(state);
 }

@@ -15,6 +15,7 @@ import { checkVolumesTogether } from "../../spec/mount-checks";
 import { hiddenEntries, hiddenIf } from "../../spec/passwords";
 import { ofCanary, ofMainRevision } from "../../spec/revisions";
 import { Runtime } from "../../spec/runtime";
+import { checkSchedules } from "../../spec/schedule-checks";
 import { checkServices } from "../../spec/service-checks";
 import type { Services } from "../../spec/services";
 import type { Checks } from "../../terraform/checks/checks";
@@ -102,6 +103,8 @@ export function declare(
   checkReleases(checks, services, { konlet, hasCanary });
   checkContainers(checks, given, services);
   checkServices(checks, services);
+  const isInGroup = isGiven(options.agentOptions?.healthPort ?? null);
+  checkSchedules(checks, services, isInGroup);
   checkVolumesTogether(checks, hasCanary === false ? given : ofMainRevision(given));
   if (hasCanary !== false) checkVolumesTogether(checks, ofCanary(given), "canary_");
   checkOwnMetadata(checks, input.metadata, konlet);
@@ -112,7 +115,6 @@ export function declare(
   const inputChecked = checks.module ? null : checks.conclude("input");
   if (options.konletText === undefined) warn(scope, checks, reading, pinWith(pinnedImages));
 
-  const isInGroup = isGiven(options.agentOptions?.healthPort ?? null);
   const disposablePaths = named(scope, "disposable_paths", disposablePathsForAgent(given, isInGroup), DISPOSABLE);
   const chosen = withoutNulls({
     rollback: input.rollback,

@@ -194,6 +194,11 @@ export const distinct = computable("distinct", (list: Value[]) => [
 /** The whole numbers from 0 to below `limit`, which Terraform holds to 1024. */
 export const range = computable("range", (limit: number) => [...Array.from({ length: Math.min(limit, 1024) }).keys()]);
 
+/** From `start` up to `limit`, which is left out and must not be lower. */
+export const steps = computable("range", (start: number, limit: number, step: number) =>
+  Array.from({ length: Math.ceil((limit - start) / step) }, (_, index) => Number(start) + index * step),
+);
+
 export const sort = computable("sort", (list: string[]) => [...list].sort(byBytes));
 
 /** Whether a list has an item twice. */

@@ -93,6 +93,13 @@ export function matchesChosen(value: Value, pattern: Value): Value {
   return value !== null && call("can", call("regex", pattern, value));
 }
 
+/** For each match of a pattern, the text of its groups. One that took no part is null. */
+export function groupsIn(value: Value, pattern: RegExp): Value<string[][]> {
+  if (value instanceof Expression) return call("regexall", re2(pattern), value);
+  const found = String(value).matchAll(new RegExp(pattern, `${pattern.flags}g`));
+  return [...found].map(([, ...groups]) => groups.map((each) => each ?? null));
+}
+
 /** `value` with the first match of an anchored pattern replaced; `$1` stands for a group. */
 export function replace(value: Value, pattern: RegExp, replacement: string): Value {
   if (value instanceof Expression) return call("replace", value, `/${re2(pattern)}/`, replacement);

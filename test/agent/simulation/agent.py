@@ -13,6 +13,7 @@ from container_vm.ports.reporter import Schedule
 from container_vm.spec.errors import Failure
 from container_vm.store.boot import Boot
 from container_vm.store.state import State
+from container_vm.store.timetables import Timetables
 
 from .effects import EFFECTS
 from .world import PORT
@@ -41,6 +42,7 @@ class Agent:
     def start(self):
         self._life += 1
         vm = SimpleNamespace(state=State(self._run, self._store), boot=Boot(self._run))
+        vm.timetables = Timetables(self._store)
         vm.containers = vm.docker = NO_CONTAINERS
         self.memory = recovery.recall(vm, self.google.wanted.declaration)
         self.is_alive, self.jobs, self._done, self.leaving = True, {}, [], set()

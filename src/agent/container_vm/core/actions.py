@@ -115,6 +115,30 @@ class Swap(OnService):
 
 
 @dataclass(frozen=True)
+class Renew(OnService):
+    """Gives the pod of a scheduled service again, with a main container that has never run."""
+
+    good: Declaration
+    pod: Pod
+
+    @property
+    def subject(self) -> str:
+        return self.pod.service.name
+
+
+@dataclass(frozen=True)
+class Alert(Action):
+    """Writes its cause to Cloud Logging, as an error of a service."""
+
+    name: str
+    time: float
+
+    @property
+    def lane(self) -> str:
+        return f"alert {self.name} {self.time}"
+
+
+@dataclass(frozen=True)
 class Probe(Action):
     """One try of a health check. Gives a `Problem`, or None."""
 

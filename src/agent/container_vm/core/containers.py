@@ -25,7 +25,7 @@ def follow(
 ) -> list[tuple[Member, Event]]:
     """Brings the runs up to date, asks for the probes that are due, and tells what has gone wrong."""
     seen, events = step.seen, []
-    for member in members:
+    for member in [member for member in members if not member.container.is_scheduled]:
         run, found = side.run(member), seen.containers.get(member.id)
         if _is_done_task(step, member):
             side.change(member, phase="completed")
@@ -120,6 +120,10 @@ def swap(step: Step, side: Side | None, action: Swap) -> None:
         for fingerprint in stopped.intersection(each.runs):
             if each.runs[fingerprint].phase not in ("completed", "ended"):
                 each.runs[fingerprint] = each.runs[fingerprint]._replace(phase="stopping", has_settled=False)
+    table = step.memory.timetables.get(action.service)
+    if table and table.run and table.run.container in action.stop and not table.run.cut:
+        cut = table.run._replace(cut=f"It was stopped, as {action.cause}.")
+        step.memory.timetables[action.service] = table._replace(run=cut)
     for member in action.start:
         assert side
         before, backoff = containers[member.id].started_at, side.run(member).backoff.after_try(step.now)

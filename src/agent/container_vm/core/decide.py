@@ -35,6 +35,7 @@ from . import (
     pursuit,
     requests,
     rollback,
+    schedules,
     serving,
     status,
     strays,
@@ -58,6 +59,7 @@ def decide(wanted: Wanted, seen: Seen, memory: Memory, now: float) -> Step:
         _hand_over(step)
     else:
         serving.follow(step)
+        schedules.follow(step)
         target = pursuit.target(step)
         try:
             _deploy(step, target)
@@ -65,11 +67,13 @@ def decide(wanted: Wanted, seen: Seen, memory: Memory, now: float) -> Step:
             _reject(step, failure)
         rollback.follow(step)
         names.assign(step.memory)
+    schedules.forget_removed(step, memory)
     requests.take(step, memory)
     if seen.outage:
         step.has_come(now + 1)
     elif not wanted.is_for_konlet:
         serving.keep(step)
+        schedules.keep(step)
         traffic.keep_in_order(step)
     requests.answer_those_done(step)
     _note_health(step)
@@ -270,7 +274,9 @@ def _switch(step: Step, trial: Trial) -> None:
 
 def _start_what_is_ready(step: Step, rollout: Rollout, trial: Trial, pod: Pod) -> None:
     action = making_way.within_service(step, rollout, trial, pod) if step.is_free(trial.id) else None
-    if action and (action.stop or action.start):
+    # A scheduled container does not start now, and needs its data all the same.
+    is_heir = action and action.hands_data_over and pod.inherits_data and trial.service.schedule
+    if action and (action.stop or action.start or is_heir):
         containers.swap(step, trial, action)
 
 

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 from ..spec.errors import Failure
 from ..spec.model import Options
 from ..spec.release import Declaration
+from ..spec.schedule import Zone
 from .actions import Action, Route
 
 
@@ -97,7 +98,7 @@ class Request(NamedTuple):
     """From root on the VM. An empty name is the main container."""
 
     number: int
-    verb: Literal["restart", "stop", "start"]
+    verb: Literal["restart", "stop", "start", "run"]
     name: str
 
 
@@ -117,6 +118,9 @@ class Seen:
     changed_disks: frozenset[str] = frozenset()
     # What is wrong that a new VM would mend.
     machine_fault: str = ""
+    # What makes Unix time of the agent's steady clock, and by name the zones that schedules go by.
+    clock_shift: float = 0
+    zones: dict[str, Zone] = field(default_factory=dict)
     # By lane.
     under_way: dict[str, Work] = field(default_factory=dict)
     done: list[Done] = field(default_factory=list)

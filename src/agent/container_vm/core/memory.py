@@ -11,7 +11,7 @@ from ..spec.model import PROXY
 from ..spec.release import Declaration, Service
 from ..spec.rivals import Rivals
 from .pod import Member, Pod
-from .run import NOT_RUN, Backoff, Run
+from .run import AT_REST, NOT_RUN, Backoff, Run
 
 T = TypeVar("T")
 Phase = Literal[
@@ -78,6 +78,37 @@ class Order(NamedTuple):
     stops_at: float
 
 
+class Launch(NamedTuple):
+    """The run of a scheduled service that is under way."""
+
+    container: str
+    began: float
+    epoch: str
+    has_started: bool = False
+    # Whether a later run was left out for it.
+    is_overdue: bool = False
+    # Why the agent has stopped it.
+    cut: str = ""
+
+
+class Timetable(NamedTuple):
+    """Of a scheduled service. It goes by Unix time, which may jump, but for `gives_up_at` and `Launch.began`."""
+
+    # `Schedule.key`, and until when its times have had their runs.
+    schedule: str = ""
+    done_until: float = 0
+    run: Launch | None = None
+    # When the last run began, and why it failed.
+    last_time: float = 0
+    failure: str = ""
+
+    next_time: float = 0
+    # The number of the request that waits for the end of a run.
+    request: int | None = None
+    # When a run that is due and cannot start counts as failed.
+    gives_up_at: float | None = None
+
+
 @dataclass
 class Side:
     """One version of a service, and the runs of its containers."""
@@ -98,10 +129,10 @@ class Side:
 
     @property
     def main_run(self) -> Run:
-        return self.runs.get(self.service.main.fingerprint, NOT_RUN)
+        return AT_REST if self.service.schedule else self.runs.get(self.service.main.fingerprint, NOT_RUN)
 
     def run(self, member: Member) -> Run:
-        return self.runs.get(member.container.fingerprint, NOT_RUN)
+        return AT_REST if member.container.is_scheduled else self.runs.get(member.container.fingerprint, NOT_RUN)
 
     def change(self, member: Member, **fields: object) -> None:
         self.runs[member.fingerprint] = self.run(member)._replace(**fields)  # type: ignore[arg-type]
@@ -238,6 +269,8 @@ class Memory:
     tasks_done: tuple[str, ...] = ()
     # Until that candidate is accepted, or the services before them have shown that they still work.
     successors: Successors | None = None
+    # By a service's id.
+    timetables: dict[str, Timetable] = field(default_factory=dict)
 
     # By id, in the good release's order.
     serving: dict[str, Serving] = field(default_factory=dict)
@@ -307,7 +340,7 @@ class Memory:
         if copy.rollout:
             copy.rollout.trials = _with_own_runs(copy.rollout.trials)
         copy.draining_since, copy.last_starts = dict(self.draining_since), dict(self.last_starts)
-        copy.resting = dict(self.resting)
+        copy.resting, copy.timetables = dict(self.resting), dict(self.timetables)
         return copy
 
 

@@ -1,10 +1,10 @@
-"""What root on the VM asks for: to restart, stop or start a service. That is no deploy, and counts as no crash."""
+"""What root on the VM asks for: to restart, stop, start or run a service. That is no deploy, and counts as no crash."""
 
 from __future__ import annotations
 
 import math
 
-from . import containers, dependencies, status
+from . import containers, dependencies, schedules, status
 from .actions import Answer, Swap
 from .facts import Request
 from .memory import Memory, Order, Serving
@@ -40,6 +40,9 @@ def _take(step: Step, request: Request) -> None:
     memory, good = step.memory, step.memory.good
     known = _by_name(memory, request.verb)
     side, name = known.get(request.name, (None, ""))
+    if side and side.service.schedule and request.verb == "run":  # A deploy of other services need not hold it up.
+        schedules.take(step, side, request)
+        return
     if _is_deploying(memory):
         refusal = "A deploy is under way. Try again when it has ended."
     elif side and side.failure:
@@ -50,6 +53,10 @@ def _take(step: Step, request: Request) -> None:
         what = "container" if request.verb == "restart" else "service"
         problem = f"The VM runs no {what} of that name." if request.name else "The VM has several services."
         refusal = f"{problem} Use one of: {', '.join(filter(None, known))}."
+    elif request.verb == "run":
+        refusal = f"Service {side.service.name} has no schedule. Use `container-vm restart`."
+    elif side.service.schedule and request.verb == "restart" and name == side.service.main.name:
+        refusal = f"Service {side.service.name} runs on a schedule. Use `container-vm run`."
     elif side.is_stopped and request.verb == "restart":
         refusal = f"Service {side.service.name} was stopped on request. Use `container-vm start`."
     else:
@@ -114,6 +121,8 @@ def _answer_if_done(step: Step, side: Serving, order: Order, member: Member) -> 
             _end(step, side, True, f"{title} is stopped, and stays so until `start`, its next deploy or a boot.")
     elif failure:
         _end(step, side, False, failure.message, failure.logs)
+    elif member.container.is_scheduled:
+        _end(step, side, True, f"{title} is on its schedule.")
     elif run.phase == "completed":
         _end(step, side, True, f"{title} has run again, and completed.", run.logs)
     elif run.has_settled and not (member.role == "main" and side.service.waits_for_exit):

@@ -82,6 +82,8 @@ class Run(NamedTuple):
 
 
 NOT_RUN = Run()
+# What a scheduled container counts as, even during a run.
+AT_REST = Run("completed", has_settled=True)
 
 
 def follow(run: Run, member: Member, found: Found | None, epoch: str, now: float) -> tuple[Run, Event | None]:

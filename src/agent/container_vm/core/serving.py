@@ -152,7 +152,7 @@ def _note_crash(step: Step, side: Serving, member: Member, event: Event) -> None
 
 def _note_recovery(step: Step, side: Serving) -> None:
     memory = step.memory
-    if side.main_run.phase == "completed":
+    if side.main_run.phase == "completed" and not side.service.schedule:
         memory.jobs |= {side.id}
     if side.is_settled:
         side.has_settled, side.outage = True, ""

@@ -10,7 +10,7 @@ from ..spec.model import PROXY
 from ..spec.release import Declaration
 from . import dependencies, serving, strays, traffic
 from .facts import Seen, Wanted
-from .memory import Crashes, Failed, Memory, Rollout, Serving
+from .memory import Crashes, Failed, Memory, Rollout, Serving, Timetable
 from .pursuit import deadline, keeps_trying
 
 MACHINE_FAULT_SECONDS = 60
@@ -24,12 +24,15 @@ class OfService(NamedTuple):
     """How one service stands."""
 
     name: str
-    # One of running, completed, starting, deploying, failing and stopped.
+    # One of running, completed, scheduled, starting, deploying, failing and stopped.
     state: str
     restarts: int = 0
     start_time: float = 0
     message: str = ""
     image: str = ""
+    # With a schedule.
+    last_run_time: float = 0
+    next_run_time: float = 0
 
 
 class Status(NamedTuple):
@@ -127,12 +130,12 @@ def _what_runs(wanted: Wanted, seen: Seen, memory: Memory) -> Status:
         crash=crashes.last_message,
         crash_loop_time=max((side.crashes.loop_time for side in sides), default=0),
         start_time=max((side.main_run.started_at for side in up), default=0),
-        services=_of_services(memory),
+        services=_of_services(seen, memory),
     )
 
 
-def _of_services(memory: Memory) -> tuple[OfService, ...]:
-    """Empty on a VM with only `container`."""
+def _of_services(seen: Seen, memory: Memory) -> tuple[OfService, ...]:
+    """Empty on a VM with only `container`, unless that has a schedule."""
     by_id = {}
     for key, side in memory.serving.items():
         failure, run = dependencies.failure_of(memory, side), side.main_run
@@ -141,10 +144,25 @@ def _of_services(memory: Memory) -> tuple[OfService, ...]:
         began, message = run.started_at if run.phase == "up" else 0, failure.message if failure else ""
         image = side.pod.redactor.text(side.service.main.image) if side.pod else ""
         by_id[key] = OfService(side.service.name, state, side.crashes.number, began, message, image)
+        if side.service.schedule and key in memory.timetables:
+            by_id[key] = _with_runs(by_id[key], memory.timetables[key], seen)
     for key, trial in [each for each in memory.trials.items() if each[0] != PROXY]:
         image = by_id[key].image if key in by_id else ""
         by_id[key] = OfService(trial.service.name, "deploying", message=trial.message, image=image)
-    return tuple(by_id[key] for key in sorted(by_id, key=PROXY.__eq__)) if by_id.keys() - {"", PROXY} else ()
+    has_lines = by_id.keys() - {"", PROXY} or memory.timetables
+    return tuple(by_id[key] for key in sorted(by_id, key=PROXY.__eq__)) if has_lines else ()
+
+
+def _with_runs(service: OfService, table: Timetable, seen: Seen) -> OfService:
+    """A failure stands until a run succeeds."""
+    if service.state == "completed":
+        state = "failing" if table.failure else "running" if table.run else "scheduled"
+        service = service._replace(state=state, message=table.failure)
+    return service._replace(
+        start_time=table.run.began + seen.clock_shift if table.run else 0,
+        last_run_time=table.last_time,
+        next_run_time=0 if service.state == "stopped" else table.next_time,
+    )
 
 
 def warnings_of(memory: Memory) -> list[str]:
@@ -155,6 +173,9 @@ def warnings_of(memory: Memory) -> list[str]:
         failure = dependencies.failure_of(memory, side)
         problem = f"Service {side.service.name} was failing before the last deploy, which left it alone."
         warnings += [f"{problem} {failure.message}"] if failure else []
+    for key, table in [each for each in memory.timetables.items() if each[0] in memory.serving]:
+        overdue = f"The run of service {memory.serving[key].service.name} has lasted so long that later ones are left out."
+        warnings += filter(None, [table.failure, overdue if table.run and table.run.is_overdue else ""])
     return warnings
 
 
@@ -193,7 +214,7 @@ def _of_good(status: Status, seen: Seen, memory: Memory) -> Status:
     awaited = [side for side in sides if side.service.waits_for_exit]
     for side in [side for side in awaited if side.main_run.phase != "completed"]:
         return status._replace(phase="running", message=f"Waiting for {side.service.name} to exit.")
-    if {side.main_run.phase for side in sides if side.id != PROXY} == {"completed"}:
+    if {side.main_run.phase for side in sides if side.id != PROXY} == {"completed"} and not memory.timetables:
         return status._replace(state="completed", logs=awaited[-1].main_run.logs if awaited else "")
     # A wait may learn of a crash only when the container runs again.
     crashes = [side.crashes for side in sides if side.crashes.last_time == status.crash_time]

@@ -18,6 +18,7 @@ class Step:
         self.wanted = wanted
         self.seen = seen
         self.now = now
+        self.unix_time = now + seen.clock_shift
         self.memory = memory.copy()
         self.actions: list[Action] = []
         self.due = math.inf

@@ -7,6 +7,7 @@ from dataclasses import replace
 from ..core.actions import Prepare
 from ..core.pod import Pod
 from ..spec.release import Declaration
+from ..system import zones
 from ..system.waiting import Waiter
 from . import advice, host_paths, inheritance, named_volumes, ownership, preflight, preparation, tidying
 from .containers import FoundContainer
@@ -17,6 +18,8 @@ from .vm import Vm
 def prepare(vm: Vm, action: Prepare, waiter: Waiter) -> list[Pod]:
     candidate, services = action.declaration, action.services
     host_paths.refuse_those_in_memory(services, candidate, vm.state.good)
+    for schedule in filter(None, [service.schedule for service in services]):
+        zones.require(schedule.zone_name)
     inheritance.take_stock(vm)
     if action.clears_first:
         tidying.clear_failed_containers(vm, candidate)

@@ -7,11 +7,11 @@ import os
 
 from ..core.actions import CONTAINERS, TRAFFIC, Probe
 from ..core.facts import Done, Found, Seen, Work, task_key
-from ..core.memory import Memory, Trial
+from ..core.memory import Memory, Timetable, Trial
 from ..spec import paths
 from ..spec.errors import Failure
 from ..spec.release import Declaration, Service
-from ..system import clock, disks, firewall, host, listeners, proxy_routes
+from ..system import clock, disks, firewall, host, listeners, proxy_routes, zones
 from . import mounts
 from .containers import FoundContainer
 from .vm import Vm
@@ -56,6 +56,10 @@ class Observer:
         seen.machine_fault = (
             _machine_fault(seen, memory.good) if memory.good and memory.good.options.health_port else ""
         )
+        releases = [each for each in (memory.good, memory.rollout and memory.rollout.declaration) if each]
+        schedules = [each.schedule for release in releases for each in release.services.values() if each.schedule]
+        seen.zones = {each.zone_name: zones.read(each.zone_name) for each in schedules}
+        seen.clock_shift = clock.as_unix_time(0)
         self._outputs = {each: output for each, output in self._outputs.items() if each in seen.containers}
         return seen
 
@@ -110,7 +114,7 @@ class Observer:
             is_on_trial = found.service in memory.trials and found.fingerprint in memory.trials[found.service].runs
             is_due = (has_failed or is_on_trial) and now >= read_at + OUTPUT_SECONDS
         else:
-            is_due = state != state_before and _should_run(found.service, found.fingerprint, memory)
+            is_due = state != state_before and _should_run(found, memory)
         if is_due and found.live.started_at > 0 and found.label and found.label.role != "holder":
             output = self._vm.containers.output(found.id)
             self._outputs[found.id] = state, now, output
@@ -125,9 +129,10 @@ def changes_rules(lane: str) -> bool:
     return lane == TRAFFIC or lane.startswith(CONTAINERS)
 
 
-def _should_run(service: str, fingerprint: str, memory: Memory) -> bool:
-    runs = [side.runs.get(fingerprint) for side in memory.sides_of(service)]
-    return any(run and run.phase in ("up", "asked") for run in runs)
+def _should_run(found: Found | FoundContainer, memory: Memory) -> bool:
+    runs = [side.runs.get(found.fingerprint) for side in memory.sides_of(found.service)]
+    launch = memory.timetables.get(found.service, Timetable()).run
+    return bool(launch and launch.container == found.id) or any(run and run.phase in ("up", "asked") for run in runs)
 
 
 def _has_bad_news(seen: Seen, memory: Memory) -> bool:
@@ -138,7 +143,7 @@ def _has_bad_news(seen: Seen, memory: Memory) -> bool:
         bool(has_failed)
         or has_lost_mount
         or any(_is_deaf(seen, trial) for trial in memory.trials.values())
-        or any(_should_run(each.service, each.fingerprint, memory) for each in stopped)
+        or any(_should_run(each, memory) for each in stopped)
     )
 
 

@@ -15,12 +15,12 @@ from ..core.pod import Pod
 from ..spec.errors import Failure, Interrupted
 from ..system import journal, waiting
 from ..system.waiting import Waiter
-from . import advice, candidate, greeting, konlet, preparation, steer, swap, tidying
+from . import advice, candidate, greeting, konlet, preparation, scheduled, steer, swap, tidying
 from .probe import Probe
 from .vm import Vm
 
 # Too frequent for the journal.
-QUIET = (actions.Probe, actions.Steer, actions.Tidy)
+QUIET = (actions.Probe, actions.Steer, actions.Tidy, actions.Alert)
 
 
 @dataclass
@@ -111,6 +111,8 @@ class Performer:
         effects: dict[type[Action], Callable[[], object]] = {
             actions.Prepare: lambda: self._prepare(action, waiter),
             actions.Swap: lambda: swap.swap(vm, action, waiter),
+            actions.Renew: lambda: scheduled.renew(vm, action, waiter),
+            actions.Alert: lambda: scheduled.alert(vm, action, waiter),
             actions.Probe: lambda: self._probe(action),
             actions.Steer: lambda: steer.steer(vm, action, waiter),
             actions.MendFirewall: lambda: steer.mend_firewall(vm),

@@ -204,7 +204,7 @@ class _Preparation:
         if container.role != "holder":
             revision = self._declaration.revision
             made_for = found.label.revision if found and found.label else revision
-            vm.history.note_container(revision, container_id, is_its_own=made_for == revision)
+            vm.history.note_container(revision, container_id, made_for == revision, is_minor=container.is_scheduled)
         origin = vm.state.origins.setdefault(container.fingerprint, Origin())
         origin.secret_versions = self._secrets.versions(container)
         image_digest = _digest(container, image)

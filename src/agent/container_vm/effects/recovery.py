@@ -22,6 +22,7 @@ def recall(vm: Vm, wanted: Declaration | None) -> Memory:
     found = [each for each in vm.containers.ours() if each.live.status != "created"]
     lasting = Memory(good=_good_by_its_containers(vm, found)) if vm.state.is_blank else vm.state.recall()
     memory, has_runs = vm.boot.recall(lasting)
+    memory.timetables = vm.timetables.load()
     of_konlet = [each.id for each in vm.containers.all() if not each.label]
     if of_konlet and not memory.good and not vm.boot.has_begun:  # Konlet no longer starts it.
         memory.displaced = (of_konlet[0],)

@@ -8,6 +8,8 @@ from ..spec import paths
 from ..store.boot import Boot
 from ..store.history import History
 from ..store.state import State
+from ..store.timetables import Timetables
+from ..system.cloud_logging import CloudLogging
 from ..system.docker import Docker
 from ..system.metadata import Metadata
 from ..system.secret_manager import SecretManager
@@ -28,6 +30,8 @@ class Vm:
     volumes: Volumes
     switch: Switch
     history: History
+    timetables: Timetables
+    logging: CloudLogging
     # Secret env values by fingerprint. They are in memory only, for making a removed container again as it was.
     secret_env: dict[str, dict[str, str]] = field(default_factory=dict)
 
@@ -36,4 +40,5 @@ class Vm:
         state, boot, switch = State(paths.RUN, paths.STORE), Boot(paths.RUN), Switch()
         containers, images = Containers(docker, boot, switch), Images(docker, metadata, state)
         secrets, volumes, history = SecretManager(metadata), Volumes(metadata), History(paths.STORE)
-        return Vm(state, boot, docker, containers, images, secrets, volumes, switch, history)
+        timetables, logging = Timetables(paths.STORE), CloudLogging(metadata)
+        return Vm(state, boot, docker, containers, images, secrets, volumes, switch, history, timetables, logging)

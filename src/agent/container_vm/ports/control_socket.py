@@ -16,7 +16,7 @@ from ..system import journal
 
 READ_SECONDS = 5
 MAX_REQUEST_BYTES = 4096
-VERBS = ("restart", "stop", "start")
+VERBS = ("restart", "stop", "start", "run")
 
 
 class Requests:

@@ -223,6 +223,8 @@ def _render_service(service: OfService) -> str:
         "restarts": service.restarts,
         "startTime": int(service.start_time),
         "message": service.message[:MAX_SERVICE_MESSAGE_CHARACTERS],
+        "lastRunTime": int(service.last_run_time),
+        "nextRunTime": int(service.next_run_time),
         "image": service.image[:MAX_IMAGE_CHARACTERS],
     }
     fields = {"name": service.name, "state": service.state, **{key: value for key, value in optional.items() if value}}

@@ -6,7 +6,7 @@ import json
 import re
 from dataclasses import replace
 
-from . import container_fields, docker_settings, fingerprints, holder, proxy, sites
+from . import container_fields, docker_settings, fingerprints, holder, proxy, schedule, sites
 from .container_fields import NAME
 from .errors import Failure
 from .fields import Fields, invalid
@@ -146,6 +146,7 @@ def _service(fields: Fields, service: str, options: Options, gpu_driver: str, ke
         waits_for_exit=waits_for_exit,
         options=options,
         gpu_driver=gpu_driver,
+        schedule=schedule.read(fields),
         knows_names=knows_names,
     )
 
@@ -171,5 +172,11 @@ def _containers(fields: Fields, service: str, ports: list[Port], is_site: bool, 
         *([holder.container(ports, fingerprints.of_holder(network, shared), declared)] if network else []),
         *declared[1:],
         *fields.each("beforeDeploy", lambda task: container_fields.task(task, main, volumes)),
-        main,
+        _as_scheduled(main) if "schedule" in fields.raw else main,
     ]
+
+
+def _as_scheduled(main: Container) -> Container:
+    """One that runs all the time cannot stand in for it."""
+    fingerprint = fingerprints.salted(main.fingerprint, "scheduled")
+    return replace(main, fingerprint=fingerprint, is_scheduled=True, health_check=None, uses_image_check=False)

@@ -162,6 +162,8 @@ class Container:
     # For a task.
     timeout_seconds: float = 0
     runs_at_boot: bool = False
+    # For a main container. Only core/schedules.py starts such a one.
+    is_scheduled: bool = False
     # `Service.id`.
     service: str = ""
 

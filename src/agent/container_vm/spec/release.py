@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Iterable
 
 from .model import PROXY, Container, Disk, Edition, Mount, Options, Port, Site, digest
+from .schedule import Schedule
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Service:
     options: Options
     # The version that is asked for. Empty without GPUs.
     gpu_driver: str = ""
+    schedule: Schedule | None = None
     # By id.
     depends_on: list[str] = field(default_factory=list)
     # What the others call it, in lower case, and whether it can call them. Neither applies without `services`.

@@ -60,11 +60,12 @@ class History:
             self.entries = [*self.entries, entry][-MAX_DEPLOYS:]
             self._note_change()
 
-    def note_container(self, revision: str, container: str, is_its_own: bool) -> None:
+    def note_container(self, revision: str, container: str, is_its_own: bool, is_minor: bool = False) -> None:
+        """A scheduled service has a container for each run, and those must not push the others out."""
         entry = next((each for each in reversed(self.entries) if each.revision == revision), None)
         if entry and container[:12] not in entry.made + entry.kept:
             ids = entry.made if is_its_own else entry.kept
-            ids[:] = [*ids, container[:12]][-MAX_CONTAINERS:]
+            ids[:] = ids if is_minor and len(ids) == MAX_CONTAINERS else [*ids, container[:12]][-MAX_CONTAINERS:]
             self._is_saved = False  # One write at the next step does for a whole release's.
 
     def note_outcome(self, outcome: str, message: str | None = None) -> None:

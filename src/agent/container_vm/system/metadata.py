@@ -45,6 +45,9 @@ class Metadata:
     def project_id(self) -> str:
         return self._constant("project/project-id", "[a-z0-9.:-]+")
 
+    def zone(self) -> str:
+        return self._constant("instance/zone", "[a-z0-9/-]+").rpartition("/")[2]
+
     def is_spot(self) -> bool:
         """If the server does not say, the shorter time to shut down is the safer guess."""
         with contextlib.suppress(MetadataError):

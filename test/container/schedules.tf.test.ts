@@ -1,0 +1,46 @@
+// Both faces give the verdicts of test/contracts/schedules.json, to which test_schedules.py holds the agent.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { containerProblems } from "../../src/spec/validate";
+import { errorsByCase } from "../support/module-errors";
+import { Workspace } from "../support/workspace";
+
+const table = JSON.parse(readFileSync(join(__dirname, "..", "contracts", "schedules.json"), "utf8"));
+const refused = (schedules: string[], words: string) => schedules.map((each) => [each, words] as const);
+const CASES = [
+  ...refused(table.malformed, "is not valid; use five cron fields"),
+  ...refused(table.backwards, "has a range that runs backwards"),
+  ...refused(table.never, "would never run"),
+  ...Object.keys(table.runs).map((schedule) => [schedule, undefined] as const),
+];
+const EXPECTED = CASES.map(([schedule, words]) => [schedule, words ? [expect.stringContaining(words)] : []]);
+
+test("a construct refuses what is malformed or would never run, and nothing else", () => {
+  expect(CASES.map(([schedule]) => [schedule, containerProblems({ image: "job:1", schedule })])).toEqual(EXPECTED);
+});
+
+test("so does a module, at plan", async () => {
+  const workspace = new Workspace();
+  const plan = (open: number[]) =>
+    workspace
+      .useHcl(
+        `module "case" {
+          source   = "${workspace.source("container-declaration")}"
+          for_each = ${JSON.stringify(Object.fromEntries(open.map((index) => [index, CASES[index][0]])))}
+          name     = each.key
+          services = { job = { image = "job:1", schedule = each.value, time_zone = "Etc/GMT+5" } }
+        }`,
+      )
+      .tryPlan("-json");
+  try {
+    const errors = await errorsByCase([...CASES.keys()].map((index) => `"${index}"`), plan);
+    expect(CASES.map(([schedule], index) => [schedule, errors[index]])).toEqual(EXPECTED);
+  } finally {
+    workspace.remove();
+  }
+});
+
+test("every time zone that Node knows is taken", () => {
+  const isRefused = (timeZone: string) => containerProblems({ image: "job:1", schedule: "0 0 * * *", timeZone }).length > 0;
+  expect(Intl.supportedValuesOf("timeZone").filter(isRefused)).toEqual([]);
+});
