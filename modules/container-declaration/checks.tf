@@ -381,6 +381,68 @@ locals {
       if length(same) > 1 && length(distinct(same[*].terms)) > 1
     ],
 
+    # Schedules, and what they cannot go with.
+    [for path, service in local.services :
+      "${path} has time_zone or timeout_seconds, which do nothing without schedule; give it one, or remove them"
+      if service.schedule == null && (service.timeout_seconds != null || service.time_zone != "UTC")
+    ],
+    [for path, service in local.services :
+      "${path}.schedule would run on every VM of the group; give that service a VM of its own"
+      if service.schedule != null ? var.health_port != null : false
+    ],
+    [for path, service in local.services :
+      "${path}.schedule <${jsonencode(service.schedule)}> has a range that runs backwards; split it in two, as in \"22-23,0-2\""
+      if service.schedule != null
+      ? try(contains([for ends in regexall("(\\w+)-(\\w+)", service.schedule) :
+        lower(ends[1]) != "sun"
+        && lookup(local.cron_names, lower(ends[0]), ends[0]) > lookup(local.cron_names, lower(ends[1]), ends[1])
+      ], true), false)
+      : false
+    ],
+    [for path, service in local.services :
+      "${path}.schedule <${jsonencode(service.schedule)}> would never run, as none of its months has such a day; choose another"
+      if service.schedule != null
+      ? (
+        can(regex("^(\\S+ +){2}(3[01](-3[01](/\\d+)?)?,?)+ +[^* ]+ +\\*", service.schedule))
+        && try(!contains([
+          for month in flatten([
+            for item in regexall(
+              "(\\w+)(?:-(\\w+))?(?:/(\\d+))?",
+              replace(service.schedule, "/^(?:\\S+ +){3}(\\S+) .*$/", "$1"),
+            ) :
+            range(lookup(local.cron_names, lower(item[0]), item[0]), lookup(
+              local.cron_names,
+              lower(item[1] != null ? item[1] : item[0]),
+              item[1] != null ? item[1] : item[0],
+            ) + 1, coalesce(item[2], 1))
+          ]) :
+          month == 2 || (!can(regex("^(\\S+ +){2}(\\S+,)?30", service.schedule)) && contains([4, 6, 9, 11], month))
+        ], false), false)
+      )
+      : false
+    ],
+    [for path, service in local.services :
+      "${path} has schedule, so it runs only now and then, and cannot have ports, proxy or health_check; remove those"
+      if service.schedule != null
+      ? (
+        length(service.ports) > 0 || service.proxy != null
+        || (service.health_check != null && try(service.health_check.none, null) == null)
+      )
+      : false
+    ],
+    [for path, service in local.services :
+      "${path} has schedule, so a deploy does not run it, and it cannot have wait_for_exit or overlap; remove those"
+      if service.schedule != null ? service.wait_for_exit || service.overlaps : false
+    ],
+    [for path, service in local.services :
+      "${path} has schedule, and a run that fails is not tried again; remove restart_policy"
+      if service.schedule != null ? service.restart_policy == "OnFailure" : false
+    ],
+    [for path, service in local.services : [for dependency in service.depends_on :
+      "${path}.depends_on has ${dependency}, which runs on a schedule, so there is nothing to wait for; remove it"
+      if contains(local.scheduled_services, dependency)
+    ]],
+
     # Volumes with one name are one volume on the VM.
     [for path, disk_mount in local.each.disk_mount :
       "${path} differs from another volume on <${jsonencode(disk_mount.device_name)}>; give them the same settings"
@@ -459,7 +521,7 @@ locals {
   metadata_bytes = merge({ for name, value in local.metadata_entries :
     name => floor(length(trimsuffix(trimsuffix(base64encode(value), "="), "=")) * 3 / 4)
     if value != null && name != "container-vm-agent"
-  }, var.runtime == "konlet" ? {} : { "container-vm-agent" = 218123 })
+  }, var.runtime == "konlet" ? {} : { "container-vm-agent" = 228483 })
 
   metadata_total_bytes = nonsensitive(sum([for name, bytes in local.metadata_bytes : bytes + length(name)]))
 
@@ -549,6 +611,30 @@ locals {
     ])]) : jsonencode([claim.release, claim.on]) => claim... }
   }
 
+  cron_names = {
+    jan = 1
+    feb = 2
+    mar = 3
+    apr = 4
+    may = 5
+    jun = 6
+    jul = 7
+    aug = 8
+    sep = 9
+    oct = 10
+    nov = 11
+    dec = 12
+    sun = 0
+    mon = 1
+    tue = 2
+    wed = 3
+    thu = 4
+    fri = 5
+    sat = 6
+  }
+
+  scheduled_services = [for service in local.services : service.schedule != null ? service.goes_by : ""]
+
   # The volumes by the names that they get on the VM.
   volumes_by_name = { for path, volume in local.each_volume :
     (
@@ -568,7 +654,7 @@ locals {
     "secrets", "files", "stop_signal", "init", "registry_credentials", "user", "extra_groups", "working_directory",
     "add_capabilities", "drop_capabilities", "no_new_privileges", "devices", "read_only_root_filesystem",
     "memory_limit_mib", "cpu_limit", "ulimits", "shm_size_mib", "sysctls", "extra_hosts", "labels", "logging",
-    "depends_on", "aliases", "wait_for_exit", "ports", "sidecars", "before_deploy", "proxy", "propagation", "named",
-    "size_mib", "owner", "mode",
+    "depends_on", "aliases", "wait_for_exit", "schedule", "time_zone", "timeout_seconds", "ports", "sidecars",
+    "before_deploy", "proxy", "propagation", "named", "size_mib", "owner", "mode",
   ]
 }

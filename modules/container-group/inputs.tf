@@ -271,18 +271,18 @@ locals {
       "add_capabilities", "aliases", "args", "before_deploy", "command", "cpu_limit", "depends_on", "devices",
       "drop_capabilities", "env", "env_file", "extra_groups", "extra_hosts", "files", "health_check", "image", "init",
       "labels", "logging", "memory_limit_mib", "name", "no_new_privileges", "ports", "privileged", "proxy",
-      "read_only_root_filesystem", "redeploy_token", "registry_credentials", "restart_policy", "secrets",
+      "read_only_root_filesystem", "redeploy_token", "registry_credentials", "restart_policy", "schedule", "secrets",
       "settle_seconds", "shm_size_mib", "sidecars", "stdin", "stop_grace_period_seconds", "stop_signal", "sysctls",
-      "tty", "ulimits", "user", "volumes", "wait_for_exit", "working_directory",
+      "time_zone", "timeout_seconds", "tty", "ulimits", "user", "volumes", "wait_for_exit", "working_directory",
     ]
     services = [
       "add_capabilities", "aliases", "args", "before_deploy", "command", "cpu_limit", "depends_on", "devices",
       "drain_seconds", "drop_capabilities", "env", "env_file", "extra_groups", "extra_hosts", "files", "health_check",
       "image", "init", "labels", "logging", "memory_limit_mib", "no_new_privileges", "overlap", "overlap_shares_disks",
       "ports", "privileged", "proxy", "read_only_root_filesystem", "redeploy_token", "registry_credentials",
-      "restart_policy", "rollback", "secrets", "settle_seconds", "shm_size_mib", "sidecars", "stdin",
-      "stop_grace_period_seconds", "stop_signal", "sysctls", "tty", "ulimits", "user", "volumes", "wait_for_exit",
-      "working_directory",
+      "restart_policy", "rollback", "schedule", "secrets", "settle_seconds", "shm_size_mib", "sidecars", "stdin",
+      "stop_grace_period_seconds", "stop_signal", "sysctls", "time_zone", "timeout_seconds", "tty", "ulimits", "user",
+      "volumes", "wait_for_exit", "working_directory",
     ]
     ports = ["container_port", "host_address", "host_port", "protocol"]
     sidecars = [

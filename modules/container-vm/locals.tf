@@ -76,6 +76,14 @@ locals {
   # Terraform decodes a whole resource for each reference to it, which is slow for one that holds the agent.
   instance = google_compute_instance.this
 
+  # One that only the apply will give counts too.
+  scheduled = nonsensitive([for service in local.services :
+    service.goes_by
+    if nonsensitive(
+      length([for _ in toset([service.schedule, service.schedule]) : 0]) == 1 ? service.schedule != null : true
+    )
+  ])
+
   # The volumes that write data to the boot disk, which goes with its VM.
   volumes_on_boot_disk = { for path, volume in local.each_volume :
     path => volume

@@ -227,3 +227,15 @@ resource "google_compute_instance" "this" {
     terraform_data.declared,
   ]
 }
+
+# The provider passes over a report that is missing or cannot be read.
+data "google_compute_instance_guest_attributes" "report" {
+  count = length(local.scheduled) > 0 ? 1 : 0
+
+  project      = local.instance.project
+  zone         = local.instance.zone
+  name         = local.instance.name
+  variable_key = "container-vm/status"
+
+  depends_on = [google_compute_instance.this, null_resource.redeploy]
+}

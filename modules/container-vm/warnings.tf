@@ -80,6 +80,15 @@ locals {
       ? "the VM is over 90 days old, and its operating system does not patch itself; update it with a new VM, as the manual says under \"OS updates\""
       : ""
     ),
+    (
+      (
+        length([for _ in toset([jsonencode(local.failing_schedules), jsonencode(local.failing_schedules)]) : 0]) == 1
+        ? length(local.failing_schedules) > 0
+        : false
+      )
+      ? "a scheduled service is failing: ${join(", ", local.failing_schedules)}; \"container-vm status\" tells why"
+      : ""
+    ),
   ]
 
   # Values stand in angle brackets there, so that a sensitive one can be hidden. A rule that reads what only
@@ -88,4 +97,14 @@ locals {
     for line in found :
     "${local.subject}: ${replace(line, "/<([^<>]*)>/", try(issensitive(found), true) ? "(hidden)" : "$1")}"
   ] if length([for _ in toset([found, found]) : 0]) == 1]))
+}
+
+locals {
+  failing_schedules = [for name in local.scheduled :
+    name
+    if try(strcontains(
+      try(jsondecode(one(data.google_compute_instance_guest_attributes.report[*].variable_value)).services, ""),
+      "{\"name\":\"${name}\",\"state\":\"failing\"",
+    ), false)
+  ]
 }

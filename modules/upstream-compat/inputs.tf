@@ -160,9 +160,9 @@ locals {
       "add_capabilities", "aliases", "args", "before_deploy", "command", "cpu_limit", "depends_on", "devices",
       "drop_capabilities", "env", "env_file", "extra_groups", "extra_hosts", "files", "health_check", "image", "init",
       "labels", "logging", "memory_limit_mib", "name", "no_new_privileges", "ports", "privileged", "proxy",
-      "read_only_root_filesystem", "redeploy_token", "registry_credentials", "restart_policy", "secrets",
+      "read_only_root_filesystem", "redeploy_token", "registry_credentials", "restart_policy", "schedule", "secrets",
       "settle_seconds", "shm_size_mib", "sidecars", "stdin", "stop_grace_period_seconds", "stop_signal", "sysctls",
-      "tty", "ulimits", "user", "volumes", "wait_for_exit", "working_directory",
+      "time_zone", "timeout_seconds", "tty", "ulimits", "user", "volumes", "wait_for_exit", "working_directory",
     ]
     ports = ["container_port", "host_address", "host_port", "protocol"]
     sidecars = [

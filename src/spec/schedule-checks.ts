@@ -3,7 +3,20 @@ import { type Checks, eachEntry } from "../terraform/checks/checks";
 import { harmless } from "../terraform/checks/redaction";
 import { flatten, get, getOr, hasAny, itemAt, lookup, mapToList, steps } from "../terraform/staged/collections";
 import { Expression, expression, type Value, writtenOnce } from "../terraform/staged/expression";
-import { and, attempt, contains, equals, exceeds, isNull, isSet, not, or, orElse, plus, when } from "../terraform/staged/logic";
+import {
+  and,
+  attempt,
+  contains,
+  equals,
+  exceeds,
+  isNull,
+  isSet,
+  not,
+  or,
+  orElse,
+  plus,
+  when,
+} from "../terraform/staged/logic";
 import { groupsIn, lower, matches, quoted, replace } from "../terraform/staged/text";
 import { RestartPolicy } from "./container";
 import { MONTHS, WEEKDAYS } from "./schedule";

@@ -51,6 +51,19 @@ class RecordsTest(ServicesTest):
         return [json.loads(line)["outcome"] for line in self.status.history.splitlines()]
 
 
+class ScheduleTest(RecordsTest):
+    def on_new_vm_after_hours(self, schedule):
+        self.now += 5 * 3600
+        self.new_vm()
+        self.apply({"job": service(app("task:1", {"EXIT": "0"}), schedule=schedule)})
+        self.pass_time(5)
+        return self.docker.calls.count("start task1")
+
+    def test_the_runs_that_fell_between_two_vms_are_made_up_once_unless_the_schedule_is_new(self):
+        schedules = ["0 * * * *", "0 * * * *", "1 * * * *"]
+        self.assertEqual([self.on_new_vm_after_hours(each) for each in schedules], [0, 1, 0])
+
+
 class TaskTest(RecordsTest):
     def test_a_finished_one_does_not_run_on_the_next_vm_or_the_one_after(self):
         self.apply(shop())

@@ -130,7 +130,9 @@ class RunTest(ScheduleTest):
         seen = len(self.statuses)
         self.go_to("01:00")
         self.finish(3)
-        self.assertEqual({(each.state, each.crash_time, each.restarts) for each in self.statuses[seen:]}, {("running", 0, 0)})
+        self.assertEqual(
+            {(each.state, each.crash_time, each.restarts) for each in self.statuses[seen:]}, {("running", 0, 0)}
+        )
 
     def test_what_would_fail_every_run_fails_the_deploy(self):
         self.apply(stack())
@@ -288,17 +290,6 @@ class DowntimeTest(ScheduleTest):
         self.assertLess(calls.index("check db1"), calls.index("start task1"))
         self.reboot()
         self.assertNotIn("start task1", self.pursue())
-
-    def test_so_do_those_before_a_new_vm_that_has_the_records_unless_the_schedule_is_another(self):
-        for text, expected in [("0 * * * *", 1), ("1 * * * *", 0)]:
-            self.new_vm()
-            self.apply(stack())
-            tables, self.now = self.vm.timetables.load(), self.now + 5 * HOUR
-            self.new_vm()
-            self.vm.timetables.save(tables)
-            self.apply(stack(schedule=text))
-            self.pass_time(5)
-            self.assertEqual(self.docker.calls.count("start task1"), expected)
 
     def test_a_run_that_a_reboot_cuts_short_has_failed_and_is_not_repeated(self):
         self.begin_run()

@@ -33,7 +33,10 @@ test("so does a module, at plan", async () => {
       )
       .tryPlan("-json");
   try {
-    const errors = await errorsByCase([...CASES.keys()].map((index) => `"${index}"`), plan);
+    const errors = await errorsByCase(
+      [...CASES.keys()].map((index) => `"${index}"`),
+      plan,
+    );
     expect(CASES.map(([schedule], index) => [schedule, errors[index]])).toEqual(EXPECTED);
   } finally {
     workspace.remove();
@@ -41,6 +44,7 @@ test("so does a module, at plan", async () => {
 });
 
 test("every time zone that Node knows is taken", () => {
-  const isRefused = (timeZone: string) => containerProblems({ image: "job:1", schedule: "0 0 * * *", timeZone }).length > 0;
+  const isRefused = (timeZone: string) =>
+    containerProblems({ image: "job:1", schedule: "0 0 * * *", timeZone }).length > 0;
   expect(Intl.supportedValuesOf("timeZone").filter(isRefused)).toEqual([]);
 });

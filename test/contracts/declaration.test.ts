@@ -52,7 +52,9 @@ test("so are the waits, within which the agent keeps an image's own check", () =
 
 test("the declarations that the agent's tests parse are those of the fullest container and services", () => {
   expect(canonicalDeclaration(FULL_CONTAINER)).toEqual(JSON.parse(read("full-declaration.json")));
-  expect(canonicalDeclaration(undefined, { backup: SCHEDULED, ...STACK })).toEqual(JSON.parse(read("services-declaration.json")));
+  expect(canonicalDeclaration(undefined, { backup: SCHEDULED, ...STACK })).toEqual(
+    JSON.parse(read("services-declaration.json")),
+  );
 });
 
 test("the page on formats gives each default on a line that names its field", () => {

@@ -19,7 +19,7 @@ let sandbox: Sandbox;
 let workspace: Workspace;
 let vm: Vm;
 
-function declare(web: string, schedule = "0 12 29 2 *"): Workspace {
+function declare(web: string): Workspace {
   return workspace.useHcl(`
     module "shop" {
       source      = "${workspace.source("container-vm")}"
@@ -36,7 +36,7 @@ function declare(web: string, schedule = "0 12 29 2 *"): Workspace {
           depends_on = ["web"]
           secrets    = { KEY = { secret = "key" } }
           volumes    = [{ named = "reports", mount_path = "/reports" }]
-          schedule   = "${schedule}"
+          schedule   = "0 12 29 2 *"
           time_zone  = "Asia/Kathmandu"
         }
       }
@@ -104,7 +104,7 @@ test("run gives it its secret, its volume and the others' names, and a deploy of
   await vm.sh(`rm ${VOLUME}/hold`);
   const { code, stdout } = await running;
   expect([code, await runs()]).toEqual([0, ["k3y-0f-the-shop"]]);
-  expect(stdout).toMatch(/The run of service report succeeded.*\n \| web is 1\.0, and the key is \[redacted\]\n$/);
+  expect(stdout).toMatch(/The run of service report succeeded.*\n +\| web is 1\.0, and the key is \[redacted\]\n$/);
 });
 
 test("a failure shows in run, in status, in an apply with no change, and to the manual's alert", async () => {
@@ -113,15 +113,21 @@ test("a failure shows in run, in status, in an apply with no change, and to the 
   expect(await command("run", "report")).toMatchObject({ code: 1, stdout: expect.stringContaining("web is 2.0") });
   await untilReported("failing");
   expect(await command("status")).toMatchObject({ code: 1, stdout: expect.stringContaining(message) });
+  const { output } = await workspace.apply();
+  expect(output).toMatch(/No changes\.[^]*a scheduled service is failing: report;/);
   await until("the entry", async () => (await alerts()).length > 0);
-  expect(await alerts()).toMatchObject([{ severity: "ERROR", jsonPayload: { vm: "shop", service: "report", message } }]);
+  expect(await alerts()).toMatchObject([
+    { severity: "ERROR", jsonPayload: { vm: "shop", service: "report", message } },
+  ]);
 });
 
 test("a run that fell due while the VM was off is made up, and its success clears the failure", async () => {
   // As if the VM had been off for years: the record is put back while no agent can write it.
   const record = "/var/lib/container-vm/schedules.json";
-  await vm.sh(`rm ${VOLUME}/fail; systemctl stop container-vm; sed -i 's/"doneUntil": [0-9.]*/"doneUntil": 1e9/' ${record}`);
-  await vm.reboot();
+  await vm.sh(
+    `rm ${VOLUME}/fail; systemctl stop container-vm; sed -i 's/"doneUntil": [0-9.]*/"doneUntil": 1e9/' ${record}`,
+  );
+  await vm.powerCut();
   await untilReported("scheduled");
   expect([(await runs()).length, (await command("status")).code]).toEqual([3, 0]);
   expect((await vm.containers({ all: true })).filter(({ name }) => name.includes("-report-"))).toHaveLength(1);

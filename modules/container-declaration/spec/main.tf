@@ -188,6 +188,11 @@ locals {
     restartPolicy = s.restart_policy == "Always" ? null : s.restart_policy
     waitForExit   = s.wait_for_exit
     redeployToken = s.redeploy_token == "" ? null : s.redeploy_token
+
+    schedule       = s.schedule
+    timeZone       = s.time_zone == "UTC" ? null : s.time_zone
+    timeoutSeconds = s.timeout_seconds
+
     ports = flatten(values({ for port in s.ports :
       "${port.host_port}/${port.protocol}${port.host_address == "0.0.0.0" ? "" : "@${port.host_address}"}" => { for k, v in {
         hostPort      = port.host_port

@@ -112,13 +112,16 @@ variable "container" {
       max_files    = optional(number, 3)
       options      = optional(map(string), {})
     }))
-    stdin          = optional(bool, false)
-    tty            = optional(bool, false)
-    depends_on     = optional(list(string), [])
-    aliases        = optional(list(string), [])
-    restart_policy = optional(string, "Always")
-    wait_for_exit  = optional(bool, false)
-    redeploy_token = optional(string, "")
+    stdin           = optional(bool, false)
+    tty             = optional(bool, false)
+    depends_on      = optional(list(string), [])
+    aliases         = optional(list(string), [])
+    restart_policy  = optional(string, "Always")
+    wait_for_exit   = optional(bool, false)
+    schedule        = optional(string)
+    time_zone       = optional(string, "UTC")
+    timeout_seconds = optional(number)
+    redeploy_token  = optional(string, "")
     ports = optional(list(object({
       host_port      = number
       container_port = number

@@ -66,7 +66,8 @@ function serviceTable(instances: readonly VmStatus[]): string[] {
 }
 
 function scheduleTable(instances: readonly VmStatus[]): string[] {
-  const minute = (time: string | undefined): string | null => (time ? `${time.slice(0, 16).replace("T", " ")} UTC` : null);
+  const minute = (time: string | undefined): string | null =>
+    time ? `${time.slice(0, 16).replace("T", " ")} UTC` : null;
   const rows = instances
     .flatMap(({ services }) => services)
     .filter(({ lastRunAt, nextRunAt }) => lastRunAt ?? nextRunAt)

@@ -33,6 +33,7 @@ import { defineCheckedView } from "../declaration/plan-view";
 import { instanceArguments, settingsThatReplace } from "../machine/settings";
 import { withGpuTime } from "../machine/settings/gpu";
 import { warnOfIpv4Only } from "../machine/settings/network";
+import { warnOfFailedRuns } from "./failed-runs";
 import { warnOfOldVm } from "./vm-age";
 import { checkPlannedVm } from "./vm-changes";
 import { defineVmDisks } from "./vm-disks";
@@ -144,6 +145,11 @@ export class ContainerVm extends Construct {
 
     checkPlannedVm(checks, input, instance.attribute);
     warnOfOldVm(checks, instance.attribute("creation_timestamp"), isKonlet(input.runtime));
+    warnOfFailedRuns(this, checks, services, {
+      instance: instance.attribute,
+      provider,
+      dependsOn: [instance.element, this.deployed],
+    });
     checks.about("Changes that would lose data, or take a disk from the release that serves.");
     const isNew = local(
       this,

@@ -174,7 +174,9 @@ def warnings_of(memory: Memory) -> list[str]:
         problem = f"Service {side.service.name} was failing before the last deploy, which left it alone."
         warnings += [f"{problem} {failure.message}"] if failure else []
     for key, table in [each for each in memory.timetables.items() if each[0] in memory.serving]:
-        overdue = f"The run of service {memory.serving[key].service.name} has lasted so long that later ones are left out."
+        overdue = (
+            f"The run of service {memory.serving[key].service.name} has lasted so long that later ones are left out."
+        )
         warnings += filter(None, [table.failure, overdue if table.run and table.run.is_overdue else ""])
     return warnings
 

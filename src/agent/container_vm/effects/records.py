@@ -1,7 +1,7 @@
 """Keeps a copy of the VM's records on the disk `volumes`, where the next VM finds them.
 
-They are the certificates, the history and the finished tasks. The working copy stays on the boot disk, so nothing that
-runs depends on the other disk, and nothing restarts when that is attached.
+They are the certificates, the history, the finished tasks and the schedules' last runs. The working copy stays on the
+boot disk, so nothing that runs depends on the other disk, and nothing restarts when that is attached.
 """
 
 from __future__ import annotations
@@ -18,6 +18,7 @@ from ..spec import paths, proxy
 from ..spec.errors import Failure
 from ..spec.model import Disk
 from ..spec.release import Declaration
+from ..store import timetables
 from ..system import clock, disks, host, journal
 from .named_volumes import DISK
 from .vm import Vm
@@ -61,6 +62,7 @@ class Records:
             return
         documents = {
             FOLDER / "history.json": self._vm.history.document(),
+            FOLDER / timetables.FILE: timetables.encode(memory.timetables),
             **{FOLDER / "certificates" / each.name: host.read_json(each) for each in proxy.CERTIFICATES.glob("*.json")},
         }
         if all(side.pod for side in memory.serving.values()):
@@ -75,6 +77,7 @@ class Records:
 
     def _read(self, memory: Memory) -> None:
         self._vm.history.add_earlier(host.read_json(FOLDER / "history.json"))
+        memory.timetables = {**timetables.decode(host.read_json(FOLDER / timetables.FILE)), **memory.timetables}
         for stored in (FOLDER / "certificates").glob("*.json"):
             if not host.read_json(proxy.CERTIFICATES / stored.name):
                 host.write_file(proxy.CERTIFICATES / stored.name, stored.read_bytes())

@@ -19,28 +19,31 @@ NAMES = ("schedule", "doneUntil", "run", "lastTime", "failure")
 class Timetables:
     def __init__(self, store: Path) -> None:
         self._path = store / FILE
-        self._written = self.load()
+        self._written = encode(self.load())
 
     def load(self) -> dict[str, Timetable]:
-        """A file that is damaged costs no more than a run that is not made up."""
-        with contextlib.suppress(KeyError, TypeError, ValueError, AttributeError):
-            saved = read_json(self._path)
-            return {key: _decode(each) for key, each in saved["services"].items() if saved["format"] == FORMAT}
-        return {}
+        return decode(read_json(self._path))
 
     def save(self, tables: dict[str, Timetable]) -> None:
         """What cannot be written is left to a later call."""
-        services = _encode(tables)
-        if services != _encode(self._written):
+        document = encode(tables)
+        if document != self._written:
             with contextlib.suppress(OSError):
-                write_file(self._path, json.dumps({"format": FORMAT, "services": services}).encode())
-                self._written = tables
+                write_file(self._path, json.dumps(document).encode())
+                self._written = document
 
 
-def _encode(tables: dict[str, Timetable]) -> dict[str, object]:
-    return {key: dict(zip(NAMES, table)) for key, table in tables.items()}
+def encode(tables: dict[str, Timetable]) -> dict[str, object]:
+    return {"format": FORMAT, "services": {key: dict(zip(NAMES, table)) for key, table in tables.items()}}
 
 
-def _decode(saved: Any) -> Timetable:
+def decode(document: Any) -> dict[str, Timetable]:
+    """One that is damaged costs no more than a run that is not made up."""
+    with contextlib.suppress(KeyError, TypeError, ValueError, AttributeError):
+        return {key: _timetable(each) for key, each in document["services"].items() if document["format"] == FORMAT}
+    return {}
+
+
+def _timetable(saved: Any) -> Timetable:
     schedule, done_until, run, last_time, failure = (saved[name] for name in NAMES)
     return Timetable(str(schedule), float(done_until), Launch(*run) if run else None, float(last_time), str(failure))

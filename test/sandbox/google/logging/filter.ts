@@ -8,6 +8,7 @@ const MAX_LENGTH = 20_000;
 const TOKEN = /\s*("(?:\\.|[^"\\])*"|=~|!~|!=|>=|<=|[=:<>().]|[\w-]+|\S)/gy;
 const TIME_FIELDS = ["timestamp", "receiveTimestamp"];
 const PLAIN_FIELDS = ["insertId", "logName", "textPayload", "resource.type", ...TIME_FIELDS];
+const SEVERITIES = ["DEFAULT", "DEBUG", "INFO", "NOTICE", "WARNING", "ERROR", "CRITICAL", "ALERT", "EMERGENCY"];
 const NESTED_FIELD = /^(jsonPayload|protoPayload|labels|resource\.labels)\../;
 
 const ORDERS: Record<string, (difference: number) => boolean> = {
@@ -71,12 +72,22 @@ export function parseFilter(text: string): Filter {
 /** A comparison with a missing field is false, whatever its operator. */
 function compare(path: string[], operator: string, value: string): Filter {
   const field = path.join(".");
+  if (field === "severity") return severityTest(operator, value);
   if (!PLAIN_FIELDS.includes(field) && !NESTED_FIELD.test(field)) throw badRequest(`Field not found: '${field}'.`);
   const holds = TIME_FIELDS.includes(field) ? timeTest(operator, value) : textTest(operator, value);
   return (entry) => {
     const found: unknown = path.reduce((parent, key) => parent?.[key], entry);
     return typeof found === "string" && holds(found);
   };
+}
+
+/** An entry with none has the lowest. */
+function severityTest(operator: string, value: string): Filter {
+  const bound = SEVERITIES.indexOf(value.toUpperCase());
+  if (!(operator in ORDERS) || bound < 0) {
+    throw badRequest(`Field 'severity' with value '${value}' has incorrect type.`);
+  }
+  return ({ severity = "DEFAULT" }) => ORDERS[operator](SEVERITIES.indexOf(severity) - bound);
 }
 
 function timeTest(operator: string, value: string): (time: string) => boolean {
