@@ -106,6 +106,13 @@ const MAPPED: Record<string, [keys: object, fields: object]> = {
     { restart, expose: [80] },
     { restart_policy: "Never", wait_for_exit: true },
   ],
+  scheduled: [
+    {
+      restart: "on-failure",
+      "x-container-vm": { schedule: "0 3 * * *", time_zone: "Europe/Oslo", timeout_seconds: 9 },
+    },
+    { schedule: "0 3 * * *", time_zone: "Europe/Oslo", timeout_seconds: 9 },
+  ],
   dependent: [
     {
       depends_on: {
@@ -260,6 +267,7 @@ describe("x-container-vm", () => {
         b: own({ proxy: { port: 0 }, sidecars: "s", volumes: [null], env: [] }),
         c: { ...own({ overlap: true }), volumes: ["/data"] },
         d: own("proxy"),
+        e: own({ schedule: "0 0 31 2 *" }),
       }),
     );
     expect(await refusals()).toEqual(
@@ -270,6 +278,7 @@ describe("x-container-vm", () => {
         ...["sidecars is not valid", "proxy.port 0", "env is not valid", "volumes[0] is not valid"].map(
           (each) => `services.b.${each}`,
         ),
+        'services.e.schedule "0 0 31 2 *" would never run',
         'services.c.volumes[0] has data at "/data" that two revisions would write to',
       ),
     );

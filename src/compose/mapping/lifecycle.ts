@@ -40,6 +40,10 @@ export function restartFields(place: Place, context: Context): Part | undefined 
   if (own.restartPolicy) return { waitForExit };
 
   const written = service.deploy?.restart_policy?.condition ?? service.restart;
+  if (own.schedule) {
+    if (written) place.at("restart").note("does not matter here, as the schedule starts each run");
+    return { waitForExit };
+  }
   if (!written) return { waitForExit, restartPolicy: waitForExit ? RestartPolicy.NEVER : unsetPolicy(place, context) };
   const [word, attempts] = written.split(":");
   if (!POLICIES.has(word)) return place.at("restart").refuse("use no, always, on-failure or unless-stopped");
