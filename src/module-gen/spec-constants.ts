@@ -2,7 +2,7 @@
 import { ENV_ESCAPES, ENV_LINE, ENV_NOT_NFC, ENV_PART, ENV_QUOTED_PIECE, ENV_RULES } from "../files/env-dialect";
 import { ANY_CONTAINER } from "../spec/container-shape";
 import { PASSWORD_IN_JSON, PASSWORD_IN_TEXT, PASSWORD_NAME } from "../spec/passwords";
-import { LETS_ENCRYPT, OMITTED_PROXY_IMAGE } from "../spec/proxy";
+import { LETS_ENCRYPT, OMITTED_PROXY_IMAGE, PROXY_WIDE } from "../spec/proxy";
 import { SECRET } from "../spec/secret";
 import { TEXT_FIELDS } from "../spec/sensitive-fields";
 import { AGENT_SIDE_FIELDS } from "../spec/view";
@@ -21,6 +21,7 @@ export const SPEC_CONSTANTS: Local[] = [
     value: OMITTED_PROXY_IMAGE,
   },
   { name: "declaration.lets_encrypt", value: LETS_ENCRYPT },
+  { name: "declaration.proxy_wide", comment: "These hold for all of the proxy's sites.", value: [...PROXY_WIDE] },
   {
     name: "declaration.agent_side_fields",
     comment: "Only the agent acts on these, so a change to them restarts nothing.",

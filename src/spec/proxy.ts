@@ -90,6 +90,9 @@ export interface HttpProxy {
   readonly acmeCaCertificate?: string;
 }
 
+/** What the VM calls it. No declared name starts with "_". */
+export const PROXY_NAME = "_proxy";
+
 /** These have no default in the table, so that one which is unset can follow another site's. */
 export const PROXY_WIDE = [
   "trustedProxies",

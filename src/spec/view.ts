@@ -14,10 +14,11 @@ import {
   sortedByKey,
 } from "../terraform/staged/collections";
 import { call, type Value, type ValueMap } from "../terraform/staged/expression";
-import { and, equals, not, or, revealed, when } from "../terraform/staged/logic";
+import { and, contains, equals, not, or, revealed, when } from "../terraform/staged/logic";
 import { matches, quoted, sha1, substring, text } from "../terraform/staged/text";
 import type { Canonical, Member } from "./canonical";
 import { hiddenData, hiddenEntries, hiddenIf, holdsPassword } from "./passwords";
+import { PROXY_NAME, PROXY_WIDE } from "./proxy";
 import type { ResolvedService } from "./services";
 import type { Volume } from "./volume";
 
@@ -37,6 +38,13 @@ export function viewOf(canonical: Canonical, service: Value<ResolvedService>, re
     return [name, { ...shown(member, fields), ...restart }];
   });
   return mapToObject(entries, "pair", (pair) => [itemAt(pair, 0), itemAt(pair, 1)]);
+}
+
+/** What the sites make of their one proxy, which is replaced when this changes. */
+export function proxyViewOf(services: readonly Canonical[]): Value {
+  const proxies = merge(...services.map(({ serviceFields }) => serviceFields.proxy));
+  const shared = filtered(proxies, (_value, name) => contains(PROXY_WIDE, name));
+  return { [PROXY_NAME]: { settings: mapToObject(shared, "k, v", (value, key) => [key, hiddenData(value)]) } };
 }
 
 /** The first are listed even where unset, so that one that only the apply will give leaves the others known. */

@@ -6,6 +6,9 @@ locals {
     omitted_proxy_image = "traefik:v3.7.1"
     lets_encrypt        = "https://acme-v02.api.letsencrypt.org/directory"
 
+    # These hold for all of the proxy's sites.
+    proxy_wide = ["trustedProxies", "accessLog", "email", "image", "acmeDirectory", "acmeCaCertificate"]
+
     # Only the agent acts on these, so a change to them restarts nothing.
     agent_side_fields = ["healthCheck", "settleSeconds", "stopGracePeriodSeconds", "registryCredentials"]
 

@@ -1,8 +1,7 @@
 // A log entry has only its container's name in Docker, where `web/nginx` is `web.nginx`. A declared name may have a dot
 // too, so only the declaration tells the two apart.
+import { PROXY_NAME } from "../../spec/proxy";
 import type { DeclaredService } from "../status/declaration";
-
-const PROXY = "_proxy";
 
 /** The containers that a name stands for. `web/*` also finds the sidecars and tasks that the service no longer has. */
 export function containersOf(name: string, declared: readonly DeclaredService[]): string[] {
@@ -26,7 +25,7 @@ export function fullName(dotted: string, declared: readonly DeclaredService[]): 
 /** What to say of the VM if it does not declare all of these names. */
 export function undeclared(names: readonly string[], declared: readonly DeclaredService[]): string | undefined {
   const known = namesIn(declared);
-  const unknown = names.filter((name) => name !== PROXY && !known.includes(name));
+  const unknown = names.filter((name) => name !== PROXY_NAME && !known.includes(name));
   if (known.length === 0 || unknown.length === 0) return undefined;
   return `does not declare ${unknown.join(" or ")}; it has ${known.join(", ")}`;
 }

@@ -4,7 +4,7 @@ import { canonicalParts, type Pin, releaseSpec } from "../../spec/canonical";
 import { pinWith } from "../../spec/image-lock";
 import { sensitivePaths } from "../../spec/sensitive-fields";
 import type { ReleaseName, ResolvedService, Services } from "../../spec/services";
-import { viewOf } from "../../spec/view";
+import { proxyViewOf, viewOf } from "../../spec/view";
 import { ModuleStack } from "../../terraform/stack/module-stack";
 import { flatten, get, itemAt, keys, merge } from "../../terraform/staged/collections";
 import { call, code, type Value } from "../../terraform/staged/expression";
@@ -63,9 +63,13 @@ export function describeRelease(
     .map((service) => ({ service, canonical: canonicalParts(service, pin) }))
     .map((each) => ({ ...each, key: get(each.service, "isInServices") ? String(get(each.service, "goesBy")) : null }));
   const specs = all.flatMap(({ key, canonical }) => (key === null ? [] : [[key, canonical.spec]]));
+  const sites = all.map(({ canonical }) => canonical).filter(({ serviceFields }) => serviceFields.proxy !== null);
   return {
     spec: releaseSpec(all.find(({ key }) => key === null)?.canonical.spec ?? null, Object.fromEntries(specs)),
-    view: merge(...all.map(({ service, canonical }) => viewOf(canonical, service, restartsEach))),
+    view: merge(
+      ...all.map(({ service, canonical }) => viewOf(canonical, service, restartsEach)),
+      specs.length > 0 && sites.length > 0 ? proxyViewOf(sites) : null,
+    ),
     sensitivePaths: sensitivePaths(
       all.map(({ key, canonical }) => [key === null ? "" : `services/${key}/`, canonical]),
     ),

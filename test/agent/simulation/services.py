@@ -11,7 +11,7 @@ from container_vm.spec.model import digest
 
 from .promise import RECOVERY_SECONDS, Promise
 from .story import CHECK, DATA, NETWORKS, Story
-from .world import World, version_of, versions_in
+from .world import PORT, World, version_of, versions_in
 
 DATABASES = ("db", "store")
 SOUND = ["", "", "", "slow", "ignores signals", "leaves a pid file"]
@@ -22,6 +22,7 @@ HABITS = {
     # It gets through its deploy, and is failing from then on.
     "blog": [*SOUND, "dies after 40", "dies after 40"],
 }
+BLOG_SITE = {"proxy": {"port": PORT, "pathPrefix": "/blog"}}
 BROKEN = ["dies after 0.1", "dies after 3", "never ready", "missing"]
 
 
@@ -51,13 +52,19 @@ class ServicesWorld(World):
                 self._end_after(0.2, each, 1, "loses its database")
 
     def reached(self):
-        """Those that answer to their service's name. The web app has to answer on port 80 as well."""
+        """Those that answer to their service's name. The web app and any site have to answer on port 80 as well."""
         holders = {box.address: box for box in self.running if box.role == "holder" and self.is_firewall_whole}
         named = [(route.host_address, holders.get(route.address)) for route in self.routes if not route.protocol]
         right = [holder for address, holder in named if holder and address == ADDRESSES[holder.service]]
         apps = [box for box in self.running if box.role == "main" and box.holder in right and self.is_ready(box)]
         from_outside = super().reached()
-        return [box for box in apps if box.service != "web" or box in from_outside]
+        return [box for box in apps if (box.service != "web" or box in from_outside) and not self._is_misrouted(box)]
+
+    def _is_misrouted(self, box):
+        """Whether the proxy that has port 80 knows it as a site, and does not lead to it."""
+        fronts = [route.address for route in self.routes if route.host_port == 80]
+        proxies = [each for each in self.running if each.role == "proxy" and each.address in fronts]
+        return any(self.backend_of(each, box.service) not in (None, box.holder.address) for each in proxies)
 
 
 class Truth(NamedTuple):
@@ -248,7 +255,7 @@ class ServicesStory(Story):
             database: service("db", volumes=[{"name": "data", "gcePersistentDisk": {"pdName": "data"}}]),
             "web": service("web", database, beforeDeploy=[migrate], **shape["network"]),
             "worker": service("worker", "web"),
-            **({"blog": service("blog")} if shape["blog"] else {}),
+            **({"blog": service("blog", **(BLOG_SITE if "proxy" in shape["network"] else {}))} if shape["blog"] else {}),
         }
         own = {"web": {"overlap": shape["overlap"]}, database: {"rollback": shape["db goes back"]}}
         return _parsed(services, {"drainSeconds": 3, "services": own})

@@ -6,7 +6,7 @@ import os
 import time
 
 from ..core.pod import Member, Pod
-from ..spec import paths
+from ..spec import paths, proxy
 from ..spec.model import Memory, is_within
 from ..spec.release import Declaration
 from ..store.state import State
@@ -85,13 +85,24 @@ def about_proxy(vm: Vm, good: Declaration) -> list[str]:
     if not good.edition:
         return []
     sites = [*good.sites.values()]
-    missing = certificates.missing(good.edition.settings, own_certificates.uncovered(vm, sites))
-    warning = (
-        f"The proxy has no certificate yet for {', '.join(missing)}, and asks again less and less often. Each domain "
-        "has to resolve to this VM, with port 80 open to the internet. The proxy's log has the authority's answer. "
-        "Once that is mended, a deploy or `container-vm restart` makes it ask at once."
-    )
-    return [*([warning] if missing else []), *own_certificates.warnings(vm, sites)]
+    warnings = own_certificates.expiry_warnings(vm, sites)
+    if missing := certificates.missing(good.edition.settings, own_certificates.uncovered(vm, sites)):
+        warnings.append(
+            f"The proxy has no certificate yet for {', '.join(missing)}, and asks again less and less often. Each "
+            "domain has to resolve to this VM, with port 80 open to the internet. The proxy's log has the authority's "
+            "answer. Once that is mended, a deploy or `container-vm restart` makes it ask at once."
+        )
+    if superseded := own_certificates.superseded(good):
+        warnings.append(
+            f"The proxy still has the authority's certificate for {', '.join(superseded)}, and may serve that in place "
+            "of your own. `container-vm restart VM _proxy` drops it, and ends the open connections."
+        )
+    if len(sites) > 1 and good.edition != proxy.newest_edition(good.edition.settings):
+        warnings.append(
+            "The proxy is as an earlier release of the library made it, so that no site loses its connections. To "
+            "update it, deploy all of its sites at once, as with a new redeployToken (redeploy_token in modules)."
+        )
+    return warnings
 
 
 def about_operating_system() -> list[str]:

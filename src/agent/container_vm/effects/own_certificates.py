@@ -10,7 +10,8 @@ from pathlib import Path
 
 from ..spec.errors import Failure
 from ..spec.model import Container, Site
-from ..system import clock, tls
+from ..spec.release import Declaration
+from ..system import certificates, clock, tls
 from .vm import Vm
 
 WARNING_SECONDS = 21 * 86_400
@@ -50,7 +51,14 @@ def uncovered(vm: Vm, sites: list[Site]) -> list[str]:
     return sorted({host for site in sites for host in site.hosts if not _is_covered(host, names)})
 
 
-def warnings(vm: Vm, sites: list[Site]) -> list[str]:
+def superseded(release: Declaration) -> list[str]:
+    """The hosts that have a certificate from the authority too. Traefik may prefer that, and cannot be told not to."""
+    hosts = sorted({host for site in release.sites.values() if site.certificate for host in site.hosts})
+    missing = certificates.missing(release.edition.settings, hosts) if release.edition else hosts
+    return [host for host in hosts if host not in missing]
+
+
+def expiry_warnings(vm: Vm, sites: list[Site]) -> list[str]:
     ends = {", ".join(site.domains): _as_fetched(vm, site.certificate).expires_at for site in sites if site.certificate}
     return [
         f"The certificate for {domain} {_fate(end)}. Add new versions of its secrets, and deploy its service with "

@@ -8,11 +8,11 @@ from dataclasses import replace
 from ..core.actions import Swap
 from ..core.pod import Member, Pod
 from ..spec.errors import Failure, Kind
-from ..system import proxy_routes
+from ..system import certificates, proxy_routes
 from ..system.docker import DockerError
 from ..system.volumes import clear_dead_mounts
 from ..system.waiting import Waiter
-from . import hosts, mounts, ownership, preparation
+from . import hosts, mounts, own_certificates, ownership, preparation
 from .containers import FoundContainer
 from .inheritance import Inheritance
 from .vm import Vm
@@ -96,6 +96,8 @@ def _start(vm: Vm, pod: Pod, member: Member, found: FoundContainer | None, is_ca
         addresses = vm.containers.addresses()
         vm.switch.keep_only(addresses)
         proxy_routes.keep_only(addresses)
+    if pod.service.edition and vm.state.good and not is_candidate:
+        certificates.forget(pod.service.edition.settings, own_certificates.superseded(vm.state.good))
     clear_dead_mounts(container.mounts)
     if hosts.is_given(pod.service, container):
         holder = pod.member("holder")

@@ -50,6 +50,16 @@ def missing(proxy: Proxy, domains: list[str]) -> list[str]:
     return [domain for domain in domains if domain not in certified]
 
 
+def forget(proxy: Proxy, domains: list[str]) -> None:
+    """Call it while the proxy is down, as one that runs has them in memory."""
+    with contextlib.suppress(KeyError, TypeError, OSError):
+        stored = host.read_json(CERTIFICATES / store_name(proxy))
+        staying = [each for each in stored["acme"]["Certificates"] if each["domain"]["main"] not in domains]
+        if staying != stored["acme"]["Certificates"]:
+            stored["acme"]["Certificates"] = staying
+            host.write_file(CERTIFICATES / store_name(proxy), json.dumps(stored).encode())
+
+
 def orders(proxy: Proxy, domains: list[str]) -> dict[str, int]:
     """The domains that the proxy may ask for now, each with the number of its try. That is 0 if it needs none."""
     now, lacking, before = int(time.time()), missing(proxy, domains), _load(proxy)

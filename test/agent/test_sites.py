@@ -1,0 +1,259 @@
+"""Several sites and their one proxy. test/e2e/proxy-sites.test.ts shows Traefik's part."""
+
+import json
+import shutil
+import subprocess
+import tempfile
+import time
+import unittest
+from unittest import mock
+
+from container_vm.spec import proxy
+from container_vm.spec.errors import Failure
+from container_vm.spec.model import Proxy
+from container_vm.spec.sites import as_forwarded
+from container_vm.system import certificates, host
+from fakes import app, parse
+from test_overlap import CRASH
+from test_proxy import ProxyTest
+from test_services import ServicesTest, service
+
+DAY = 86_400
+
+
+def site(image, env=None, **settings):
+    return service(app(image, env), proxy={"port": 8080, "domains": [f"{image.partition(':')[0]}.test"], **settings})
+
+
+BLOG, WEB = {"blog": site("blog:1")}, {"web": site("web:1")}
+
+
+class SitesTest(ServicesTest, ProxyTest):
+    def served(self):
+        """By the rule's host: the image that the newest proxy leads to."""
+        path = proxy_folder(self) / "routes.yml"
+        http, served = json.loads(path.read_text())["http"], {}
+        for router in [each for each in http["routers"].values() if "tls" in each]:
+            urls = [each["url"] for each in http["services"][router["service"]]["loadBalancer"]["servers"]]
+            networks = [f"container:{url.split('/')[2].split(':')[0]}" for url in urls]
+            items = [item for item in self.docker.items.values() if item["status"] == "running"]
+            images = [item["image"][7:] for item in items if item["body"]["HostConfig"]["NetworkMode"] in networks]
+            served[router["rule"].split("`")[3]] = "".join(images)
+        return served
+
+
+def proxy_folder(test):
+    return test.folder / "routes" / test.vm.state.good.edition.fingerprint
+
+
+class ComingAndGoingTest(SitesTest):
+    def test_the_proxy_runs_from_the_first_site_to_the_last(self):
+        self.assertEqual(self.apply(BLOG), ["start traefik", "start blog1"])
+        self.assertEqual(self.apply({**BLOG, **WEB}), ["start web1"])
+        self.assertEqual(self.served(), {"blog.test": "blog1", "web.test": "web1"})
+        self.assertEqual(self.states(), {"blog": "running", "web": "running", "_proxy": "running"})
+        self.assertEqual(self.apply(WEB), ["stop blog1"])
+        self.assertEqual(self.served(), {"web.test": "web1"})
+        self.assertIn("stop traefik", self.apply({"web": service(app("web:1"))}))
+        self.assertEqual([route for route in self.docker.routes if route.protocol], [])
+
+    def test_container_is_a_site_like_any_other(self):
+        self.declare(app("app:1"), proxy={"port": 8080, "domains": ["app.test"]})
+        self.assertEqual(self.apply(BLOG, app("app:1"), proxy={"port": 8080, "domains": ["app.test"]}), ["start blog1"])
+        self.assertEqual(self.served(), {"app.test": "app1", "blog.test": "blog1"})
+        self.assertEqual(self.apply(BLOG), ["stop app1"])
+
+    def test_a_domain_passes_to_another_site_and_back_if_the_release_fails(self):
+        self.apply({**BLOG, **WEB})
+        moved = {"blog": site("blog:1", domains=["new.test"]), "web": site("web:1", domains=["blog.test"])}
+        self.assertEqual(self.apply({**moved, "worker": service(app("worker:1", CRASH), "web")}), ["start worker1"])
+        self.assertEqual((self.status.state, self.served()), ("failed", {"blog.test": "blog1", "web.test": "web1"}))
+        self.assertEqual(self.apply(moved), [])
+        self.assertEqual(self.served(), {"new.test": "blog1", "blog.test": "web1"})
+
+    def test_a_broken_site_holds_up_no_other_on_a_new_vm_in_a_deploy_or_at_boot(self):
+        self.apply({"blog": site("blog:1", CRASH), **WEB})
+        self.assertEqual((self.status.state, self.served()), ("failed", {"web.test": "web1"}))
+        self.apply({**BLOG, **WEB})
+        self.break_for_good("blog1")
+        self.apply({**BLOG, "web": site("web:2")})
+        self.assertEqual((self.status.state, self.served()["web.test"]), ("running", "web2"))
+        self.reboot()
+        self.pursue()
+        self.assertEqual(self.served()["web.test"], "web2")
+        self.assertEqual(len([route for route in self.docker.routes if route.protocol]), 2)
+
+    def test_a_site_that_may_not_go_back_keeps_the_proxy_that_it_brought(self):
+        self.apply({"db": service(app("db:1"))})
+        services = {"db": service(app("db:1")), **WEB, "worker": service(app("worker:1", CRASH), "web")}
+        self.apply(services, options={"services": {"web": {"rollback": False}}})
+        self.restart_agent()
+        self.assertEqual(self.own(self.pursue()), [])
+        self.assertEqual((self.running(), self.served()), (["db1", "traefik", "web1"], {"web.test": "web1"}))
+
+    def test_a_lone_container_with_no_rollback_is_deployed_behind_the_same_proxy(self):
+        spec = {"proxy": {"port": 8080, "domains": ["app.test"]}, "options": {"rollback": False}}
+        self.declare(app("app:1"), **spec)
+        self.assertEqual(self.own(self.declare(app("app:2"), **spec)), ["stop app1", "start app2"])
+        self.assertEqual((self.status.state, self.served()), ("running", {"app.test": "app2"}))
+
+    def test_a_site_that_speaks_another_protocol_gets_no_request(self):
+        self.apply(WEB)
+        self.patch("effects.greeting.greet", side_effect=Failure("final", "It speaks h2c."))
+        during = []
+        self.docker.note = lambda _: during.append(self.served())
+        self.apply({**BLOG, **WEB})
+        self.assertIn("It speaks h2c.", self.status.message)
+        self.assertEqual({host for served in during for host in served}, {"web.test"})
+
+
+class SettingsTest(SitesTest):
+    def test_a_change_replaces_the_proxy_and_no_site(self):
+        self.apply({**BLOG, **WEB})
+        self.assertEqual(self.apply({**BLOG, "web": site("web:1", accessLog=True)}), ["start traefik", "stop traefik"])
+        self.assertEqual(self.served(), {"blog.test": "blog1", "web.test": "web1"})
+
+    def test_trust_ends_with_the_site_that_gave_it(self):
+        self.apply({**BLOG, "web": site("web:1", trustedProxies=["10.0.0.0/8"])})
+        self.assertIn("start traefik", self.apply(BLOG))
+        self.assertEqual(self.vm.state.good.edition.settings, Proxy())
+
+    def test_what_no_site_needs_any_more_is_no_reason_to_replace_it(self):
+        anywhere = {"blog": site("blog:1", domains=[])}
+        self.apply({**anywhere, "web": site("web:1", email="a@web.test", acmeDirectory="https://ca.test")})
+        self.assertEqual(self.apply(anywhere), ["stop web1"])
+        self.restart_agent()
+        self.assertEqual(self.pursue(), [])
+        self.assertIn("start traefik", self.apply({**anywhere, **WEB}))  # It needs the usual authority.
+
+    def test_an_earlier_edition_stays_until_all_sites_are_deployed(self):
+        self.apply({**BLOG, **WEB})
+        self.docker.registry["traefik:v9"] = "later"
+        with mock.patch.object(proxy, "IMAGE", "traefik:v9"):
+            self.restart_agent()
+            self.assertEqual(self.apply({**BLOG, "web": site("web:2")}), ["stop web1", "start web2"])
+            self.assertIn("deploy all of its sites at once", self.status.warnings)
+            self.assertIn("start later", self.apply({"blog": site("blog:2"), **WEB}))
+            self.assertNotIn("deploy all of its sites at once", self.status.warnings)
+
+    def test_settings_that_disagree_are_refused(self):
+        with self.assertRaisesRegex(Failure, "must agree on the proxy's email"):
+            parse(services={"blog": site("blog:1", email="a@b"), "web": site("web:1", email="c@d")})
+
+    def test_a_check_comes_with_a_host_that_the_site_serves(self):
+        def host_of(*domains):
+            container = app("app:1", healthCheck={"http": {"port": 80}})
+            own = parse(container, proxy={"port": 80, "domains": list(domains)}).services[""]
+            return as_forwarded(own.main.health_check, own.site).headers["Host"]
+
+        self.assertEqual([host_of("*.a.test", "b.test"), host_of("*.a.test")], ["b.test", "health-check.a.test"])
+
+
+def issue(*names, days=90):
+    """A chain and its key."""
+
+    def openssl(*arguments, given=b""):
+        return subprocess.run(["openssl", *arguments], input=given, capture_output=True, check=True).stdout
+
+    key = openssl("ecparam", "-genkey", "-name", "prime256v1")
+    with tempfile.NamedTemporaryFile() as key_file, tempfile.NamedTemporaryFile("w") as extensions:
+        key_file.write(key)
+        key_file.flush()
+        print(f"subjectAltName={','.join(f'DNS:{name}' for name in names)}", file=extensions, flush=True)
+        request = openssl("req", "-new", "-subj", "/CN=own", "-key", key_file.name)
+        signing = "-signkey", key_file.name, "-extfile", extensions.name, "-days", str(days)
+        return openssl("x509", "-req", *signing, given=request), key
+
+
+def own(image="web:1", **settings):
+    return {"web": site(image, certificate={"chain": {"secret": "chain"}, "key": {"secret": "key"}}, **settings)}
+
+
+@unittest.skipUnless(shutil.which("openssl"), "it needs openssl")
+class OwnCertificateTest(SitesTest):
+    def setUp(self):
+        real_time = time.time()
+        super().setUp()
+        self.now = real_time
+        self.first = self.store_pair(*issue("web.test", "*.web.test"))
+
+    def restart_agent(self):
+        super().restart_agent()
+        self.volumes.file_path.side_effect = lambda owner, name: self.run_folder / owner.fingerprint / name
+        self.volumes.write_file.side_effect = lambda owner, name, content: host.write_file(
+            self.volumes.file_path(owner, name), content
+        )
+
+    def store_pair(self, chain, key):
+        for name, value in {"chain": chain, "key": key}.items():
+            self.secrets.versions.setdefault(name, []).append(value)
+        return chain.decode().strip()
+
+    def chains(self):
+        routes = json.loads((proxy_folder(self) / "routes.yml").read_text())
+        return [each["certFile"] for each in routes["tls"]["certificates"]]
+
+    def test_one_that_cannot_serve_is_refused_with_nothing_changed_until_it_is_mended(self):
+        self.apply(own())
+        faults = {
+            "the key does not match": (issue("web.test")[0], issue("web.test")[1]),
+            "certificate has expired": issue("web.test", days=-1),
+            "does not cover web.test. It is for *.web.test.": issue("*.web.test"),
+            "both have to be PEM": (b"hunter2-hunter2", issue("web.test")[1]),
+        }
+        for number, (problem, pair) in enumerate(faults.items()):
+            with self.subTest(problem):
+                self.store_pair(*pair)
+                self.assertEqual(self.apply(own("web:2"), options={"drainSeconds": number}), [])
+                self.assertIn(problem, self.status.message)
+                self.assertEqual(self.chains(), [self.first])
+        mended = self.store_pair(*issue("web.test"))
+        self.apply(own("web:2"))
+        self.assertEqual((self.status.state, self.chains()), ("running", [mended]))
+
+    def test_it_has_to_cover_wildcards_and_redirects_too(self):
+        self.apply(own(domains=["*.a.web.test", "web.test"], redirectFrom=["www.web.test", "old.test"]))
+        self.assertIn("does not cover *.a.web.test, old.test.", self.status.message)
+
+    def test_a_new_version_waits_for_a_deploy_of_its_service_that_holds(self):
+        self.apply(own())
+        second = self.store_pair(*issue("web.test"))
+        self.apply({**own(), **BLOG})
+        self.apply({**own("web:2"), "worker": service(app("worker:1", CRASH), "web")})
+        self.reboot()
+        self.pursue()
+        self.assertEqual(self.chains(), [self.first])
+        self.apply(own("web:2"))
+        self.assertEqual(self.chains(), [second])
+
+    def test_a_new_agent_needs_no_secret_manager_and_a_boot_without_it_spares_the_other_sites(self):
+        self.apply({**own(), **BLOG})
+        self.secrets.versions.clear()
+        self.restart_agent()
+        self.assertEqual((self.pursue(), self.status.state, self.chains()), ([], "running", [self.first]))
+        self.reboot()
+        self.pursue()
+        self.assertEqual(self.served(), {"blog.test": "blog1", "web.test": ""})
+
+    def test_nothing_but_its_pem_blocks_reaches_the_routes(self):
+        chain, key = issue("web.test")
+        self.store_pair(b"subject={{ fail }}\n" + chain, key)
+        self.apply(own())
+        self.assertEqual(self.chains(), [chain.decode().strip()])
+
+    def test_its_end_is_warned_of(self):
+        self.apply(own())
+        self.assertEqual(self.status.warnings, "")
+        self.now += 75 * DAY
+        self.pursue()
+        self.assertIn("The certificate for web.test expires on", self.status.warnings)
+
+    def test_the_authoritys_for_the_same_name_goes_when_the_proxy_next_starts(self):
+        store = certificates.CERTIFICATES / proxy.store_name(Proxy())
+        issued = [{"domain": {"main": name}} for name in ("web.test", "blog.test")]
+        host.write_file(store, json.dumps({"acme": {"Certificates": issued}}).encode())
+        self.apply({**WEB, **BLOG})
+        self.apply({**own(), **BLOG})
+        self.assertIn("still has the authority's certificate for web.test,", self.status.warnings)
+        self.restart("_proxy")
+        self.assertEqual(host.read_json(store)["acme"]["Certificates"], issued[1:])
