@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 import time
 import unittest
+from pathlib import Path
 from unittest import mock
 
 from container_vm.spec import proxy
@@ -29,10 +30,12 @@ BLOG, WEB = {"blog": site("blog:1")}, {"web": site("web:1")}
 
 
 class SitesTest(ServicesTest, ProxyTest):
+    def routes_file(self):
+        return self.folder / "routes" / self.vm.state.good.edition.fingerprint / "routes.yml"
+
     def served(self):
-        """By the rule's host: the image that the newest proxy leads to."""
-        path = proxy_folder(self) / "routes.yml"
-        http, served = json.loads(path.read_text())["http"], {}
+        """By the rule's host: the image that the proxy leads to."""
+        http, served = json.loads(self.routes_file().read_text())["http"], {}
         for router in [each for each in http["routers"].values() if "tls" in each]:
             urls = [each["url"] for each in http["services"][router["service"]]["loadBalancer"]["servers"]]
             networks = [f"container:{url.split('/')[2].split(':')[0]}" for url in urls]
@@ -40,10 +43,6 @@ class SitesTest(ServicesTest, ProxyTest):
             images = [item["image"][7:] for item in items if item["body"]["HostConfig"]["NetworkMode"] in networks]
             served[router["rule"].split("`")[3]] = "".join(images)
         return served
-
-
-def proxy_folder(test):
-    return test.folder / "routes" / test.vm.state.good.edition.fingerprint
 
 
 class ComingAndGoingTest(SitesTest):
@@ -82,6 +81,19 @@ class ComingAndGoingTest(SitesTest):
         self.pursue()
         self.assertEqual(self.served()["web.test"], "web2")
         self.assertEqual(len([route for route in self.docker.routes if route.protocol]), 2)
+
+    def test_a_deploy_that_needs_a_failing_site_is_refused_before_anything_stops(self):
+        def stack(version):
+            return {
+                **BLOG,
+                "db": service(app(f"db:{version}")),
+                "web": {**site(f"web:{version}"), "dependsOn": ["blog"]},
+            }
+
+        self.apply(stack(1))
+        self.break_for_good("blog1")
+        self.assertNotIn("stop db1", self.apply(stack(2)))
+        self.assertIn("depends on blog, which is failing", self.status.message)
 
     def test_a_site_that_may_not_go_back_keeps_the_proxy_that_it_brought(self):
         self.apply({"db": service(app("db:1"))})
@@ -150,19 +162,16 @@ class SettingsTest(SitesTest):
 
 
 def issue(*names, days=90):
-    """A chain and its key."""
-
-    def openssl(*arguments, given=b""):
-        return subprocess.run(["openssl", *arguments], input=given, capture_output=True, check=True).stdout
-
-    key = openssl("ecparam", "-genkey", "-name", "prime256v1")
-    with tempfile.NamedTemporaryFile() as key_file, tempfile.NamedTemporaryFile("w") as extensions:
-        key_file.write(key)
-        key_file.flush()
-        print(f"subjectAltName={','.join(f'DNS:{name}' for name in names)}", file=extensions, flush=True)
-        request = openssl("req", "-new", "-subj", "/CN=own", "-key", key_file.name)
-        signing = "-signkey", key_file.name, "-extfile", extensions.name, "-days", str(days)
-        return openssl("x509", "-req", *signing, given=request), key
+    """A chain that lacks its authority, and its key."""
+    script = f"""set -e
+        new_key='-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes'
+        openssl req -x509 $new_key -subj /CN=authority -keyout ca.key -out ca.pem
+        openssl req $new_key -subj /CN=own -keyout key -out request
+        echo 'subjectAltName={",".join(f"DNS:{name}" for name in names)}' >names
+        openssl x509 -req -in request -CA ca.pem -CAkey ca.key -set_serial 1 -extfile names -days {days} -out chain"""
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(["sh", "-c", script], cwd=folder, capture_output=True, check=True)
+        return Path(folder, "chain").read_bytes(), Path(folder, "key").read_bytes()
 
 
 def own(image="web:1", **settings):
@@ -190,7 +199,7 @@ class OwnCertificateTest(SitesTest):
         return chain.decode().strip()
 
     def chains(self):
-        routes = json.loads((proxy_folder(self) / "routes.yml").read_text())
+        routes = json.loads(self.routes_file().read_text())
         return [each["certFile"] for each in routes["tls"]["certificates"]]
 
     def test_one_that_cannot_serve_is_refused_with_nothing_changed_until_it_is_mended(self):

@@ -109,7 +109,7 @@ test("without overlap it refuses requests itself once the old app's address has 
 test("it gets a certificate, redirects to it, renews it, and keeps it across a deploy and a reboot", async () => {
   // A certificate that lasts a day is due for renewal at once.
   const { acme, root } = await startAuthority(vm, 86_400);
-  const proxy = { domains: [domain, "elsewhere.example.com"], email: "ops@example.com", ...acme };
+  const proxy = { domains: [domain], redirectFrom: ["elsewhere.example.com"], email: "ops@example.com", ...acme };
 
   await web.apply(proxied(echoApp("two"), proxy), OVERLAP);
   const { serial } = await until("a certificate", () => askSecurely(vm, root));

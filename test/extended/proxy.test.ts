@@ -84,6 +84,11 @@ test("gRPC reaches etcd, and HTTPS an app that speaks it", async () => {
   expect(await visit(vm, "secure.example.com")).toBe("secure");
 });
 
+test("the proxy's idle connections hold up neither app's drain", async () => {
+  const anew = (name: string) => [name, { ...services[name], redeployToken: "2" }];
+  expect((await apply(Object.fromEntries(["etcd", "secure"].map(anew)))).output).not.toContain("after draining");
+});
+
 const onlyHttp2: Service = {
   image: "nginx:1.27",
   files: { "/etc/nginx/conf.d/default.conf": ContainerFile.fromText("server { listen 8080 http2; return 200 ok; }") },

@@ -69,7 +69,17 @@ locals {
     ]))),
   )) } if var.restarts_each]...)
 
-  views = { for release in var.releases : release => merge([for path, s in local.services : {
+  # What the sites of a stack make of their one proxy, which is replaced when this changes.
+  sites = { for release in var.releases : release => [
+    for path, s in local.services : local.service_fields[path].proxy if nonsensitive(s.release == release && s.proxy != null)
+  ] }
+  proxy_views = { for release, sites in local.sites : release => { for name in ["_proxy"] : name => {
+    settings = { for k, v in merge(sites...) : k => [v, sensitive(v)][
+      can(regex(local.passwords.in_json, jsonencode(v))) ? 1 : 0
+    ] if contains(local.declaration.proxy_wide, k) }
+  } if length(sites) > 0 && length(local.releases[release].services) > 0 } }
+
+  views = { for release in var.releases : release => merge(local.proxy_views[release], [for path, s in local.services : {
     for name, same in { for at in flatten(values(local.paths[path])) :
       (at == path ? s.goes_by : "${s.is_in_services ? "${s.goes_by}/" : ""}${local.members[at].name}") =>
       merge(local.shown[at], { for _ in setintersection(keys(local.restarts), [at]) : "restart" => local.restarts[at] })...

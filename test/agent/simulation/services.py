@@ -255,7 +255,9 @@ class ServicesStory(Story):
             database: service("db", volumes=[{"name": "data", "gcePersistentDisk": {"pdName": "data"}}]),
             "web": service("web", database, beforeDeploy=[migrate], **shape["network"]),
             "worker": service("worker", "web"),
-            **({"blog": service("blog", **(BLOG_SITE if "proxy" in shape["network"] else {}))} if shape["blog"] else {}),
+            **(
+                {"blog": service("blog", **(BLOG_SITE if "proxy" in shape["network"] else {}))} if shape["blog"] else {}
+            ),
         }
         own = {"web": {"overlap": shape["overlap"]}, database: {"rollback": shape["db goes back"]}}
         return _parsed(services, {"drainSeconds": 3, "services": own})

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..spec.errors import Failure
-from ..spec.model import STARTUP_SECONDS
+from ..spec.model import PROXY, STARTUP_SECONDS
 from . import containers
 from .memory import Memory, Rollout, Serving, Side, Trial
 from .pod import Member
@@ -60,7 +60,7 @@ def let_rollout_begin(step: Step, rollout: Rollout) -> bool:
     """Nothing is stopped for a release that is sure to be held up by a service that it leaves alone."""
     needs, changed = rollout.declaration.needs, rollout.trials.keys()
     for trial in rollout.trials.values():
-        apart = [key for key in needs[trial.id] if key not in changed and changed.isdisjoint(needs[key])]
+        apart = [key for key in needs[trial.id] if key not in changed and changed.isdisjoint(needs[key] - {PROXY})]
         if not _are_ready(step, trial, apart, rollout.since):
             return False
     return True

@@ -48,7 +48,7 @@ def _is_spoken(protocol: str, answer: bytes) -> bool:
 def _answer(site: Site, protocol: str, pid: int, address: str) -> bytes:
     """Empty if there is none. Call it in a thread of its own, which it moves to the app's network."""
     host = site.usual_host or "localhost"
-    with contextlib.suppress(OSError), namespaces.tcp_socket(pid, socket.AF_INET) as client:
+    with contextlib.suppress(OSError, ImportError), namespaces.tcp_socket(pid, socket.AF_INET) as client:
         client.settimeout(ANSWER_SECONDS if protocol == site.protocol else 2)
         client.connect((address, site.port))
         if protocol == "https":

@@ -51,6 +51,7 @@ def prepare(vm: Vm, declaration: Declaration, services: list[Service], waiter: W
 
 class _Preparation:
     def __init__(self, vm: Vm, declaration: Declaration, service: Service, waiter: Waiter, is_candidate: bool) -> None:
+        self._is_candidate = is_candidate
         self._inheritance = Inheritance(vm, declaration, service) if is_candidate else None
         self._vm = vm
         self._declaration = declaration
@@ -168,7 +169,7 @@ class _Preparation:
     def _take_certificate(self) -> None:
         """One that is in service stays so, even once it has expired."""
         for each in self._certificates:
-            if self._inheritance and self._service.site:
+            if self._is_candidate and self._service.site:
                 own_certificates.refuse_unusable(self._vm, self._service.site, each)
             self._vm.state.origins[each.fingerprint] = Origin(self._secrets.versions(each))
 

@@ -68,12 +68,14 @@ locals {
   )) } if var.restarts_each]...)
 
   # What the sites of a stack make of their one proxy, which is replaced when this changes.
-  proxy_views = { for name, release in local.releases : name => { for sites in [[
-    for path in concat(release.container, values(release.services)) : local.service_fields[path].proxy
-    if nonsensitive(local.services[path].proxy != null)
-    ]] : "_proxy" => { settings = { for k, v in merge(sites...) : k => [v, sensitive(v)][
+  sites = { for release in var.releases : release => [
+    for path, s in local.services : local.service_fields[path].proxy if nonsensitive(s.release == release && s.proxy != null)
+  ] }
+  proxy_views = { for release, sites in local.sites : release => { for name in ["_proxy"] : name => {
+    settings = { for k, v in merge(sites...) : k => [v, sensitive(v)][
       can(regex(local.passwords.in_json, jsonencode(v))) ? 1 : 0
-  ] if contains(local.declaration.proxy_wide, k) } } if length(sites) > 0 && length(release.services) > 0 } }
+    ] if contains(local.declaration.proxy_wide, k) }
+  } if length(sites) > 0 && length(local.releases[release].services) > 0 } }
 
   views = { for release in var.releases : release => merge(local.proxy_views[release], [for path, s in local.services : {
     for name, same in { for at in flatten(values(local.paths[path])) :
