@@ -197,6 +197,21 @@ class RefusalTest(VolumeTest):
         self.declare(app("app:1"), **PORTS)
         self.assertEqual((self.docker.running(), self.files()["rows"]), (["app1", "holder"], "49"))
 
+    def test_a_service_stops_first_instead_and_keeps_the_data(self):
+        def deploy(image, **fields):
+            services = {"web": {"containers": [app(image, **fields)], **PORTS}}
+            calls = self.declare(services=services, options={"services": {"web": {"overlap": True}}})
+            return [call for call in calls if call.startswith("st") and "app" in call]
+
+        deploy("app:1")
+        self.write()
+        self.assertEqual(deploy("app:2"), ["stop app1", "start app2"])
+        self.assertEqual((self.status.state, self.files()), ("running", ROWS))
+        self.assertIn(
+            "could not overlap, as the old containers had to let go of the VOLUME at /data", self.status.warnings
+        )
+        self.assertEqual(deploy("app:1", **DISPOSABLE), ["start app1", "stop app2"])
+
     def test_an_overlap_is_undone_if_the_old_container_writes_meanwhile(self):
         self.declare(app("app:1"), **OVERLAP)
         self.before("start", "app2", self.write)

@@ -212,7 +212,7 @@ def _preparing(step: Step, rollout: Rollout, trial: Trial, pod: Pod) -> None:
         return
     lineup, service = Lineup(step, trial, pod), trial.service
     could_overlap = service.is_switched and serving.is_up(seen, memory, trial.id)
-    volume = lineup.contested_volume(lineup.incoming)
+    volume = lineup.contested_volume(lineup.incoming) or (pod.contested_path and f"the VOLUME at {pod.contested_path}")
     trial.is_overlap = could_overlap and not volume
     if not trial.is_overlap and lineup.needs_copies:
         trial.pod = None

@@ -66,6 +66,8 @@ class Pod:
     declaration: Declaration
     # Whether data has to be copied for it, which can be done only once the old containers have stopped.
     inherits_data: bool = False
+    # An image's VOLUME that the old copy has written to, and so has to let go of.
+    contested_path: str = ""
 
     @property
     def main(self) -> Member:

@@ -39,7 +39,9 @@ def _checked(vm: Vm, pod: Pod, warnings: list[str], found: list[FoundContainer])
     heritage.refuse_loss(pod, "missing")
     if vm.state.good or running:
         ownership.record(vm.state, [mount for member in incoming for mount in member.container.mounts])
-    return replace(pod, inherits_data=heritage.may_copy_data(pod))
+    # A service overlaps unasked, so it stops first where `container` would be refused.
+    held = heritage.contested(pod) if pod.service.id and pod.service.is_switched else None
+    return replace(pod, inherits_data=heritage.may_copy_data(pod), contested_path=held.path if held else "")
 
 
 def vet(vm: Vm, pod: Pod, is_overlap: bool) -> None:

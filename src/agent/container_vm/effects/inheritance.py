@@ -95,7 +95,8 @@ class Inheritance:
             if problem and self._is_written(holding):
                 raise pod.failure(kind, f"{_has_written(holding)} {problem}")
 
-    def refuse_overlap(self, pod: Pod, kind: Kind) -> None:
+    def contested(self, pod: Pod) -> Holding | None:
+        """A volume with data that the old and the new container would both need."""
         for holding in self._holdings:
             heir = self._heir(holding, pod)
             if not heir or holding.fingerprint == heir.container.fingerprint:
@@ -103,12 +104,18 @@ class Inheritance:
             if holding.volume in self._volumes_of(heir.container).values() or (
                 _wants_data(heir, holding.path) and self._is_written(holding) and not self._has_own_data(holding, heir)
             ):
-                raise pod.failure(
-                    kind,
-                    f"{_has_written(holding)} With overlap the new container would start "
-                    f"without that data, as two must not write to it at once. Turn overlap off, and mount a "
-                    f"named volume there. If it is a sidecar, make it a service instead. {IF_DISPOSABLE}",
-                )
+                return holding
+        return None
+
+    def refuse_overlap(self, pod: Pod, kind: Kind) -> None:
+        holding = self.contested(pod)
+        if holding:
+            raise pod.failure(
+                kind,
+                f"{_has_written(holding)} With overlap the new container would start "
+                f"without that data, as two must not write to it at once. Turn overlap off, and mount a "
+                f"named volume there. If it is a sidecar, make it a service instead. {IF_DISPOSABLE}",
+            )
 
     def hand_over(self, pod: Pod, incoming: list[Member]) -> None:
         """Call it once the old containers have stopped. `incoming` leaves out those that an earlier try started."""
