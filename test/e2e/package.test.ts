@@ -1,48 +1,66 @@
-// The README's example, from the packed package, in a folder outside the checkout. Tests have no route to a registry,
-// so the dependencies that the package declares are linked from the checkout in place of `npm install`.
-import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+// The package as a user gets it, outside the checkout: from `npm pack`, and from a git URL. Tests have no route to a
+// registry, so npm takes the other packages from its cache, where `npm ci` has left them.
+import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import ts from "typescript";
-import { buildPackage } from "../../scripts/package";
-import { Sandbox } from "../sandbox";
+import { runsByService } from "../agent/services";
+import { helloApp, Sandbox } from "../sandbox";
 import { output } from "../sandbox/tools";
 import { root, snippets } from "../support/snippets";
+import { Workspace } from "../support/workspace";
 
 const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 const [, example] = snippets("ts")[0];
 const COMMON_JS = { module: ts.ModuleKind.CommonJS, target: ts.ScriptTarget.ES2022 };
+const GIT_INSTALL_MS = 600_000;
 
 let sandbox: Sandbox;
+let repository: string;
+/** An app that has installed the tarball. */
+let app: string;
 let installed: string;
 
 beforeAll(async () => {
   sandbox = await Sandbox.start();
-  const cwd = sandbox.directory;
-  const source = join(cwd, "source");
-  for (const name of ["package.json", "README.md", "src", "modules"]) {
-    cpSync(join(root, name), join(source, name), { recursive: true });
-  }
-  await buildPackage(join(source, "lib"));
-  writeFileSync(join(source, "package.json"), JSON.stringify({ ...manifest, scripts: {} }));
-  const tarball = (await output("npm", ["pack", "--silent", "--offline"], { cwd: source })).trim();
-
-  installed = join(cwd, "node_modules", manifest.name);
-  mkdirSync(installed, { recursive: true });
-  await output("tar", ["-xzf", join(source, tarball), "--strip-components=1", "-C", installed]);
-  for (const name of Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies })) {
-    mkdirSync(dirname(join(cwd, "node_modules", name)), { recursive: true });
-    symlinkSync(join(root, "node_modules", name), join(cwd, "node_modules", name));
-  }
+  repository = await commitWorkingTree(join(sandbox.directory, "repository"));
+  symlinkSync(join(root, "node_modules"), join(repository, "node_modules"));
+  await output("npm", ["pack", "--offline"], { cwd: repository });
+  app = await newApp("from-tarball", join(repository, `${manifest.name}-${manifest.version}.tgz`));
+  installed = join(app, "node_modules", manifest.name);
 });
 afterAll(() => sandbox.stop());
 
-async function deploy(file: string, code: string) {
-  writeFileSync(join(sandbox.directory, file), code);
+async function commitWorkingTree(folder: string): Promise<string> {
+  const listed = await output("git", ["ls-files", "-z", "--cached", "--others", "--exclude-standard"], { cwd: root });
+  for (const file of listed.split("\0")) {
+    if (file && existsSync(join(root, file))) cpSync(join(root, file), join(folder, file));
+  }
+  const commit =
+    "git init -q -b main && git add -A && git -c user.name=Test -c user.email=test@example.com commit -qm All";
+  await output("sh", ["-c", commit], { cwd: folder });
+  return folder;
+}
+
+/** Offline, npm finds a package only by a lock file. It drops from ours all that the app does not need. */
+async function newApp(name: string, source: string): Promise<string> {
+  const cwd = join(sandbox.directory, name);
+  mkdirSync(cwd);
+  writeFileSync(join(cwd, "package.json"), "{}");
+  cpSync(join(root, "package-lock.json"), join(cwd, "package-lock.json"));
+  const env = { ...process.env, npm_config_offline: "true" };
+  await output("npm", ["install", "--no-audit", "--no-fund", source], { cwd, env });
+  expect(existsSync(join(cwd, "node_modules", "commander"))).toBe(false);
+  return cwd;
+}
+
+async function deploy(file: string, code: string, cwd = app) {
+  writeFileSync(join(cwd, file), code);
   writeFileSync(
-    join(sandbox.directory, "cdktf.json"),
+    join(cwd, "cdktf.json"),
     JSON.stringify({ language: "typescript", app: `node ${file}`, projectId: "test" }),
   );
-  expect((await sandbox.run("cdktf", ["deploy", "--auto-approve", "--no-color"])).output).toContain("Apply complete!");
+  const deployed = await sandbox.run("cdktf", ["deploy", "--auto-approve", "--no-color"], { cwd });
+  expect(deployed.output).toContain("Apply complete!");
 }
 
 test("it deploys from CommonJS with the real cdktf", async () => {
@@ -82,12 +100,77 @@ test("it brings none of the command's packages, but holds their code and licence
 
 test("the manual's tests of a stack pass under jest, with a small snapshot", async () => {
   const [, tests] = snippets("ts").find(([, code]) => code.includes("ContainerTesting"))!;
-  writeFileSync(join(sandbox.directory, "stack.test.js"), ts.transpile(tests, COMMON_JS));
-  const config = JSON.stringify({ rootDir: sandbox.directory, testMatch: ["<rootDir>/*.test.js"], transform: {} });
+  writeFileSync(join(app, "stack.test.js"), ts.transpile(tests, COMMON_JS));
+  const config = JSON.stringify({ rootDir: app, testMatch: ["<rootDir>/*.test.js"], transform: {} });
   const command = [join(root, "node_modules", "jest", "bin", "jest.js"), "--ci=false", "--config", config];
 
   expect((await sandbox.run(process.execPath, command)).output).toMatch(/Tests: +3 passed, 3 total/);
-  const snapshot = readFileSync(join(sandbox.directory, "__snapshots__", "stack.test.js.snap"), "utf8");
+  const snapshot = readFileSync(join(app, "__snapshots__", "stack.test.js.snap"), "utf8");
   expect(snapshot).toContain("shop:2.0");
   expect(snapshot.length).toBeLessThan(20_000);
+});
+
+describe("a stack deploys", () => {
+  const stackCalled = (name: string) => `
+    const { GoogleProvider } = require("@cdktf/provider-google/lib/provider");
+    const { NullProvider } = require("@cdktf/provider-null/lib/provider");
+    const { App, TerraformStack } = require("cdktf");
+    const { ContainerVm, DataDisk, HealthCheck, Volume } = require("cdktf-container-vm");
+    const app = new App();
+    const stack = new TerraformStack(app, "${name}");
+    new GoogleProvider(stack, "google");
+    new NullProvider(stack, "null");
+    new ContainerVm(stack, "${name}", {
+      name: "${name}",
+      zone: "us-central1-a",
+      externalIp: true,
+      disks: { volumes: DataDisk.create({ sizeGb: 1 }) },
+      services: {
+        db: { image: "${helloApp}:1.0", volumes: [Volume.named("data", { mountPath: "/data" })], healthCheck: HealthCheck.http(8080) },
+        web: { image: "${helloApp}:2.0", dependsOn: ["db"], ports: [{ hostPort: 8080, containerPort: 8080 }] },
+      },
+    });
+    app.synth();`;
+
+  async function expectStack(name: string) {
+    const vm = sandbox.vm(name);
+    expect(await vm.app()).toMatchObject({ version: "2.0" });
+    expect(Object.keys(await runsByService(vm)).sort()).toEqual(["db", "web"]);
+    const web = `$(docker ps -q --filter ancestor=${helloApp}:2.0)`;
+    expect(await vm.sh(`docker exec ${web} wget -q -O - http://db:8080`)).toBe("1.0");
+    await sandbox.google.stop(name);
+  }
+
+  test("from the tarball", async () => {
+    await deploy("stack.cjs", stackCalled("packed"));
+    await expectStack("packed");
+  });
+
+  test(
+    "from a git URL, which npm builds",
+    async () => {
+      const cwd = await newApp("from-git", `git+file://${repository}`);
+      await deploy("stack.cjs", stackCalled("cloned"), cwd);
+      await expectStack("cloned");
+      const version = await output("npx", ["--no", "--", "container-vm", "--version"], { cwd });
+      expect(version.trim()).toBe(manifest.version);
+    },
+    GIT_INSTALL_MS,
+  );
+
+  test("from the module at a git URL", async () => {
+    const hcl = `module "stack" {
+      source      = "git::file://${repository}//modules/container-vm?ref=main"
+      name        = "module"
+      zone        = "us-central1-a"
+      external_ip = true
+      disks       = { volumes = { size_gb = 1 } }
+      services = {
+        db  = { image = "${helloApp}:1.0", volumes = [{ named = "data", mount_path = "/data" }], health_check = { http = { port = 8080 } } }
+        web = { image = "${helloApp}:2.0", depends_on = ["db"], ports = [{ host_port = 8080, container_port = 8080 }] }
+      }
+    }`;
+    await new Workspace(sandbox).useHcl(hcl).apply();
+    await expectStack("module");
+  });
 });

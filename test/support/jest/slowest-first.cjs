@@ -7,6 +7,7 @@ const Sequencer = require("@jest/test-sequencer").default;
 const SLOWEST = [
   "extended/faults.test.ts",
   "extended/acceptance.test.ts",
+  "e2e/package.test.ts",
   "e2e/upgrade-from-release.test.ts",
   "compute/data-guards.tf.test.ts",
   "examples.tf.test.ts",
