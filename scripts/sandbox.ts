@@ -1,9 +1,10 @@
 // npm run sandbox -- [--image REFERENCE=ARCHIVE]… COMMAND…: runs a command against a Google Cloud project that lives
 // on this machine.
 import { helloApp, Sandbox } from "../test/sandbox";
+import { pushTraefik, traefikImage } from "../test/sandbox/software";
 import { pushBusybox } from "../test/sandbox/software/busybox";
 import { IMAGE as busybox } from "./acceptance/settings";
-import { isIsolated, isolationNeeds, rerunIsolated } from "./isolation";
+import { canIsolate, isIsolated, isolationNeeds, rerunIsolated } from "./isolation";
 import { runAttached, runMain } from "./process";
 import { parseArguments, SandboxArguments, usage } from "./sandbox-arguments";
 import { fetchTools, sandboxTools } from "./tools";
@@ -20,6 +21,7 @@ runMain(async () => {
     return 2;
   }
   await fetchTools([...sandboxTools, "tofu", "google7", "gcloud"]);
+  if (canIsolate()) await fetchTools(["software", "traefik"]);
   return (await rerunIsolated()) ?? runInSandbox(parsed);
 });
 
@@ -28,8 +30,9 @@ async function runInSandbox({ images, command }: SandboxArguments): Promise<numb
   const sandbox = await Sandbox.start({ machines, images, logging: true, routeInstanceAddresses: true, pollScale: 1 });
   try {
     if (!(busybox in images)) await pushBusybox(sandbox.registry, busybox);
+    if (machines && !(traefikImage in images)) await pushTraefik(sandbox.registry);
     console.error(`Sandbox: project ${sandbox.project}, on a stand-in for Google's API. It ends with this command.`);
-    console.error(`  Images: ${helloApp}:1.0 and :2.0, on port 8080, and ${busybox}`);
+    console.error(`  Images: ${helloApp}:1.0 and :2.0, on port 8080, ${busybox} and the proxy's`);
     for (const [reference, archive] of Object.entries(images)) console.error(`          ${reference}, from ${archive}`);
     console.error(
       machines

@@ -14,6 +14,8 @@ export interface Page {
   readonly secretHash: string;
   /** The releases that have written to the data disk, in order. */
   readonly disk: string;
+  /** How often one of them has been given the time to stop. */
+  readonly cleanStops: number;
   readonly hasGpu: boolean;
 }
 
@@ -23,12 +25,13 @@ export class App {
   constructor(
     vm: Vm,
     private readonly key: string,
+    private readonly port = APP_PORT,
   ) {
     this.address = vm.networkInterfaces[0].accessConfigs?.[0]?.natIP;
   }
 
   async page(): Promise<Page | undefined> {
-    const reply = await this.ask(APP_PORT, this.key);
+    const reply = await this.ask(this.port, this.key);
     return reply?.status === 200 ? (parseObject(reply.body.toString()) as Page | undefined) : undefined;
   }
 
@@ -37,8 +40,8 @@ export class App {
     return (await this.ask(HEALTH_PORT, "ready"))?.status;
   }
 
-  async errand(name: "log" | "write-guest-attribute"): Promise<string> {
-    const reply = await this.ask(APP_PORT, `cgi-bin/${this.key}?${name}`);
+  async errand(name: "log" | "call-neighbours" | "write-guest-attribute"): Promise<string> {
+    const reply = await this.ask(this.port, `cgi-bin/${this.key}?${name}`);
     if (reply?.status !== 200) throw new Error(`the app did not run its errand "${name}"`);
     return reply.body.toString().trim();
   }

@@ -13,6 +13,8 @@ export interface VmStep {
   readonly requests?: { readonly sent: number; readonly failed: number };
 }
 
+export type StackStep = VmStep & { readonly vmId?: string };
+
 export interface Member {
   readonly id: string;
   readonly link: string;
@@ -39,16 +41,18 @@ export interface Sights {
   /** From terraform/files/facts.sh. */
   facts: Readonly<Record<string, string>>;
 
-  /** The namespace of each guest attribute that neither the agent nor the run wrote. */
-  googlesAttributes: readonly string[];
-  machine: { readonly type: string; readonly cpuPlatform?: string; readonly bootDiskType: string };
-  /** The version of the Google provider that `init` chose. */
-  provider: string;
+  agentStatus: { readonly os?: string; readonly osTime?: number };
+  machine: {
+    readonly type: string;
+    readonly cpuPlatform?: string;
+    readonly image: { readonly name: string; readonly creationTimestamp: string };
+  };
 
   vmDeploy: VmStep;
   vmRepeat: VmStep;
   vmChange: VmStep;
   vmBreak: VmStep;
+  vmRetry: VmStep & { readonly isMetadataSame: boolean };
   vmRevert: VmStep;
   operations: { readonly vmId: string; readonly found: readonly Operation[] } | Reply;
 
@@ -60,10 +64,13 @@ export interface Sights {
   templateNetworks: { readonly wanted: string; readonly found: readonly string[] };
   shutdown: readonly ShutdownSample[];
 
+  stackDeploy: StackStep;
+  stackReplace: StackStep;
+  /** For each other service: its name, its address in `/etc/hosts`, and its page. */
+  neighbours: readonly string[];
+
   singleDeploy: GroupStep;
   flood: { readonly reads: readonly Reply[]; readonly writes: readonly number[]; readonly recoverySeconds?: number };
-  muteReply: Reply;
-  snapshotReply: Reply;
 
   /** Absent fields were not found. */
   requestedLine: { readonly container?: string | null; readonly hasId?: boolean; readonly delaySeconds?: number };
@@ -73,6 +80,7 @@ export interface Sights {
   revisionEvents: number;
   envEvents: number;
   deletedMembers: number;
+  alerts: number;
 
   leftovers: readonly string[];
 }

@@ -1,11 +1,7 @@
 // What a run asks of Compute Engine itself. Terraform makes every change.
 import { ApiError, type Credentials } from "../../src/cli/google/api";
 import { ComputeApi, type Instance } from "../../src/cli/google/compute";
-import type { HttpRequest } from "../../src/cli/http";
-import { REFUSED_SNAPSHOT } from "../../src/constructs/vm/vm-disks";
 import type { Settings } from "./settings";
-
-const LONGEST_NAME = 63;
 
 export interface Reply {
   readonly status: number;
@@ -42,20 +38,16 @@ export class Project extends ComputeApi {
     return `${this.zonePath}/instances/${this.settings.name}-${suffix}`;
   }
 
-  /** One of a VM's guest attributes, or all of them. */
-  guestAttributes(vmPath: string, key?: string): Promise<Reply> {
+  /** One of a VM's guest attributes, or all of them. With no retry, as a check looks for Google's refusal. */
+  async guestAttributes(vmPath: string, key?: string): Promise<Reply> {
     const query = key ? `variableKey=${encodeURIComponent(key)}` : "queryPath=";
-    return this.askOnce(`${vmPath}/getGuestAttributes?${query}`);
-  }
-
-  /** The request by which the provider would delete a protected disk. Google should refuse its name. */
-  snapshotAsOfProtectedDisk(suffix: string): Promise<Reply> {
-    const { name } = this.settings;
-    return this.askOnce(`${this.zonePath}/disks/${name}-${suffix}/createSnapshot`, {
-      method: "POST",
-      headers: { "content-type": "application/json" },
-      body: JSON.stringify({ name: `${name}-${REFUSED_SNAPSHOT}`.slice(0, LONGEST_NAME) }),
-    });
+    try {
+      const reply = await this.call(`${vmPath}/getGuestAttributes?${query}`, { attempts: 1 });
+      return { status: 200, text: JSON.stringify(reply) };
+    } catch (error) {
+      if (!(error instanceof ApiError)) throw error;
+      return { status: error.status, text: error.message.replace(/^.*? for \S+: /, "") };
+    }
   }
 
   /** With the filter that the wait sends. */
@@ -80,16 +72,6 @@ export class Project extends ComputeApi {
       (await this.named<{ name: string }>(collection)).map(({ name }) => `${collection}/${name}`),
     );
     return (await Promise.all(found)).flat();
-  }
-
-  /** With no retry, as a refusal is what some checks look for. */
-  private async askOnce(path: string, request: HttpRequest = {}): Promise<Reply> {
-    try {
-      return { status: 200, text: JSON.stringify(await this.call(path, { ...request, attempts: 1 })) };
-    } catch (error) {
-      if (!(error instanceof ApiError)) throw error;
-      return { status: error.status, text: error.message.replace(/^.*? for \S+: /, "") };
-    }
   }
 
   private async list<Resource>(collection: string, filter: string): Promise<Resource[]> {

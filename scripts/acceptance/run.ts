@@ -15,7 +15,7 @@ import { preflight } from "./preflight";
 import { Project } from "./project";
 import { redactor } from "./redaction";
 import { allHeld, EXIT, formatReport } from "./report";
-import { APP_PORT, DRAIN_SECONDS, HEALTH_PORT, IMAGE, type Settings } from "./settings";
+import { APP_PORT, DRAIN_SECONDS, HEALTH_PORT, IMAGE, PROXY_PORT, type Settings } from "./settings";
 import { tellStories } from "./stories";
 import type { Part, Stage } from "./stories/stage";
 import { Configuration } from "./terraform";
@@ -37,15 +37,15 @@ export async function runAcceptance(settings: Settings, endpoint: string): Promi
   const folder = join(repositoryRoot, ".acceptance", settings.name);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   say(`The state and Terraform's logs are in ${folder}`);
-  const [base, vm, group, single] = ["base", "vm", "group", "single"].map(
+  const [base, vm, stack, group, single] = ["base", "vm", "stack", "group", "single"].map(
     (name) => new Configuration(name, folder, interruption, (line) => say(`${name}:   ${line}`)),
   );
 
-  const apply = applier(settings, { base, vm, group, single });
+  const apply = applier(settings, { base, vm, stack, group, single });
   await tellStories({ settings, evidence, project, logging, signal, began, say, apply });
-  evidence.seen.provider = base.providerVersion();
+  versions["Google provider"] = base.providerVersion() ?? "none";
 
-  const remains = await cleanUp({ base, others: [vm, group, single], project, interruption, say });
+  const remains = await cleanUp({ base, others: [vm, stack, group, single], project, interruption, say });
   const leftovers = leftoversIn(remains);
   if (remains.doubt) say(`Could not check that nothing named ${settings.name}… is left: ${remains.doubt}`);
   if (remains.doubt && leftovers.length === 0) evidence.miss("leftovers", remains.doubt);
@@ -77,7 +77,13 @@ function givens({ secret, localSsd, gpu }: Settings): Evidence["seen"] {
 }
 
 function applier({ name, project, zone, key }: Settings, parts: Parts): Stage["apply"] {
-  const app = { image: IMAGE, app_port: APP_PORT, health_port: HEALTH_PORT, drain_seconds: DRAIN_SECONDS };
+  const app = {
+    image: IMAGE,
+    app_port: APP_PORT,
+    proxy_port: PROXY_PORT,
+    health_port: HEALTH_PORT,
+    drain_seconds: DRAIN_SECONDS,
+  };
   const run = { name, project, zone, key, ...app };
   return async (part, title, variables) => {
     say(`${part}: ${title}`);
@@ -87,13 +93,12 @@ function applier({ name, project, zone, key }: Settings, parts: Parts): Stage["a
   };
 }
 
-function describeRun({ zone, machineType }: Settings, { seen: { facts, provider } }: Evidence, began: number) {
+function describeRun({ zone, machineType }: Settings, { seen: { facts } }: Evidence, began: number) {
   return {
     Began: new Date(began).toISOString(),
     Took: inSeconds(process.uptime()),
     Zone: zone,
     VM: [machineType ?? "e2-small", facts?.architecture, facts?.system].filter(Boolean).join(", "),
-    "Google provider": provider ?? "none",
   };
 }
 

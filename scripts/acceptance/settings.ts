@@ -4,6 +4,7 @@ import type { Options } from "./options";
 
 export const IMAGE = "busybox:1.37";
 export const APP_PORT = 8080;
+export const PROXY_PORT = 80;
 export const HEALTH_PORT = 18642;
 export const DRAIN_SECONDS = 10;
 

@@ -20,6 +20,7 @@ export interface Applied {
   /** All that the wait printed. */
   readonly waitOutput: string;
   readonly error: string;
+  readonly hasStoredToken: boolean;
 }
 
 interface State {
@@ -51,7 +52,9 @@ export class Configuration {
     this.interruption.signal.throwIfAborted();
     this.outputs = events.outputs;
     const { changes, waitLines, error } = events;
-    return { isGreen, changes, error, waitOutput: waitLines.join("\n"), seconds: (Date.now() - began) / 1000 };
+    const seconds = (Date.now() - began) / 1000;
+    const hasStoredToken = /\bya29\.[\w.-]{20}/.test(this.read("terraform.tfstate"));
+    return { isGreen, changes, error, waitOutput: waitLines.join("\n"), seconds, hasStoredToken };
   }
 
   /** Gives Terraform's error, if there is one. */

@@ -18,7 +18,7 @@ test(
     const { status, stdout, output } = await run("unshare", args, { cwd: repositoryRoot });
     if (status !== 0) throw new Error(`It exited with ${status}:\n${output}`);
 
-    const notChecked = ["arm", "local-ssd", "gpu", "newer-provider", ...OUT_OF_REACH.map(({ id }) => id)].filter(
+    const notChecked = ["arm", "local-ssd", "gpu", ...OUT_OF_REACH.map(({ id }) => id)].filter(
       (id) => id !== "arm" || process.arch !== "arm64",
     );
     expect(stdout.match(/^\| (held|FAILED|not checked) \| \S+/gm)).toEqual(

@@ -6,10 +6,6 @@ import { DRAIN_SECONDS } from "../settings";
 import { inSeconds, leftOut, provedBy, verdict, type Assumption } from "./check";
 import { describeGroup } from "./promises";
 
-/** Terraform's words for a schema that has changed, and for a provider that misbehaves. */
-const PROVIDERS_FAULT =
-  /Unsupported (argument|attribute|block type)|Missing required argument|Provider produced|Plugin did not respond/;
-
 export const COMPUTE: Assumption[] = [
   {
     id: "guest-attribute-limit",
@@ -22,35 +18,6 @@ export const COMPUTE: Assumption[] = [
       const outside = tally(reads.map(({ status }) => status));
       const detail = `reads from outside, one a second: ${outside}; the VM's writes meanwhile: ${tally(writes)}`;
       return verdict(isUnderstood && recoverySeconds !== undefined, `${detail}; ${recovery}`);
-    },
-  },
-  {
-    id: "guest-agent-writes",
-    claim: "Google's own agents write no more than five guest attributes",
-    ifWrong: "They use up the VM's ten queries a minute at boot, and a first apply returns up to a minute later",
-    judge(evidence) {
-      const namespaces = evidence.need("googlesAttributes");
-      return verdict(namespaces.length <= 5, `by namespace: ${tally(namespaces) || "none"}`);
-    },
-  },
-  {
-    id: "guest-attributes-off",
-    claim: "With guest attributes off, the API says that they are disabled, or that there is no such key",
-    ifWrong: "Apply fails with a less helpful message",
-    judge(evidence) {
-      const { status, text } = evidence.need("muteReply");
-      return verdict(status === 404 || /[Gg]uest [Aa]ttributes.*disabled/.test(text), `${status}: ${text}`);
-    },
-  },
-  {
-    id: "snapshot-name",
-    claim: "Google refuses a snapshot whose name is not valid",
-    ifWrong: "**A protected disk is deleted when its whole module is removed**, though after a snapshot",
-    judge(evidence) {
-      const { status, text } = evidence.need("snapshotReply");
-      if (status === 200) return verdict(false, "the snapshot was taken");
-      if (status !== 400 || !/\bname\b/.test(text)) throw new Unseen(`it was refused for another reason: ${text}`);
-      return verdict(true, `${status}: ${text}`);
     },
   },
   {
@@ -67,25 +34,26 @@ export const COMPUTE: Assumption[] = [
     },
   },
   {
-    id: "iam-delay",
-    claim: "A new IAM grant takes effect within eight minutes",
-    ifWrong: "The apply that grants access fails, and a later one succeeds",
+    id: "own-token",
+    claim: "The wait gets a token of its own that Google accepts, and no state holds one",
+    ifWrong: "Apply fails before any change, until you set `token_from_provider`",
     judge(evidence) {
       const { apply } = evidence.need("vmDeploy");
-      if (!apply.isGreen && apply.error.includes("is denied access")) {
-        return verdict(false, apply.error);
-      }
-      return provedBy(apply, `the grant, the boot and the deploy took ${inSeconds(apply.seconds)} together`);
+      if (/access token/.test(apply.error)) return verdict(false, apply.error);
+      if (evidence.applies().some(({ hasStoredToken }) => hasStoredToken)) return verdict(false, "a state holds one");
+      const source = process.env.GOOGLE_OAUTH_ACCESS_TOKEN ? "the environment" : "gcloud or a metadata server";
+      return provedBy(apply, `from ${source}`);
     },
   },
   {
-    id: "health-start",
-    claim: "Google begins to probe a new group within ten minutes",
-    ifWrong: "A group's first apply fails, although its members are well",
+    id: "retry",
+    claim: "The wait can add a key with `setMetadata` and remove it again, and the other keys stay as they were",
+    ifWrong: "Applying a failed revision again does not retry it, until you change `redeploy_token`",
     judge(evidence) {
-      const { apply } = evidence.need("groupDeploy");
-      if (!apply.isGreen && apply.error.includes("is still UNKNOWN")) return verdict(false, apply.error);
-      return provedBy(apply, `its first apply took ${inSeconds(apply.seconds)}`);
+      const [first, retry] = [evidence.need("vmBreak"), evidence.need("vmRetry")];
+      const tries = new Set(`${first.apply.waitOutput}${retry.apply.waitOutput}`.match(/\(try [\w-]+\)/g)).size;
+      const detail = `${tries} tries in two applies; the metadata is ${retry.isMetadataSame ? "the same" : "changed"}`;
+      return verdict(tries === 2 && retry.isMetadataSame, detail);
     },
   },
   {
@@ -96,33 +64,6 @@ export const COMPUTE: Assumption[] = [
       const { type, cpuPlatform = "none" } = evidence.need("machine");
       if (!/^(e2|n1|n2|n2d|t2d)-/.test(type)) return leftOut("leave out --machine-type");
       return verdict(OLDER_CPUS.test(cpuPlatform), `${type} runs on: ${cpuPlatform}`);
-    },
-  },
-  {
-    id: "boot-disk-type",
-    claim: "A boot disk with no type gets one that its machine type takes",
-    ifWrong: "A VM of a newer series cannot be created until `bootDiskType` is set",
-    judge(evidence) {
-      const { apply } = evidence.need("vmDeploy");
-      if (!apply.isGreen && /disk ?type/i.test(apply.error)) return verdict(false, apply.error);
-      const { type, bootDiskType } = evidence.need("machine");
-      return provedBy(apply, `${type} got ${bootDiskType}; other series were not tried`);
-    },
-  },
-  {
-    id: "newer-provider",
-    claim: "Google providers after version 7, which the tests do not run, work as 6 and 7 do",
-    ifWrong: "The plan or the apply fails with the provider's message",
-    judge(evidence) {
-      const version = evidence.need("provider");
-      if (parseInt(version) <= 7) return leftOut(`terraform init chose ${version}`);
-      const fault = evidence.applies().find(({ error }) => PROVIDERS_FAULT.test(error));
-      if (fault) return verdict(false, `with ${version}: ${fault.error}`);
-      if (evidence.need("vmRepeat").apply.changes) {
-        return verdict(false, `with ${version}, the plan after an apply is not empty`);
-      }
-      provedBy(evidence.need("vmRevert").apply, version);
-      return provedBy(evidence.need("groupRevert").apply, `the VM and the group got to their reverts with ${version}`);
     },
   },
   {

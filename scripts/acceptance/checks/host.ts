@@ -3,8 +3,8 @@ import { Unseen, type Evidence } from "../evidence";
 import { leftOut, provedBy, verdict, type Assumption, type Verdict } from "./check";
 import { answer } from "./promises";
 
-/** The minor version of Docker's API that the agent speaks. */
-const DOCKER_API = 41;
+/** How long before its image a kernel may have been built. */
+const KERNEL_DAYS = 30;
 
 export const HOST: Assumption[] = [
   {
@@ -42,30 +42,12 @@ export const HOST: Assumption[] = [
     },
   },
   {
-    id: "programs",
-    claim: "COS has `blkid`, `mkfs.ext4`, `fsck.ext4`, `resize2fs`, `ip` and `iptables`",
-    ifWrong: "A deploy that needs the missing one fails, and names it",
-    judge: (evidence) =>
-      hasAll(fact(evidence, "programs"), ["blkid", "mkfs.ext4", "fsck.ext4", "resize2fs", "ip", "iptables"]),
-  },
-  {
     id: "switch",
-    claim: "COS has `conntrack` and `iptables-restore`, and Docker its `docker0` bridge and `DOCKER-USER` chain",
+    claim: "COS has `ip`, `conntrack` and `iptables-restore`, and Docker its `docker0` bridge and `DOCKER-USER` chain",
     ifWrong: "With `overlap`, UDP flows stay with the old revision, or the deploy fails",
     judge(evidence) {
       const found = ["programs", "bridges", "chains"].map((name) => fact(evidence, name)).join(" ");
-      return hasAll(found, ["conntrack", "iptables-restore", "docker0", "DOCKER-USER"]);
-    },
-  },
-  {
-    id: "docker",
-    claim: "COS's Docker speaks version 1.41 of its API",
-    ifWrong: "Every deploy fails with Docker's message",
-    judge(evidence) {
-      const range = fact(evidence, "dockerApi");
-      const [, oldest, newest] = /^1\.(\d+) 1\.(\d+)$/.exec(range) ?? [];
-      const detail = `API ${range.replace(" ", " to ")}; ${fact(evidence, "docker")}`;
-      return verdict(Number(oldest) <= DOCKER_API && DOCKER_API <= Number(newest), detail);
+      return hasAll(found, ["ip", "conntrack", "iptables-restore", "docker0", "DOCKER-USER"]);
     },
   },
   {
@@ -91,15 +73,6 @@ export const HOST: Assumption[] = [
     },
   },
   {
-    id: "boot-order",
-    claim: "cloud-init's last stage does not wait for `multi-user.target`",
-    ifWrong: "A startup script that hangs keeps the agent from starting, and so from saying so",
-    judge(evidence) {
-      const unit = fact(evidence, "cloudFinal");
-      return verdict(unit.includes("LoadState=loaded") && !unit.includes("multi-user.target"), unit);
-    },
-  },
-  {
     id: "metadata-name",
     claim: "COS has `metadata.google.internal` in `/etc/hosts`",
     ifWrong: "The agent needs DNS to find the metadata server, and does not start without it",
@@ -119,12 +92,14 @@ export const HOST: Assumption[] = [
     },
   },
   {
-    id: "mount-points",
-    claim: "`/mnt/disks` is a tmpfs of 256 KiB",
-    ifWrong: "The warning about a host path there overstates the case",
+    id: "os-age",
+    claim: "`/etc/os-release` names the boot image, and the date in `/proc/sys/kernel/version` is close to the image's",
+    ifWrong: "`status` and apply give no age for the OS, or a wrong one",
     judge(evidence) {
-      const mount = fact(evidence, "mountPoints");
-      return verdict(/ tmpfs \S*\bsize=256k\b/.test(mount), mount || "it is no mount point");
+      const [{ image }, { os = "nothing", osTime = 0 }] = [evidence.need("machine"), evidence.need("agentStatus")];
+      const days = Math.round((Date.parse(image.creationTimestamp) / 1000 - osTime) / 86_400);
+      const holds = image.name.endsWith(os.replace(/^cos/, "")) && Math.abs(days) <= KERNEL_DAYS;
+      return verdict(holds, `on ${image.name}, the agent reports ${os}, built ${days} days before the image`);
     },
   },
   {
@@ -158,7 +133,7 @@ export const HOST: Assumption[] = [
   },
 ];
 
-function fact(evidence: Evidence, name: string): string {
+export function fact(evidence: Evidence, name: string): string {
   const value = evidence.need("facts")[name];
   if (value === undefined) throw new Unseen(`the VM did not report "${name}"`);
   return value;

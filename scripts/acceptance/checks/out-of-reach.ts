@@ -3,9 +3,9 @@ import { leftOut, type Assumption } from "./check";
 
 const ASSUMPTIONS = [
   {
-    id: "proxy",
-    claim: "`traefik:v3.7.15` on Docker Hub behaves as conda-forge's build of 3.7.1, and Let's Encrypt as Pebble",
-    ifWrong: "The proxy fails its check, or has no certificate",
+    id: "lets-encrypt",
+    claim: "Let's Encrypt behaves as Pebble, its makers' server for tests",
+    ifWrong: "A domain has no certificate, and apply warns of it",
     reason: "it needs a domain that leads to the VM",
   },
   {
@@ -21,28 +21,10 @@ const ASSUMPTIONS = [
     reason: "it needs that policy, under which no other check could run",
   },
   {
-    id: "shutdown-time",
-    claim: "A VM gets 120 s to shut down, and a Spot VM 30 s",
-    ifWrong: "Containers are cut off before their grace period ends",
-    reason: "the run's VMs shut down well within either",
-  },
-  {
     id: "stateful-disk-removal",
     claim: "Google refuses one request that takes a disk out of a group's stateful policy and out of its template",
     ifWrong: "One apply is enough, where the manual gives two",
     reason: "the run has no stateful group, as such a group's disks can outlive a destroy",
-  },
-  {
-    id: "series-change",
-    claim: "Google refuses to move a VM from a first or second generation series to a later one",
-    ifWrong: "A VM has to be replaced that could have been restarted",
-    reason: "the modules refuse that plan, and the run changes nothing except through them",
-  },
-  {
-    id: "series-settings",
-    claim: "Google takes `TERMINATE` for the largest Z3 and Z4D types, and `pd-balanced` for each older series",
-    ifWrong: "Google refuses the VM, and names the setting",
-    reason: "a VM of each series costs too much",
   },
   {
     id: "creation-errors",
@@ -63,20 +45,8 @@ const ASSUMPTIONS = [
     reason: "the modules' groups never refresh, and two VMs would not show a pace",
   },
   {
-    id: "shared-vpc",
-    claim: "In a Shared VPC, the deployer and Google's account for groups need only `roles/compute.networkUser`",
-    ifWrong: "Google refuses the VM, or the group cannot create its members",
-    reason: "it needs a second project",
-  },
-  {
-    id: "service-names",
-    claim: "COS's iptables has the targets `REJECT` and `REDIRECT`, and Google uses nothing in 169.254.64.0/18",
-    ifWrong: "A deploy of `services` fails, or hides such an address",
-    reason: "the run deploys no `services`",
-  },
-  {
     id: "least-roles",
-    claim: "The roles that the manual lists for the deployer are enough",
+    claim: "The roles that the manual lists for the deployer, and for a retry, are enough",
     ifWrong: "Apply fails, and Google names the permission",
     reason: "the run itself needs more roles than those",
   },

@@ -1,7 +1,8 @@
-// The order of a run: what the VMs share, and then three stories side by side.
+// The order of a run: what the VMs share, and then four stories side by side.
 import { messageOf } from "../../../src/cli/terminal";
 import { tellGroupStory } from "./group";
 import { tellSingleStory } from "./single";
+import { tellStackStory } from "./stack";
 import type { Stage } from "./stage";
 import { tellVmStory } from "./vm";
 
@@ -13,7 +14,7 @@ export async function tellStories(stage: Stage): Promise<void> {
   );
   if (!base?.isGreen) return;
   await Promise.all(
-    [tellVmStory, tellGroupStory, tellSingleStory].map((tell) =>
+    [tellVmStory, tellStackStory, tellGroupStory, tellSingleStory].map((tell) =>
       tell(stage).catch((error) => stage.signal.aborted || stage.say(`Some checks are lost: ${messageOf(error)}`)),
     ),
   );

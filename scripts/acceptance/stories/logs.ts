@@ -9,7 +9,7 @@ import type { Sights } from "../evidence";
 import { BROKEN_LINE, REQUESTED_LINE } from "../settings";
 import { groupTarget, poll, type Stage } from "./stage";
 
-const FOR_NEW_ENTRY = { seconds: 180, everySeconds: 3 };
+export const FOR_NEW_ENTRY = { seconds: 180, everySeconds: 3 };
 const FOR_OLDER_ENTRY = { seconds: 60, everySeconds: 10 };
 
 interface Subject {
@@ -64,6 +64,6 @@ function linesSaying(stage: Stage, id: string, text: string): Promise<Entry[]> {
   return find(stage, allOf(allContainers, compare("jsonPayload.message", ":", text)));
 }
 
-function find({ logging, began }: Stage, filter: string): Promise<Entry[]> {
+export function find({ logging, began }: Stage, filter: string): Promise<Entry[]> {
   return logging.newest(allOf(filter, between(began)));
 }

@@ -11,16 +11,11 @@ const WRITE_AFTER_READS = [12, 16, 20];
 const FOR_RECOVERY = { seconds: 150, everySeconds: 15 };
 
 export async function tellSingleStory(stage: Stage): Promise<void> {
-  const { evidence, project } = stage;
+  const { evidence } = stage;
   const step = await evidence.gather("singleDeploy", async () => ({
     apply: await stage.apply("single", "deploy"),
     members: await membersOf(stage, "single"),
   }));
-  await evidence.gather("muteReply", async () => {
-    await project.get(project.vmPath("mute"));
-    return project.guestAttributes(project.vmPath("mute"), "container-vm/status");
-  });
-  await evidence.gather("snapshotReply", () => project.snapshotAsOfProtectedDisk("single"));
   const member = step?.members.find(({ page }) => page);
   if (member) await evidence.gather("flood", () => flood(stage, resourcePath(member.link)));
 }

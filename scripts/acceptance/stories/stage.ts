@@ -8,7 +8,7 @@ import type { Project, Vm } from "../project";
 import type { Settings } from "../settings";
 import type { Applied } from "../terraform";
 
-export type Part = "base" | "vm" | "group" | "single";
+export type Part = "base" | "vm" | "stack" | "group" | "single";
 
 export interface Stage {
   readonly settings: Settings;

@@ -1,7 +1,9 @@
-// One VM: deploy, deploy the same, change, break, revert.
+// One VM: deploy, deploy the same, change, break, retry, revert.
 import { basename } from "node:path/posix";
+import { isDeepStrictEqual } from "node:util";
 import { ApiError } from "../../../src/cli/google/api";
 import { metadataValue } from "../../../src/cli/google/compute";
+import { parseObject } from "../../../src/files/json";
 import type { App } from "../app";
 import type { Sights, VmStep } from "../evidence";
 import type { Vm } from "../project";
@@ -31,8 +33,8 @@ export async function tellVmStory(stage: Stage): Promise<void> {
   await evidence.gather("machine", () => describeMachine(stage, vm));
   await evidence.gather("facts", async () => {
     const attributes = await readAttributes(stage, path);
-    const isGoogles = ({ namespace }: Attribute): boolean => !["container-vm", "acceptance"].includes(namespace);
-    evidence.seen.googlesAttributes = attributes.filter(isGoogles).map(({ namespace }) => namespace);
+    const status = attributes.find(({ namespace, key }) => namespace === "container-vm" && key === "status");
+    evidence.seen.agentStatus = status && parseObject(status.value);
     const lines = attributes.find(isFacts)!.value.matchAll(/^(\w+)=(.*)$/gm);
     return Object.fromEntries(Array.from(lines, ([, name, value]) => [name, value.trim()]));
   });
@@ -49,6 +51,12 @@ async function redeploy(stage: Stage, path: string): Promise<void> {
   const vm = await project.get<Vm>(path);
   await evidence.gather("operations", () => listOperations(stage, vm.id));
   await evidence.gather("vmBreak", step("break, which has to fail", "broken"));
+  await evidence.gather("vmRetry", async () => {
+    const entries = async () => new Set((await project.get<Vm>(path)).metadata?.items);
+    const before = await entries();
+    const retry = await step("retry, which has to fail", "broken")();
+    return { ...retry, isMetadataSame: isDeepStrictEqual(before, await entries()) };
+  });
   await evidence.gather("vmRevert", step("revert", "two"));
   const revision = metadataValue(vm.metadata, "container-vm-revision") ?? "";
   await searchVmLogs(stage, { id: vm.id, revision, app });
@@ -80,8 +88,8 @@ async function listOperations({ project }: Stage, vmId: string): Promise<Sights[
 }
 
 async function describeMachine({ project }: Stage, vm: Vm): Promise<Sights["machine"]> {
-  const bootDisk = await project.get<{ type: string }>(vm.disks[0].source);
-  return { type: basename(vm.machineType), cpuPlatform: vm.cpuPlatform, bootDiskType: basename(bootDisk.type) };
+  const { sourceImage } = await project.get<{ sourceImage: string }>(vm.disks[0].source);
+  return { type: basename(vm.machineType), cpuPlatform: vm.cpuPlatform, image: await project.get(sourceImage) };
 }
 
 /** All of them, once the startup script's is among them. */

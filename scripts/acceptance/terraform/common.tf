@@ -23,9 +23,16 @@ variable "run" {
     image         = string
     key           = string
     app_port      = number
+    proxy_port    = number
     health_port   = number
     drain_seconds = number
   })
+}
+
+variable "base" {
+  description = "The output of the folder base, for the others."
+  type        = object({ subnetwork = string, service_account = string })
+  default     = null
 }
 
 locals {

@@ -19,7 +19,7 @@ import type { ContainerVmProps } from "./vm-options";
 
 const PROTECTION_LABEL = "container-vm-protected";
 // Not a valid name, so Google's error quotes it. The provider takes up to 48 characters.
-export const REFUSED_SNAPSHOT = "PROTECTED: turn deletion protection off first";
+const REFUSED_SNAPSHOT = "PROTECTED: turn deletion protection off first";
 
 export function protectDiskScript(): string {
   return readScript(sourcePath("constructs", "vm", "protect-disk.sh"));

@@ -27,7 +27,7 @@ resource "google_compute_firewall" "app" {
 
   allow {
     protocol = "tcp"
-    ports    = [var.run.app_port, var.run.health_port]
+    ports    = [var.run.proxy_port, var.run.app_port, var.run.health_port]
   }
 }
 

@@ -4,6 +4,11 @@ printf 'Content-Type: text/plain\r\n\r\n'
 
 case $QUERY_STRING in
   log) echo "a line that was asked for" >&2 ;;
+  call-neighbours)
+    for name in app back; do
+      echo "$name $(awk -v name=$name '$2 == name { print $1 }' /etc/hosts) $(timeout 4 wget -q -O - "http://$name:$PORT/$KEY")"
+    done
+    ;;
   write-guest-attribute)
     # busybox's wget cannot PUT. The pause keeps the connection open for the answer, whose status this prints.
     {

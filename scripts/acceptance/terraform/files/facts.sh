@@ -40,11 +40,6 @@ agent_hash_recursive() {
 print(hashlib.sha256(json.load(sys.stdin.buffer)["container-vm-agent"].encode()).hexdigest()[:12])'
 }
 
-docker_summary() {
-  docker info --format '{{.ServerVersion}}, {{.Driver}}, cgroup v{{.CgroupVersion}} by {{.CgroupDriver}},
-    mirrors {{.RegistryConfig.Mirrors}}'
-}
-
 docker_command_line() {
   tr '\0' ' ' <"/proc/$(systemctl show --property MainPID --value docker.service)/cmdline"
 }
@@ -62,15 +57,13 @@ facts=$(
   fact python python3 -V
   fact modules those_that imports ctypes ssl yaml
   fact authorities those_that trusts_google default /etc/ssl/certs/ca-certificates.crt
-  fact programs those_that is_on_path blkid mkfs.ext4 fsck.ext4 resize2fs ip iptables iptables-restore conntrack
-  fact dockerApi docker version --format '{{.Server.MinAPIVersion}} {{.Server.APIVersion}}'
-  fact docker docker_summary
+  fact programs those_that is_on_path ip iptables-restore conntrack
   fact dockerSettings cat /etc/docker/daemon.json
   fact dockerCommand docker_command_line
   fact bridges those_that is_link docker0
   fact chains those_that is_chain DOCKER-USER
-  fact cloudFinal systemctl show --property LoadState --property After cloud-final.service
-  fact mountPoints grep ' /mnt/disks ' /proc/mounts
+  fact nameRoutes ip -4 route show table all root 169.254.64.0/18
+  fact berlin env TZ=:/usr/share/zoneinfo/Europe/Berlin python3 -I -c 'import time; print(time.strftime("%z"))'
   fact metadataName grep -c metadata.google.internal /etc/hosts
   fact agentHashPlain agent_hash_plain
   fact agentHashRecursive agent_hash_recursive

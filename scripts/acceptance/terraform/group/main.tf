@@ -1,9 +1,5 @@
 # A group of two. It is given a subnetwork and no network, which Google has to fill in.
 
-variable "base" {
-  type = object({ subnetwork = string, service_account = string })
-}
-
 variable "release" {
   type = string
 }

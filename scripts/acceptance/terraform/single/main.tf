@@ -1,8 +1,4 @@
-# A group of one that writes to an existing disk, and a VM that has guest attributes turned off.
-
-variable "base" {
-  type = object({ subnetwork = string, service_account = string })
-}
+# A group of one that writes to an existing disk.
 
 resource "google_compute_disk" "data" {
   name = "${var.run.name}-single"
@@ -22,24 +18,4 @@ module "single" {
   disks           = { data = { source = google_compute_disk.data.name } }
 
   container = merge(local.apps.one, { volumes = [local.data_volume] })
-}
-
-resource "google_compute_instance" "mute" {
-  name         = "${var.run.name}-mute"
-  machine_type = "e2-micro"
-  metadata     = { enable-guest-attributes = "FALSE" }
-
-  boot_disk {
-    initialize_params {
-      image = "cos-cloud/cos-stable"
-    }
-  }
-
-  network_interface {
-    subnetwork = var.base.subnetwork
-  }
-
-  shielded_instance_config {
-    enable_secure_boot = true
-  }
 }

@@ -1,9 +1,5 @@
 # One VM with a disk, a secret and overlap.
 
-variable "base" {
-  type = object({ subnetwork = string, service_account = string })
-}
-
 variable "release" {
   type = string
 }
