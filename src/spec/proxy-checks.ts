@@ -71,7 +71,7 @@ export function checkProxy(checks: Checks, given: Given, services: Services): vo
   }));
   checks.refuseEach(services, (service, path) => {
     const check = get(service, "healthCheck");
-    const ports = [getOr(getOr(check, "http"), "port"), getOr(getOr(check, "tcp"), "port")];
+    const ports = [getOr(getOr(check, "http"), "port", 0), getOr(getOr(check, "tcp"), "port", 0)];
     return {
       when: and(hasProxy(given), not(hasOwnNetwork(service)), or(...ports.map((port) => contains(PROXY_PORTS, port)))),
       message: say`${path} is on the VM's network and has port 80 or 443, which the proxy listens on; give it a proxy too, or use another port`,
