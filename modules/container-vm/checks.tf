@@ -580,8 +580,8 @@ locals {
       "${path} is on the VM's network and has port 80 or 443, which the proxy listens on; give it a proxy too, or use another port"
       if length(local.each_proxy) > 0 && !service.is_in_services && length(service.ports) == 0 && service.proxy == null
       && (
-        contains([80, 443], try(try(service.health_check.http, null).port, null))
-        || contains([80, 443], try(try(service.health_check.tcp, null).port, null))
+        contains([80, 443], try(try(service.health_check.http, null).port, 0))
+        || contains([80, 443], try(try(service.health_check.tcp, null).port, 0))
       )
     ],
 

@@ -35,7 +35,7 @@ export function describeApply({ isGreen, seconds, error }: Applied): string {
 
 /** For a claim that a green apply proves. A red one has many causes, so the check looks for its own first. */
 export function provedBy(apply: Applied, detail: string): Verdict {
-  if (!apply.isGreen) throw new Unseen("the apply that would show it failed");
+  if (!apply.isGreen) throw new Unseen(`the apply that would show it was ${describeApply(apply)}`);
   return verdict(true, detail);
 }
 
