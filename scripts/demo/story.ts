@@ -45,7 +45,8 @@ export class Story {
   async tell(step: Step): Promise<void> {
     this.show("declared", shopImage(step.release));
     await (this.before.length > 0 ? this.deployUnderLoad(step) : this.deploy(step));
-    const running = await this.vm.containers();
+    // The nightly backup may happen to run.
+    const running = (await this.vm.containers()).filter(({ name }) => !name.includes("-backup-"));
     await this.checkApp(step, running);
     this.checkStores(running);
     await this.checkOrders(running);

@@ -52,7 +52,7 @@ finish_image() {
 
 start_image postgres
 postgres=$(echo usr/lib/postgresql/*)
-for name in postgres initdb pg_ctl psql pg_isready pg_dump; do
+for name in postgres initdb pg_ctl psql pg_isready pg_dump pg_restore createdb dropdb; do
   add_programs "$postgres/bin/$name"
   ln -s "/$postgres/bin/$name" "$image/usr/bin/$name"
 done

@@ -253,8 +253,9 @@ class DeployTest(ScheduleTest):
         self.assertEqual(self.go_to("02:00"), ["start task2"])
 
     def test_one_that_removes_it_leaves_nothing(self):
-        self.begin_run()
+        self.apply(stack())
         request = self.ask("job", "run")
+        self.until(lambda: "task1" in self.running())
         self.assertEqual(self.apply({key: each for key, each in stack().items() if key != "job"}), ["stop task1"])
         self.assertFalse(self.answer(request)["done"])
         self.assertEqual((self.vm.timetables.load(), self.status.warnings), ({}, ""))

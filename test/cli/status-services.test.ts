@@ -36,6 +36,22 @@ const servicesOfWeb = async () =>
   JSON.parse((await containerVm("status", ...WEB, "--json")).stdout).instances[0].services;
 const tooWide = (output: string) => output.split("\n").filter((line) => line.length > 100);
 
+test("shows the last and the next run of each schedule, and is out of sync only for one that failed", async () => {
+  const revision = await addVm("web", { db: SHOP.db, blog: SHOP.blog });
+  const times = { lastRunTime: Date.UTC(2026, 2, 1, 3) / 1000, nextRunTime: Date.UTC(2026, 2, 2, 3) / 1000 };
+  const statusWith = (state: string) => {
+    report("web", revision, [running("db"), { name: "blog", state, ...times }]);
+    return containerVm("status", ...WEB);
+  };
+  const table = `\
+SCHEDULED  LAST RUN              NEXT RUN
+blog       2026-03-01 03:00 UTC  2026-03-02 03:00 UTC
+`;
+  expect(await statusWith("scheduled")).toMatchObject({ code: 0, stdout: expect.stringContaining(table) });
+  expect(await statusWith("failing")).toMatchObject({ code: 1, stdout: expect.stringContaining(table) });
+  expect((await servicesOfWeb())[1]).toMatchObject({ nextRunAt: "2026-03-02T03:00:00.000Z" });
+});
+
 test("shows each service, why one fails, and the volumes that are left over", async () => {
   const revision = await addVm("web", SHOP);
   const blog = { name: "blog", state: "failing", restarts: 7, message: "Service blog exited with status 1." };

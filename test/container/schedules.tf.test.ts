@@ -1,7 +1,10 @@
 // Both faces give the verdicts of test/contracts/schedules.json, to which test_schedules.py holds the agent.
+import { TerraformResource } from "cdktf";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { ContainerVm } from "../../src";
 import { containerProblems } from "../../src/spec/validate";
+import { Sandbox } from "../sandbox";
 import { errorsByCase } from "../support/module-errors";
 import { Workspace } from "../support/workspace";
 
@@ -40,6 +43,48 @@ test("so does a module, at plan", async () => {
     expect(CASES.map(([schedule], index) => [schedule, errors[index]])).toEqual(EXPECTED);
   } finally {
     workspace.remove();
+  }
+});
+
+test("in both faces, a VM's schedule may be one that only the apply gives, and no report fails an apply", async () => {
+  const sandbox = await Sandbox.start({ googleProvider: 6, machines: false });
+  try {
+    const workspace = new Workspace(sandbox).useStack((stack) => {
+      const minute = new TerraformResource(stack, "minute", { terraformResourceType: "terraform_data" });
+      minute.addOverride("input", "7 3 * * *");
+      const container = { image: "job:1", schedule: minute.getStringAttribute("output") };
+      new ContainerVm(stack, "a", {
+        name: "a",
+        zone: "us-central1-a",
+        externalIp: true,
+        waitForDeploy: false,
+        container,
+      });
+    });
+    workspace.addFile(
+      "module.tf",
+      `module "b" {
+        source          = "${workspace.source("container-vm")}"
+        name            = "b"
+        zone            = "us-central1-a"
+        external_ip     = true
+        wait_for_deploy = false
+        services        = { job = { image = "job:1", schedule = terraform_data.minute.output } }
+      }`,
+    );
+    expect((await workspace.apply()).output).not.toContain("Warning");
+    for (const name of ["a", "b"]) {
+      expect(sandbox.google.metadata(name)["container-vm-declaration"]).toContain('"schedule":"7 3 * * *"');
+    }
+
+    const services = ["app", "job"].map((name) => JSON.stringify({ name, state: "failing" })).join("\n");
+    for (const name of ["a", "b"])
+      sandbox.google.setGuestAttribute(name, "container-vm/status", JSON.stringify({ services }));
+    const { output } = await workspace.apply();
+    expect(output).toContain("No changes.");
+    expect(output.match(/(?<=is failing: )\w+/g)?.sort()).toEqual(["app", "job"]);
+  } finally {
+    await sandbox.stop();
   }
 });
 

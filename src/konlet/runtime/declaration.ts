@@ -41,6 +41,8 @@ const SUPPORTED = new Map<Shape, string[]>([
       "volumes",
       "restartPolicy",
       "redeployToken",
+      // It has a default. Any other value needs `schedule`, which is refused.
+      "timeZone",
     ],
   ],
   [VOLUME, ["mountPath", "readOnly", "hostPath", "memory", "disk", "disposable"]],

@@ -102,7 +102,7 @@ def keep(step: Step) -> None:
 def _note_schedule(step: Step, side: Serving, schedule: Schedule) -> None:
     """One that is new or has changed makes up nothing."""
     table = _table(step, side)
-    if table.schedule != schedule.key or table.done_until > step.unix_time + CLOCK_SLIP_SECONDS:
+    if table.schedule != schedule.key or not 0 < table.done_until <= step.unix_time + CLOCK_SLIP_SECONDS:
         _change(step, side, schedule=schedule.key, done_until=step.unix_time)
 
 

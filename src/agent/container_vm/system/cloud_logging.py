@@ -1,4 +1,4 @@
-"""Errors for alerts. COS ships the journal's too, but does not turn their priority into a severity."""
+"""Errors for alerts. COS ships the journal's too, but promises no severity for them."""
 
 from __future__ import annotations
 
