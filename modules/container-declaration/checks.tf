@@ -654,7 +654,7 @@ locals {
     "secrets", "files", "stop_signal", "init", "registry_credentials", "user", "extra_groups", "working_directory",
     "add_capabilities", "drop_capabilities", "no_new_privileges", "devices", "read_only_root_filesystem",
     "memory_limit_mib", "cpu_limit", "ulimits", "shm_size_mib", "sysctls", "extra_hosts", "labels", "logging",
-    "depends_on", "aliases", "wait_for_exit", "schedule", "time_zone", "timeout_seconds", "ports", "sidecars",
-    "before_deploy", "proxy", "propagation", "named", "size_mib", "owner", "mode",
+    "depends_on", "aliases", "wait_for_exit", "schedule", "timeout_seconds", "ports", "sidecars", "before_deploy",
+    "proxy", "propagation", "named", "size_mib", "owner", "mode",
   ]
 }

@@ -16,7 +16,16 @@ const BAD_PROPS = [
   ...BAD_OVERLAPS,
   ...BAD_SERVICES,
 ];
-const INPUTS = ["container", "services", "runtime", "rollback", "overlap", "drain_seconds", "overlap_shares_disks"];
+const INPUTS = [
+  "container",
+  "services",
+  "runtime",
+  "rollback",
+  "overlap",
+  "drain_seconds",
+  "overlap_shares_disks",
+  "health_port",
+];
 const LATER = "terraform_data.later.output";
 
 describe.each(
