@@ -70,6 +70,18 @@ class ComingAndGoingTest(SitesTest):
         self.assertEqual(self.apply(moved), [])
         self.assertEqual(self.served(), {"new.test": "blog1", "blog.test": "web1"})
 
+    def test_a_domain_stays_with_its_site_until_the_next_one_can_take_it(self):
+        self.apply(BLOG)
+        during = []
+        self.docker.note = lambda _: during.append(self.served().get("blog.test"))
+        moved = {
+            "blog": site("blog:1", domains=["new.test"]),
+            "web": {**site("web:1", domains=["blog.test"]), "dependsOn": ["blog"]},
+        }
+        self.apply(moved)
+        self.assertEqual({*during} - {"web1"}, {"blog1"})
+        self.assertEqual(self.served(), {"new.test": "blog1", "blog.test": "web1"})
+
     def test_a_broken_site_holds_up_no_other_on_a_new_vm_in_a_deploy_or_at_boot(self):
         self.apply({"blog": site("blog:1", CRASH), **WEB})
         self.assertEqual((self.status.state, self.served()), ("failed", {"web.test": "web1"}))
@@ -124,6 +136,17 @@ class SettingsTest(SitesTest):
         self.apply({**BLOG, **WEB})
         self.assertEqual(self.apply({**BLOG, "web": site("web:1", accessLog=True)}), ["start traefik", "stop traefik"])
         self.assertEqual(self.served(), {"blog.test": "blog1", "web.test": "web1"})
+
+    def test_after_a_failure_behind_a_new_proxy_the_old_one_never_leads_to_the_failed_copy(self):
+        options = {"services": {"web": {"overlap": True}}}
+        self.apply(WEB, options=options)
+        during = []
+        self.docker.note = lambda call: during.append((call, self.served()["web.test"]))
+        self.apply(
+            {"web": site("web:2", accessLog=True), "worker": service(app("worker:1", CRASH), "web")}, options=options
+        )
+        self.assertEqual({served for call, served in during if call.startswith("stop")}, {"web1"})
+        self.assertEqual((self.status.state, self.running()), ("failed", ["traefik", "web1"]))
 
     def test_trust_ends_with_the_site_that_gave_it(self):
         self.apply({**BLOG, "web": site("web:1", trustedProxies=["10.0.0.0/8"])})

@@ -112,7 +112,8 @@ def steer(agent, world, action):
     def write_backends(proxy):
         others = {key: to for key, to in world.backends.items() if key[0] != proxy.main.fingerprint}
         own = {
-            (proxy.main.fingerprint, key): to if to in still_there() else "" for key, (_, to) in action.backends.items()
+            (proxy.main.fingerprint, key): to if to in still_there() else ""
+            for key, (_, to, _) in action.backends.items()
         }
         world.backends = {**others, **own}
 

@@ -39,7 +39,7 @@ FAULTS = [
     ("a container is never made anew", Story, 28, put(serving, "STARTS_BEFORE_REMAKE", math.inf)),
     ("a finished task is forgotten", Story, 12, put(containers, "note_tasks_done", _nothing)),
     ("an app that loses its sidecar fails the deploy", Story, 3, put(making_way, "_excuse_dependents", _nothing)),
-    ("a crashed container has no disk", Story, 732, put(Lineup, "contested_volume", _count_only_running_writers)),
+    ("a crashed container has no disk", Story, 1366, put(Lineup, "contested_volume", _count_only_running_writers)),
     ("a renamed database starts beside the old one", ServicesStory, 1, put(making_way, "stop_rivals", _always)),
     ("a worker starts before its web app", ServicesStory, 1, put(dependencies, "let_trial_begin", _always)),
     ("a database that cannot go back is not kept", ServicesStory, 108, put(rollback, "keep_successors", _nothing)),

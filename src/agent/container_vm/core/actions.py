@@ -9,7 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..spec.model import Site
+from ..spec.model import Backend
 from ..spec.release import Declaration, Service
 from .pod import Member, Pod
 
@@ -37,13 +37,6 @@ class Route(NamedTuple):
     @property
     def entrance(self) -> tuple[str, int, str]:
         return self.protocol, self.host_port, self.host_address
-
-
-class Backend(NamedTuple):
-    """Where the proxy sends a site's requests. With no address, it answers 503."""
-
-    site: Site
-    address: str
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import Dict, Optional, Tuple
 
-from ..spec.model import PROXY
-from .actions import THIS_VM, TRAFFIC, Backend, MendFirewall, Route, Steer, lane_of
+from ..spec.model import PROXY, Backend
+from .actions import THIS_VM, TRAFFIC, MendFirewall, Route, Steer, lane_of
 from .facts import Seen
 from .memory import Memory, Side
+from .pod import Pod
 from .step import Step
 
 # How often a proxy with domains has its routes written, which is when it is told to ask for missing certificates.
@@ -23,13 +24,13 @@ def keep_in_order(step: Step) -> None:
     if TRAFFIC in seen.under_way:
         return
     wanted, (written_for, written_at) = _wanted(seen, memory), memory.steered
-    sites = [each.site for each in wanted.backends.values()] if wanted.proxies else []
-    versions = [each.service.key for each in wanted.proxies], sites
+    backends = [*wanted.backends.values()] if wanted.proxies else []
+    versions = [each.service.key for each in wanted.proxies], backends
     has_failed = any(isinstance(each.action, Steer) and each.failure for each in seen.done)
     if has_failed:
         written_for, memory.steered = None, (None, written_at)
-    is_stale = sites and written_for != versions
-    is_due = is_stale or (any(site.domains for site in sites) and step.has_come(written_at + REFRESH_SECONDS))
+    is_stale = backends and written_for != versions
+    is_due = is_stale or (any(each.site.domains for each in backends) and step.has_come(written_at + REFRESH_SECONDS))
     if (wanted.switching or is_due or not _is_as_seen(wanted, seen)) and step.has_rested(Steer, TRAFFIC):
         memory.steered = (versions, step.now)
         step.actions.insert(0, wanted)
@@ -71,29 +72,35 @@ def _wanted(seen: Seen, memory: Memory) -> Steer:
         routes[route.entrance] = (route if target else None) if key in steady else present.get(route.entrance)
 
     is_proxy_ready = PROXY in steady and _address(seen, steady[PROXY])
-    fronts = memory.sides_of(PROXY) if backends and PROXY in steady else []
-    proxies = {
-        side.service.key: side.pod for side in sorted(fronts, key=lambda side: side is steady[PROXY]) if side.pod
-    }
     switching = [each for key, each in passed.items() if each.phase == "switching" and key in steady]
     release = memory.rollout.declaration if memory.rollout and passed else memory.good
     return Steer(
         f"revision {release.revision[:12]} is to have the traffic" if release else "a container has stopped",
         list(filter(None, routes.values())),
         owners,
-        list(proxies.values()),
+        _proxies(memory, steady[PROXY]) if backends and PROXY in steady else [],
         backends,
         [each.pod for each in switching if each.pod and (is_proxy_ready or not each.service.site)],
     )
 
 
+def _proxies(memory: Memory, front: Side) -> list[Pod]:
+    others = [side for side in memory.sides_of(PROXY) if side.service.key != front.service.key]
+    return [side.pod for side in [*others, front] if side.pod]
+
+
 def _backends(seen: Seen, memory: Memory, sides: dict[str, Side], steady: dict[str, Side]) -> dict[str, Backend]:
     """A removed site goes as its service is about to stop."""
-    rollout, running = memory.rollout, {found.address for found in seen.running}
+    rollout, running = memory.rollout, {found.address for found in seen.running} - {""}
     staying = rollout.declaration.services if rollout and rollout.phase == "retiring" else sides
-    present = {key: address for (_, key), address in seen.backends.items() if address and address in running}
+    # A failed candidate's proxy still leads to that candidate.
+    known = [side.service.main.fingerprint for side in memory.sides_of(PROXY)]
+    present = {key: address for (proxy, key), address in seen.backends.items() if proxy in known and address in running}
+    addresses = {**present, **{key: _address(seen, side) for key, side in steady.items()}}
+    is_one_coming = any(trial.service.site and not trial.has_traffic for trial in memory.trials.values())
+    former = memory.good.sites if memory.good and is_one_coming else {}
     return {
-        key: Backend(side.service.site, _address(seen, side) if key in steady else present.get(key, ""))
+        key: Backend(side.service.site, addresses.get(key, ""), former.get(key))
         for key, side in sides.items()
         if side.service.site and key in staying
     }

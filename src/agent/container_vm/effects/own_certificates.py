@@ -40,7 +40,7 @@ def key_pairs(vm: Vm, sites: list[Site]) -> list[tuple[str, ...]]:
         with contextlib.suppress(OSError):
             texts = [path.read_text(errors="replace") for path in _paths(vm, own)]
             pairs.append(tuple("\n".join(PEM_BLOCK.findall(text)) for text in texts))
-    return pairs
+    return list(dict.fromkeys(pairs))
 
 
 def uncovered(vm: Vm, sites: list[Site]) -> list[str]:

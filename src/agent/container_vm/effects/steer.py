@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..core.actions import THIS_VM, Backend, Steer
+from ..core.actions import THIS_VM, Steer
 from ..core.pod import Pod
 from ..spec.errors import Failure
 from ..spec.model import HealthCheck, Proxy
@@ -49,8 +49,8 @@ def _settings(proxy: Pod) -> Proxy:
 
 
 def _write_routes(vm: Vm, action: Steer, proxy: Pod, addresses: set[str]) -> HealthCheck:
-    backends = {key: Backend(site, to if to in addresses else "") for key, (site, to) in action.backends.items()}
-    sites = [each.site for each in backends.values()]
+    backends = {key: to if to.address in addresses else to._replace(address="") for key, to in action.backends.items()}
+    sites = [site for each in backends.values() for site in (each.site, each.former) if site]
     # An authority's challenge has to arrive at the proxy that asked for it.
     to_port_80 = [route.address for route in vm.switch.routes if route.entrance == ("tcp", 80, "")]
     is_reachable = proxy.main.id in map(action.owners.get, to_port_80)

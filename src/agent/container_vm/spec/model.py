@@ -251,6 +251,15 @@ class Site:
         return min(self.domains, key=lambda each: "*" in each, default="").replace("*", "health-check")
 
 
+class Backend(NamedTuple):
+    """Where the proxy sends a site's requests. With no address, it answers 503."""
+
+    site: Site
+    address: str
+    # The site as it was before a deploy, whose routes it keeps while another site may be about to take them.
+    former: Site | None = None
+
+
 @dataclass(frozen=True)
 class Options:
     """The VM's. Each service has a copy, with its own word on rollback, overlap and the drain."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any, Collection
 
-from .model import Site
+from .model import Backend
 from .proxy import PATH_HEADER
 
 # A `..` in any spelling that an app may resolve. Traefik has decoded `%2E` and `%5C` by then, but not `%2F` or `%3B`.
@@ -37,22 +37,25 @@ def service_of(name: str) -> str:
     return name.partition("-")[2]
 
 
-def configuration(backends: dict[str, tuple[Site, str]], ordered: Collection[str]) -> dict[str, Any]:
+def configuration(backends: dict[str, Backend], ordered: Collection[str]) -> dict[str, Any]:
     """`ordered` are the hosts for which the proxy may ask the authority."""
     http: dict[str, Any] = {"routers": {}, "middlewares": dict(MIDDLEWARES), "services": {}, "serversTransports": {}}
     # In a deploy a route may pass from one site to another, and then the later has it.
-    owners = {(host, site.path_prefix): key for key, (site, _) in backends.items() for host in site.hosts or [""]}
-    for number, ((host, prefix), key) in enumerate(owners.items()):
-        target = backends[key][0].redirects.get(host)
+    sites = [(key, each.former) for key, each in backends.items() if each.former]
+    sites += [(key, each.site) for key, each in backends.items()]
+    owners = {(host, site.path_prefix): (key, site) for key, site in sites for host in site.hosts or [""]}
+    for number, ((host, prefix), (key, site)) in enumerate(owners.items()):
+        target = site.redirects.get(host)
         if target:
             redirect = {"regex": "^https?://[^/?]*", "replacement": f"https://{target}", "permanent": True}
             http["middlewares"][f"to-host-{target}"] = {"redirectRegex": redirect}
         # A certificate each, so that one domain whose DNS is wrong does not hold up the others.
         tls = {"certResolver": "acme"} if host in ordered else {}
-        plain, secure = ([f"to-host-{target}"],) * 2 if target else (["to-https"] if host else [], [])
+        secure = [f"to-host-{target}"] if target else []
+        plain = secure or (["to-https"] if host else [])
         http["routers"][f"http-{number}"] = _router("http", host, prefix, key, plain)
         http["routers"][f"https-{number}"] = {**_router("https", host, prefix, key, secure), "tls": tls}
-    for key, (site, address) in backends.items():
+    for key, (site, address, _) in backends.items():
         name, servers = name_of(key), [{"url": f"{site.protocol}://{address}:{site.port}"}] if address else []
         http["services"][name] = {"loadBalancer": {"servers": servers, "serversTransport": name}}
         unverified = {"insecureSkipVerify": True, "serverName": site.usual_host} if site.protocol == "https" else {}

@@ -10,9 +10,8 @@ from pathlib import Path
 from typing import Any, Callable, Collection
 from urllib.parse import urlsplit
 
-from ..core.actions import Backend
 from ..spec import routing
-from ..spec.model import Container, HealthCheck, digest
+from ..spec.model import Backend, Container, HealthCheck, digest
 from ..spec.proxy import AGENT_PORT, ROUTES
 from . import host
 
@@ -35,7 +34,7 @@ def configure(
     fingerprint: str, sites: dict[str, Backend], orders: dict[str, int], key_pairs: list[tuple[str, ...]]
 ) -> HealthCheck:
     """Gives a check that passes once the proxy goes by these routes."""
-    http = routing.configuration({**sites}, orders)
+    http = routing.configuration(sites, orders)
     own = {"tls": {"certificates": [{"certFile": chain, "keyFile": key} for chain, key in key_pairs]}}
     # Traefik asks for a missing certificate only when its routes change, so each new order changes the mark.
     mark = f"/applied/{digest(http, orders, own)[:16]}"
