@@ -44,6 +44,7 @@ const SUBJECTS: Record<string, Subject> = {
       { container: FULL_CONTAINER, disks: { data: { sizeGb: 10 } }, serviceAccount: "a@p.iam.gserviceaccount.com" },
       { container: { ...container, volumes, proxy: { port: 80 } }, overlap: true },
       { services: STACK, disks: { volumes: { sizeGb: 10 } }, serviceAccount: "a@p.iam.gserviceaccount.com" },
+      { container: { ...container, schedule: "0 3 * * *", timeZone: "Asia/Tokyo", timeoutSeconds: 60 } },
       { runtime: "konlet", redeploy: "replace" },
     ].map((props) => ({ name: "web", zone, container, ...props })),
   },

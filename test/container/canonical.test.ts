@@ -5,7 +5,7 @@ import { NAMED_CONTAINER, SERVICE } from "../../src/spec/container-shape";
 import { containerProblems } from "../../src/spec/validate";
 import { allFields } from "../../src/terraform/schema/schema";
 import { anyContainer, FULL_CONTAINER, mapLeaves, SEED } from "../support/containers";
-import { STACK } from "../support/services";
+import { SCHEDULED, STACK } from "../support/services";
 
 const canonical = (container: Partial<ContainerSpec>) =>
   JSON.stringify(canonicalDeclaration({ image: "app:1", ...container }));
@@ -88,12 +88,13 @@ test("is the same with defaults spelt out", () => {
 });
 
 test("changes with every single value of every field, but for those on how to deploy", () => {
-  const all = [FULL_CONTAINER, ...Object.values(STACK)];
+  const services = { ...STACK, backup: SCHEDULED };
+  const all = [FULL_CONTAINER, ...Object.values(services)];
   const fields = Object.keys({ ...allFields(NAMED_CONTAINER), ...allFields(SERVICE) });
   expect(fields.filter((name) => !all.some((each) => name in each))).toEqual(["envFile"]);
-  expect([containerProblems(FULL_CONTAINER), containerProblems(undefined, STACK)]).toEqual([[], []]);
+  expect([containerProblems(FULL_CONTAINER), containerProblems(undefined, services)]).toEqual([[], []]);
 
-  const release = { container: FULL_CONTAINER, services: STACK };
+  const release = { container: FULL_CONTAINER, services };
   const declared = ({ container, services }: any) => JSON.stringify(canonicalDeclaration(container, services));
   const paths: string[] = [];
   mapLeaves(release, (_leaf, path) => paths.push(path));
