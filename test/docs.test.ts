@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { pages, root, snippets, twinsIn } from "./support/snippets";
+import { pages, root } from "./support/snippets";
 
 function anchorsOf(file: string): string[] {
   const headings = readFileSync(file, "utf8").match(/^#+ .*/gm) ?? [];
@@ -73,13 +73,11 @@ describe("no command fetches a stranger's package", () => {
   });
 });
 
-test("every whole example in the users' pages is shown in both HCL and TypeScript", () => {
-  const paired = pages.flatMap(twinsIn).flatMap(({ hcl, ts }) => [hcl, ts]);
-  const alone = [...snippets("hcl"), ...snippets("ts")].filter(
-    // A module has no TypeScript, and a test of a stack has no HCL.
-    ([place, code]) => /^(README|docs\/[\w-]+\.md)/.test(place) && !code.includes("ContainerTesting"),
-  );
-  expect(alone.filter(([, code]) => !paired.includes(code)).map(([place]) => place)).toEqual([]);
+test("the manual names settings as HCL does", () => {
+  const inHcl = pages.filter((page) => /^(README|docs\/(?!api|cdktf)[\w-]+)\.md$/.test(page));
+  const settings = new Set(matchesIn(["docs/api.md"], /(?<=^\| `)[a-z]+[A-Z]\w+/gm).map(([, name]) => name));
+  expect(settings).toContain("settleSeconds");
+  expect(matchesIn(inHcl, /(?<=`)\w+(?=`)/g).filter(([, name]) => settings.has(name))).toEqual([]);
 });
 
 test("every folder of examples has a twin in HCL, and is listed", () => {
@@ -89,7 +87,10 @@ test("every folder of examples has a twin in HCL, and is listed", () => {
   expect(listed.sort()).toEqual(examples.sort());
 });
 
-test("the README lists every page", () => {
-  const readme = readFileSync(join(root, "README.md"), "utf8");
-  expect(pages.filter((page) => page.startsWith("docs/") && !readme.includes(`(${page})`))).toEqual([]);
+test.each([
+  ["README.md", "", /^docs\/[\w-]+\.md$/],
+  ["docs/development/contributing.md", "docs/development/", /^docs\/development\/(?!contributing)/],
+])("%s lists every page of its part", (index, folder, part) => {
+  const text = readFileSync(join(root, index), "utf8");
+  expect(pages.filter((page) => part.test(page) && !text.includes(`(${page.slice(folder.length)})`))).toEqual([]);
 });

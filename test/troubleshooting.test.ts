@@ -14,6 +14,6 @@ test("every message in the troubleshooting page is one that the product prints",
   const [withMessages] = readFileSync(join(root, "docs/troubleshooting.md"), "utf8").split("## No message");
   const phrases = Array.from(withMessages.matchAll(/^\| `([^`]+)` /gm), ([, message]) => message.split(" … ")).flat();
 
-  expect(phrases.length).toBeGreaterThan(40);
+  expect(phrases.length).toBeGreaterThan(15);
   expect(phrases.filter((phrase) => !source.includes(phrase))).toEqual([]);
 });

@@ -1,4 +1,4 @@
-// The steps of docs/modules.md, "Moving from constructs to modules".
+// The steps of docs/cdktf.md, "Moving from constructs to modules".
 import { CONTAINER_VM_FIELDS } from "../../src/constructs/vm/vm-options";
 import { CONTAINER_GROUP_FIELDS } from "../../src/constructs/group/group-options";
 import { ContainerGroup, ContainerVm, DataDisk, HealthCheck, Volume } from "../../src";

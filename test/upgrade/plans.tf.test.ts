@@ -54,7 +54,7 @@ function deployment(image: string, leaving: Face, hasProxy: boolean): Deployment
   };
 }
 
-/** The lines that docs/install.md gives for a template of the user's own. */
+/** The lines that docs/existing-vms.md gives for a template of the user's own. */
 function documented(language: string, lines: RegExp): string[] {
   const [, code] = snippets(`${language} fragment`).find(([, code]) => code.includes("container-vm-sensitive"))!;
   return code.match(lines)!;
