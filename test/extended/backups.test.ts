@@ -6,15 +6,13 @@ import { NAMED_VOLUMES } from "../agent/services";
 import { Sandbox, until, type Vm } from "../sandbox";
 import { pushSoftware, pushTraefik } from "../sandbox/software";
 import { placeOrder, pushShop } from "../sandbox/software/shop";
-import { tools } from "../sandbox/tools";
-import { CONTAINER_VM } from "../support/command";
+import { BACKUP_STEPS, followBackupSteps, tryBackupSteps } from "../support/backups";
 import { exampleInHcl } from "../support/examples";
 import { blocks, page } from "../support/guide";
 import { sidesOf } from "../support/snippets";
 import type { Workspace } from "../support/workspace";
 
-const PAGE = page("backups.md");
-const [FUNCTIONS, TAKE, LIST, LOAD, ONE_TABLE, WHOLE, FORGET, START] = blocks(PAGE, "sh");
+const { take, list, load, oneTable, whole, forget, start } = BACKUP_STEPS;
 const BACKUPS = `${NAMED_VOLUMES}/backups`;
 
 let sandbox: Sandbox;
@@ -23,18 +21,7 @@ let vm: Vm;
 let dump: string;
 let atDump: string;
 
-async function tryCommands(script: string) {
-  const quoted = [process.execPath, ...CONTAINER_VM].map((word) => `'${word}'`).join(" ");
-  const programs = `container-vm() { ${quoted} "$@"; }; terraform() { '${tools.terraform}' "$@"; }`;
-  return sandbox.run("bash", ["-ec", `${programs}\n${FUNCTIONS}DUMP=${dump}\n${script}`], { cwd: workspace.directory });
-}
-
-async function commands(script: string): Promise<string> {
-  const { status, stdout, output } = await tryCommands(script);
-  if (status !== 0) throw new Error(output);
-  return stdout;
-}
-
+const commands = (script: string) => followBackupSteps(sandbox, workspace, script, dump);
 const inDb = (command: string, input = "") =>
   vm.sh(`docker exec -i $(docker ps -q -f name=container-vm-db-) ${command}`, input);
 const sql = (statement: string) => inDb("psql -At -U shop --set=ON_ERROR_STOP=1", statement);
@@ -71,7 +58,7 @@ test("the disk has its snapshot schedule", () => {
 
 test("a dump is taken, and the last 14 are kept", async () => {
   await vm.sh(`cd ${BACKUPS}; for day in $(seq 10 25); do touch shop-2020-01-$day-030000.dump; done`);
-  dump = /Wrote (\S+)/.exec(await commands(TAKE))![1];
+  dump = /Wrote (\S+)/.exec(await commands(take))![1];
   atDump = await contents();
   const kept = await dumps();
   expect([kept.length, kept[0], kept.at(-1)]).toEqual([14, "shop-2020-01-13-030000.dump", dump]);
@@ -90,7 +77,7 @@ test("one that breaks off fails, and neither adds a dump nor removes one", async
   await until("the lock", () =>
     sql("SELECT 1 FROM pg_locks WHERE relation = 'orders'::regclass AND mode ~ 'AccessEx'"),
   );
-  const failed = await tryCommands(TAKE);
+  const failed = await tryBackupSteps(sandbox, workspace, take);
   await locked;
   expect([failed.status, failed.stdout]).toEqual([1, expect.stringContaining("terminating connection")]);
   expect(await dumps()).toEqual(before);
@@ -98,15 +85,15 @@ test("one that breaks off fails, and neither adds a dump nor removes one", async
 
 test("a lost table comes back whole, and the other tables keep what is newer", async () => {
   await sql("DROP TABLE orders; CREATE TABLE notes AS SELECT 'newer' AS note");
-  expect(await commands(LIST)).toContain(dump);
-  await commands(LOAD + ONE_TABLE);
+  expect(await commands(list)).toContain(dump);
+  await commands(load + oneTable);
   expect([await contents(), await sql("SELECT note FROM notes")]).toEqual([atDump, "newer"]);
   await order();
 });
 
 test("a database that was emptied comes back as it was dumped", async () => {
   await sql("DROP SCHEMA public CASCADE");
-  await commands(LIST + LOAD + WHOLE);
+  await commands(list + load + whole);
   expect([await contents(), await sql("SELECT to_regclass('notes')")]).toEqual([atDump, ""]);
   await order();
 });
@@ -121,17 +108,17 @@ test("a disk whose files were deleted comes back from a snapshot, with the dumps
   await order();
   await vm.sh(`rm -rf ${NAMED_VOLUMES}/pgdata/* ${BACKUPS}/*; sync`);
 
-  await commands(FORGET);
-  const [old, restored] = sidesOf(blocks(PAGE, "diff")[0]);
+  await commands(forget);
+  const [old, restored] = sidesOf(blocks(page("backups.md"), "diff")[0]);
   const file = join(workspace.directory, "main.tf");
   const edited = readFileSync(file, "utf8").replace(old, restored.replace("my-project", sandbox.project));
   writeFileSync(file, edited.replace("/SNAPSHOT", "/monday"));
   await workspace.apply();
 
   expect(await data()).toEqual(before);
-  await commands(START);
+  await commands(start);
   await order();
-  await commands(TAKE);
+  await commands(take);
   const scheduled = sandbox.google
     .resources("disk")
     .map(({ name, resourcePolicies = [] }) => [name, resourcePolicies.length]);

@@ -1,4 +1,4 @@
-// The procedure in docs/disks.md, with that page's own HCL and command. The tests run in order, and each builds on the last.
+// The procedure in docs/data.md, with that page's own HCL and command. The tests run in order, and each builds on the last.
 import { ComputeDisk } from "@cdktf/provider-google/lib/compute-disk";
 import { ComputeSnapshot } from "@cdktf/provider-google/lib/compute-snapshot";
 import { ContainerVm, DataDisk, HealthCheck, Volume } from "../../src";
@@ -26,7 +26,7 @@ function inNewSandbox(): void {
 
 function documented(language: string): string {
   const found = snippets(language).filter(
-    ([place, code]) => place.startsWith("docs/disks.md") && /db-monday/.test(code),
+    ([place, code]) => place.startsWith("docs/data.md") && /db-monday/.test(code),
   );
   expect(found).toHaveLength(1);
   return found[0][1];
