@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { RELEASES } from "./support/history";
 import { pages, root } from "./support/snippets";
 
 function anchorsOf(file: string): string[] {
@@ -71,6 +72,11 @@ describe("no command fetches a stranger's package", () => {
     expect(names).toContain("cdktf-cli");
     expect(names.filter((name) => !used.includes(name))).toEqual([]);
   });
+});
+
+test("only the page on formats names commits", () => {
+  const others = pages.filter((page) => page !== "docs/development/formats.md");
+  expect(matchesIn(others, new RegExp(RELEASES.map(({ version }) => version).join("|"), "g"))).toEqual([]);
 });
 
 test("the manual names settings as HCL does", () => {

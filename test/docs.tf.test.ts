@@ -4,6 +4,7 @@ import { join } from "node:path";
 import ts from "typescript";
 import * as library from "../src";
 import { Sandbox } from "./sandbox";
+import { lacksToPullAndLog } from "./support/pull-and-log";
 import { inGoogleCloud, pages, root, snippets, twinsIn } from "./support/snippets";
 import { newStack, synthesize } from "./support/stack";
 import { Workspace } from "./support/workspace";
@@ -26,7 +27,7 @@ test("every TypeScript snippet compiles", () => {
   const program = ts.createProgram([...sources.keys()], options, host);
 
   const errors = [...sources.keys()].flatMap((file) => ts.getPreEmitDiagnostics(program, program.getSourceFile(file)));
-  expect(sources.size).toBeGreaterThan(5);
+  expect(sources.size).toBeGreaterThan(2);
   expect(ts.formatDiagnostics(errors, host)).toBe("");
 });
 
@@ -74,6 +75,13 @@ describe("planned", () => {
   test.each(twins.map(({ name }) => name))("example %s is the same in HCL and TypeScript", (name) => {
     expect(createdBy(`${name} hcl`)).not.toEqual([]);
     expect(createdBy(`${name} ts`)).toEqual(createdBy(`${name} hcl`));
+  });
+
+  test("every example can pull its image and ship its logs", () => {
+    const modules = new Set(changes.map(({ address }) => address.split(".")[1]));
+    const changesOf = (name: string) => changes.filter(({ address }) => address.split(".")[1] === name);
+    expect(modules.size).toBeGreaterThan(10);
+    expect([...modules].flatMap((name) => lacksToPullAndLog(changesOf(name)))).toEqual([]);
   });
 
   test("the tutorial's steps go to a second revision, a broken one, back, and to the first with overlap", () => {

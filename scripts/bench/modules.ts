@@ -30,7 +30,7 @@ export function modules({ runs, moduleCalls }: Sizes): Promise<Measure[]> {
   const measure = async (sandbox: Sandbox): Promise<Measure[]> => {
     const contenders = [
       { name: "ours", root: repositoryRoot },
-      { name: SECOND_RELEASE.version, root: await unpack(SECOND_RELEASE.commit, sandbox.directory) },
+      { name: "0.1.0", root: await unpack(SECOND_RELEASE.commit, sandbox.directory) },
     ];
     const measures: Measure[] = [];
     for (const calls of new Set([Math.min(FEW_CALLS, moduleCalls), moduleCalls])) {

@@ -130,6 +130,7 @@ test("a new OS has the same rows and certificates", async () => {
   expect(await commands("vm status")).toContain(`runs ${image}, built today`);
   expect((await commands("vm history")).match(/ deployed /g)).toHaveLength(5);
   expect(await vm.sh("docker logs $(docker ps -qf name=container-vm-db-) 2>&1")).toContain("was shut down at");
-  expect(await vm.sh("docker events --since 0 --until $(date +%s) -f event=start")).not.toContain("migrate");
+  const started = await vm.sh("docker events --since 0 --until $(date +%s) -f event=start");
+  expect(["container-vm-web-", "migrate"].filter((name) => started.includes(name))).toEqual(["container-vm-web-"]);
   expect([await order(), await send(BLOG, "GET", "/")]).toEqual(["2", "2.0"]);
 });

@@ -1,4 +1,4 @@
-// Whether the VMs of a plan could pull their images and ship their logs, by the rules in docs/security.md.
+// Whether the VMs of a plan could pull their images and ship their logs, by the rules in docs/secrets.md.
 
 const GOOGLES_REGISTRY = /^([\w-]+\.)?(gcr\.io|pkg\.dev)\//;
 const PUBLIC_AT_GOOGLE = /^[^/]+\/google-samples\//;
