@@ -75,7 +75,7 @@ locals {
       : jsonencode({ revision = local.revision, fields = module.spec.sensitive_paths["main"] })
     )
     "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
-    "container-vm-agent-version" = "27b954ad553c"
+    "container-vm-agent-version" = "c197b56bb9a6"
     "user-data"                  = sensitive(local.user_data)
     "enable-guest-attributes"    = "TRUE"
   }

@@ -284,6 +284,11 @@ class WayOutTest(VolumeTest):
         self.assertEqual(self.moves(calls), ["stop app1", "start app2", "start app2"])
         self.assertEqual((self.data(), self.files()), (self.host_path, ROWS))
 
+    def test_it_is_copied_for_a_container_that_only_its_schedule_will_start(self):
+        self.declare(app("app:1"), schedule="0 0 1 1 *", **PORTS)
+        self.declare_host_path(schedule="0 0 1 1 *")
+        self.assertEqual((self.status.state, (self.host_path / "rows").read_text()), ("running", "49"))
+
     def test_and_to_one_that_would_hide_a_part_of_it(self):
         (self.data() / "db").mkdir()
         (self.data() / "db/table").write_text("7")

@@ -11,9 +11,9 @@ from container_vm.spec.errors import Failure
 from container_vm.spec.fields import Fields
 from container_vm.system import zones
 from fakes import Killed, app
-from test_overlap import CRASH
+from test_overlap import CRASH, task
 from test_promise import checked
-from test_services import ServicesTest, service
+from test_services import DATA, DISK, ServicesTest, service
 
 SCHEDULES = json.loads((Path(__file__).parents[1] / "contracts" / "schedules.json").read_text())
 HOUR = 3600
@@ -148,12 +148,15 @@ class RunTest(ScheduleTest):
             self.assertIn(message, self.status.message)
 
     def test_each_run_has_a_new_container_and_none_piles_up(self):
-        self.apply(stack(env={"EXIT": "0"}))
+        self.docker.image_volumes = {"task1": {"/var/lib/data": {}}}
+        job = app("task:1", {"EXIT": "0"}, volumeMounts=[{"mountPath": "/scratch", "disposable": True}])
+        self.apply({**stack(), "job": service(job, schedule="0 * * * *")})
         count, used = len(self.docker.items), set()
         for hour in range(1, 24):
             self.assertEqual(self.go_to(f"{hour:02}:00"), ["start task1"])
             used.add(self.docker.key("task1"))
         self.assertEqual((len(used), len(self.docker.items)), (23, count))
+        self.assertEqual(len(list(self.docker.volumes_folder.iterdir())), 2)
         self.assertIn(self.docker.key("db1"), self.vm.history.entries[-1].made)
 
     def test_it_runs_after_a_prune(self):
@@ -173,6 +176,12 @@ class RunTest(ScheduleTest):
         self.finish()
         self.assertEqual((self.go_to("02:30"), self.status.warnings), ([], ""))
         self.assertEqual(self.go_to("03:00"), ["start task1"])
+
+    def test_its_tasks_run_at_its_deploy_and_its_sidecars_all_the_time(self):
+        containers = [app("task:1"), app("side:1", name="tunnel")]
+        job = {"containers": containers, "schedule": "0 * * * *", "beforeDeploy": [task("check", image="app:1")]}
+        self.assertEqual(self.apply({"job": job}), ["start side1", "start app1"])
+        self.assertEqual((self.go_to("01:00"), self.running()), (["start task1"], ["side1", "task1"]))
 
     def test_it_goes_by_its_zone(self):
         self.apply(stack(schedule="0 7 * * *", timeZone="Asia/Kolkata"))
@@ -201,12 +210,20 @@ class FailureTest(ScheduleTest):
 
     def test_one_that_cannot_start_waits_for_its_next_time(self):
         self.apply(stack())
-        self.docker.start_error = "no such file"
+        self.docker.start_error, seen = "no such file", len(self.statuses)
         self.go_to("01:00")
+        self.assertEqual({each.state for each in self.statuses[seen:]}, {"running"})
         self.docker.start_error = ""
         self.assertEqual(self.go_to("01:30"), [])
         self.assertRegex("|".join(self.alerts), "^[^|]*could not start[^|]*no such file[^|]*$")
         self.assertEqual(self.go_to("02:00"), ["start task1"])
+
+    def test_so_does_one_that_loses_its_disk(self):
+        self.apply({"job": service(app("task:1", **DATA), schedule="0 * * * *", **DISK)})
+        self.go_to("01:00")
+        self.volumes.lost_disk.side_effect = lambda _service, container, _pid: "data" if container.mounts else ""
+        self.assertEqual(self.go_to("01:10"), ["stop task1"])
+        self.assertRegex(self.job.message, "failed. Disk data was swapped")
 
     def test_so_does_one_whose_image_is_gone(self):
         self.apply(stack())

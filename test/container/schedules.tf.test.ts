@@ -5,6 +5,8 @@ import { join } from "node:path";
 import { ContainerVm } from "../../src";
 import { containerProblems } from "../../src/spec/validate";
 import { Sandbox } from "../sandbox";
+import { tools } from "../sandbox/tools";
+import { matrix } from "../support/matrix";
 import { errorsByCase } from "../support/module-errors";
 import { Workspace } from "../support/workspace";
 
@@ -46,10 +48,16 @@ test("so does a module, at plan", async () => {
   }
 });
 
-test("in both faces, a VM's schedule may be one that only the apply gives, and no report fails an apply", async () => {
+test.each(
+  matrix([
+    ["Terraform", tools.terraform],
+    ["the oldest Terraform", tools.oldestTerraform],
+    ["OpenTofu", tools.tofu],
+  ]),
+)("in %s, both faces take a schedule that only the apply gives, and warn of a failing one", async (_name, program) => {
   const sandbox = await Sandbox.start({ googleProvider: 6, machines: false });
   try {
-    const workspace = new Workspace(sandbox).useStack((stack) => {
+    const workspace = new Workspace(sandbox, program).useStack((stack) => {
       const minute = new TerraformResource(stack, "minute", { terraformResourceType: "terraform_data" });
       minute.addOverride("input", "7 3 * * *");
       const container = { image: "job:1", schedule: minute.getStringAttribute("output") };
@@ -69,7 +77,7 @@ test("in both faces, a VM's schedule may be one that only the apply gives, and n
         zone            = "us-central1-a"
         external_ip     = true
         wait_for_deploy = false
-        services        = { job = { image = "job:1", schedule = terraform_data.minute.output } }
+        services        = { job = { image = "job:1", schedule = sensitive(terraform_data.minute.output) } }
       }`,
     );
     expect((await workspace.apply()).output).not.toContain("Warning");

@@ -67,7 +67,7 @@ def decide(wanted: Wanted, seen: Seen, memory: Memory, now: float) -> Step:
             _reject(step, failure)
         rollback.follow(step)
         names.assign(step.memory)
-    schedules.forget_removed(step, memory)
+    schedules.forget_removed(step)
     requests.take(step, memory)
     if seen.outage:
         step.has_come(now + 1)
@@ -385,7 +385,7 @@ def _hand_over(step: Step) -> None:
     memory = step.memory
     has_own = memory.good or any(found.fingerprint for found in step.seen.containers.values())
     if has_own and step.may(HandOver):
-        step.memory = Memory(tasks_done=memory.tasks_done, attempts=memory.attempts)
+        step.memory = Memory(tasks_done=memory.tasks_done, attempts=memory.attempts, timetables=memory.timetables)
         step.ask(HandOver("the metadata now declares a container for konlet"))
     step.memory.rollout = step.memory.pursuit = None
 

@@ -50,9 +50,9 @@ def _follow_run(step: Step, side: Serving) -> None:
         return
     if not run.has_started:
         _count_as_run(step, side)
-    is_running = container and container.is_running
-    _change(step, side, run=run._replace(has_started=True, epoch=seen.epoch if is_running else run.epoch))
-    if not is_running and (side.pod or side.failure):
+    if container and container.is_running:  # serving.py stops one that has lost its disk.
+        _change(step, side, run=run._replace(has_started=True, epoch=seen.epoch, cut=run.cut or container.wrong_mount))
+    elif side.pod or side.failure:  # Until then there is nothing to redact its lines with.
         _end(step, side, _why_it_failed(run, container, seen.epoch), container.output if container else "")
 
 
@@ -155,10 +155,10 @@ def take(step: Step, side: Serving, request: Request) -> None:
         _change(step, side, request=request.number)
 
 
-def forget_removed(step: Step, before: Memory) -> None:
+def forget_removed(step: Step) -> None:
     """A new VM has the last one's records before it has a good release, so those that are wanted stay."""
     scheduled, wanted = {side.id for side, _ in _scheduled(step.memory)}, step.wanted.declaration
-    for key, table in [each for each in before.timetables.items() if each[0] not in scheduled]:
+    for key, table in [each for each in step.memory.timetables.items() if each[0] not in scheduled]:
         if table.request is not None:
             step.ask(Answer("A deploy has removed its schedule.", table.request, is_done=False))
         step.memory.timetables[key] = table._replace(request=None)

@@ -78,7 +78,8 @@ def _take_results(step: Step) -> None:
             memory.displaced = memory.displaced if failure else ()
         elif isinstance(action, Swap) and failure:
             side = memory.serving.get(action.service)
-            if side and action.pod and action.pod is side.pod:
+            is_run = any(member.container.is_scheduled for member in action.start)  # That is no outage.
+            if side and action.pod and action.pod is side.pod and not is_run:
                 _note_loss(step, side, failure.message)
                 if _has_kept_failing(side.backoff):
                     side.back_by = 0
