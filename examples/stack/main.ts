@@ -6,7 +6,6 @@
 import { ComputeFirewall } from "@cdktf/provider-google/lib/compute-firewall";
 import { ProjectIamMember } from "@cdktf/provider-google/lib/project-iam-member";
 import { ComputeResourcePolicy } from "@cdktf/provider-google/lib/compute-resource-policy";
-import { ProjectIamMember } from "@cdktf/provider-google/lib/project-iam-member";
 import { GoogleProvider } from "@cdktf/provider-google/lib/provider";
 import { ServiceAccount } from "@cdktf/provider-google/lib/service-account";
 import { NullProvider } from "@cdktf/provider-null/lib/provider";

@@ -86,8 +86,9 @@ test.each(
     }
 
     const services = ["app", "job"].map((name) => JSON.stringify({ name, state: "failing" })).join("\n");
-    for (const name of ["a", "b"])
+    for (const name of ["a", "b"]) {
       sandbox.google.setGuestAttribute(name, "container-vm/status", JSON.stringify({ services }));
+    }
     const { output } = await workspace.apply();
     expect(output).toContain("No changes.");
     expect(output.match(/(?<=is failing: )\w+/g)?.sort()).toEqual(["app", "job"]);
