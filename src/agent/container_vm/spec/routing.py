@@ -20,6 +20,8 @@ MIDDLEWARES = {
     # It changes nothing, but leaves the path in the header that is logged.
     "note-path": {"replacePathRegex": {"regex": PLAIN_PATH, "replacement": "${0}"}},
 }
+# Go would keep only two connections, and open a new one for most requests of a busy site.
+TRANSPORT = {"maxIdleConnsPerHost": 200}
 TIMEOUTS = {
     # Idle connections would keep the old app from draining, and many apps close theirs after 5 s, mid-request.
     "idleConnTimeout": "1s",
@@ -59,7 +61,7 @@ def configuration(backends: dict[str, Backend], ordered: Collection[str]) -> dic
         name, servers = name_of(key), [{"url": f"{site.protocol}://{address}:{site.port}"}] if address else []
         http["services"][name] = {"loadBalancer": {"servers": servers, "serversTransport": name}}
         unverified = {"insecureSkipVerify": True, "serverName": site.usual_host} if site.protocol == "https" else {}
-        http["serversTransports"][name] = {"forwardingTimeouts": TIMEOUTS, **unverified}
+        http["serversTransports"][name] = {**TRANSPORT, "forwardingTimeouts": TIMEOUTS, **unverified}
     return http
 
 
