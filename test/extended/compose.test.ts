@@ -22,7 +22,7 @@ const APP = `
   const stack = new TerraformStack(app, "shop");
   new GoogleProvider(stack, "google");
   new NullProvider(stack, "null");
-  ${blocks(PAGE, "ts")[0]}
+  ${blocks(PAGE, "ts")[0].replace("TAG:", "NGINX_TAG:")}
   app.synth();`;
 
 let sandbox: Sandbox;
@@ -41,7 +41,7 @@ beforeAll(async () => {
 afterAll(() => sandbox.stop());
 
 async function deploy() {
-  const env = { ...sandbox.env, PATH: withCompose(sandbox.env.PATH), TF_VAR_nginx_tag: "1.27" };
+  const env = { ...sandbox.env, PATH: withCompose(sandbox.env.PATH), TF_VAR_tag: "1.27" };
   const { output } = await cdktf(folder, ["deploy", "--auto-approve"], env, "main.ts");
   expect(output).toContain("Apply complete!");
 }
