@@ -1,6 +1,7 @@
 // What becomes of volumes, binds, configs and secrets.
-import { chmodSync, mkdirSync, symlinkSync } from "node:fs";
+import { chmodSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
+import { volumeName } from "../../src/compose/storage/paths";
 import { output } from "../sandbox/tools";
 import { enterProject, imported, refusals, stackOf, starting } from "./harness";
 
@@ -116,6 +117,34 @@ test("the system's paths stay the VM's", async () => {
     { mount_path: "/d.sock", host_path: "/var/run/docker.sock" },
   ]);
   expect(said).toMatch(/\/opt\/ca is now a path of the VM[^]*Docker's socket[^]*\/etc\/timezone does not matter/);
+  expect(said).toContain("/var/log is now a path of the VM, so what is written there is lost");
+});
+
+test("a user's folder below one of the system's keeps its data", async () => {
+  const folders = ["/var/lib/docker/mysql", "/var/lib/docker/volumes/old/_data", "/usr/src/up", "/run/media/me/usb"];
+  enterProject(stackOf({ a: { volumes: [...folders, "/mnt/disks/big"].map((path, index) => `${path}:/x${index}`) } }));
+  const { services, said } = await imported();
+  expect(services.a.volumes).toEqual([
+    named("/x0", "bind-var-lib-docker-mysql"),
+    named("/x1", "bind-var-lib-docker-volumes-old-data"),
+    named("/x2", "bind-usr-src-up"),
+    named("/x3", "bind-run-media-me-usb"),
+    { mount_path: "/x4", host_path: "/mnt/disks/big" },
+  ]);
+  expect(said).toContain("/mnt/disks/big is now a path of the VM");
+});
+
+test("a volume is named for its path as written, and not for where that is on this machine", async () => {
+  const here = enterProject({});
+  const volumes = ["$PWD/a:/a", "$HOME/b:/b", `${here}/c:/c`, `${homedir()}/d:/d`];
+  writeFileSync("compose.yaml", JSON.stringify(stackOf({ s: { volumes } })));
+  const { services } = await imported();
+  expect(services.s.volumes).toEqual([
+    named("/a", "bind-a"),
+    named("/b", "bind-home-b"),
+    named("/c", volumeName("bind", `${here}/c`)),
+    named("/d", volumeName("bind", `${homedir()}/d`)),
+  ]);
 });
 
 test("a bind that can be neither is refused", async () => {

@@ -1,10 +1,11 @@
 // Compose reads its own files. This runs its `config` command, which needs no Docker daemon.
 import { spawnSync, type SpawnSyncReturns } from "node:child_process";
+import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import { JSON_SCHEMA, load } from "js-yaml";
 import { mapValues } from "../fields";
 import type { Report } from "../report";
-import type { Project } from "./model";
+import type { ComposeService, Project } from "./model";
 
 const PROGRAMS = [["docker", "compose"], ["docker-compose"]];
 const NOT_INSTALLED =
@@ -35,21 +36,34 @@ export class Compose {
     this.folder = dirname(resolve(sources.files[0]));
   }
 
-  /** JSON is exact, but lacks the services' `x-` keys. Those come from the YAML, and so do the paths as written. */
+  /** JSON is exact, but lacks the services' `x-` keys. Those come from the YAML. */
   project(): Project {
     const project = JSON.parse(this.config(["--format", "json"])) as Project;
-    // Compose takes these two characters for line ends, and indents what follows them.
-    const yaml = this.config(["--no-path-resolution"]).replace(/(?<=[\u2028\u2029]) +/g, "");
-    const written = load(yaml, { schema: JSON_SCHEMA }) as Project;
-    const services = mapValues(project.services ?? {}, (service, name) => {
-      const { volumes = [], ...keys } = written.services![name];
-      return {
-        ...service,
-        ...Object.fromEntries(Object.entries(keys).filter(([key]) => key.startsWith("x-"))),
-        volumes: service.volumes?.map((mount, index) => ({ ...mount, written: volumes[index].source })),
-      };
-    });
+    const [inYaml, written] = [this.servicesInYaml(), this.writtenSources()];
+    const services = mapValues(project.services ?? {}, (service, name) => ({
+      ...service,
+      ...Object.fromEntries(Object.entries(inYaml[name]).filter(([key]) => key.startsWith("x-"))),
+      volumes: service.volumes?.map((mount, index) => ({ ...mount, written: written[name][index] })),
+    }));
     return { ...project, services };
+  }
+
+  /** Each service's mounts' sources, with `.` for `$PWD` and `~` for `$HOME`. A "/." at their ends tells those. */
+  private writtenSources(): Record<string, (string | undefined)[]> {
+    const [PWD, HOME] = [`${this.folder}/.`, `${homedir()}/.`];
+    const starts = Object.entries({ ".": PWD, "~": HOME });
+    return mapValues(this.servicesInYaml({ PWD, HOME }), ({ volumes = [] }) =>
+      volumes.map(({ source }) => {
+        const [short, start] = starts.find(([, each]) => `${source}/`.startsWith(`${each}/`)) ?? [];
+        return start ? source!.replace(start, short!) : source;
+      }),
+    );
+  }
+
+  private servicesInYaml(more: NodeJS.ProcessEnv = {}): Record<string, ComposeService> {
+    // Compose takes these two characters for line ends, and indents what follows them.
+    const yaml = this.config(["--no-path-resolution"], this.sources, more).replace(/(?<=[\u2028\u2029]) +/g, "");
+    return (load(yaml, { schema: JSON_SCHEMA }) as Project).services ?? {};
   }
 
   profiles(): string[] {
@@ -61,7 +75,11 @@ export class Compose {
     return JSON.parse(this.config(["--format", "json"], { ...this.sources, files: ["-"], input }))["x-value"];
   }
 
-  private config(args: string[], { files, input, profiles = [], envFiles = [] } = this.sources): string {
+  private config(
+    args: string[],
+    { files, input, profiles = [], envFiles = [] } = this.sources,
+    more: NodeJS.ProcessEnv = {},
+  ): string {
     const options = [
       ...files.map((file) => `--file=${file === "-" ? file : resolve(file)}`),
       ...envFiles.map((file) => `--env-file=${resolve(file)}`),
@@ -69,7 +87,7 @@ export class Compose {
       `--project-directory=${this.folder}`,
     ];
     // A file that uses $PWD means its own folder.
-    const env = { ...process.env, PWD: this.folder, ...this.variables };
+    const env = { ...process.env, PWD: this.folder, ...more, ...this.variables };
     const { status, stdout, stderr, error } = run([...this.program, ...options, "config", ...args], env, input);
     const lines = (stderr ?? "").split(/\r?\n/).filter((line) => line.trim() !== "");
     const problems = lines.filter((line) => !LOGGED.test(line));

@@ -2,8 +2,7 @@
 
 export interface Project {
   readonly services?: Record<string, ComposeService>;
-  readonly networks?: Record<string, Network>;
-  readonly volumes?: Record<string, NamedVolume>;
+  readonly volumes?: Record<string, { readonly name: string }>;
   readonly configs?: Record<string, FileSource>;
   readonly secrets?: Record<string, FileSource>;
 }
@@ -16,7 +15,7 @@ export interface ComposeService {
   readonly restart?: string;
   readonly scale?: number;
   readonly cpu_period?: number;
-  readonly deploy?: { readonly replicas?: number; readonly restart_policy?: RestartRule };
+  readonly deploy?: { readonly replicas?: number; readonly restart_policy?: { readonly condition?: string } };
   readonly depends_on?: Record<string, Dependency>;
   readonly healthcheck?: Healthcheck;
   readonly profiles?: string[];
@@ -27,10 +26,6 @@ export interface ComposeService {
   readonly volumes?: Mount[];
   readonly volumes_from?: string[];
   readonly [extension: `x-${string}`]: unknown;
-}
-
-export interface RestartRule {
-  readonly condition?: string;
 }
 
 export interface Dependency {
@@ -63,14 +58,6 @@ export interface Mount {
   readonly read_only?: boolean;
   readonly bind?: { readonly propagation?: string };
   readonly tmpfs?: { readonly size?: string };
-}
-
-export interface Network {
-  readonly name: string;
-}
-
-export interface NamedVolume {
-  readonly name: string;
 }
 
 /** A top-level config or secret. */

@@ -1,5 +1,4 @@
 // What becomes of a bind: a path of the VM, a named volume, or files that are shipped with the release.
-import { homedir } from "node:os";
 import { join, posix, resolve } from "node:path";
 import { combined, type Part } from "../fields";
 import type { Mount } from "../reading/model";
@@ -15,7 +14,7 @@ export interface Bind extends Mount {
   readonly source: string;
   /** Only what is in or near the project is ever read. The rest is another machine's. */
   readonly origin: "project" | "home" | "host";
-  /** Its path for names and messages, which says nothing of this machine. */
+  /** Its path for names and messages. It depends on the file alone, so that every machine picks the same volume. */
   readonly shown: string;
 }
 
@@ -24,14 +23,12 @@ export type Claim = (name: string, owner: string, place: Place) => string;
 
 export function locate(mount: Mount, project: string): Bind {
   const [source, written] = [resolve(mount.source!), mount.written!];
-  // The second is `$PWD/…`.
-  if (!/^[~/]/.test(written) || `${written}/`.startsWith(`${project}/`)) {
+  if (!/^[~/]/.test(written)) {
     return { ...mount, source, origin: "project", shown: wayTo(source, project).replace(/^(?!\.\.\/)/, "./") };
   }
-  if (isWithin(source, homedir()) && !isOfSystem(homedir())) {
-    return { ...mount, source, origin: "home", shown: `~/${wayTo(source, homedir())}` };
-  }
-  return { ...mount, source, origin: "host", shown: posix.normalize(written).replace(/(?<=.)\/$/, "") };
+  const shown = posix.normalize(written).replace(/(?<=.)\/$/, "");
+  const outside = written.startsWith("~") ? "home" : "host";
+  return { ...mount, source, origin: isWithin(source, project) ? "project" : outside, shown };
 }
 
 export class Binds {
