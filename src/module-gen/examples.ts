@@ -38,6 +38,7 @@ const EXAMPLES: Record<string, unknown> = {
   named: "pgdata",
   prefix: "postgres://app:",
   suffix: "@db/app",
+  "main.timeoutSeconds": 3600,
   "sidecar.name": "cache",
   "task.name": "migrate",
   "task.args": ["migrate"],

@@ -2,8 +2,17 @@
 import { assignments, type Block } from "../terraform/hcl/blocks";
 import { lineEach } from "../terraform/hcl/layout";
 import { objectsByShape, type Sieve } from "../terraform/schema/objects";
-import { allFields, defaultOf, type Field, isScalar, type ScalarField, type Shape } from "../terraform/schema/schema";
-import { holdsObjects, shapeIn, shapesWithin } from "../terraform/schema/schema";
+import {
+  allFields,
+  defaultOf,
+  type Field,
+  holdsObjects,
+  isScalar,
+  type ScalarField,
+  type Shape,
+  shapeIn,
+  shapesWithin,
+} from "../terraform/schema/schema";
 import { inModule } from "../terraform/schema/wording";
 import type { ModuleInputs } from "../terraform/stack/module-stack";
 import { fieldValue, mapToObject, merge } from "../terraform/staged/collections";

@@ -168,12 +168,7 @@ const options = {
   envFile: { kind: "string", structural: true },
   secrets: { kind: "map", item: { kind: "object", shape: SECRET }, keyRule: ENV_NAME },
   files: { kind: "map", item: { kind: "object", shape: FILE }, keyRule: MOUNT_PATH },
-  volumes: {
-    kind: "list",
-    item: { kind: "object", shape: VOLUME },
-    isSet: true,
-    unique: "mountPath",
-  },
+  volumes: { kind: "list", item: { kind: "object", shape: VOLUME }, isSet: true, unique: "mountPath" },
   healthCheck: { kind: "object", shape: HEALTH_CHECK },
   settleSeconds: { kind: "number", default: 5, rule: wholeNumber(0, 3600) },
   stopGracePeriodSeconds: { kind: "number", default: 10, rule: wholeNumber(0, 3600) },
@@ -194,12 +189,7 @@ const options = {
   addCapabilities: CAPABILITIES,
   dropCapabilities: CAPABILITIES,
   noNewPrivileges: FLAG,
-  devices: {
-    kind: "list",
-    item: { kind: "object", shape: DEVICE },
-    isSet: true,
-    unique: "hostPath",
-  },
+  devices: { kind: "list", item: { kind: "object", shape: DEVICE }, isSet: true, unique: "hostPath" },
   readOnlyRootFilesystem: FLAG,
   // Docker refuses less than 6 MiB.
   memoryLimitMib: { kind: "number", rule: wholeNumber(6, 33_554_432) },
@@ -226,7 +216,7 @@ export const ANY_CONTAINER: ShapeOf<ContainerOptions> = {
 
 export const CONTAINER_NAME: Field = { kind: "string", default: "app", rule: SHORT_NAME };
 
-export const SIDECAR: ShapeOf<Sidecar, ContainerOptions> = {
+const SIDECAR: ShapeOf<Sidecar, ContainerOptions> = {
   name: "sidecar",
   base: ANY_CONTAINER,
   fields: {
@@ -280,22 +270,9 @@ export const MAIN_CONTAINER: ShapeOf<ServiceOptions, ContainerOptions> = {
     timeZone: TIME_ZONE,
     timeoutSeconds: { kind: "number", rule: wholeNumber(1, 2_592_000) },
     redeployToken: { kind: "string", default: "", confidential: true },
-    ports: {
-      kind: "list",
-      item: { kind: "object", shape: PORT_MAPPING },
-      isSet: true,
-      sortKey: placeOnHost,
-    },
-    sidecars: {
-      kind: "list",
-      item: { kind: "object", shape: SIDECAR },
-      unique: "name",
-    },
-    beforeDeploy: {
-      kind: "list",
-      item: { kind: "object", shape: TASK },
-      unique: "name",
-    },
+    ports: { kind: "list", item: { kind: "object", shape: PORT_MAPPING }, isSet: true, sortKey: placeOnHost },
+    sidecars: { kind: "list", item: { kind: "object", shape: SIDECAR }, unique: "name" },
+    beforeDeploy: { kind: "list", item: { kind: "object", shape: TASK }, unique: "name" },
     proxy: { kind: "object", shape: PROXY },
   },
 };

@@ -118,7 +118,7 @@ export const HTTP_PROBE: ShapeOf<HttpProbe> = {
   },
 };
 
-export const TCP_PROBE: ShapeOf<TcpProbe> = { name: "tcp_probe", fields: { port: { ...PORT, required: true } } };
+const TCP_PROBE: ShapeOf<TcpProbe> = { name: "tcp_probe", fields: { port: { ...PORT, required: true } } };
 
 export const HEALTH_CHECK: ShapeOf<HealthCheck> = {
   name: "health_check",

@@ -130,7 +130,7 @@ export function checkVolumesTogether(checks: Checks, given: Given, prefix = ""):
   }));
 }
 
-export function usesNamedVolumes(given: Given): Value {
+function usesNamedVolumes(given: Given): Value {
   return contains(
     mapToList(given(VOLUME).byPath, "volume", (volume) => isGiven(get(volume, "named"))),
     true,

@@ -24,7 +24,7 @@ import { hasOwnNetwork, type ResolvedService, type Services } from "./services";
 
 const PROXY_PORTS = [80, 443];
 
-export function hasProxy(given: Given): Value {
+function hasProxy(given: Given): Value {
   return hasAny(given(PROXY).byPath);
 }
 

@@ -13,6 +13,9 @@ export const DRAIN_SECONDS: ScalarField = { kind: "number", rule: wholeNumber(0,
 
 export const FLAG: ScalarField = { kind: "bool", default: false };
 
+/** A flag that decides which resources or blocks exist. */
+export const STRUCTURAL_FLAG: ScalarField = { ...FLAG, structural: true };
+
 export const IMAGE: ScalarField = {
   kind: "string",
   rule: pattern(IMAGE_REFERENCE, "use [registry/]name[:tag][@sha256:digest], with the name in lower case"),

@@ -167,7 +167,7 @@ export class Volume {
 /** The device name of the disk that holds the named volumes. */
 export const VOLUMES_DISK = "volumes";
 
-export const DEVICE_NAME = pattern(
+const DEVICE_NAME = pattern(
   /^[A-Za-z0-9][A-Za-z0-9_.-]{0,62}$/,
   'use the name that the disk is attached under: up to 63 letters, digits, "_", "." or "-"',
 );

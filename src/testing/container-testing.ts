@@ -15,8 +15,9 @@ const AGENT_SIZE = new RegExp(`(?<="${KEYS.agent}\\\\?" = )\\d+`, "g");
 export class ContainerTesting {
   /**
    * Returns the containers that are declared in `scope`. Each key is a construct's path from there, such as `web`,
-   * `shop/db` for a service, or `api/canary` for a group's canary. Each container is as you gave it, except that its `envFile` is read into `env`,
-   * its images are pinned by the lock file, and tokens are Terraform's text, such as `${var.tag}`.
+   * `shop/db` for a service, or `api/canary` for a group's canary. Each container is as you gave it, except that its
+   * `envFile` is read into `env`, its images are pinned by the lock file, and tokens are Terraform's text, such as
+   * `${var.tag}`.
    */
   static containers(scope: Construct): Record<string, ContainerSpec & Service> {
     const containers: Record<string, ContainerSpec & Service> = {};

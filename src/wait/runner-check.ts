@@ -1,7 +1,6 @@
 // The wait runs after the change. These find out before it whether the wait can run where Terraform does.
 import type { Construct } from "constructs";
 import type { Input } from "../terraform/checks/props";
-import type { Field } from "../terraform/schema/schema";
 import type { MetaArguments } from "../terraform/stack/definition";
 import { defineIf, inlineFile } from "../terraform/stack/elements";
 import { ModuleStack } from "../terraform/stack/module-stack";
@@ -59,12 +58,6 @@ export function watching(values: readonly Value[]): Value {
   const digested = [...(known.length > 1 ? [sha1(quoted(known))] : known), ...values.filter((each) => !isKnown(each))];
   return call("sha1", call("jsonencode", digested));
 }
-
-export const CHECK_RUNNER: Field = {
-  kind: "bool",
-  default: false,
-  structural: true,
-};
 
 /** Metadata for the user's own resource, which comes before the trigger and so cannot be held back by it. */
 export function afterRunnerCheck(

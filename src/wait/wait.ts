@@ -5,9 +5,10 @@ import { Resource as NullResource } from "@cdktf/provider-null/lib/resource";
 import { type TerraformResource, TerraformStack } from "cdktf";
 import type { Construct } from "constructs";
 import { readScript, sourcePath } from "../files/package-files";
+import { STRUCTURAL_FLAG } from "../spec/rules";
 import type { Checks } from "../terraform/checks/checks";
 import type { Input } from "../terraform/checks/props";
-import { type Field, type Fields, pattern, wholeNumber } from "../terraform/schema/schema";
+import { type Fields, pattern, wholeNumber } from "../terraform/schema/schema";
 import type { MetaArguments } from "../terraform/stack/definition";
 import { defineIf, oncePerStack, shippedFile } from "../terraform/stack/elements";
 import { mendOutputDependencies } from "../terraform/stack/output-dependencies";
@@ -43,11 +44,9 @@ export interface WaitOptions {
   readonly computeEndpoint?: string;
 }
 
-export const TOKEN_FROM_PROVIDER: Field = { kind: "bool", default: false, structural: true };
-
 export const WAIT_FIELDS: Fields<WaitOptions> = {
   waitForDeploy: { kind: "bool", default: true, structural: true },
-  tokenFromProvider: TOKEN_FROM_PROVIDER,
+  tokenFromProvider: STRUCTURAL_FLAG,
   waitTimeoutSeconds: { kind: "number", rule: wholeNumber(1, 86_400) },
   computeEndpoint: {
     kind: "string",

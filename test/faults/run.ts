@@ -48,7 +48,7 @@ function shareOut(steps: Step[], vms: number): Step[][] {
   return Array.from({ length: vms }, (_, lane) => sorted.slice(start(lane), start(lane + 1)));
 }
 
-export async function takeStep(rig: Rig, { fault, kind, change, reboots, random }: Step): Promise<void> {
+async function takeStep(rig: Rig, { fault, kind, change, reboots, random }: Step): Promise<void> {
   // The blog has to be there to be removed, and gone to be added.
   if (change?.twist === (rig.candidates[0].get("blog") ? "added" : "removed")) {
     await rig.apply(await rig.build("good", { at: "blog", broken: "blog", parts: ["blog"] }));

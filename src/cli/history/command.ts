@@ -2,14 +2,13 @@ import { mapConcurrently } from "../concurrency";
 import { ExitCode } from "../exit-code";
 import { ComputeApi, type Instance } from "../google/compute";
 import { withoutDigest } from "../status/declaration";
-import { type Deploy, UPGRADE_FIRST } from "../status/report";
+import { type Deploy, UNDER_WAY, UPGRADE_FIRST } from "../status/report";
 import { lastReport } from "../status/vm";
 import { requireVms, targetOf, type TargetOptions, type Vm } from "../target";
 import { messageOf, printable, printableJson, printLines, tableLines } from "../terminal";
 import { formatDuration } from "../time";
 
 const HEADINGS = ["TIME", "VM", "REVISION", "DURATION", "OUTCOME", "IMAGE"];
-const UNDER_WAY = ["deploying", "retrying"];
 
 export interface HistoryOptions extends TargetOptions {
   readonly json?: boolean;

@@ -1,11 +1,11 @@
 import { buffer } from "node:stream/consumers";
 import { canonicalDeclaration } from "../../spec/canonical";
 import type { ContainerSpec } from "../../spec/container";
-import { moduleInputHcl } from "../../spec/module-input";
 import { importDeclaration } from "../../konlet/import/declaration";
 import { decodeText, readTextFile } from "../../files/text";
 import { printLines, printableJson } from "../terminal";
 import { type ComposeFlags, type Printed, printCompose } from "./compose";
+import { containerHcl } from "./hcl";
 import { containerTypeScript } from "./typescript";
 
 export interface ImportOptions extends ComposeFlags {
@@ -14,7 +14,7 @@ export interface ImportOptions extends ComposeFlags {
 
 const CONTAINER_PRINTERS = {
   ts: containerTypeScript,
-  hcl: (container: ContainerSpec) => `locals {\n  container = ${moduleInputHcl(container)}\n}`,
+  hcl: containerHcl,
   json: (container: ContainerSpec) => printableJson(canonicalDeclaration(container)),
 };
 

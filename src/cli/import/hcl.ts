@@ -1,12 +1,12 @@
-// A VM's `services` and `disks` as the modules take them.
+// Imported values as the modules take them.
 import { DATA_DISK, type DataDisks } from "../../constructs/machine/data-disk";
-import type { Service } from "../../spec/container";
-import { SERVICES } from "../../spec/container-shape";
+import type { ContainerSpec, Service } from "../../spec/container";
+import { CONTAINER, SERVICES } from "../../spec/container-shape";
 import { looksLikePassword } from "../../spec/validate";
 import { Checks } from "../../terraform/checks/checks";
 import { readValue } from "../../terraform/checks/props";
 import { assignments, type Block, printBlock } from "../../terraform/hcl/blocks";
-import { lineEach, withPlainEscapes } from "../../terraform/hcl/layout";
+import { hclBlockValue, lineEach, withPlainEscapes } from "../../terraform/hcl/layout";
 import type { Fields } from "../../terraform/schema/schema";
 import { code, isMap, type Value, type ValueMap } from "../../terraform/staged/expression";
 
@@ -19,6 +19,10 @@ export const INPUT_FIELDS: Fields<{ services: Services; disks: DataDisks }> = {
 
 /** People give these a line for each entry, however short they are. */
 const LISTED = ["env", "secrets", "files", "labels"];
+
+export function containerHcl(container: ContainerSpec): string {
+  return `locals {\n  container = ${hclBlockValue(readValue(new Checks(), CONTAINER, container, ""), 1)}\n}`;
+}
 
 export function moduleInputs(services: Services, disks?: DataDisks): ValueMap {
   const shape = { name: "inputs", fields: INPUT_FIELDS };

@@ -16,7 +16,7 @@ export interface Selection {
   readonly sources: readonly Source[];
   /** What the first of them that still exists declares. */
   readonly declared: readonly DeclaredService[];
-  /** Full names, or `web/*` for all that belong to a service. An empty list means all containers, unless `agent` is set, when it means none. */
+  /** Full names, or `web/*` for all of a service's. An empty list means all containers, or with `agent` none. */
   readonly containers: readonly string[];
   readonly agent: boolean;
   readonly revision?: { readonly prefix: string; readonly periods: readonly Period[] };

@@ -2,7 +2,7 @@
 import { textField } from "../../files/json";
 import { mapConcurrently } from "../concurrency";
 import { allOf, between, compare, inLog, onVms, type LoggingApi } from "../google/logging";
-import { readReport, type Deploy } from "../status/report";
+import { readReport, UNDER_WAY, type Deploy } from "../status/report";
 import { instanceIdOf, type Apis, type Source } from "./sources";
 
 /** The agent logs a deploy's outcome just after the end that the history records. */
@@ -60,9 +60,7 @@ function fromHistory(instanceId: string, history: readonly Deploy[], prefix: str
 
 function endOf({ time, seconds, outcome }: Deploy, later: readonly Deploy[]): number {
   if (outcome === "deployed") return later.find((each) => each.outcome === "deployed")?.time.getTime() ?? Infinity;
-  return ["deploying", "retrying"].includes(outcome)
-    ? Infinity
-    : time.getTime() + seconds * 1000 + OUTCOME_LOG_DELAY_MS;
+  return UNDER_WAY.includes(outcome) ? Infinity : time.getTime() + seconds * 1000 + OUTCOME_LOG_DELAY_MS;
 }
 
 /** COS ships `docker events`, and an event shows the container's label, which names the revision that it was made for. */

@@ -23,6 +23,9 @@ const WORD = /^[a-z-]{1,20}$/;
 /** For a report with no history. */
 export const UPGRADE_FIRST = "the agent is from an earlier release; upgrade first, by applying with this one";
 
+/** The outcomes of a deploy that has not ended. */
+export const UNDER_WAY = ["deploying", "retrying"];
+
 export type AgentState = (typeof AGENT_STATES)[number];
 
 /** One entry of a VM's history. */

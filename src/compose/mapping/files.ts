@@ -47,7 +47,7 @@ function config(
 ): Data | undefined {
   if (external) return place.refuse("is external, which only Swarm has; give it a file or content");
   if (file) return shipFile(file, relative(context.compose.folder, file), place);
-  return { content: environment ? context.compose.valueOf(environment) : (content ?? "") };
+  return { content: environment ? context.compose.valueOfVariable(environment) : (content ?? "") };
 }
 
 function filesOf(uses: FileUse[], folder: string, place: Place, read: (name: string) => Data | undefined): Part {

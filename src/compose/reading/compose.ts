@@ -70,7 +70,7 @@ export class Compose {
     return this.config(["--profiles"]).split(/\r?\n/).filter(Boolean);
   }
 
-  valueOf(variable: string): string {
+  valueOfVariable(variable: string): string {
     const input = JSON.stringify({ services: {}, "x-value": `\${${variable}}` });
     return JSON.parse(this.config(["--format", "json"], { ...this.sources, files: ["-"], input }))["x-value"];
   }

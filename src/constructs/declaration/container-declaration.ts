@@ -1,8 +1,7 @@
 import { Construct } from "constructs";
-import { PORT } from "../../spec/rules";
+import { PORT, STRUCTURAL_FLAG } from "../../spec/rules";
 import { resolveServices } from "../../spec/services";
-import { afterRunnerCheck, CHECK_RUNNER } from "../../wait/runner-check";
-import { TOKEN_FROM_PROVIDER } from "../../wait/wait";
+import { afterRunnerCheck } from "../../wait/runner-check";
 import { Checks } from "../../terraform/checks/checks";
 import { readProps } from "../../terraform/checks/props";
 import type { Fields } from "../../terraform/schema/schema";
@@ -43,8 +42,8 @@ export const CONTAINER_DECLARATION_FIELDS: Fields<ContainerDeclarationProps> = {
   ...DECLARATION_FIELDS,
   ...OVERLAP_FIELDS,
   healthPort: PORT,
-  checkRunner: CHECK_RUNNER,
-  tokenFromProvider: TOKEN_FROM_PROVIDER,
+  checkRunner: STRUCTURAL_FLAG,
+  tokenFromProvider: STRUCTURAL_FLAG,
 };
 
 /** The metadata that runs a container, for an instance or template of your own. It creates nothing in Google Cloud. */

@@ -13,10 +13,9 @@ import { defineGroupWait } from "../../wait/group-wait";
 import { groupSubject, propsExcept } from "../../wait/runner-check";
 import { WAIT_FIELDS } from "../../wait/wait";
 import { Checks, eachEntry } from "../../terraform/checks/checks";
-import { type Reading, readProps } from "../../terraform/checks/props";
+import { readProps } from "../../terraform/checks/props";
 import { defineWatch, digestOf, isMadeAnew } from "../../terraform/stack/changes";
 import { exposed, named, publishOutputs } from "../../terraform/stack/elements";
-import type { Described } from "../../terraform/stack/meta-props";
 import { distinct, get, getOr, hasAny, isEmpty, length, mapToList } from "../../terraform/staged/collections";
 import type { Value } from "../../terraform/staged/expression";
 import {
@@ -42,7 +41,13 @@ import { givenContainers } from "../declaration/given-containers";
 import { checkCanary, differsFromGroup, isCanaryGiven } from "./group-canary";
 import { defineGroupHealth } from "./group-health";
 import { defineManager, type Manager } from "./group-manager";
-import { CONTAINER_GROUP_FIELDS, type ContainerGroupProps, TargetShape } from "./group-options";
+import {
+  CONTAINER_GROUP_FIELDS,
+  type ContainerGroupProps,
+  type GroupInput,
+  type GroupReading,
+  TargetShape,
+} from "./group-options";
 import { templateMaker } from "./group-template";
 import { planTimes } from "./group-times";
 import { defineVersions } from "./group-versions";
@@ -52,8 +57,6 @@ import { ON_NEW_VMS, refuseForKonlet } from "../declaration/health-port";
 import { defineMachine } from "../machine/machine";
 import { type GroupOutline, planRollout } from "./rollout";
 import { checkSettingsInGroup } from "../machine/settings";
-
-type GroupReading = Reading<Described<ContainerGroupProps>>;
 
 const ZONES_THAT_GOOGLE_PICKS = 3;
 
@@ -245,7 +248,7 @@ function outlineOf(
 function guardStatefulDisks(
   scope: Construct,
   checks: Checks,
-  input: GroupReading["input"],
+  input: GroupInput,
   ownDisks: Value<DataDisks>,
   manager: Manager,
 ): void {

@@ -2,10 +2,8 @@
 import type { Construct } from "constructs";
 import type { ReleaseName, Services } from "../../spec/services";
 import type { Checks } from "../../terraform/checks/checks";
-import type { Reading } from "../../terraform/checks/props";
 import { oneLine } from "../../terraform/hcl/layout";
 import { named } from "../../terraform/stack/elements";
-import type { Described } from "../../terraform/stack/meta-props";
 import { tokenPrinter } from "../../terraform/stack/tokens";
 import { get, isPresent } from "../../terraform/staged/collections";
 import { Expression, type Value } from "../../terraform/staged/expression";
@@ -13,9 +11,7 @@ import { and, equals, exceeds, not, when } from "../../terraform/staged/logic";
 import { quoted } from "../../terraform/staged/text";
 import type { Declared } from "../declaration/declare";
 import { describeRelease } from "../declaration/describe";
-import { CANARY, type ContainerGroupProps } from "./group-options";
-
-type GroupReading = Reading<Described<ContainerGroupProps>>;
+import { CANARY, type GroupReading } from "./group-options";
 
 export function isCanaryGiven(scope: Construct, { input }: GroupReading): Value {
   return named(scope, "is_canary_given", isPresent(input.canary));

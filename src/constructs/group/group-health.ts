@@ -5,16 +5,14 @@ import type { ITerraformDependable, TerraformProvider } from "cdktf";
 import type { Construct } from "constructs";
 import { HTTP_PROBE, type HttpProbe } from "../../spec/health-check";
 import { type Checks, overKeys } from "../../terraform/checks/checks";
-import type { Input, Reading } from "../../terraform/checks/props";
 import { convert } from "../../terraform/schema/schema";
 import { blockIf, defineIf, named } from "../../terraform/stack/elements";
-import type { Described } from "../../terraform/stack/meta-props";
 import { get, getOr, isPresent, mapToList } from "../../terraform/staged/collections";
 import { call, isList, type Value, writtenOnce } from "../../terraform/staged/expression";
 import { and, attempt, isNull, isSet, not, or, orElse, revealed, when } from "../../terraform/staged/logic";
 import { matches, quoted, replace, sha1, substring, text } from "../../terraform/staged/text";
 import { isKonlet } from "../declaration/declare";
-import type { ContainerGroupProps } from "./group-options";
+import type { GroupInput, GroupReading } from "./group-options";
 import { LIVE_PATH } from "../declaration/health-port";
 
 const GOOGLE_PROBE_RANGES = ["35.191.0.0/16", "130.211.0.0/22"];
@@ -25,8 +23,6 @@ const FAILURES_BEFORE_REPAIR = 10;
 const FAILURES_BEFORE_NO_TRAFFIC = 2;
 // This also keeps each until the group has let go of it, when it is no longer wanted.
 const lifecycle = { createBeforeDestroy: true };
-
-type GroupInput = Input<Described<ContainerGroupProps>>;
 
 export interface GroupHealth {
   /** Whether the group has a check, and its id. */
@@ -46,7 +42,7 @@ export interface GroupHealth {
 export function defineGroupHealth(
   scope: Construct,
   checks: Checks,
-  { input, given }: Reading<Described<ContainerGroupProps>>,
+  { input, given }: GroupReading,
   provider?: TerraformProvider,
 ): GroupHealth {
   const konlet = isKonlet(input.runtime);

@@ -5,21 +5,17 @@ import { ComputeInstanceGroupManager } from "@cdktf/provider-google/lib/compute-
 import { ComputeRegionInstanceGroupManager } from "@cdktf/provider-google/lib/compute-region-instance-group-manager";
 import type { ITerraformDependable, TerraformResource } from "cdktf";
 import type { Construct } from "constructs";
-import type { Input } from "../../terraform/checks/props";
 import type { MetaArguments } from "../../terraform/stack/definition";
 import { blockIf, blocks, defineIf } from "../../terraform/stack/elements";
-import type { Described } from "../../terraform/stack/meta-props";
 import { get, hasAny } from "../../terraform/staged/collections";
 import type { Value } from "../../terraform/staged/expression";
 import { and, equals, isNull, isSet, not, orElse, when } from "../../terraform/staged/logic";
 import { autoscalerArguments } from "./autoscaling";
 import type { DataDisks } from "../machine/data-disk";
 import type { GroupHealth } from "./group-health";
-import { type ContainerGroupProps, TargetShape } from "./group-options";
+import { type GroupInput, TargetShape } from "./group-options";
 import type { Versions } from "./group-versions";
 import type { Rollout } from "./rollout";
-
-type GroupInput = Input<Described<ContainerGroupProps>>;
 
 export interface ManagerParts {
   readonly versions: Versions;

@@ -1,7 +1,8 @@
 import type { ContainerSpec, Service } from "../../spec/container";
 import { CONTAINER, SERVICES } from "../../spec/container-shape";
-import { DRAIN_SECONDS, FLAG, PORT } from "../../spec/rules";
+import { DRAIN_SECONDS, PORT, STRUCTURAL_FLAG } from "../../spec/rules";
 import { WAIT_FIELDS, type WaitOptions } from "../../wait/wait";
+import type { Reading } from "../../terraform/checks/props";
 import { choice, type Fields, type ShapeOf, wholeNumber } from "../../terraform/schema/schema";
 import type { Described, TerraformOptions } from "../../terraform/stack/meta-props";
 import { AUTOSCALING, type Autoscaling, GROUP_SIZE } from "./autoscaling";
@@ -158,7 +159,7 @@ export interface ContainerGroupProps extends MachineOptions, WaitOptions, Terraf
 }
 
 // An object and not plain text, so that whether it is set is known at plan even while the id is not.
-export const EXISTING_HEALTH_CHECK: ShapeOf<ExistingHealthCheck> = {
+const EXISTING_HEALTH_CHECK: ShapeOf<ExistingHealthCheck> = {
   name: "existing_health_check",
   fields: { id: { kind: "string", required: true } },
 };
@@ -179,10 +180,7 @@ export const CONTAINER_GROUP_FIELDS: Fields<Described<ContainerGroupProps>> = {
   groupDescription: { kind: "string" },
   zone: { kind: "string", rule: ZONE },
   region: { kind: "string", rule: REGION },
-  zones: {
-    kind: "list",
-    item: { kind: "string", rule: ZONE },
-  },
+  zones: { kind: "list", item: { kind: "string", rule: ZONE } },
   targetShape: { kind: "string", default: TargetShape.EVEN, rule: choice(Object.values(TargetShape)) },
   size: { kind: "number", rule: GROUP_SIZE },
   ...MACHINE_FIELDS,
@@ -190,17 +188,17 @@ export const CONTAINER_GROUP_FIELDS: Fields<Described<ContainerGroupProps>> = {
   canary: { kind: "object", shape: CANARY },
   updatePolicy: { kind: "object", shape: UPDATE_POLICY },
   namedPorts: { kind: "map", item: PORT, structural: true, keyRule: RESOURCE_NAME },
-  targetPools: {
-    kind: "list",
-    item: { kind: "string" },
-  },
+  targetPools: { kind: "list", item: { kind: "string" } },
   drainSeconds: DRAIN_SECONDS,
   autohealing: { kind: "bool", default: true, structural: true },
   healthPort: { ...PORT, default: 18642 },
   healthFirewallRule: { kind: "bool", default: true, structural: true },
   existingHealthCheck: { kind: "object", shape: EXISTING_HEALTH_CHECK },
   initialDelaySeconds: { kind: "number", rule: wholeNumber(0, 3600) },
-  statefulInternalIp: { ...FLAG, structural: true },
-  statefulExternalIp: { ...FLAG, structural: true },
+  statefulInternalIp: STRUCTURAL_FLAG,
+  statefulExternalIp: STRUCTURAL_FLAG,
   ...WAIT_FIELDS,
 };
+
+export type GroupReading = Reading<Described<ContainerGroupProps>>;
+export type GroupInput = GroupReading["input"];

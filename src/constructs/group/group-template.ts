@@ -1,17 +1,15 @@
 import { ComputeInstanceTemplate } from "@cdktf/provider-google/lib/compute-instance-template";
 import type { Construct } from "constructs";
 import { KEYS } from "../../spec/metadata-keys";
-import type { Input } from "../../terraform/checks/props";
 import type { MetaArguments } from "../../terraform/stack/definition";
 import { define, type Defined } from "../../terraform/stack/elements";
-import type { Described } from "../../terraform/stack/meta-props";
 import { flatten } from "../../terraform/staged/collections";
 import type { Value } from "../../terraform/staged/expression";
 import { isGiven, when } from "../../terraform/staged/logic";
 import { replace, substring, text } from "../../terraform/staged/text";
 import type { DataDisks } from "../machine/data-disk";
 import type { Declared } from "../declaration/declare";
-import type { ContainerGroupProps } from "./group-options";
+import type { GroupInput } from "./group-options";
 import type { Machine } from "../machine/machine";
 import { templateArguments } from "../machine/settings";
 
@@ -27,7 +25,7 @@ export type TemplateMaker = (
 
 export function templateMaker(
   scope: Construct,
-  input: Input<Described<ContainerGroupProps>>,
+  input: GroupInput,
   { machine, disks, healthTag }: { machine: Machine; disks: Value<DataDisks>; healthTag: Value },
   meta: MetaArguments,
 ): TemplateMaker {

@@ -5,13 +5,11 @@ import { beyondUsual, namedTiming, type Timing, timingOf } from "../../spec/timi
 import { GROUP_WAIT_SECONDS } from "../../wait/group-wait";
 import { warnOfShortWait } from "../../wait/wait";
 import type { Checks } from "../../terraform/checks/checks";
-import type { Reading } from "../../terraform/checks/props";
 import { named } from "../../terraform/stack/elements";
-import type { Described } from "../../terraform/stack/meta-props";
 import type { Value } from "../../terraform/staged/expression";
 import { and, exceeds, isNull, isSet, orElse, plus } from "../../terraform/staged/logic";
 import { max, min } from "../../terraform/staged/numbers";
-import type { ContainerGroupProps } from "./group-options";
+import type { GroupReading } from "./group-options";
 import { warnOfShortShutdown } from "../declaration/health-port";
 import { withGpuTime } from "../machine/settings/gpu";
 
@@ -24,11 +22,7 @@ export interface GroupTimes {
   readonly defaultWaitSeconds: Value;
 }
 
-export function planTimes(
-  scope: Construct,
-  checks: Checks,
-  { input, given }: Reading<Described<ContainerGroupProps>>,
-): GroupTimes {
+export function planTimes(scope: Construct, checks: Checks, { input, given }: GroupReading): GroupTimes {
   const { say } = checks;
   const timings = [ofMainRevision(given), ofCanary(given)].map((each) => timingOf(each, input.drainSeconds));
   const longest = (part: keyof Timing): Value => max(...timings.map((each) => each[part]));

@@ -9,11 +9,10 @@ import { ON_NEW_VMS, refuseForKonlet, warnOfOwnGroupsShutdown } from "../../cons
 import { HEALTH_CHECK } from "../../spec/health-check";
 import { KEYS } from "../../spec/metadata-keys";
 import { hasPasswordIn, hiddenIf } from "../../spec/passwords";
-import { DRAIN_SECONDS, PORT } from "../../spec/rules";
+import { DRAIN_SECONDS, PORT, STRUCTURAL_FLAG } from "../../spec/rules";
 import { resolveServices } from "../../spec/services";
 import { Runtime } from "../../spec/runtime";
-import { afterRunnerCheck, CHECK_RUNNER } from "../../wait/runner-check";
-import { TOKEN_FROM_PROVIDER } from "../../wait/wait";
+import { afterRunnerCheck } from "../../wait/runner-check";
 import { Checks } from "../../terraform/checks/checks";
 import { readProps } from "../../terraform/checks/props";
 import type { Field } from "../../terraform/schema/schema";
@@ -41,8 +40,8 @@ export const UPSTREAM_COMPAT_FIELDS = {
     description: "With `health_port`, how long a VM that is shutting down keeps serving after it reports not ready.",
   },
   healthCheck,
-  checkRunner: CHECK_RUNNER,
-  tokenFromProvider: TOKEN_FROM_PROVIDER,
+  checkRunner: STRUCTURAL_FLAG,
+  tokenFromProvider: STRUCTURAL_FLAG,
 };
 
 function upstreamVariable(

@@ -1,4 +1,4 @@
-import { FLAG } from "../../../spec/rules";
+import { STRUCTURAL_FLAG } from "../../../spec/rules";
 import { SECRET } from "../../../spec/secret";
 import { type Fields, pattern } from "../../../terraform/schema/schema";
 import { blockIf } from "../../../terraform/stack/elements";
@@ -13,14 +13,8 @@ const FIELDS: Fields<AccountOptions> = {
     rule: pattern(/^[^@:\s]+@[^@\s]+$/, "use the account's email"),
   },
   scopes: { kind: "list", item: TEXT },
-  noServiceAccount: {
-    ...FLAG,
-    structural: true,
-  },
-  grantSecretAccess: {
-    ...FLAG,
-    structural: true,
-  },
+  noServiceAccount: STRUCTURAL_FLAG,
+  grantSecretAccess: STRUCTURAL_FLAG,
 };
 
 // The default account is an editor of the project unless someone has changed that, so scopes are all that limits it.

@@ -16,14 +16,15 @@ import { isTooOldFor, suitableDiskType } from "./series";
 import { machineSetting } from "./setting";
 
 const FIELDS: Fields<DataDiskOptions> = {
-  disks: {
-    kind: "map",
-    item: { kind: "object", shape: DATA_DISK },
-    keyRule: RESOURCE_NAME,
-  },
+  disks: { kind: "map", item: { kind: "object", shape: DATA_DISK }, keyRule: RESOURCE_NAME },
 };
 
 const ONLY_FOR_NEW = ["kmsKey", "sourceSnapshot", "snapshotSchedule"] as const;
+
+/** In a module it fails if there is none, so read it inside a `try`. */
+function diskCalled(disks: Value, deviceName: Value): Value<DataDisk> {
+  return disks instanceof Expression ? hcl`${disks}[${deviceName}]` : lookup(disks, deviceName, null);
+}
 
 // A single VM's disks are resources of their own, which vm-disks.ts defines and attaches.
 export const DISKS = machineSetting(FIELDS, {
@@ -44,10 +45,7 @@ export const DISKS = machineSetting(FIELDS, {
       when: and(isSet(get(disk, "sizeGb")), isTooOldFor(input.machineType, get(disk, "diskType"))),
       message: say`${path} is a Persistent Disk, which ${quoted(input.machineType)} cannot attach; set <diskType> to "${suitableDiskType(input.machineType)}"`,
     }));
-    const forVolumes: Value<DataDisk> =
-      input.disks instanceof Expression
-        ? hcl`${input.disks}[${VOLUMES_DISK}]`
-        : lookup(input.disks, VOLUMES_DISK, null);
+    const forVolumes = diskCalled(input.disks, VOLUMES_DISK);
     const line = checks.respell({
       construct: "disks: { volumes: DataDisk.create({ sizeGb: 20 }) }",
       module: "disks = { volumes = { size_gb = 20 } }",
@@ -67,8 +65,7 @@ export const DISKS = machineSetting(FIELDS, {
     });
     checks.refuseEach(given(VOLUME), (volume, path) => {
       const deviceName = get(volume, "disk", "deviceName");
-      const disk: Value<DataDisk> =
-        input.disks instanceof Expression ? hcl`${input.disks}[${deviceName}]` : lookup(input.disks, deviceName, null);
+      const disk = diskCalled(input.disks, deviceName);
       const isReadOnly = deviceName !== null && attempt(equals(get(disk, "readOnly"), true), false);
       return {
         when: and(isReadOnly, not(get(volume, "readOnly"))),

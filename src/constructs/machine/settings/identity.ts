@@ -13,10 +13,7 @@ const FIELDS: Fields<IdentityOptions> = {
   description: { kind: "string" },
   tags: { kind: "list", item: { ...TEXT, rule: RESOURCE_NAME } },
   labels: RESOURCE_LABELS,
-  resourceManagerTags: {
-    kind: "map",
-    item: { kind: "string" },
-  },
+  resourceManagerTags: { kind: "map", item: { kind: "string" } },
 };
 
 export const HOSTNAME = pattern(

@@ -1,4 +1,4 @@
-import { FLAG } from "../../../spec/rules";
+import { FLAG, STRUCTURAL_FLAG } from "../../../spec/rules";
 import type { Services } from "../../../spec/services";
 import type { Checks } from "../../../terraform/checks/checks";
 import type { Input, Reading } from "../../../terraform/checks/props";
@@ -26,26 +26,17 @@ const INTERFACE: ShapeOf<NetworkInterface> = {
     network: TEXT,
     subnetwork: TEXT,
     subnetworkProject: TEXT,
-    externalIp: {
-      ...FLAG,
-      structural: true,
-    },
+    externalIp: STRUCTURAL_FLAG,
     networkTier: { kind: "string", rule: choice(Object.values(NetworkTier)) },
     nicType: { kind: "string", rule: choice(Object.values(NicType)) },
     stackType: { kind: "string", rule: choice(Object.values(StackType)) },
-    externalIpv6: {
-      ...FLAG,
-      structural: true,
-    },
+    externalIpv6: STRUCTURAL_FLAG,
   },
 };
 
 const FIELDS: Fields<NetworkOptions> = {
   ...INTERFACE.fields,
-  additionalNetworkInterfaces: {
-    kind: "list",
-    item: { kind: "object", shape: INTERFACE },
-  },
+  additionalNetworkInterfaces: { kind: "list", item: { kind: "object", shape: INTERFACE } },
   canIpForward: FLAG,
 };
 

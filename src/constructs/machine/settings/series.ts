@@ -107,7 +107,7 @@ export function isLaterGeneration(machineType: Value, cpuPlatform: Value): Value
   return and(isLater, matches(cpuPlatform, OLDER_CPUS));
 }
 
-export function takesOnlyHyperdisk(machineType: Value): Value {
+function takesOnlyHyperdisk(machineType: Value): Value {
   const isTooNew = not(fact("takes_persistent_disks", machineType, WITH_PERSISTENT_DISK));
   return or(isBareMetal(machineType), isTooNew);
 }

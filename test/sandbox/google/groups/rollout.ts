@@ -33,7 +33,7 @@ const ACTION_FOR_PROPERTY: Record<string, string> = {
   machineType: "RESTART",
 };
 
-export const isSameVersion = (a: Version, b: Version): boolean =>
+const isSameVersion = (a: Version, b: Version): boolean =>
   a.name === b.name && a.template === b.template && isDeepStrictEqual(a.allInstancesConfig, b.allInstancesConfig);
 
 /**

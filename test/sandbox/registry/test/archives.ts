@@ -5,7 +5,7 @@ import { pack } from "tar-stream";
 import { Blob, descriptor, hostArchitecture, Image, jsonBlob, manifestBlob } from "../blob";
 import { buildImage, Entry } from "../image";
 
-export const otherArchitecture = hostArchitecture === "arm64" ? "amd64" : "arm64";
+const otherArchitecture = hostArchitecture === "arm64" ? "amd64" : "arm64";
 const manifestType = "application/vnd.oci.image.manifest.v1+json";
 
 export async function writeTar(path: string, entries: readonly Entry[]): Promise<string> {
