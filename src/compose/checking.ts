@@ -36,11 +36,14 @@ function inComposeSpelling(problem: string): string {
 }
 
 function sizeProblems(services: Record<string, Service>): string[] {
+  const [bytes, room] = [sizeOf(canonicalDeclaration(undefined, services)), VALUE_LIMIT - RESERVED_BYTES];
+  if (bytes <= room) return [];
+  const [largest] = Object.keys(services).sort((one, other) => sizeOf(services[other]) - sizeOf(services[one]));
+  const advice = `build files into an image, first those of ${largest}, which is the largest`;
+  return [`services: with their files they take ${bytes} bytes, and ${room} fit in metadata; ${advice}`];
+}
+
+function sizeOf(value: object): number {
   // Terraform writes each of these characters as an escape.
-  const json = JSON.stringify(canonicalDeclaration(undefined, services)).replace(/[<>&]/g, "\\u0000");
-  const [bytes, room] = [Buffer.byteLength(json), VALUE_LIMIT - RESERVED_BYTES];
-  const advice = "build the largest files into an image";
-  return bytes > room
-    ? [`services: with their files they take ${bytes} bytes, and ${room} fit in metadata; ${advice}`]
-    : [];
+  return Buffer.byteLength(JSON.stringify(value).replace(/[<>&]/g, "\\u0000"));
 }

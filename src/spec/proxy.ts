@@ -130,6 +130,8 @@ const IPV6 = `(?:(?:${GROUP}:){7}${GROUP}|${SOME_GROUPS}::${SOME_GROUPS})`;
 const ADDRESS_RANGE = pattern(
   new RegExp(`^(?:${IPV4}(?:/(?:3[0-2]|[12]?[0-9]))?|${IPV6}(?:/(?:12[0-8]|1[01][0-9]|[1-9]?[0-9]))?)$`),
   'use an IP address or a CIDR range, as in "35.191.0.0/16"',
+  // Beside a "::", there are at most seven groups.
+  /\w(:\w*){7}:\w/,
 );
 
 const CERTIFICATE = pattern(

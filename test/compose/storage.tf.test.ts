@@ -174,8 +174,8 @@ test("a bind that can be neither is refused", async () => {
 
 test("files that together would not fit in the metadata are refused", async () => {
   const volumes = ["./page.html:/page.html:ro"];
-  enterProject(stackOf({ a: { volumes }, b: { volumes } }), { "page.html": "<>".repeat(12_000) });
-  expect(await refusals()).toEqual(starting("services: with their files they take 288"));
+  enterProject(stackOf({ a: { volumes }, b: { volumes, tty: true } }), { "page.html": "<>".repeat(12_000) });
+  expect(await refusals()).toEqual([expect.stringMatching(/^services: with their files they take 288.* those of b,/)]);
 });
 
 test("configs are shipped, and secrets are not", async () => {

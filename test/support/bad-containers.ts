@@ -210,6 +210,10 @@ export const BAD_CONTAINERS: [container: object, message: string][] = [
     'container.proxy.redirectFrom has "c.example", and it is not clear where that should lead',
   ],
   [
+    { proxy: { port: 80, trustedProxies: ["1:2:3:4:5:6:7::/112", "1:2:3:4:5:6:7:8", "1:2:3:4::5:6:7:8/64"] } },
+    'container.proxy.trustedProxies[2] "1:2:3:4::5:6:7:8/64" is not valid; use an IP address or a CIDR range',
+  ],
+  [
     { proxy: { port: 80, email: "ops@example.com" } },
     "container.proxy.email is for certificates, and there are no domains to get them for; add domains, or remove it",
   ],
