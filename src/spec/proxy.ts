@@ -6,6 +6,7 @@ import { SECRET, type Secret } from "./secret";
 
 /** What the proxy speaks to the app. */
 export enum ProxyProtocol {
+  /** HTTP/1.1 without TLS. */
   HTTP = "http",
   /** HTTP/2 without TLS, as gRPC servers speak it. */
   H2C = "h2c",
