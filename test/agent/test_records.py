@@ -119,6 +119,40 @@ class TaskTest(RecordsTest):
         self.restart_agent()
         self.assertIn("start task1", self.on_new_vm(shop()))
 
+    def test_hundreds_of_deploys_of_other_services_push_none_out(self):
+        self.patch("core.containers.MAX_TASKS_DONE", new=2)
+        self.device.return_value = 0
+        for number in range(3):
+            services = shop(blog=service(app("blog:1", {"N": str(number)}), beforeDeploy=[task("t", image="task:2")]))
+            self.apply(services)
+        self.attach()
+        self.assertNotIn("start task1", self.on_new_vm(services))
+
+    def test_a_vm_on_which_its_service_fails_leaves_it_to_the_next(self):
+        self.apply(shop())
+        self.pass_time(3)
+        self.new_vm()
+        self.docker.exits["web1"] = 9
+        self.apply(shop())
+        self.assertEqual(self.running(), ["db1"])
+        self.assertNotIn("start task1", self.on_new_vm(shop()))
+
+    def test_a_service_that_cannot_be_brought_back_loses_none_and_holds_up_none(self):
+        blog = service(app("blog:1", secrets={"KEY": {"secret": "key"}}), beforeDeploy=[task("t", image="task:2")])
+        self.secrets.versions["key"] = [b"hunter2"]
+        self.apply(shop(blog=blog))
+        self.pass_time(3)
+        self.secrets.versions.clear()
+        self.docker.remove(self.docker.key("blog1"))
+        self.reboot()
+        self.assertIn("start task1", self.apply(shop(web=2, blog=blog)))
+        self.pass_time(3)
+        self.new_vm()
+        self.secrets.versions["key"] = [b"hunter2"]
+        self.assertCountEqual(
+            self.apply(shop(web=2, blog=blog)), ["start blog1", "start db1", "start web2", "start worker1"]
+        )
+
     def test_a_new_agent_forgets_none(self):
         self.apply(shop())
         self.restart_agent()

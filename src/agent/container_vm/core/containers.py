@@ -48,9 +48,13 @@ def follow(
 
 
 def note_tasks_done(step: Step, keys: list[str]) -> None:
-    new = [key for key in keys if key not in step.memory.tasks_done]
-    if new:
-        step.memory.tasks_done = (*step.memory.tasks_done, *new)[-MAX_TASKS_DONE:]
+    """Those of the good release stay however old they are, as the next VM has to be told of them."""
+    memory = step.memory
+    if set(keys).issubset(memory.tasks_done):
+        return
+    done = list(dict.fromkeys([*memory.tasks_done, *keys]))
+    old = [key for key in done[:-MAX_TASKS_DONE] if memory.good and key.partition(" ")[0] in memory.good.fingerprints]
+    memory.tasks_done = (*old, *done[-MAX_TASKS_DONE:])
 
 
 def _is_done_task(step: Step, member: Member) -> bool:

@@ -37,8 +37,10 @@ def _work_lasts(memory: Memory, service: Service, task: Container) -> bool:
     """Its work is in its own volumes, in those of a service that it can count on, or else outside the VM."""
     if task.disposable_paths or not all(mount.read_only or _outlives_vm(mount) for mount in task.mounts):
         return False
-    near = [service.id, *(memory.good.needs[service.id] if memory.good else ())]
-    members = [member for key in near for member in memory.serving[key].members if member.is_declared]
+    near = [memory.serving[key] for key in [service.id, *(memory.good.needs[service.id] if memory.good else ())]]
+    if not all(side.pod for side in near):  # Only its image tells whether a container has a VOLUME.
+        return False
+    members = [member for side in near for member in side.members if member.is_declared]
     has_lasting_data = any(map(_outlives_vm, [mount for each in members for mount in each.container.mounts]))
     return has_lasting_data or not any(map(_holds_data, members))
 

@@ -39,7 +39,7 @@ class Records:
     def _start_over(self, device: int) -> None:
         self._device = device
         self._is_read = False
-        # The finished tasks that the disk had, and those whose work may be on the disk whose place it took.
+        # The finished tasks that the disk has, and those whose work may be on the disk whose place it took.
         self._tasks: list[str] = []
         self._earlier_tasks: tuple[str, ...] = ()
         # By path on the disk.
@@ -60,20 +60,25 @@ class Records:
     def save(self, memory: Memory) -> None:
         if not self._is_read or not memory.good:
             return
+        self._note_finished_tasks(memory, memory.good)
         documents = {
+            FOLDER / "tasks.json": {"format": FORMAT, "done": self._tasks},
             FOLDER / "history.json": self._vm.history.document(),
             FOLDER / timetables.FILE: timetables.encode(memory.timetables),
             **{FOLDER / "certificates" / each.name: host.read_json(each) for each in proxy.CERTIFICATES.glob("*.json")},
         }
-        if all(side.pod for side in memory.serving.values()):
-            finished = lasting_tasks.finished(memory).items()
-            done = [key for own, key in finished if key in self._tasks or own not in self._earlier_tasks]
-            documents[FOLDER / "tasks.json"] = {"format": FORMAT, "done": done}
         # Traefik's file is empty before its first certificate, and broken while it writes one.
         contents = {path: json.dumps(document).encode() for path, document in documents.items() if document}
         changed = {path: content for path, content in contents.items() if content != self._written.get(path)}
         if changed:
             self._on_disk(lambda: self._write(changed))
+
+    def _note_finished_tasks(self, memory: Memory, good: Declaration) -> None:
+        """None is forgotten while a service is missing, as it may be that one's."""
+        finished = lasting_tasks.finished(memory).items()
+        done = [key for own, key in finished if key in self._tasks or own not in self._earlier_tasks]
+        is_whole = not good.is_mixed and all(side.pod for side in memory.serving.values())
+        self._tasks = sorted({*done, *([] if is_whole else self._tasks)})
 
     def _read(self, memory: Memory) -> None:
         self._vm.history.add_earlier(host.read_json(FOLDER / "history.json"))
