@@ -107,6 +107,12 @@ class ComingAndGoingTest(SitesTest):
         self.assertNotIn("stop db1", self.apply(stack(2)))
         self.assertIn("depends on blog, which is failing", self.status.message)
 
+    def test_the_deploy_of_another_site_holds_up_no_job_that_needs_one(self):
+        stack = {**WEB, "job": service(app("task:1", {"EXIT": "0"}), "web", schedule="* * * * *")}
+        self.apply(stack)
+        slow = {**site("blog:1"), "containers": [app("blog:1", settleSeconds=200)]}
+        self.assertGreaterEqual(self.apply({**stack, "blog": slow}).count("start task1"), 3)
+
     def test_a_site_that_may_not_go_back_keeps_the_proxy_that_it_brought(self):
         self.apply({"db": service(app("db:1"))})
         services = {"db": service(app("db:1")), **WEB, "worker": service(app("worker:1", CRASH), "web")}
@@ -257,6 +263,20 @@ class OwnCertificateTest(SitesTest):
         self.assertEqual(self.chains(), [self.first])
         self.apply(own("web:2"))
         self.assertEqual(self.chains(), [second])
+
+    def test_it_keeps_its_version_though_a_failing_service_is_made_anew_during_its_deploy(self):
+        worker = {"worker": service(app("worker:1"))}
+        self.apply(worker)
+        self.docker.exits["worker1"] = 9
+        self.change("worker1", status="exited", exit=9)
+        self.step()
+        slow = {"web": {**own()["web"], "containers": [app("web:1", settleSeconds=60)]}}
+        self.apply({**worker, **slow})
+        self.assertIn("remove worker1", self.docker.calls)
+        self.store_pair(*issue("other.test"))
+        self.reboot()
+        self.pursue()
+        self.assertEqual(self.chains(), [self.first])
 
     def test_a_new_agent_needs_no_secret_manager_and_a_boot_without_it_spares_the_other_sites(self):
         self.apply({**own(), **BLOG})

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 
+from ..spec.model import PROXY
 from ..spec.schedule import UTC, Schedule, next_run
 from . import containers
 from .actions import Alert, Answer, Renew, Swap
@@ -133,8 +134,9 @@ def _start(step: Step, side: Serving) -> None:
 
 
 def _obstacle(memory: Memory, side: Serving) -> str:
+    """It calls a site by its name, so it needs no proxy, which has a trial in the deploy of any site."""
     assert memory.good
-    involved, rollout = [*sorted(memory.good.needs[side.id]), side.id], memory.rollout
+    involved, rollout = [*sorted(memory.good.needs[side.id] - {PROXY}), side.id], memory.rollout
     for other in [memory.serving[key] for key in involved]:
         name = f"service {other.service.name}"
         if rollout and (other.id in rollout.trials or other.id not in rollout.declaration.services):

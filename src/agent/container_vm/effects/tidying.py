@@ -48,7 +48,7 @@ def clear_failed_containers(vm: Vm, candidate: Declaration) -> None:
 
 def _free_space(vm: Vm, good: Declaration) -> None:
     state = vm.state
-    vm.volumes.remove_files(keep=good.file_owners)
+    vm.volumes.remove_files(keep=good.fingerprints | good.certificates)
     hosts.remove(keep=good.fingerprints)
     proxy_routes.remove_routes(keep=good.fingerprints)
     named_volumes.take_stock(state)
@@ -67,7 +67,10 @@ def remove_containers(vm: Vm, is_unwanted: Callable[[FoundContainer], bool]) -> 
     are_gone = vm.containers.remove_all(unwanted)
     known = {each.fingerprint for each in found if not is_unwanted(each)}
     known |= {each.fingerprint for each in (state.good.containers if state.good else []) if each.outlives_deploy}
-    known |= state.good.file_owners - state.good.fingerprints if state.good else set()
+    # A site's certificate has no container. A candidate's is read anew until that is prepared.
+    rollout = state.memory.rollout
+    for release in filter(None, [state.good, rollout.declaration if rollout and rollout.is_prepared else None]):
+        known |= release.certificates
     state.origins = {fingerprint: origin for fingerprint, origin in state.origins.items() if fingerprint in known}
     for fingerprint in set(vm.secret_env) - known:
         del vm.secret_env[fingerprint]

@@ -176,9 +176,9 @@ class Declaration:
         return self.services[PROXY].edition if PROXY in self.services else None
 
     @property
-    def file_owners(self) -> frozenset[str]:
-        """The fingerprints under which its files are kept."""
-        return self.fingerprints.union(site.certificate.fingerprint for site in self.sites.values() if site.certificate)
+    def certificates(self) -> frozenset[str]:
+        """The fingerprints under which the sites' own are kept."""
+        return frozenset(site.certificate.fingerprint for site in self.sites.values() if site.certificate)
 
     @property
     def mounts(self) -> list[Mount]:
