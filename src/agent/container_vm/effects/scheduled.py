@@ -5,6 +5,7 @@ from __future__ import annotations
 from ..core.actions import Alert, Renew
 from ..core.pod import Pod
 from ..spec.errors import Failure
+from ..system import disks
 from ..system.waiting import Waiter
 from . import leftovers, preparation
 from .vm import Vm
@@ -17,6 +18,8 @@ def renew(vm: Vm, action: Renew, waiter: Waiter) -> Pod:
     if any(each.is_running for each in used) or not vm.containers.remove_all(used):
         raise Failure("transient", "Its last container is still there.")
     leftovers.sweep(vm)
+    # Between runs, no container shows that a disk has been swapped.
+    vm.volumes.take_over([mount for mount in service.main.mounts if mount.disk and disks.device_number(mount.disk)])
     (pod,) = preparation.prepare(vm, action.good, [action.good.services[service.id]], waiter, is_candidate=False)
     return pod
 
