@@ -75,7 +75,7 @@ locals {
       : jsonencode({ revision = local.revision, fields = module.spec.sensitive_paths["main"] })
     )
     "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
-    "container-vm-agent-version" = "77c6cc2a0d0b"
+    "container-vm-agent-version" = "60fdf77411db"
     "user-data"                  = sensitive(local.user_data)
     "enable-guest-attributes"    = "TRUE"
   }

@@ -50,4 +50,4 @@ class StoredFormatsTest(VmTest):
         self.now = expected["time"]
         with boot, self.assertRaises(InterruptedError):
             reporter.run()
-        self.assertEqual(json.loads(metadata.put_status.call_args.args[0]), expected)
+        self.assertEqual(json.loads(metadata.put_status.call_args.args[0]), {**expected, "history": ""})

@@ -94,6 +94,7 @@ class Loop:
             outcome, message = words.outcome_of(vm.history.open_revision, self._wanted, memory)
             if outcome:
                 vm.history.note_outcome(outcome, message and self._redactor.text(message))
+        # All tries at one revision are one deploy.
         if memory.rollout and memory.rollout.declaration.revision != vm.history.open_revision:
             self._note_deploy(memory.rollout)
         vm.history.save()

@@ -75,8 +75,8 @@ def _check(
         side.change(member, is_unwell=True)
         return Event("unwell", f"{member.title} did not finish within {allowed:g} s.", found.output)
     for action, problem, failure in step.seen.done:
-        is_own = isinstance(action, Probe) and (action.member.id, action.is_candidate) == (member.id, is_candidate)
-        if is_own and isinstance(action, Probe) and action.started_at == run.started_at and action.member == member:
+        own = member, is_candidate, run.started_at
+        if isinstance(action, Probe) and (action.member, action.is_candidate, action.started_at) == own:
             if failure:  # Docker is down, which is not the container's fault.
                 run = run._replace(probe_due=step.now + 1)
             else:

@@ -288,7 +288,7 @@ def _settling(step: Step, rollout: Rollout, trial: Trial, pod: Pod) -> None:
 
 
 def _running(step: Step, rollout: Rollout, trial: Trial, pod: Pod) -> None:
-    if not trial.service.waits_for_exit or trial.main_run.phase == "completed":
+    if trial.has_done_its_job:
         rollout.since = step.now
         _enter(step, trial, "settled")
 

@@ -18,7 +18,7 @@ def awaited_by(memory: Memory, side: Serving) -> Side | None:
     for other in _needed_by(memory, side):
         if isinstance(other, Trial) and not side.has_settled and not _serves(other):
             return other
-        if isinstance(other, Serving) and not (other.is_passing and _has_done_its_job(other)):
+        if isinstance(other, Serving) and not (other.is_passing and other.has_done_its_job):
             is_coming = not (other.trouble or other.is_stopped or other.service.fingerprints & memory.taken)
             if is_coming or not side.has_settled:
                 return other
@@ -94,7 +94,7 @@ def _is_ready(step: Step, side: Serving) -> bool:
     """After a crash, it has to stay up for a while: one with no check passes at each start."""
     crashed = [(member, side.run(member)) for member in side.members if side.run(member).trouble]
     ends = [run.began + max(member.container.settle_seconds, LEAST_LIFE_SECONDS) for member, run in crashed]
-    return side.is_passing and _has_done_its_job(side) and step.has_come(max(ends, default=0))
+    return side.is_passing and side.has_done_its_job and step.has_come(max(ends, default=0))
 
 
 def others_hold(step: Step, rollout: Rollout) -> bool:
@@ -127,11 +127,7 @@ def _awaits_probe(side: Serving, member: Member, since: float) -> bool:
 
 
 def _serves(trial: Trial) -> bool:
-    return trial.has_reached("settling") and _has_done_its_job(trial)
-
-
-def _has_done_its_job(side: Side) -> bool:
-    return not side.service.waits_for_exit or side.main_run.phase == "completed"
+    return trial.has_reached("settling") and trial.has_done_its_job
 
 
 def _patience(side: Serving) -> float:

@@ -69,6 +69,10 @@ class Found(NamedTuple):
     # `Service.id`. Konlet's count as those of `container`.
     service: str = ""
 
+    @property
+    def how_it_ended(self) -> str:
+        return f"{'ran out of memory and ' if self.was_out_of_memory else ''}exited with status {self.exit_code}"
+
 
 class Problem(NamedTuple):
     """Why a probe failed."""

@@ -131,6 +131,10 @@ class Side:
     def main_run(self) -> Run:
         return AT_REST if self.service.schedule else self.runs.get(self.service.main.fingerprint, NOT_RUN)
 
+    @property
+    def has_done_its_job(self) -> bool:
+        return not self.service.waits_for_exit or self.main_run.phase == "completed"
+
     def run(self, member: Member) -> Run:
         return AT_REST if member.container.is_scheduled else self.runs.get(member.container.fingerprint, NOT_RUN)
 
@@ -321,6 +325,11 @@ class Memory:
     def declared(self) -> dict[str, Serving]:
         """The user's services, which the proxy is not."""
         return {key: side for key, side in self.serving.items() if key != PROXY}
+
+    @property
+    def releases(self) -> list[Declaration]:
+        """The good one and the candidate, as far as there are such."""
+        return [each for each in (self.good, self.rollout and self.rollout.declaration) if each]
 
     @property
     def trials(self) -> dict[str, Trial]:

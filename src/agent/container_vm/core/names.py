@@ -23,10 +23,7 @@ def assign(memory: Memory) -> None:
 
 def in_use(memory: Memory) -> dict[str, str]:
     """The id of the service that each name stands for. Old and new containers may run at once, and need their own."""
-    return {
-        **(memory.good.names if memory.good else {}),
-        **(memory.rollout.declaration.names if memory.rollout else {}),
-    }
+    return {name: key for release in memory.releases for name, key in release.names.items()}
 
 
 def _address(number: int) -> str:

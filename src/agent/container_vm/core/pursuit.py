@@ -43,12 +43,9 @@ def target(step: Step) -> Declaration | None:
     _note_apply(step, declaration)
     if wanted.problem or (memory.failed and not keeps_trying(wanted, memory)):
         return None
-    is_under_way = memory.rollout and memory.rollout.declaration.key == declaration.key
-    return (
-        memory.rollout.declaration
-        if memory.rollout and is_under_way
-        else layout.for_candidate(declaration, memory.good)
-    )
+    if memory.rollout and memory.rollout.declaration.key == declaration.key:
+        return memory.rollout.declaration
+    return layout.for_candidate(declaration, memory.good)
 
 
 def _note_apply(step: Step, declaration: Declaration) -> None:

@@ -103,8 +103,7 @@ def follow(run: Run, member: Member, found: Found | None, epoch: str, now: float
         return down, Event("lost", "Docker restarted.")
     if policy != "Always" and found.exit_code == 0:
         return run._replace(phase="completed", has_settled=True, trouble=None, proof_seconds=0, logs=found.output), None
-    cause = "ran out of memory and exited" if found.was_out_of_memory else "exited"
-    event = Event("exited", f"{member.title} {cause} with status {found.exit_code}.", found.output, not found.exit_code)
+    event = Event("exited", f"{member.title} {found.how_it_ended}.", found.output, not found.exit_code)
     began = run.began if run.phase == "up" and run.began else min(found.started_at, now)
     return run._replace(phase="ended" if policy == "Never" else "down", began=began), event
 

@@ -63,8 +63,7 @@ def _why_it_failed(run: Launch, found: Found | None, epoch: str) -> str:
         return run.cut
     if run.epoch != epoch or not found:
         return "It was cut short, as Docker or the VM stopped, or its container was removed."
-    cause = "ran out of memory and exited" if found.was_out_of_memory else "exited"
-    return f"It {cause} with status {found.exit_code}." if found.exit_code else ""
+    return f"It {found.how_it_ended}." if found.exit_code else ""
 
 
 def _end(step: Step, side: Serving, problem: str, output: str = "") -> None:
@@ -143,7 +142,7 @@ def _obstacle(memory: Memory, side: Serving) -> str:
             return f"{name} is being deployed"
         if other.is_stopped:
             return f"{name} is stopped on request"
-        if not other.is_passing or (other.service.waits_for_exit and other.main_run.phase != "completed"):
+        if not other.is_passing or not other.has_done_its_job:
             return f"{name} is not ready"
     return "a deploy is being rolled back" if memory.dropped else ""
 

@@ -58,9 +58,9 @@ class Status(NamedTuple):
     start_time: float = 0
     retry: str = ""
     services: tuple[OfService, ...] = ()
-    # The loop adds these. The history is written even when empty, unlike that of an agent which keeps none.
+    # The loop adds these.
     warnings: str = ""
-    history: str | None = None
+    history: str = ""
     unused_volumes: str = ""
     # Not reported: the disks that were attached when this was found to be so, and a count of the changes to those and
     # to the metadata. The wait ignores a report that is older than the last change, so each has to cause a new one.
@@ -214,7 +214,7 @@ def _of_good(status: Status, seen: Seen, memory: Memory) -> Status:
     if strays.everywhere(seen, memory):
         return status._replace(phase="draining", message="Waiting for the old containers' connections to end.")
     awaited = [side for side in sides if side.service.waits_for_exit]
-    for side in [side for side in awaited if side.main_run.phase != "completed"]:
+    for side in [side for side in awaited if not side.has_done_its_job]:
         return status._replace(phase="running", message=f"Waiting for {side.service.name} to exit.")
     if {side.main_run.phase for side in sides if side.id != PROXY} == {"completed"} and not memory.timetables:
         return status._replace(state="completed", logs=awaited[-1].main_run.logs if awaited else "")

@@ -133,6 +133,5 @@ def _address(seen: Seen, side: Side) -> str:
         return ""
     run = side.run(member)
     has_started = run.started_at == found.started_at and not run.is_starting
-    return (
-        found.address if member.role == "holder" or has_started else ""
-    )  # A proxy that is starting has read no routes.
+    # A proxy that is starting has read no routes.
+    return found.address if member.role == "holder" or has_started else ""

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import json
+import posixpath
 import time
 from dataclasses import dataclass
+from typing import Iterator
 
 from ..spec import holder
 from ..spec.errors import Failure
@@ -17,6 +20,7 @@ from ..system.docker import Docker, DockerError, LiveState
 from ..system.switch import Switch
 
 PREFIX = "container-vm-"
+SAMPLE = f"{PREFIX}_sample"
 KONLET_PREFIX = "klt-"
 LABEL = "container-vm"
 KILLED = 137
@@ -145,6 +149,20 @@ class Containers:
                 are_gone = False
         return are_gone
 
+    @contextlib.contextmanager
+    def sample_volume(self, image_id: str, path: str) -> Iterator[str]:
+        """The folder of a volume as Docker fills it from the image, for a container that never starts."""
+        docker, mounts = self._docker, [{"Type": "volume", "Target": path}]
+        docker.discard(SAMPLE)
+        body = {"Image": image_id, "Entrypoint": ["never-started"], "HostConfig": {"Mounts": mounts}}
+        sample = docker.create(SAMPLE, body)
+        try:
+            live = docker.inspect(sample)
+            name = live and live.volumes.get(posixpath.normpath(path))
+            yield docker.volume_folder(name) if name else ""
+        finally:
+            docker.discard(sample)
+
     def output(self, container: str) -> str:
         """The end of its log, in whole lines, and not yet redacted."""
         try:
@@ -161,9 +179,8 @@ def stopping_order(
 
     def rank(found: FoundContainer) -> tuple[int, int]:
         label = found.label or Label(role="main")
-        return {"proxy": -1, "main": 0, "holder": 2}.get(label.role, 1), -position.get(
-            (label.service, label.name), len(position)
-        )
+        place = position.get((label.service, label.name), len(position))
+        return {"proxy": -1, "main": 0, "holder": 2}.get(label.role, 1), -place
 
     return [(found, by_fingerprint.get(found.fingerprint)) for found in sorted(containers, key=rank)]
 

@@ -48,8 +48,7 @@ def write(memory: Memory, service: Service, container: Container, own_address: s
 def refresh(memory: Memory, containers: list[FoundContainer]) -> None:
     """For those that run, when a name has come or gone."""
     addresses = {each.fingerprint: each.live.address for each in containers if each.live.address}
-    releases = [each for each in (memory.good, memory.rollout and memory.rollout.declaration) if each]
-    for service in [service for release in releases for service in release.services.values()]:
+    for service in [service for release in memory.releases for service in release.services.values()]:
         own_address = addresses.get(service.containers[0].fingerprint, "")
         for container in [each for each in service.containers if (FOLDER / each.fingerprint).exists()]:
             if own_address or not service.has_own_network:

@@ -18,13 +18,12 @@ from ..spec.release import Declaration, Service
 from ..store.state import Holding, Origin, State
 from ..system import folders
 from . import leftovers, ownership
-from .containers import PREFIX, FoundContainer
+from .containers import FoundContainer
 from .data_copy import DataCopy
 from .vm import Vm
 
 # A task has its volumes for one run.
 ROLES = ("main", "sidecar")
-SAMPLE_CONTAINER = f"{PREFIX}_sample"
 IF_DISPOSABLE = "If the data may be lost, declare a volume with only that mount path and disposable = true."
 
 
@@ -280,15 +279,8 @@ class Inheritance:
 
     def _sample(self, holding: Holding) -> folders.Contents:
         """What its image fills a volume with. Konlet and earlier agents kept no record, so Docker fills one more."""
-        docker = self._vm.docker
-        docker.discard(SAMPLE_CONTAINER)
-        sample = docker.create(SAMPLE_CONTAINER, {"Image": holding.image_id, "Entrypoint": ["never-started"]})
-        try:
-            live = docker.inspect(sample)
-            folder = docker.volume_folder(live.volumes[holding.path]) if live and holding.path in live.volumes else ""
+        with self._vm.containers.sample_volume(holding.image_id, holding.path) as folder:
             return leftovers.contents_as_filled(folder, holding.path, holding.targets) if folder else folders.Contents()
-        finally:
-            docker.discard(sample)
 
 
 def _holdings_of_good(state: State, good: Declaration, found: list[FoundContainer]) -> list[Holding]:

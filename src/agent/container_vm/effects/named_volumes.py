@@ -6,16 +6,13 @@ import os
 import shutil
 import stat
 
-from ..spec.model import Disk, Mount, Named
-from ..spec.paths import DISKS, VOLUMES_DISK
+from ..spec.model import Mount, Named
+from ..spec.paths import VOLUMES_DISK as DISK
 from ..spec.release import Declaration
 from ..store.state import State
 from ..system import disks, folders, host, journal
-from .containers import PREFIX
 from .vm import Vm
 
-SAMPLE_CONTAINER = f"{PREFIX}_filling"
-DISK = Disk(f"{DISKS}/{VOLUMES_DISK}", VOLUMES_DISK)
 # No volume's name begins with a dot.
 DRAFT = ".filling"
 
@@ -42,19 +39,11 @@ def _make(vm: Vm, volume: Named, sources: list[tuple[str, str]]) -> None:
 
 
 def _fill(vm: Vm, draft: str, target: str, image: str) -> None:
-    """Docker fills a volume of its own, for a container that never starts. With no files, the first owner stands."""
-    docker, mounts = vm.docker, [{"Type": "volume", "Target": target}]
-    docker.discard(SAMPLE_CONTAINER)
-    body = {"Image": image, "Entrypoint": ["never-started"], "HostConfig": {"Mounts": mounts}}
-    sample = docker.create(SAMPLE_CONTAINER, body)
-    try:
-        live, own = docker.inspect(sample), os.stat(draft)
-        name = live and live.volumes.get(os.path.normpath(target))
-        source = docker.volume_folder(name) if name else ""
+    """With no files, the first owner stands."""
+    own = os.stat(draft)
+    with vm.containers.sample_volume(image, target) as source:
         if source and (os.listdir(source) or (own.st_uid, own.st_gid, stat.S_IMODE(own.st_mode)) == (0, 0, 0o755)):
             folders.copy(source, draft)
-    finally:
-        docker.discard(sample)
 
 
 def take_stock(state: State) -> None:

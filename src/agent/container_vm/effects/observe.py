@@ -56,9 +56,8 @@ class Observer:
         seen.machine_fault = (
             _machine_fault(seen, memory.good) if memory.good and memory.good.options.health_port else ""
         )
-        releases = [each for each in (memory.good, memory.rollout and memory.rollout.declaration) if each]
-        schedules = [each.schedule for release in releases for each in release.services.values() if each.schedule]
-        seen.zones = {each.zone_name: zones.read(each.zone_name) for each in schedules}
+        schedules = [each.schedule for release in memory.releases for each in release.services.values()]
+        seen.zones = {each.zone_name: zones.read(each.zone_name) for each in schedules if each}
         seen.clock_shift = clock.as_unix_time(0)
         self._outputs = {each: output for each, output in self._outputs.items() if each in seen.containers}
         return seen

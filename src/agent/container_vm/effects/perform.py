@@ -26,7 +26,7 @@ QUIET = (actions.Probe, actions.Steer, actions.Tidy, actions.Alert)
 @dataclass
 class Job:
     actions: list[Action]
-    waiter: Waiter = field(default_factory=Waiter)
+    waiter: Waiter
     done: list[Done] = field(default_factory=list)
     has_ended: threading.Event = field(default_factory=threading.Event)
 

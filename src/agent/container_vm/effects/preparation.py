@@ -254,13 +254,8 @@ class _Preparation:
         vm, image, env = self._vm, self._images[container.name], self._envs[container.fingerprint]
         revision, versions = self._declaration.revision, self._secrets.versions(container)
         signal = container.config.get("StopSignal") or (image.get("Config") or {}).get("StopSignal") or "SIGTERM"
-        identity = (
-            container.name,
-            container.role,
-            revision,
-            container.fingerprint,
-            self._service.image_keys[container.image],
-        )
+        image_key = self._service.image_keys[container.image]
+        identity = container.name, container.role, revision, container.fingerprint, image_key
         label = Label(*identity, versions, signal if container.role == "task" else "", container.service)
         name = str(Reference.parse(container.image))
         own_label = json.dumps({key: value for key, value in asdict(label).items() if value})

@@ -17,10 +17,10 @@ from ..core.memory import Memory
 from ..spec import paths, proxy
 from ..spec.errors import Failure
 from ..spec.model import Disk
+from ..spec.paths import VOLUMES_DISK as DISK
 from ..spec.release import Declaration
 from ..store import timetables
 from ..system import clock, disks, host, journal
-from .named_volumes import DISK
 from .vm import Vm
 
 FORMAT = 1

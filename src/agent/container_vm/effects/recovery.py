@@ -79,10 +79,8 @@ def _deploy_under_way(
     candidate: Declaration, memory: Memory, runs: dict[str, Run], found: list[FoundContainer]
 ) -> Rollout | None:
     """It kept no phase, which shows in what has run."""
-    rollout, running = (
-        rollout_of(candidate, memory, clock.now()),
-        {each.fingerprint for each in found if each.is_running},
-    )
+    rollout = rollout_of(candidate, memory, clock.now())
+    running = {each.fingerprint for each in found if each.is_running}
     for key, trial in rollout.trials.items():
         rollout.taken |= _resume(trial, memory.serving[key].service if key in memory.serving else None, runs, running)
     return None if rollout.phase == "preparing" else rollout

@@ -213,7 +213,7 @@ class Reporter:
             "message": status.message,
             "images": status.images,
             **{key: value for key, value in optional.items() if value},
-            **({} if status.history is None else {"history": status.history}),
+            "history": status.history,  # Even when empty, unlike that of an agent which keeps none.
         }
         return json.dumps(document, separators=(",", ":"))
 

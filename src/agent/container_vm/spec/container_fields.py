@@ -182,8 +182,8 @@ def _volume(fields: Fields, service: str) -> tuple[str, Volume]:
     }
     kind = fields.one_of(*readers, "named")
     if kind == "named":
-        folder, disk = fields.text(kind, pattern=NAME), Disk(f"{DISKS}/{VOLUMES_DISK}", VOLUMES_DISK)
-        return name, Named(f"{disk.path}/{folder}", folder, disk)
+        folder = fields.text(kind, pattern=NAME)
+        return name, Named(f"{VOLUMES_DISK.path}/{folder}", folder, VOLUMES_DISK)
     return name, fields.child(kind, readers[kind])
 
 

@@ -19,4 +19,4 @@ class Failure(Exception):
 
 
 class Interrupted(Exception):
-    """The work in hand no longer matters: the metadata has moved on, or the agent has to exit."""
+    """The work in hand no longer matters: it is no longer asked for, or a part beside it has failed."""

@@ -39,9 +39,9 @@ class Fields:
         expected = f"text that matches {pattern}"
         return str(self._get(key, default, expected, lambda v: isinstance(v, str) and re.fullmatch(pattern, v)))
 
-    def number(self, key: str, default: float = REQUIRED, least: float = 0, most: float = 2**63) -> float:
-        expected = f"a number from {least} to {most}"
-        value: float = self._get(key, default, expected, lambda v: type(v) in (int, float) and least <= v <= most)
+    def number(self, key: str, default: float = REQUIRED, least: float = 0) -> float:
+        expected = f"a number from {least} to {2**63}"
+        value: float = self._get(key, default, expected, lambda v: type(v) in (int, float) and least <= v <= 2**63)
         return value
 
     def integer(self, key: str, default: int = REQUIRED, least: int = 0, most: int = 2**63 - 1) -> int:

@@ -54,11 +54,9 @@ class History:
         return self.entries[-1].revision if self.entries and self.entries[-1].is_open else ""
 
     def begin(self, revision: str, image: str, services: list[str]) -> None:
-        """All tries at one revision are one deploy."""
-        if self.open_revision != revision:
-            entry = Entry(round(time.time(), 3), revision, image[:MAX_TEXT_CHARACTERS], services=_listed(services))
-            self.entries = [*self.entries, entry][-MAX_DEPLOYS:]
-            self._note_change()
+        entry = Entry(round(time.time(), 3), revision, image[:MAX_TEXT_CHARACTERS], services=_listed(services))
+        self.entries = [*self.entries, entry][-MAX_DEPLOYS:]
+        self._note_change()
 
     def note_container(self, revision: str, container: str, is_its_own: bool, is_minor: bool = False) -> None:
         """A scheduled service has a container for each run, and those must not push the others out."""

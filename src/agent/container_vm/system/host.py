@@ -1,4 +1,4 @@
-"""The VM itself: its folders, programs, firewall and systemd."""
+"""The VM itself: its files, mounts, programs and systemd."""
 
 from __future__ import annotations
 
