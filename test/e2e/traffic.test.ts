@@ -50,6 +50,20 @@ describe("with published ports", () => {
 
   testFlushedFirewall(80);
   testMovedPort(published, {});
+
+  test("a port that Docker could publish only by half leads nowhere afterwards", async () => {
+    // The agent would otherwise mend the chain before Docker can miss it.
+    await vm.sh(`set -e; systemctl kill --signal=STOP container-vm; rm /run/container-vm/docker-rules.json
+      iptables-save -t filter >/run/filter; iptables -w -F FORWARD; iptables -w -F DOCKER; iptables -w -X DOCKER
+      systemctl kill --signal=CONT container-vm`);
+    const applying = web.tryApply(app("2.0", { ports: [...published.ports, { hostPort: 81, containerPort: 8080 }] }));
+    await until("Docker to fail", () => vm.sh("journalctl -u container-vm | grep 'iptables failed'"));
+    await until("no port to lead anywhere", () => vm.sh("! iptables-save -t nat | grep DNAT && echo none"), 20);
+    await vm.sh("iptables-restore -w </run/filter");
+
+    expect((await applying).status).toBe(0);
+    expect([await ask(80), await ask(81)]).toEqual(["2.0", "2.0"]);
+  });
 });
 
 describe("with overlap", () => {

@@ -214,7 +214,8 @@ class ServicesStory(Story):
         }
 
     def _last_shape(self):
-        return {**self._last_sound, "db": ("99", ""), "web": ("99", "")}
+        blog = self._last_sound["blog"] and (self._last_sound["blog"][0], "")  # One that dies later may fail an apply.
+        return {**self._last_sound, "db": ("99", ""), "web": ("99", ""), "blog": blog}
 
     def _is_sound(self, shape):
         is_readable = int(shape["db"][0]) >= self.world.data_version

@@ -8,7 +8,7 @@ from dataclasses import replace
 from ..core.actions import Swap
 from ..core.pod import Member, Pod
 from ..spec.errors import Failure, Kind
-from ..system import certificates, proxy_routes
+from ..system import certificates, firewall, proxy_routes
 from ..system.docker import DockerError
 from ..system.volumes import clear_dead_mounts
 from ..system.waiting import Waiter
@@ -109,7 +109,10 @@ def _start(vm: Vm, pod: Pod, member: Member, found: FoundContainer | None, is_ca
         is_damaged = not error.is_disk_full and bool(DAMAGED.search(error.reason))
         if is_damaged:  # Otherwise it stays: the cause is usually outside it, like a log collector.
             vm.docker.remove(member.id)
-        is_own_fault = is_candidate and not (is_damaged or error.is_disk_full or error.status == 404)
+        has_lost_chain = "iptables failed" in error.reason
+        if has_lost_chain:
+            firewall.drop_dead_ends(pod.service.ports, vm.containers.addresses())
+        is_own_fault = is_candidate and not (is_damaged or has_lost_chain or error.is_disk_full or error.status == 404)
         message = f"{member.title} could not start. {error.message}"
         raise pod.failure("final" if is_own_fault else "transient", message) from None
     if member.role == "holder" and pod.service.is_switched:

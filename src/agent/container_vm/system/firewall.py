@@ -9,9 +9,10 @@ from __future__ import annotations
 import contextlib
 import json
 import re
-from typing import Dict, List, Mapping
+from typing import Collection, Dict, List, Mapping
 
 from ..spec import paths
+from ..spec.model import Port
 from . import host
 
 # By table: a line such as `:DOCKER` for each chain, and one such as `-A FORWARD …` for each rule.
@@ -22,6 +23,9 @@ OF_DOCKER = re.compile(r"^:DOCKER|^-A (?!INPUT|DOCKER-USER).*(DOCKER|docker0)")
 # Not Docker's, but without these the agent can neither probe nor report.
 VITAL = re.compile(r"^-A INPUT (-i lo|-m \w+ --\w+ RELATED,ESTABLISHED) -j ACCEPT$")
 CONTAINER_ADDRESS = re.compile(r"(?:-d |--to-destination )(\d+\.\d+\.\d+\.\d+)(?:/32|:)")
+PUBLISHING = re.compile(
+    r"-A DOCKER (-d (?P<on>\S+)/32 )?.*-p (?P<protocol>\w+) .*--dport (?P<port>\d+) .* (?P<to>\S+):(?P<inside>\d+)"
+)
 
 # The rules that this agent has asked for.
 _accepted: list[str] = []
@@ -86,6 +90,15 @@ def mend(rules: Rules, epoch: str, runs: Mapping[str, str]) -> None:
         host.run("iptables-restore", "-w", "--noflush", stdin="\n".join([*script, ""]))
     for rule in list(_accepted):
         _append_unless_there(rule)
+
+
+def drop_dead_ends(ports: Collection[Port], addresses: Collection[str]) -> None:
+    """If Docker cannot write all the rules for a port, it leaves the first, ahead of any that it writes later."""
+    for line in (read() or {}).get("nat", []):
+        rule = PUBLISHING.fullmatch(line)
+        port = rule and Port(int(rule["port"]), f"{rule['inside']}/{rule['protocol']}", rule["on"] or "")
+        if rule and port in ports and rule["to"] not in addresses:
+            host.try_run("iptables", "-w", "-t", "nat", "-D", *line.split()[1:])
 
 
 def _is_kept(line: str, runs: Mapping[str, str]) -> bool:
