@@ -6,7 +6,7 @@ import { call, type Value } from "../terraform/staged/expression";
 import { and, attempt, not, or, revealed, when } from "../terraform/staged/logic";
 import { matches, quoted } from "../terraform/staged/text";
 
-const KEY = "(api|access|private|secret|session|signing|encryption|master)[_-]?key(_base)?";
+const KEY = "(api|app|role|access|private|secret|session|signing|encryption|master)[_-]?key(_base)?";
 const WORD = `((require)?pass|passwd|password|passphrase|pwd|secret|token|credentials?|authorization|${KEY})`;
 const OPTION = String.raw`--([\w-]+-)?${WORD}`;
 // Not empty, and not the start of a variable or a path.

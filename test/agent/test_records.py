@@ -98,6 +98,10 @@ class TaskTest(RecordsTest):
         for services in (
             migrating(service(app("db:1", **DATA), **host_path)),
             migrating(service(app("db:1", **DATA), **local_ssd)),
+            {
+                "db": service(app("db:1", **DATA), **host_path),
+                "web": service(app("web:1", **DATA), "db", beforeDeploy=[task("migrate", image="task:1")], **DISK),
+            },
             migrating(lasting, host_path),
             migrating(lasting, with_volume({"emptyDir": {"medium": "Memory"}})),
         ):

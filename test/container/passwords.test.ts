@@ -35,7 +35,9 @@ test.each([
 
 test("tells a password's name from the name of something about it", () => {
   expect(
-    ["X-Api-Key", "Authorization", "SECRET_KEY_BASE", "splunk-token"].filter((name) => !namesPassword(name)),
+    ["X-Api-Key", "Authorization", "SECRET_KEY_BASE", "APP_KEY", "SERVICE_ROLE_KEY", "splunk-token"].filter(
+      (name) => !namesPassword(name),
+    ),
   ).toEqual([]);
   expect(["PASSWORD_FILE", "TOKEN_TTL", "AUTHORIZATION_URL", "ssh-keys"].filter(namesPassword)).toEqual([]);
 });

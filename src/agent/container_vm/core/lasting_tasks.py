@@ -34,13 +34,17 @@ def in_declaration(keys: list[str], declaration: Declaration) -> list[str]:
 
 
 def _work_lasts(memory: Memory, service: Service, task: Container) -> bool:
-    """Its work is in its own volumes, in those of a service that it can count on, or else outside the VM."""
+    """Its work is in its own volumes, in a sidecar or a dependency, or else outside the VM.
+
+    Beside a database that lasts, one that does not is taken for a cache.
+    """
     if task.disposable_paths or not all(mount.read_only or _outlives_vm(mount) for mount in task.mounts):
         return False
     near = [memory.serving[key] for key in [service.id, *(memory.good.needs[service.id] if memory.good else ())]]
     if not all(side.pod for side in near):  # Only its image tells whether a container has a VOLUME.
         return False
-    members = [member for side in near for member in side.members if member.is_declared]
+    # A task cannot reach the app's own files, and the app's uploads say nothing of its database.
+    members = [each for side in near for each in side.members if each.is_declared and each.container != service.main]
     has_lasting_data = any(map(_outlives_vm, [mount for each in members for mount in each.container.mounts]))
     return has_lasting_data or not any(map(_holds_data, members))
 
