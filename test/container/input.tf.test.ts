@@ -96,6 +96,6 @@ describe.each(
     const { status, output } = await workspace.useHcl([malformed, binary].map(moduleFor).join("")).tryPlan();
     expect([status, output.includes("hunter2")]).toEqual([1, false]);
     expect(output).toMatch(/"m0": container.env_file: \S*(0\.env|\(hidden\)):4: the line has no/);
-    expect(output).toMatch(/"m1": container.env_file \S*(1\.env"|\(hidden\)) cannot be read/);
+    expect(output).toMatch(/"m1": container.env_file \S*(1\.env|\(hidden\))" cannot be read/);
   });
 });

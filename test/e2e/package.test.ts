@@ -10,7 +10,7 @@ import { root, snippets } from "../support/snippets";
 import { Workspace } from "../support/workspace";
 
 const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
-const [, example] = snippets("ts")[0];
+const [, example] = snippets("ts").find(([place]) => place.startsWith("docs/cdktf.md"))!;
 const COMMON_JS = { module: ts.ModuleKind.CommonJS, target: ts.ScriptTarget.ES2022 };
 const GIT_INSTALL_MS = 600_000;
 
@@ -104,7 +104,7 @@ test("the manual's tests of a stack pass under jest, with a small snapshot", asy
   const config = JSON.stringify({ rootDir: app, testMatch: ["<rootDir>/*.test.js"], transform: {} });
   const command = [join(root, "node_modules", "jest", "bin", "jest.js"), "--ci=false", "--config", config];
 
-  expect((await sandbox.run(process.execPath, command)).output).toMatch(/Tests: +3 passed, 3 total/);
+  expect((await sandbox.run(process.execPath, command)).output).toMatch(/Tests: +2 passed, 2 total/);
   const snapshot = readFileSync(join(app, "__snapshots__", "stack.test.js.snap"), "utf8");
   expect(snapshot).toContain("shop:2.0");
   expect(snapshot.length).toBeLessThan(20_000);

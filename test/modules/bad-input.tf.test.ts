@@ -130,7 +130,7 @@ describe.each(
       ['{ web = { image = "a:1", dependsOn = [] } }', 'services["web"] has an unknown field "dependsOn"'],
       [
         `{ web = { image = ${LATER}, depends_on = ["db"] } }`,
-        'services["web"].depends_on has "db", which is no service',
+        `services["web"].depends_on has ${showsValues ? '"db"' : "(hidden)"}, which is no service`,
       ],
       ['{ web = sensitive({ image = "a:1", depends_on = ["hunter2"] }) }', "which is no service"],
       ['{ web = "a:1" }', 'element "web": object required'],

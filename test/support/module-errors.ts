@@ -66,6 +66,8 @@ export function saysAlike(line: string, message: string): boolean {
 function startsAlike(line: string, message: string): boolean {
   const [first, ...others] = line.split("(hidden)");
   if (others.length === 0 || message.length <= first.length) return line.startsWith(message);
+  // The message may end with the value.
+  if (message.startsWith(first) && !message.slice(first.length).includes(" ")) return true;
   const rests = Array.from(message, (_letter, index) => message.slice(index)).slice(first.length + 1);
   return (
     message.startsWith(first) && rests.some((rest) => rest.length > 3 && startsAlike(others.join("(hidden)"), rest))
