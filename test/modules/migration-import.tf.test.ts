@@ -34,6 +34,9 @@ test("a container with a sensitive value is imported, and the plan changes nothi
   guide.follow(STEPS[4]);
 
   const { changes, output } = await workspace.plan();
-  expect(changes).toEqual({ "module.declaration.terraform_data.declared": ["create"] });
+  expect(changes).toEqual({
+    "module.declaration.terraform_data.checked": ["create"],
+    "module.declaration.terraform_data.declared": ["create"],
+  });
   expect(output).not.toContain("hunter2");
 });
