@@ -74,7 +74,7 @@ locals {
       : jsonencode({ revision = local.revision, fields = module.spec.sensitive_paths["main"] })
     )
     "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
-    "container-vm-agent-version" = "c9290e58e479"
+    "container-vm-agent-version" = "58d5e2427a5b"
     "user-data"                  = sensitive(local.user_data)
     "enable-guest-attributes"    = "TRUE"
   }

@@ -9,6 +9,7 @@ import unittest
 from pathlib import Path
 from unittest import mock
 
+from container_vm.core.facts import Problem
 from container_vm.spec import proxy
 from container_vm.spec.errors import Failure
 from container_vm.spec.model import Proxy
@@ -135,6 +136,65 @@ class ComingAndGoingTest(SitesTest):
         self.apply({**BLOG, **WEB})
         self.assertIn("It speaks h2c.", self.status.message)
         self.assertEqual({host for served in during for host in served}, {"web.test"})
+
+
+class SlowProxyTest(SitesTest):
+    """The proxy reads its file only when it has been asked about it once in vain."""
+
+    def setUp(self):
+        super().setUp()
+        self.asked, self.taken, self.results, self.is_stuck = "", "", [], False
+        self.patch("effects.probe.Probe.run", new=lambda probe: self.answer(probe._check.http_path))
+        self.apply({**BLOG, **WEB})
+        self.results.clear()
+
+    def answer(self, path):
+        if not path.startswith("/applied/"):
+            return None
+        if path == self.asked and not self.is_stuck:
+            [self.taken] = [each.read_text() for each in self.folder.glob("routes/*/routes.yml")]
+        self.asked = path
+        self.now += 1
+        return None if path in self.taken else Problem("it answered 404")
+
+    def _publish(self, status, options, health):
+        super()._publish(status, options, health)
+        if status.is_result:
+            self.results.append((status.state, self.taken))
+
+    def states_while(self, text, is_there=True):
+        return {state for state, routes in self.results if (text in routes) == is_there}
+
+    def test_a_new_agent_reports_only_when_the_proxy_goes_by_its_rules(self):
+        self.taken = self.taken.replace("/applied/", "/earlier/")
+        self.routes_file().write_text(self.taken)
+        self.restart_agent()
+        self.assertEqual(self.pursue(), [])
+        self.assertEqual(({each.state for each in self.statuses}, self.states_while("/earlier/")), ({"running"}, set()))
+
+    def test_green_waits_until_a_removed_site_has_gone(self):
+        self.apply(WEB)
+        self.assertEqual((self.status.state, self.states_while("blog.test")), ("running", set()))
+
+    def test_red_waits_until_the_old_routes_are_back(self):
+        moved = {**BLOG, "web": site("web:1", domains=["new.test"])}
+        self.apply({**moved, "worker": service(app("worker:1", CRASH), "web")})
+        self.assertEqual((self.status.state, self.states_while("new.test")), ("failed", set()))
+
+    def test_one_that_does_not_take_its_routes_is_named_until_it_does(self):
+        self.taken, self.is_stuck = "", True
+        self.restart_agent()
+        self.until(lambda: self.results)
+        self.pass_time(60)
+        self.assertEqual({state for state, _ in self.results}, {"degraded"})
+        self.assertIn("has not taken its new routes: it answered 404", self.status.message)
+        self.is_stuck = False
+        self.until(lambda: self.status.state == "running")
+
+    def test_the_routes_that_are_written_again_and_again_cause_no_report(self):
+        seen = len(self.statuses)
+        self.pass_time(120)
+        self.assertEqual({each.state for each in self.statuses[seen:]}, {"running"})
 
 
 class SettingsTest(SitesTest):

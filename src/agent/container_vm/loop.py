@@ -7,11 +7,11 @@ import math
 import random
 from typing import Callable
 
-from .core import names
+from .core import names, traffic
 from .core import status as words
 from .core.decide import decide
 from .core.facts import Seen, Wanted
-from .core.memory import Rollout
+from .core.memory import Memory, Rollout
 from .core.status import Status
 from .effects import advice, hosts, named_volumes, recovery
 from .effects.observe import FIREWALL_SECONDS, Observer
@@ -143,7 +143,7 @@ class Loop:
         elif now >= self._attachments_due:
             self._attachments_due, self._change_count = math.inf, self._change_count + 1
         status = words.status_of(wanted, seen, memory)
-        if now < self._silent_until and not status.is_result and any(side.back_by for side in memory.serving.values()):
+        if now < self._silent_until and not status.is_result and _is_taking_over(seen, memory):
             return
         self._silent_until = 0
         live_until, reason = words.live_until(wanted, seen, memory) if self._options.health_port else (0, "")
@@ -193,3 +193,7 @@ class Loop:
             *advice.about_operating_system(),
             *filter(None, [self.records.problem]),
         ]
+
+
+def _is_taking_over(seen: Seen, memory: Memory) -> bool:
+    return any(side.back_by for side in memory.serving.values()) or traffic.is_on_its_way(seen, memory)

@@ -59,6 +59,7 @@ def decide(wanted: Wanted, seen: Seen, memory: Memory, now: float) -> Step:
         _hand_over(step)
     else:
         serving.follow(step)
+        traffic.follow(step)
         schedules.follow(step)
         target = pursuit.target(step)
         try:

@@ -255,6 +255,17 @@ class Successors(NamedTuple):
     ids: frozenset[str]
 
 
+class Steering(NamedTuple):
+    """The last `Steer`."""
+
+    # The versions of the proxy and its sites that it was for.
+    versions: object = None
+    asked_at: float = -math.inf
+    # Whether the proxy goes by them, and why the last try failed.
+    is_taken: bool = False
+    problem: str = ""
+
+
 @dataclass
 class Memory:
     # The last declaration that held. Change it by `set_good`.
@@ -298,8 +309,7 @@ class Memory:
     draining_since: dict[str, float] = field(default_factory=dict)
     # By service: when a container was last started.
     last_starts: dict[str, float] = field(default_factory=dict)
-    # For which versions of the proxy and its sites the routes were last written, and when.
-    steered: tuple[object, float] = (None, -math.inf)
+    steering: Steering = field(default_factory=Steering)
     # After an action has failed, nothing of its kind is tried in its lane until then.
     resting: dict[tuple[str, str], float] = field(default_factory=dict)
     # For autohealing: since when the good release has been unwell, and since when the machine has been at fault.

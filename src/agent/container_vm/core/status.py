@@ -90,7 +90,8 @@ def status_of(wanted: Wanted, seen: Seen, memory: Memory) -> Status:
             (side.failure for side in _expected(memory) if side.failure and not side.outage), None
         )
 
-    if failure and serving.is_coming_back(seen, memory):  # Apply must not fail before the good release serves again.
+    # Apply must not fail before the good release serves again.
+    if failure and (serving.is_coming_back(seen, memory) or traffic.is_on_its_way(seen, memory)):
         return status._replace(phase="undoing", message=f"{failure.message} Bringing the last good revision back.")
     if failure:
         message = failure.message + outcome
@@ -209,8 +210,10 @@ def _of_good(status: Status, seen: Seen, memory: Memory) -> Status:
     if not memory.is_concluded:
         return status._replace(phase="draining", message="Recording the deploy, which needs room on the boot disk.")
     if not traffic.is_in_order(seen, memory):
-        message = "The VM's firewall has lost rules that lead to the containers."
-        return status._replace(state="degraded", message=message)
+        fault = traffic.fault(seen, memory)
+        if fault:
+            return status._replace(state="degraded", message=fault)
+        return status._replace(phase="starting", message="Sending traffic to the containers.")
     if strays.everywhere(seen, memory):
         return status._replace(phase="draining", message="Waiting for the old containers' connections to end.")
     awaited = [side for side in sides if side.service.waits_for_exit]

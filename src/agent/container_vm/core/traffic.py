@@ -7,7 +7,7 @@ from typing import Dict, Optional, Tuple
 from ..spec.model import PROXY, Backend
 from .actions import THIS_VM, TRAFFIC, MendFirewall, Route, Steer, lane_of
 from .facts import Seen
-from .memory import Memory, Side
+from .memory import Memory, Side, Steering
 from .pod import Pod
 from .step import Step
 
@@ -18,28 +18,53 @@ REFRESH_SECONDS = 5
 Routes = Dict[Tuple[str, int, str], Optional[Route]]
 
 
+def follow(step: Step) -> None:
+    for done in [each for each in step.seen.done if isinstance(each.action, Steer)]:
+        problem = done.failure.message if done.failure else done.value or ""
+        step.memory.steering = step.memory.steering._replace(is_taken=not problem, problem=problem)
+
+
 def keep_in_order(step: Step) -> None:
     """What it asks for comes before all else: Docker gives a stopped container's address to the next."""
-    seen, memory = step.seen, step.memory
+    seen, memory, last = step.seen, step.memory, step.memory.steering
     if TRAFFIC in seen.under_way:
         return
-    wanted, (written_for, written_at) = _wanted(seen, memory), memory.steered
-    backends = [*wanted.backends.values()] if wanted.proxies else []
-    versions = [each.service.key for each in wanted.proxies], backends
-    has_failed = any(isinstance(each.action, Steer) and each.failure for each in seen.done)
-    if has_failed:
-        written_for, memory.steered = None, (None, written_at)
-    is_stale = backends and written_for != versions
-    is_due = is_stale or (any(each.site.domains for each in backends) and step.has_come(written_at + REFRESH_SECONDS))
-    if (wanted.switching or is_due or not _is_as_seen(wanted, seen)) and step.has_rested(Steer, TRAFFIC):
-        memory.steered = (versions, step.now)
+    wanted = _wanted(seen, memory)
+    is_done = _is_done(wanted, seen, memory)
+    has_domains = wanted.proxies and any(each.site.domains for each in wanted.backends.values())
+    is_due = wanted.switching or not is_done or (has_domains and step.has_come(last.asked_at + REFRESH_SECONDS))
+    if is_due and step.has_rested(Steer, TRAFFIC):
+        versions = _versions(wanted)
+        memory.steering = Steering(versions, step.now, is_done, last.problem if versions == last.versions else "")
         step.actions.insert(0, wanted)
     if not seen.is_firewall_whole and step.has_rested(MendFirewall, TRAFFIC):
         step.actions.insert(0, MendFirewall("rules have gone from the firewall"))
 
 
 def is_in_order(seen: Seen, memory: Memory) -> bool:
-    return seen.is_firewall_whole and _is_as_seen(_wanted(seen, memory), seen)
+    return seen.is_firewall_whole and _is_done(_wanted(seen, memory), seen, memory)
+
+
+def fault(seen: Seen, memory: Memory) -> str:
+    """Why it is not in order, unless that is only a matter of time."""
+    if not seen.is_firewall_whole:
+        return "The VM's firewall has lost rules that lead to the containers."
+    wanted, last = _wanted(seen, memory), memory.steering
+    return last.problem if last.versions == _versions(wanted) and not _is_done(wanted, seen, memory) else ""
+
+
+def is_on_its_way(seen: Seen, memory: Memory) -> bool:
+    return not (seen.outage or is_in_order(seen, memory) or fault(seen, memory))
+
+
+def _versions(steer: Steer) -> object:
+    return [each.service.key for each in steer.proxies], [*steer.backends.values()]
+
+
+def _is_done(wanted: Steer, seen: Seen, memory: Memory) -> bool:
+    """Its file shows neither all of the proxy's routes, nor that it has read them."""
+    is_taken = not wanted.proxies or (memory.steering.is_taken and memory.steering.versions == _versions(wanted))
+    return is_taken and _is_as_seen(wanted, seen)
 
 
 def _is_as_seen(wanted: Steer, seen: Seen) -> bool:

@@ -14,17 +14,22 @@ from .probe import Probe
 from .vm import Vm
 
 
-def steer(vm: Vm, action: Steer, waiter: Waiter) -> None:
+def steer(vm: Vm, action: Steer, waiter: Waiter) -> str:
+    """Gives why clients do not get the proxy's routes yet, if they do not. That fails only what it is to switch."""
     sites = [pod.service.site for pod in action.switching if pod.service.site]
+    front = action.proxies[-1] if action.proxies else None
     try:
-        if action.proxies and (sites or action.proxies[-1] in action.switching):
-            certificates.hurry(_settings(action.proxies[-1]), [host for site in sites for host in site.hosts])
-            _await_routes(vm, action, action.proxies[-1], waiter)
+        if front and (sites or front in action.switching):
+            certificates.hurry(_settings(front), [host for site in sites for host in site.hosts])
+            problem = _await_routes(vm, action, front, waiter)
+            if problem:
+                raise front.failure("final", problem, vm.containers.output(front.main.id))
         addresses = _still_there(vm, action)
         vm.switch.set([route for route in action.routes if route.address in addresses])
         proxy_routes.keep_only(addresses)
         for proxy in action.proxies:
             _write_routes(vm, action, proxy, addresses)
+        return _await_routes(vm, action, front, waiter) if front and _has_clients(vm, action, front) else ""
     except OSError as error:
         raise Failure("transient", f"Cannot send traffic to the containers: {error}.") from None
 
@@ -48,25 +53,31 @@ def _settings(proxy: Pod) -> Proxy:
     return proxy.service.edition.settings
 
 
+def _has_clients(vm: Vm, action: Steer, proxy: Pod) -> bool:
+    to_port_80 = [route.address for route in vm.switch.routes if route.entrance == ("tcp", 80, "")]
+    return proxy.main.id in map(action.owners.get, to_port_80)
+
+
 def _write_routes(vm: Vm, action: Steer, proxy: Pod, addresses: set[str]) -> HealthCheck:
     backends = {key: to if to.address in addresses else to._replace(address="") for key, to in action.backends.items()}
     sites = [site for each in backends.values() for site in (each.site, each.former) if site]
     # An authority's challenge has to arrive at the proxy that asked for it.
-    to_port_80 = [route.address for route in vm.switch.routes if route.entrance == ("tcp", 80, "")]
-    is_reachable = proxy.main.id in map(action.owners.get, to_port_80)
-    orders = certificates.orders(_settings(proxy), own_certificates.uncovered(vm, sites)) if is_reachable else {}
+    may_order = _has_clients(vm, action, proxy)
+    orders = certificates.orders(_settings(proxy), own_certificates.uncovered(vm, sites)) if may_order else {}
     return proxy_routes.configure(proxy.main.fingerprint, backends, orders, own_certificates.key_pairs(vm, sites))
 
 
-def _await_routes(vm: Vm, action: Steer, proxy: Pod, waiter: Waiter) -> None:
-    live, began = vm.docker.inspect(proxy.main.id), clock.now()
+def _await_routes(vm: Vm, action: Steer, proxy: Pod, waiter: Waiter) -> str:
+    """Gives the problem, if the proxy stops or the time runs out first."""
+    live, began, problem = vm.docker.inspect(proxy.main.id), clock.now(), None
 
-    def has_passed() -> bool:
-        check = _write_routes(vm, action, proxy, _still_there(vm, action))  # Another site may stop meanwhile.
+    def has_ended() -> bool:
+        nonlocal problem
+        addresses = _still_there(vm, action)  # Another site may stop meanwhile.
+        check = _write_routes(vm, action, proxy, addresses)
         problem = waiter.call(Probe(vm.docker, proxy, proxy.main, check, live.pid if live else 0).run)
-        if problem and clock.now() > began + check.startup_seconds:
-            message = f"{proxy.main.title} has not taken its new routes: {problem.reason}."
-            raise proxy.failure("final", message, vm.containers.output(proxy.main.id))
-        return not problem
+        has_stopped = proxy.main.id not in map(action.owners.get, addresses)
+        return not problem or has_stopped or clock.now() > began + check.startup_seconds
 
-    waiter.until(has_passed, 0.02)
+    waiter.until(has_ended, 0.02)
+    return f"{proxy.main.title} has not taken its new routes: {problem.reason}." if problem else ""
