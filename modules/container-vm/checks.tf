@@ -346,8 +346,12 @@ locals {
       if var.redeploy == "replace" && volume.disposable != true
     ],
     [for path, proxy in local.each_proxy :
-      "${path}.domains would get new certificates at each deploy, as redeploy \"replace\" erases the old ones, and Let's Encrypt gives only five a week; remove redeploy, give a certificate of your own, or remove domains and put a load balancer in front"
+      "${path}.domains would get new certificates at each deploy, as redeploy \"replace\" erases the old ones, and Let's Encrypt gives only five a week; to keep them, add a disk called \"volumes\" that no container mounts whole, or else remove redeploy or give a certificate of your own"
       if var.redeploy == "replace" && length(proxy.domains) > 0 && proxy.certificate == null
+      && (
+        try(module.types.disks["volumes"].read_only, true)
+        || contains([for mount in local.each.disk_mount : mount.device_name], "volumes")
+      )
     ],
 
     # What keeps two copies of a service from running side by side.
@@ -880,7 +884,7 @@ locals {
   metadata_bytes = merge({ for name, value in local.metadata_entries :
     name => floor(length(trimsuffix(trimsuffix(base64encode(value), "="), "=")) * 3 / 4)
     if value != null && name != "container-vm-agent"
-  }, var.runtime == "konlet" ? {} : { "container-vm-agent" = 231575 })
+  }, var.runtime == "konlet" ? {} : { "container-vm-agent" = 231599 })
 
   metadata_total_bytes = nonsensitive(sum([for name, bytes in local.metadata_bytes : bytes + length(name)]))
   planned_disk_type    = try(local.instance.boot_disk[0].initialize_params[0].type, "")

@@ -114,8 +114,8 @@ export const LETS_ENCRYPT = "https://acme-v02.api.letsencrypt.org/directory";
 const HOST = String.raw`([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\.)*[a-z]([a-z0-9-]{0,61}[a-z0-9])?`;
 
 function hostName(wildcard: string, without: string): Rule {
-  const fix = `use a host name in lower case, as in "app.example.com", with no ${without}, scheme, port or IP address`;
-  return pattern(new RegExp(`^${wildcard}${HOST}$`), fix);
+  const fix = `use a host name in lower case, as in "app.example.com", of up to 253 characters and with no ${without}, scheme, port or IP address`;
+  return pattern(new RegExp(`^${wildcard}${HOST}$`), fix, /.{254}/);
 }
 
 const PATH_PREFIX = pattern(

@@ -1,4 +1,4 @@
-import { ContainerVm, type ContainerVmProps, type HttpProxy, Protocol, Redeploy } from "../../src";
+import { ContainerVm, type ContainerVmProps, DataDisk, type HttpProxy, Protocol, Redeploy, Volume } from "../../src";
 import { canonicalDeclaration } from "../../src/spec/canonical";
 import { containerProblems } from "../../src/spec/validate";
 import { CERTIFICATE } from "../support/containers";
@@ -30,6 +30,7 @@ test.each([
   ...["*", "a.*.example.com", "*a.example.com", "*.*.example.com"],
   ...["Example.com", "https://example.com", "example.com:443", "example.com/a", "example.com."],
   ...["203.0.113.7", "::1", "", "a..com", "-a.com", "a_b.com", "bücher.example", `${"a".repeat(64)}.com`],
+  `${"a.".repeat(126)}co`,
 ])("refuses the domain %j", (domain) => {
   expect(containerProblems(behind({ domains: [domain] }))).toEqual([expect.stringContaining("use a host name")]);
 });
@@ -68,9 +69,15 @@ test("warns of an image that follows latest", () => {
   expect(warningsOf({ image: "traefik" })).toEqual([expect.stringContaining('proxy.image "traefik" follows "latest"')]);
 });
 
-test("domains are refused on a VM that each deploy replaces, with its certificates", () => {
-  const container = { image: "app:1", proxy: { port: 80, domains: ["example.com"] } };
-  expect(() => new ContainerVm(newStack(), "web", { name: "web", redeploy: Redeploy.REPLACE, container })).toThrow(
-    "container.proxy.domains would get new certificates at each deploy",
-  );
+test("domains are refused on a VM that each deploy replaces, unless the disk volumes keeps its certificates", () => {
+  const replaced = (disk?: DataDisk, volumes: Volume[] = []) => {
+    const [container, disks] = [{ ...behind({ domains }), volumes }, disk && { volumes: disk }];
+    return () => new ContainerVm(newStack(), "web", { name: "web", redeploy: Redeploy.REPLACE, container, disks });
+  };
+  const [writable, readOnly] = [DataDisk.create({ sizeGb: 10 }), DataDisk.existing("old", { readOnly: true })];
+  const refusal = "container.proxy.domains would get new certificates at each deploy";
+  expect(replaced()).toThrow(refusal);
+  expect(replaced(readOnly)).toThrow(refusal);
+  expect(replaced(writable, [Volume.disk("volumes", { mountPath: "/data" })])).toThrow(refusal);
+  expect(replaced(writable)).not.toThrow();
 });

@@ -1,5 +1,5 @@
 // The recipe under "OS updates" in docs/vms.md, with that page's own HCL. Each group of tests runs in order.
-import { DataDisk } from "../../src";
+import { DataDisk, Redeploy } from "../../src";
 import { runsByService } from "../agent/services";
 import { containerVm } from "../cli/harness";
 import { helloApp, Sandbox, until } from "../sandbox";
@@ -103,7 +103,8 @@ describe("a group", () => {
 
 describe("a VM that the second release gave a certificate", () => {
   inNewSandbox();
-  let acme = {};
+  const disks = { volumes: DataDisk.create({ sizeGb: 1 }) };
+  let [acme, root] = [{}, ""];
   const apply = (library: Library, more = {}) =>
     useBothFaces(workspace, library, ({ face }) => {
       const container = { image: `${helloApp}:1.0`, proxy: { port: 8080, ...acme } };
@@ -115,12 +116,11 @@ describe("a VM that the second release gave a certificate", () => {
     await Promise.all([pushTraefik(sandbox.registry, "traefik:v3.7.1"), pushTraefik(sandbox.registry)]);
     await apply(release);
     const authority = await startAuthority(vm, 365 * 86_400);
-    acme = { ...authority.acme, domains: [domain] };
+    [acme, root] = [{ ...authority.acme, domains: [domain] }, authority.root];
     await apply(release);
-    const answer = await until("the certificate", () => askSecurely(vm, authority.root));
+    const answer = await until("the certificate", () => askSecurely(vm, root));
     const runs = await runsByService(vm);
 
-    const disks = { volumes: DataDisk.create({ sizeGb: 1 }) };
     await apply(CURRENT);
     await apply(CURRENT, { disks });
     expect(await runsByService(vm)).toEqual(runs);
@@ -129,7 +129,15 @@ describe("a VM that the second release gave a certificate", () => {
 
     // The authority ran on the old VM, so there is no other certificate to be had.
     await apply(CURRENT, { disks, bootImage: `cos-cloud/${sandbox.google.releaseImage(OS_FAMILY)}` });
-    expect(await askSecurely(vm, authority.root)).toEqual(answer);
+    expect(await askSecurely(vm, root)).toEqual(answer);
     expect(await runsByService(vm)).not.toEqual(runs);
+  });
+
+  test("keeps it when each deploy makes a new VM", async () => {
+    const instance = () => sandbox.google.instance("web")?.id;
+    const [before, answer] = [instance(), await askSecurely(sandbox.vm("web"), root)];
+    await apply(CURRENT, { disks, redeploy: Redeploy.REPLACE });
+    expect(instance()).not.toBe(before);
+    expect(await askSecurely(sandbox.vm("web"), root)).toEqual(answer);
   });
 });

@@ -1253,26 +1253,40 @@ variable "objects" {
   validation {
     condition = alltrue(flatten([for proxy in var.objects.proxies : [for item in proxy.domains :
       item == null
-      || can(regex("^(\\*\\.)?([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\\.)*[a-z]([a-z0-9-]{0,61}[a-z0-9])?$", item))
+      || (
+        can(regex("^(\\*\\.)?([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\\.)*[a-z]([a-z0-9-]{0,61}[a-z0-9])?$", item))
+        && !can(regex(".{254}", item))
+      )
     ]]))
     error_message = nonsensitive(join("\n", compact(flatten([for path, proxy in var.objects.proxies : [
       for index, item in proxy.domains :
       item == null
-      || can(regex("^(\\*\\.)?([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\\.)*[a-z]([a-z0-9-]{0,61}[a-z0-9])?$", item))
+      || (
+        can(regex("^(\\*\\.)?([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\\.)*[a-z]([a-z0-9-]{0,61}[a-z0-9])?$", item))
+        && !can(regex(".{254}", item))
+      )
       ? ""
-      : "${path}.domains[${index}] is not valid; use a host name in lower case, as in \"app.example.com\", with no \"*\" but as its first label, scheme, port or IP address"
+      : "${path}.domains[${index}] is not valid; use a host name in lower case, as in \"app.example.com\", of up to 253 characters and with no \"*\" but as its first label, scheme, port or IP address"
     ]]))))
   }
 
   validation {
     condition = alltrue(flatten([for proxy in var.objects.proxies : [for item in proxy.redirect_from :
-      item == null || can(regex("^([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\\.)*[a-z]([a-z0-9-]{0,61}[a-z0-9])?$", item))
+      item == null
+      || (
+        can(regex("^([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\\.)*[a-z]([a-z0-9-]{0,61}[a-z0-9])?$", item))
+        && !can(regex(".{254}", item))
+      )
     ]]))
     error_message = nonsensitive(join("\n", compact(flatten([for path, proxy in var.objects.proxies : [
       for index, item in proxy.redirect_from :
-      item == null || can(regex("^([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\\.)*[a-z]([a-z0-9-]{0,61}[a-z0-9])?$", item))
+      item == null
+      || (
+        can(regex("^([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\\.)*[a-z]([a-z0-9-]{0,61}[a-z0-9])?$", item))
+        && !can(regex(".{254}", item))
+      )
       ? ""
-      : "${path}.redirect_from[${index}] is not valid; use a host name in lower case, as in \"app.example.com\", with no wildcard, scheme, port or IP address"
+      : "${path}.redirect_from[${index}] is not valid; use a host name in lower case, as in \"app.example.com\", of up to 253 characters and with no wildcard, scheme, port or IP address"
     ]]))))
   }
 

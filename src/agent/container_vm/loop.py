@@ -69,8 +69,8 @@ class Loop:
         self._save()
         self._give_names()
         self.performer.start(step.actions)
-        self._report(seen)
         self._keep_up(seen)
+        self._report(seen)
         return min(step.due, self._attachments_due, clock.now() + FIREWALL_SECONDS) - clock.now()
 
     def _note_wanted(self, wanted: Wanted) -> None:
@@ -121,7 +121,7 @@ class Loop:
                 self._names = in_use
 
     def _keep_up(self, seen: Seen) -> None:
-        """What follows from the declaration alone, and needs no decision."""
+        """What follows from the declaration alone, and needs no decision. A green report vouches for it too."""
         good, options = self.memory.good, self._options
         ipv6.set_open(options.ipv6)
         if not self.memory.rollout:

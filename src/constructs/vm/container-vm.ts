@@ -7,6 +7,7 @@ import { PROXY } from "../../spec/proxy";
 import { hasDomains } from "../../spec/proxy-checks";
 import { resolveServices, type Services } from "../../spec/services";
 import { namedTiming, type Timing, timingOf } from "../../spec/timing";
+import { VOLUMES_DISK } from "../../spec/volume";
 import { deployedRevision } from "../../wait/deployed-revision";
 import { defineCheckBeforeDeletion, propsExcept } from "../../wait/runner-check";
 import { defineVmWait, VM_WAIT_FIELDS, vmWaitSeconds } from "../../wait/vm-wait";
@@ -31,6 +32,7 @@ import { defineMachine, type Machine } from "../machine/machine";
 import { checkOverlapOptions, checkOverlaps, OVERLAP_FIELDS, overlapOptions } from "../declaration/overlap";
 import { defineCheckedView } from "../declaration/plan-view";
 import { instanceArguments, settingsThatReplace } from "../machine/settings";
+import { keepsRecords } from "../machine/settings/disks";
 import { withGpuTime } from "../machine/settings/gpu";
 import { warnOfIpv4Only } from "../machine/settings/network";
 import { warnOfFailedRuns } from "./failed-runs";
@@ -224,8 +226,8 @@ function checkVm(
   );
   refuseDataOnBootDisk(checks, given, replaces, 'redeploy "replace" makes a new VM at each deploy');
   checks.refuseEach(given(PROXY), (proxy, path) => ({
-    when: and(replaces, hasDomains(proxy), isNull(get(proxy, "certificate"))),
-    message: say`${path}.domains would get new certificates at each deploy, as redeploy "replace" erases the old ones, and Let's Encrypt gives only five a week; remove redeploy, give a certificate of your own, or remove domains and put a load balancer in front`,
+    when: and(replaces, hasDomains(proxy), isNull(get(proxy, "certificate")), not(keepsRecords(input.disks, given))),
+    message: say`${path}.domains would get new certificates at each deploy, as redeploy "replace" erases the old ones, and Let's Encrypt gives only five a week; to keep them, add a disk called "${VOLUMES_DISK}" that no container mounts whole, or else remove redeploy or give a certificate of your own`,
   }));
   warnOfIpv4Only(checks, reading, services);
   // A VM with no external IP is reached some other way, as through a load balancer, so nothing is said of it.

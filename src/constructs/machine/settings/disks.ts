@@ -1,8 +1,18 @@
 import { DISK_MOUNT, VOLUME, VOLUMES_DISK } from "../../../spec/volume";
+import type { Given } from "../../../terraform/checks/props";
 import { mapArgument } from "../../../terraform/hcl/body";
 import type { Fields } from "../../../terraform/schema/schema";
 import { blocks } from "../../../terraform/stack/elements";
-import { flatten, get, getOr, hasAny, keys, lookup, withoutNulls } from "../../../terraform/staged/collections";
+import {
+  flatten,
+  get,
+  getOr,
+  hasAny,
+  keys,
+  lookup,
+  mapToList,
+  withoutNulls,
+} from "../../../terraform/staged/collections";
 import { Expression, hcl, type Value } from "../../../terraform/staged/expression";
 import { and, attempt, contains, equals, isGiven, isSet, not, or, orElse, when } from "../../../terraform/staged/logic";
 import { matches, quoted, replace } from "../../../terraform/staged/text";
@@ -26,6 +36,16 @@ function diskCalled(disks: Value, deviceName: Value): Value<DataDisk> {
   return disks instanceof Expression ? hcl`${disks}[${deviceName}]` : lookup(disks, deviceName, null);
 }
 
+/** Whether the agent can leave its certificates to the next VM. It keeps none where a container would see the keys. */
+export function keepsRecords(disks: Value, given: Given): Value {
+  const mounted = mapToList(given(DISK_MOUNT).byPath, "mount", (mount) => get(mount, "deviceName"));
+  return not(or(lacksVolumesDisk(disks), contains(mounted, VOLUMES_DISK)));
+}
+
+function lacksVolumesDisk(disks: Value): Value {
+  return getOr(diskCalled(disks, VOLUMES_DISK), "readOnly", true);
+}
+
 // A single VM's disks are resources of their own, which vm-disks.ts defines and attaches.
 export const DISKS = machineSetting(FIELDS, {
   check(checks, { input, given }) {
@@ -45,13 +65,12 @@ export const DISKS = machineSetting(FIELDS, {
       when: and(isSet(get(disk, "sizeGb")), isTooOldFor(input.machineType, get(disk, "diskType"))),
       message: say`${path} is a Persistent Disk, which ${quoted(input.machineType)} cannot attach; set <diskType> to "${suitableDiskType(input.machineType)}"`,
     }));
-    const forVolumes = diskCalled(input.disks, VOLUMES_DISK);
     const line = checks.respell({
       construct: "disks: { volumes: DataDisk.create({ sizeGb: 20 }) }",
       module: "disks = { volumes = { size_gb = 20 } }",
     });
     checks.refuseEach(given(VOLUME), (volume, path) => ({
-      when: and(isSet(get(volume, "named")), getOr(forVolumes, "readOnly", true)),
+      when: and(isSet(get(volume, "named")), lacksVolumesDisk(input.disks)),
       message: say`${path} is a named volume, which needs a writable disk called "${VOLUMES_DISK}"; add ${line}`,
     }));
     checks.refuseEach(given(DISK_MOUNT), (mount, path) => {
