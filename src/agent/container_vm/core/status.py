@@ -216,6 +216,10 @@ def _of_good(status: Status, seen: Seen, memory: Memory) -> Status:
         return status._replace(phase="starting", message="Sending traffic to the containers.")
     if strays.everywhere(seen, memory):
         return status._replace(phase="draining", message="Waiting for the old containers' connections to end.")
+    return _of_settled(status, sides, memory)
+
+
+def _of_settled(status: Status, sides: list[Serving], memory: Memory) -> Status:
     awaited = [side for side in sides if side.service.waits_for_exit]
     for side in [side for side in awaited if not side.has_done_its_job]:
         return status._replace(phase="running", message=f"Waiting for {side.service.name} to exit.")
