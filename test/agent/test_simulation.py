@@ -8,6 +8,14 @@ from simulation.put_back import FAULTS
 from simulation.services import story_of
 
 
+def breaks(story):
+    try:
+        story.play()
+    except Broken:
+        return True
+    return False
+
+
 @mock.patch("os.fsync", mock.Mock())
 class SimulationTest(unittest.TestCase):
     def test_the_promise_holds(self):
@@ -25,6 +33,8 @@ class SimulationTest(unittest.TestCase):
 
     def test_it_finds_each_fault_that_is_put_back(self):
         for name, story, seed, fault in FAULTS:
-            with self.subTest(name), fault, self.assertRaises(Broken):
-                for later in range(seed, seed + 500):  # A change to the core or the world moves what a seed does.
-                    story(later).play()
+            with self.subTest(name), fault:
+                # A change to the core or the world moves what a seed does, and the search for another takes minutes.
+                finder = next((later for later in range(seed, seed + 1000) if breaks(story(later))), None)
+                self.assertIsNotNone(finder, "no seed finds it")
+                self.assertLess(finder, seed + 20, f"give it seed {finder} in simulation/put_back.py")
