@@ -20,9 +20,10 @@ jobs:
           - part: terraform
           - { part: e2e, shard: 1/2 }
           - { part: e2e, shard: 2/2 }
-          - { part: extended, shard: 1/3 }
-          - { part: extended, shard: 2/3 }
-          - { part: extended, shard: 3/3 }
+          - { part: extended, shard: 1/4 }
+          - { part: extended, shard: 2/4 }
+          - { part: extended, shard: 3/4 }
+          - { part: extended, shard: 4/4 }
     runs-on: ubuntu-latest
     timeout-minutes: 25
     # The sandbox's VMs are Debian 12 in namespaces of their own, which takes root with every capability.

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { ContainerFile, type ContainerSpec, type ContainerVmProps, HealthCheck, Secret } from "../../src";
 import { Sandbox, until, type Vm } from "../sandbox";
+import { tokensInState } from "../support/stored-tokens";
 import { Workspace } from "../support/workspace";
 
 const image = "private.example.com/team/app:1.0";
@@ -124,4 +125,8 @@ test("no value was in an apply's output, a plan, a status, the state, the metada
   expect(everything).toContain("db-password");
   const values = ["$(pass)", nextPassword, "third-password", "-key-line", sandbox.registry.privateCredentials.password];
   expect(values.filter((value) => everything.includes(value))).toEqual([]);
+});
+
+test("nor is the deployer's access token in the state", () => {
+  expect(tokensInState(workspace)).toEqual([]);
 });
