@@ -27,7 +27,7 @@ resource "terraform_data" "declared" {
     metadata = local.own_metadata
     machine = (var.wait_for_deploy && local.strategy != "opportunistic"
       ? sha1(jsonencode([
-        "73a0b63c9d7f",
+        "ffe45f324b93",
         local.is_canary_given ? local.canary_revision : null,
         nonsensitive(try(module.types.canary.size, null)),
         var.target_shape,

@@ -10,11 +10,15 @@ from container_vm.spec.reference import Reference
 from container_vm.system.docker import Connection, Docker, DockerDown, DockerError
 
 VERSION = json.dumps({"MinAPIVersion": "1.12", "ApiVersion": "1.41"})
+STARTING = json.dumps({"Running": True, "Pid": 0, "ExitCode": None})
+RUNNING = json.dumps({"Running": True, "Pid": 7, "ExitCode": None})
+ENDED = json.dumps({"Running": False, "Pid": 7, "ExitCode": 0})
 
 
 class Handler(http.server.BaseHTTPRequestHandler):
     def answer(self):
         self.server.paths.append(self.path)
+        self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.send_response(200)
         self.end_headers()
         self.wfile.write(self.server.replies.pop(0).encode())
@@ -60,11 +64,29 @@ class DockerTest(unittest.TestCase):
             with self.assertRaisesRegex(DockerError, "unexpected EOF"):
                 self.pull(f'{{"status": "Downloading"}}\r\n{error}\r\n')
 
+    def test_so_does_a_stream_that_breaks_off(self):
+        with self.assertRaises(DockerDown):
+            self.pull('{"status": "Downl')
+
     def test_logs_leave_out_a_first_line_that_may_have_lost_its_start(self):
         self.serve(VERSION, "first\n" * 3, "half of a secret\n" + "line\n" * 99)
         docker = Docker()
         self.assertEqual([docker.logs("short"), docker.logs("long")], ["first\n" * 3, "line\n" * 99])
 
-    def test_so_does_a_stream_that_breaks_off(self):
-        with self.assertRaises(DockerDown):
-            self.pull('{"status": "Downl')
+    def execute(self, *states):
+        """With a timeout of 5 s, on a VM so busy that each look at the command takes a second."""
+        self.serve(VERSION, '{"Id": "run"}', "ready\n", *states)
+        with mock.patch("container_vm.system.docker.time") as clock, mock.patch(
+            "container_vm.system.docker_output.time", clock
+        ), mock.patch("container_vm.system.processes.kill_command") as kill:
+            clock.monotonic.side_effect = lambda: clock.sleep.call_count
+            return Docker().execute("db", ["pg_isready"], 5), kill.call_args
+
+    def test_the_time_that_a_command_takes_to_start_does_not_count(self):
+        self.assertEqual(self.execute(*[STARTING] * 20, *[RUNNING] * 5, ENDED), ((0, "ready\n"), None))
+
+    def test_one_that_then_takes_too_long_is_killed(self):
+        self.assertEqual(self.execute(*[STARTING] * 20, *[RUNNING] * 8), ((None, "ready\n"), mock.call("db", 7)))
+
+    def test_one_that_never_starts_is_given_up(self):
+        self.assertEqual(self.execute(*[STARTING] * 40)[0], (None, "ready\n"))

@@ -149,6 +149,7 @@ function testSlowClient(wayIn: Partial<ContainerSpec>, size: number): void {
   test("a slow client gets all of its download across a deploy", async () => {
     const old = await idWith("PORT=8080");
     await vm.sh(`docker exec ${old} sh -c 'head -c ${size} /dev/zero >/download'`);
+    const pid = await vm.sh(`docker inspect --format '{{.State.Pid}}' ${old}`);
     const sent = get({ host: vm.address, path: "/files/download", agent: false });
     const [response]: IncomingMessage[] = await once(sent, "response");
 
@@ -156,28 +157,26 @@ function testSlowClient(wayIn: Partial<ContainerSpec>, size: number): void {
       await vm.untilServing("2.0", 80);
       // A container that has gone may send no reset.
       response.setTimeout(30_000, () => response.destroy(new Error("The download has stalled")));
-      let [received, stall] = [0, Promise.resolve()];
-      // For longer than it takes to stop the app.
-      const stallAtClose = () => untilClosedWithUnsentBytes(old).then(() => (stall = sleep(5000)));
-      const read = async () => {
-        for await (const chunk of response) {
-          received += chunk.length;
-          await Promise.all([stall, sleep((4000 * chunk.length) / size)]);
-        }
-      };
-      await Promise.all([stallAtClose(), read()]);
-      return received;
+      let [received, nextLook, hasStalled] = [0, 0, false];
+      for await (const chunk of response) {
+        received += chunk.length;
+        if (hasStalled || received < nextLook) continue;
+        nextLook = received + size / 100;
+        hasStalled = await hasClosedWithUnsentBytes(pid);
+        if (hasStalled) await sleep(5000); // for longer than it takes to stop the app
+      }
+      return { received, hasStalled };
     };
-    const [received, { output }] = await Promise.all([
+    const [download, { output }] = await Promise.all([
       readSlowly().catch(String),
       web.apply(app("2.0", wayIn), OVERLAP),
     ]);
-    expect([received, output]).toEqual([size, expect.not.stringContaining("connections still open")]);
+    expect(download).toEqual({ received: size, hasStalled: true });
+    expect(output).not.toContain("connections still open");
   });
 }
 
 /** That is FIN_WAIT1, or 04, with a send queue of 4 KiB or more. */
-function untilClosedWithUnsentBytes(id: string): Promise<string> {
-  const script = 'until grep -Eq " 04 0*[1-9A-F][0-9A-F]{3,}:" /proc/net/tcp*; do sleep 0.05; done';
-  return vm.sh(`docker exec ${id} timeout 60 sh -c '${script}'`);
+async function hasClosedWithUnsentBytes(pid: string): Promise<boolean> {
+  return / 04 0*[1-9A-F][0-9A-F]{3,}:/.test(await vm.sh(`cat /proc/${pid}/net/tcp*`));
 }

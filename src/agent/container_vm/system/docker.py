@@ -27,7 +27,7 @@ PID_FILE = "/var/run/docker.pid"
 API_VERSION = (1, 44)
 PULL_STALL_SECONDS = 120
 LOOK_UP_SECONDS = 10
-EXEC_START_SECONDS = 10
+EXEC_START_SECONDS = 30
 # Docker keeps a long line in pieces of this size, and counts pieces, not lines.
 LOG_PIECE_BYTES = 16 * 1024
 LOG_PIECES = 100
@@ -249,24 +249,32 @@ class Docker:
     def execute(
         self, container: str, command: list[str], timeout: float, env: list[str] | None = None
     ) -> tuple[int | None, str]:
-        """The command's exit status, or None if it ran out of time, and its output."""
+        """The command's exit status, or None if it ran out of time, and its output.
+
+        As in Docker's own checks, its time begins once it has started. On a busy VM that alone can take seconds.
+        """
         body = {"Cmd": command, "Env": env, "AttachStdout": True, "AttachStderr": True}
         run = self._json("POST", f"/containers/{container}/exec", body)["Id"]
-        deadline = time.monotonic() + timeout
-        output = ""
+        deadline, output = time.monotonic() + EXEC_START_SECONDS, ""
         with contextlib.suppress(DockerDown), self._open(
             "POST", f"/exec/{run}/start", Connection(timeout), {}
         ) as response:
+            self._follow_command(run, deadline, until_started=True)
+            deadline = time.monotonic() + timeout
             output = read_output(response, deadline)
+        status, pid = self._follow_command(run, deadline)
+        if status is None:
+            processes.kill_command(container, pid)
+        return status, output
+
+    def _follow_command(self, run: str, deadline: float, until_started: bool = False) -> tuple[int | None, int]:
+        """Gives its exit status, if it has ended, and its process."""
         while True:
             result = self._json("GET", f"/exec/{run}/json")
-            if not result["Running"] and result["ExitCode"] is not None:
-                return result["ExitCode"], output
-            # On a busy VM the command may not have started yet, and would be left behind.
-            if time.monotonic() > deadline + (0 if result["Pid"] else EXEC_START_SECONDS):
-                processes.kill_command(container, result["Pid"])
-                return None, output
-            time.sleep(0.02)
+            status, pid = None if result["Running"] else result["ExitCode"], result["Pid"]
+            if status is not None or (until_started and pid) or time.monotonic() > deadline:
+                return status, pid
+            time.sleep(0.05)
 
     def image(self, name: str) -> dict[str, Any] | None:
         found: dict[str, Any] | None = self._unless_gone("GET", f"/images/{quote(name, '/:@')}/json")
