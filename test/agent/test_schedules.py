@@ -125,6 +125,12 @@ class RunTest(ScheduleTest):
         self.assertAlmostEqual(self.job.last_run_time, unix("2025-01-01 01:00"), delta=1)
         self.assertEqual(self.go_to("01:59"), [])
 
+    def test_one_that_has_yet_to_run_is_not_said_to_keep_its_images_volume(self):
+        self.docker.image_volumes = {"task1": {"/data": {}}}
+        self.apply(stack())
+        self.apply(stack(web=2))
+        self.assertEqual((self.status.state, self.status.warnings), ("running", ""))
+
     def test_a_run_does_not_disturb_the_vms_state(self):
         self.apply(stack())
         seen = len(self.statuses)

@@ -159,6 +159,7 @@ class Inheritance:
                 state.disposable_volumes.add(holding.volume)
             elif (
                 heir
+                and holding.fingerprint != heir.container.fingerprint
                 and holding.volume in self._volumes_of(heir.container).values()
                 and holding.image_id != heir.image_id
             ):
