@@ -7,10 +7,8 @@ const Sequencer = require("@jest/test-sequencer").default;
 const SLOWEST = [
   "extended/faults.test.ts",
   "extended/acceptance.test.ts",
-  "e2e/group-rollout.test.ts",
   "e2e/package.test.ts",
   "e2e/upgrade-from-release.test.ts",
-  "e2e/year.test.ts",
   "compute/data-guards.tf.test.ts",
   "examples.tf.test.ts",
   "redeploy/token.tf.test.ts",
