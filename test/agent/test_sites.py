@@ -10,6 +10,7 @@ from pathlib import Path
 from unittest import mock
 
 from container_vm.core.facts import Problem
+from container_vm.effects import greeting
 from container_vm.spec import proxy
 from container_vm.spec.errors import Failure
 from container_vm.spec.model import Proxy
@@ -138,6 +139,28 @@ class ComingAndGoingTest(SitesTest):
         self.assertEqual({host for served in during for host in served}, {"web.test"})
 
 
+class GreetingTest(unittest.TestCase):
+    def problem(self, declared, spoken, after_seconds=0):
+        replies = {"http": b"HTTP/1.1 200", "https": b"TLS", "h2c": b"\0\0\0" + greeting.HTTP2_SETTINGS}
+
+        def answer(_site, protocol, _pid, _address, seconds):
+            return replies[protocol] if protocol == spoken and seconds >= after_seconds else b""
+
+        with mock.patch.object(greeting, "_answer", answer):
+            return greeting._problem(mock.Mock(protocol=declared), 1, "")
+
+    def test_an_app_on_a_busy_vm_may_answer_late(self):
+        for protocol in ("http", "https", "h2c"):
+            self.assertEqual(self.problem(protocol, protocol, after_seconds=45), "")
+
+    def test_another_protocol_is_named(self):
+        self.assertIn("which speaks http.", self.problem("h2c", "http"))
+
+    def test_silence_fails_all_but_plain_http(self):
+        self.assertIn("does not answer", self.problem("https", None))
+        self.assertEqual(self.problem("http", None), "")
+
+
 class SlowProxyTest(SitesTest):
     """The proxy reads its file only when it has been asked about it once in vain."""
 
@@ -190,6 +213,26 @@ class SlowProxyTest(SitesTest):
         self.assertIn("has not taken its new routes: it answered 404", self.status.message)
         self.is_stuck = False
         self.until(lambda: self.status.state == "running")
+
+    def test_a_deploy_outlasts_a_proxy_that_is_too_busy_to_answer(self):
+        answer, busy_until = self.answer, self.now + 45
+
+        def answer_late(path):
+            if not path.startswith("/applied/") or self.now >= busy_until:
+                return answer(path)
+            self.now += 5
+            return Problem("it timed out")
+
+        self.answer = answer_late
+        self.apply({**BLOG, "web": site("web:2")})
+        self.assertEqual((self.status.state, self.served()["web.test"]), ("running", "web2"))
+
+    def test_a_deploy_fails_if_the_proxy_never_takes_its_routes(self):
+        self.is_stuck = True
+        self.interrupt("start web2", services={**BLOG, "web": site("web:2")})
+        self.until(lambda: self.results)
+        self.assertIn("has not taken its new routes", self.status.message)
+        self.assertEqual((self.status.state, self.served()["web.test"]), ("failed", "web1"))
 
     def test_the_routes_that_are_written_again_and_again_cause_no_report(self):
         seen = len(self.statuses)

@@ -6,12 +6,13 @@ import contextlib
 import socket
 
 from ..core.pod import Pod
-from ..spec.model import Site
+from ..spec.model import STARTUP_SECONDS, Site
 from ..system import namespaces, tls
 from ..system.waiting import Waiter
 from .vm import Vm
 
 ANSWER_SECONDS = 10
+GUESS_SECONDS = 2
 # The preface of HTTP/2, and an empty frame of settings. A server's first frame has the same type.
 HTTP2_PREFACE = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\4\0\0\0\0\0"
 HTTP2_SETTINGS = b"\4\0\0\0\0\0"
@@ -30,13 +31,16 @@ def greet(vm: Vm, pod: Pod, waiter: Waiter) -> None:
 def _problem(site: Site, pid: int, address: str) -> str:
     answers = {}
     for protocol in dict.fromkeys([site.protocol, "https", "h2c", "http"]):
-        answers[protocol] = _answer(site, protocol, pid, address)
+        seconds = ANSWER_SECONDS if protocol == site.protocol else GUESS_SECONDS
+        answers[protocol] = _answer(site, protocol, pid, address, seconds)
         if _is_spoken(protocol, answers[protocol]):
             advice = f'which speaks {protocol}. Set the proxy\'s protocol to "{protocol}", or correct its port'
             return "" if protocol == site.protocol else advice
-    # An app that speaks plain HTTP need not like the greeting, or answer it at all.
-    is_harmless = site.protocol == "http" and answers["http"][:5] in (b"", b"HTTP/")
-    return "" if is_harmless else "which does not answer in that. Correct the proxy's port or protocol"
+    if site.protocol == "http":  # Such an app need not like the greeting, or answer it at all.
+        is_right = answers["http"][:5] in (b"", b"HTTP/")
+    else:  # It speaks nothing else either, so the VM may only be busy.
+        is_right = _is_spoken(site.protocol, _answer(site, site.protocol, pid, address, STARTUP_SECONDS))
+    return "" if is_right else "which does not answer in that. Correct the proxy's port or protocol"
 
 
 def _is_spoken(protocol: str, answer: bytes) -> bool:
@@ -45,11 +49,11 @@ def _is_spoken(protocol: str, answer: bytes) -> bool:
     return answer[3:9] == HTTP2_SETTINGS if protocol == "h2c" else bool(answer)
 
 
-def _answer(site: Site, protocol: str, pid: int, address: str) -> bytes:
+def _answer(site: Site, protocol: str, pid: int, address: str, seconds: float) -> bytes:
     """Empty if there is none. Call it in a thread of its own, which it moves to the app's network."""
     host = site.usual_host or "localhost"
     with contextlib.suppress(OSError, ImportError), namespaces.tcp_socket(pid, socket.AF_INET) as client:
-        client.settimeout(ANSWER_SECONDS if protocol == site.protocol else 2)
+        client.settimeout(seconds)
         client.connect((address, site.port))
         if protocol == "https":
             with tls.wrap_unverified(client, host):

@@ -5,13 +5,16 @@ from __future__ import annotations
 from ..core.actions import THIS_VM, Steer
 from ..core.pod import Pod
 from ..spec.errors import Failure
-from ..spec.model import HealthCheck, Proxy
+from ..spec.model import STARTUP_SECONDS, HealthCheck, Proxy
 from ..system import certificates, clock, firewall, ipv6, proxy_routes
 from ..system.waiting import Waiter
 from . import own_certificates
 from .observe import runs_by_address
 from .probe import Probe
 from .vm import Vm
+
+# How long the proxy may take to read routes on which no deploy hangs. All other steering waits meanwhile.
+ROUTINE_SECONDS = 10
 
 
 def steer(vm: Vm, action: Steer, waiter: Waiter) -> str:
@@ -21,7 +24,7 @@ def steer(vm: Vm, action: Steer, waiter: Waiter) -> str:
     try:
         if front and (sites or front in action.switching):
             certificates.hurry(_settings(front), [host for site in sites for host in site.hosts])
-            problem = _await_routes(vm, action, front, waiter)
+            problem = _await_routes(vm, action, front, waiter, STARTUP_SECONDS)
             if problem:
                 raise front.failure("final", problem, vm.containers.output(front.main.id))
         addresses = _still_there(vm, action)
@@ -29,7 +32,9 @@ def steer(vm: Vm, action: Steer, waiter: Waiter) -> str:
         proxy_routes.keep_only(addresses)
         for proxy in action.proxies:
             _write_routes(vm, action, proxy, addresses)
-        return _await_routes(vm, action, front, waiter) if front and _has_clients(vm, action, front) else ""
+        if not front or not _has_clients(vm, action, front):
+            return ""
+        return _await_routes(vm, action, front, waiter, ROUTINE_SECONDS)
     except OSError as error:
         raise Failure("transient", f"Cannot send traffic to the containers: {error}.") from None
 
@@ -67,7 +72,7 @@ def _write_routes(vm: Vm, action: Steer, proxy: Pod, addresses: set[str]) -> Hea
     return proxy_routes.configure(proxy.main.fingerprint, backends, orders, own_certificates.key_pairs(vm, sites))
 
 
-def _await_routes(vm: Vm, action: Steer, proxy: Pod, waiter: Waiter) -> str:
+def _await_routes(vm: Vm, action: Steer, proxy: Pod, waiter: Waiter, seconds: float) -> str:
     """Gives the problem, if the proxy stops or the time runs out first."""
     live, began, problem = vm.docker.inspect(proxy.main.id), clock.now(), None
 
@@ -77,7 +82,7 @@ def _await_routes(vm: Vm, action: Steer, proxy: Pod, waiter: Waiter) -> str:
         check = _write_routes(vm, action, proxy, addresses)
         problem = waiter.call(Probe(vm.docker, proxy, proxy.main, check, live.pid if live else 0).run)
         has_stopped = proxy.main.id not in map(action.owners.get, addresses)
-        return not problem or has_stopped or clock.now() > began + check.startup_seconds
+        return not problem or has_stopped or clock.now() > began + seconds
 
     waiter.until(has_ended, 0.02)
     return f"{proxy.main.title} has not taken its new routes: {problem.reason}." if problem else ""

@@ -43,7 +43,7 @@ def configure(
     path, content = ROUTES / fingerprint / "routes.yml", json.dumps({"http": http, **(own if key_pairs else {})})
     if not path.exists() or path.read_text() != content:
         host.write_file(path, content.encode())
-    return HealthCheck(10, 5, 1, 1, port=AGENT_PORT, http_path=mark)
+    return HealthCheck(0, 5, 1, 1, port=AGENT_PORT, http_path=mark)
 
 
 def backends() -> dict[tuple[str, str], str]:
