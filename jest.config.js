@@ -71,7 +71,8 @@ const shared = {
 };
 
 module.exports = {
-  testTimeout: 300_000,
+  // Only to end a test that hangs. On a busy machine one with several applies takes minutes.
+  testTimeout: 600_000,
   testSequencer: "<rootDir>/test/support/jest/slowest-first.cjs",
   projects: [
     {

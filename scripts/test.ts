@@ -6,8 +6,11 @@ import { output, run, runAttached, runMain } from "./process";
 import { canFetchCondaTools, canFetchGuest, fetchTools, sandboxTools } from "./tools";
 import { condaPackages, isLinuxRoot, repositoryRoot, Tool, toolProgram } from "./tools/catalog";
 
+type Python = "python" | "oldestPython";
+
 interface Tier {
   readonly tools: Tool[];
+  readonly python?: Python;
   readonly workers: number;
   /** What this machine lacks to run it. */
   readonly lacks: string | false;
@@ -21,13 +24,15 @@ interface Outcome {
 }
 
 const cores = availableParallelism();
-// A test with VMs spends most of its time waiting, above all for Google's ten queries a minute.
-const whileWaiting = Math.min(4 * cores, 16);
+// A test with VMs spends most of its time waiting, above all for Google's ten queries a minute. With more workers than
+// this, the cores are no busier and each VM is slower.
+const whileWaiting = Math.min(3 * cores, 16);
 const terraformTools: Tool[] = [...sandboxTools, "oldestTerraform", "tofu", "tflint", "google7", "python", "gcloud"];
 const tiers: Record<string, Tier> = {
-  unit: { tools: [], workers: cores, lacks: false },
+  unit: { tools: [], python: "python", workers: cores, lacks: false },
   terraform: {
     tools: [...terraformTools, "oldestPython", "compose"],
+    python: "oldestPython",
     workers: cores,
     lacks: !canFetchCondaTools && "Linux or macOS",
   },
@@ -79,22 +84,19 @@ runMain(async () => {
 
 async function* runAll(names: string[], args: string[]): AsyncGenerator<Outcome> {
   const isolated = names.filter((name) => name !== "unit");
-  const runsPythonBeside = (tier: string): boolean => names.includes(tier) && args.length === 0 && canFetchCondaTools;
+  const pythons = args.length === 0 && canFetchCondaTools ? names.flatMap((name) => tiers[name].python ?? []) : [];
 
-  // Downloads and the Python tests mostly wait, so they go on beside the unit tier.
-  if (runsPythonBeside("unit")) await fetchTools(["python"]);
+  // Downloads and the Python tests go on beside the unit tier, where no VM has to wait for a core.
+  await fetchTools(pythons);
   const fetched = fetchTools(isolated.flatMap((name) => tiers[name].tools));
   const unit = names.includes("unit") ? [runTiers(["unit"], args)] : [];
-  const first = [...unit, ...(runsPythonBeside("unit") ? startPythonTests("python") : [])];
+  const first = [...unit, ...pythons.flatMap(startPythonTests)];
   await Promise.allSettled([fetched, ...first]);
   yield* first;
 
   await fetched;
-  if (isolated.length === 0) return;
-  // The oldest Python that a VM may have runs them again, beside a tier that has the time for it.
-  const oldestPython = runsPythonBeside("terraform") ? startPythonTests("oldestPython") : [];
   // The isolated tiers share one run, so that no core idles while the last file of the first one ends.
-  yield* await Promise.all([runTiers(isolated, args), ...oldestPython]);
+  if (isolated.length > 0) yield runTiers(isolated, args);
 }
 
 async function tiersWithTests(args: string[]): Promise<string[]> {
@@ -116,7 +118,7 @@ async function runTiers(names: string[], args: string[]): Promise<Outcome> {
   return { name, status: await (names.includes("unit") ? runAttached : runIsolated)(jest[0], command) };
 }
 
-function startPythonTests(python: "python" | "oldestPython"): Promise<Outcome>[] {
+function startPythonTests(python: Python): Promise<Outcome>[] {
   const [version] = condaPackages[python];
   return pythonSuites.map(async ({ name, sources, tests }) => {
     const { status, output } = await run(

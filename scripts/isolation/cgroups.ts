@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
 /** A control group's folder in one hierarchy. Version 1 has a hierarchy for each controller, version 2 just one. */
@@ -46,6 +46,20 @@ export function createCgroups(cgroups: readonly Cgroup[]): void {
       writeFileSync(join(directory, file), read(dirname(directory), file));
     }
   }
+}
+
+/** Gives the groups that many times the usual share of a busy processor. */
+export function weighCgroups(cgroups: readonly Cgroup[], times: number): void {
+  for (const { version, directory } of cgroups) {
+    const path = join(directory, version === 2 ? "cpu.weight" : "cpu.shares");
+    if (existsSync(path)) writeFileSync(path, String(times * Number(read(path))));
+  }
+}
+
+/** Goes before a command, which then runs in these groups. */
+export function inCgroups(cgroups: readonly Cgroup[]): string[] {
+  const script = 'while [ "$1" != -- ]; do echo $$ >"$1/cgroup.procs"; shift; done; shift; exec "$@"';
+  return ["sh", "-ec", script, "sh", ...cgroups.map(({ directory }) => directory), "--"];
 }
 
 export function delegateControllers(cgroups: readonly Cgroup[]): void {

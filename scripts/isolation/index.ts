@@ -4,7 +4,21 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { exitStatus, runAttached } from "../process";
 import { isFetched, isLinuxRoot, toolProgram } from "../tools/catalog";
-import { Cgroup, childCgroups, createCgroups, delegateControllers, ownCgroups } from "./cgroups";
+import {
+  Cgroup,
+  childCgroups,
+  createCgroups,
+  delegateControllers,
+  inCgroups,
+  ownCgroups,
+  weighCgroups,
+} from "./cgroups";
+
+/**
+ * The command's share of a busy processor, where each VM has 1. Without a group of its own, each of Terraform's threads
+ * may get as much as all VMs together, and the VMs' timeouts run out.
+ */
+const COMMAND_WEIGHT = 3;
 
 export const isolationNeeds = "root on Debian 12 or a Linux like it, such as a VM or a privileged container";
 
@@ -56,14 +70,18 @@ export async function runIsolated(
   if (!canIsolate()) return runWithOwnTemporaryFolder(command, args, { cwd, env });
 
   const cgroups = childCgroups(ownCgroups(), `container-vm-sandbox-${process.pid}`);
+  const commandCgroups = childCgroups(cgroups, "command");
   const janitor = startJanitor(cgroups);
   try {
     createCgroups(cgroups);
     delegateControllers(cgroups);
+    createCgroups(commandCgroups);
+    weighCgroups(commandCgroups, COMMAND_WEIGHT);
     return await runAttached(
       "setpriv",
       [
-        ...["--pdeathsig", "KILL", "unshare", "--net", "--mount", "--pid", "--fork", "--mount-proc", "--kill-child"],
+        ...["--pdeathsig", "KILL", ...inCgroups(commandCgroups)],
+        ...["unshare", "--net", "--mount", "--pid", "--fork", "--mount-proc", "--kill-child"],
         ...["sh", join(__dirname, "init.sh"), toolProgram("guest", "ip"), command, ...args],
       ],
       // unshare blocks SIGTERM.

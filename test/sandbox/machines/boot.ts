@@ -5,7 +5,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { constants } from "node:os";
 import { join } from "node:path";
 import { isolationCgroups, startJanitor } from "../../../scripts/isolation";
-import { childCgroups, createCgroups } from "../../../scripts/isolation/cgroups";
+import { childCgroups, createCgroups, inCgroups } from "../../../scripts/isolation/cgroups";
 import { exitStatus } from "../../../scripts/process";
 import { guestRoot } from "../tools";
 
@@ -17,8 +17,6 @@ export interface BootSettings {
 
 // How the kernel reports reboot(2) in a process namespace.
 const restarted = 128 + constants.signals.SIGHUP;
-
-const joinCgroups = 'echo "$CGROUPS" | while read -r _ group; do echo $$ >"$group/cgroup.procs"; done && exec "$@"';
 
 /** One boot of a VM: its processes, from power-on until the last of them is gone. */
 export class Boot {
@@ -34,9 +32,9 @@ export class Boot {
     const layers = [join(__dirname, "rootfs"), join(__dirname, "../konlet/rootfs"), join(directory, "layer")];
     if (process.env.SANDBOX_OVERLAY) layers.push(realpathSync(process.env.SANDBOX_OVERLAY));
     this.child = spawn(
-      "sh",
+      "setpriv",
       [
-        ...["-c", joinCgroups, "sh", "setpriv", "--pdeathsig", "KILL", "unshare", "--fork", "--kill-child"],
+        ...["--pdeathsig", "KILL", ...inCgroups(cgroups), "unshare", "--fork", "--kill-child"],
         ...["--net", "--mount", "--pid", "--uts", "--ipc", "--cgroup", "bash", join(__dirname, "boot.sh")],
       ],
       {
