@@ -74,7 +74,7 @@ locals {
       : jsonencode({ revision = local.revision, fields = module.spec.sensitive_paths["main"] })
     )
     "container-vm-agent"         = sensitive(file("${path.module}/files/agent.json"))
-    "container-vm-agent-version" = "b2b914d47b01"
+    "container-vm-agent-version" = "745e792d6f6a"
     "user-data"                  = sensitive(local.user_data)
     "enable-guest-attributes"    = "TRUE"
   }

@@ -89,4 +89,5 @@ class DockerTest(unittest.TestCase):
         self.assertEqual(self.execute(*[STARTING] * 20, *[RUNNING] * 8), ((None, "ready\n"), mock.call("db", 7)))
 
     def test_one_that_never_starts_is_given_up(self):
-        self.assertEqual(self.execute(*[STARTING] * 40)[0], (None, "ready\n"))
+        with self.assertRaisesRegex(DockerError, "did not start the command within 30 s"):
+            self.execute(*[STARTING] * 40)

@@ -259,7 +259,8 @@ class Docker:
         with contextlib.suppress(DockerDown), self._open(
             "POST", f"/exec/{run}/start", Connection(timeout), {}
         ) as response:
-            self._follow_command(run, deadline, until_started=True)
+            if self._follow_command(run, deadline, until_started=True) == (None, 0):
+                raise DockerError(504, f"Docker did not start the command within {EXEC_START_SECONDS} s")
             deadline = time.monotonic() + timeout
             output = read_output(response, deadline)
         status, pid = self._follow_command(run, deadline)
