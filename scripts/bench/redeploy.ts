@@ -6,6 +6,8 @@ import { compared, type Measure } from "./report";
 import { inSandbox, newImage, type Sizes } from "./section";
 import { inTurn } from "./statistics";
 
+const PROBE_TIMEOUT_MS = 2000;
+
 export function redeploy({ runs }: Sizes): Promise<Measure[]> {
   return inSandbox(async (sandbox) => {
     const contenders = (await Promise.all([Ours.start(sandbox), startBaselines(sandbox)])).flat();
@@ -37,7 +39,7 @@ interface Timing {
 async function timeRedeploy(sandbox: Sandbox, contender: Contender): Promise<Timing> {
   const image = await newImage(sandbox);
   const { answers, result } = await Probe.during(
-    () => contender.vm.read(),
+    () => contender.vm.read("/", undefined, PROBE_TIMEOUT_MS),
     PROBE_INTERVAL_MS,
     async (probe) => {
       const began = await contender.redeploy(image);

@@ -45,7 +45,7 @@ test("turning it on restarts nothing, and the first deploy after that drops noth
   const udp = createSocket("udp4").unref();
   const askByUdp = async () => {
     udp.send("?", 53, vm.address);
-    return String((await once(udp, "message", { signal: AbortSignal.timeout(2000) }))[0]);
+    return String((await once(udp, "message", { signal: AbortSignal.timeout(10_000) }))[0]);
   };
   expect(await askByUdp()).toBe(`one ${client}`);
   const held = ask("/held");

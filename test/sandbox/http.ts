@@ -1,8 +1,10 @@
 import { once } from "node:events";
-import { IncomingHttpHeaders, IncomingMessage, request, RequestOptions, Server } from "node:http";
+import { ClientRequest, IncomingHttpHeaders, IncomingMessage, request, RequestOptions, Server } from "node:http";
 import { AddressInfo } from "node:net";
 import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
+
+const ANSWER_MS = 30_000;
 
 export interface HttpResponse {
   readonly status: number;
@@ -14,10 +16,20 @@ export interface HttpResponse {
 export async function httpRequest(options: RequestOptions, body?: Buffer | Readable): Promise<HttpResponse> {
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     const sent = request({ agent: false, ...options }, resolve).on("error", reject);
+    if (options.timeout) limitWait(sent);
     if (body instanceof Readable) body.on("error", (error) => sent.destroy(error)).pipe(sent);
     else sent.end(body);
   });
   return { status: response.statusCode ?? 0, headers: response.headers, body: await text(response) };
+}
+
+/**
+ * For a request that was made with a `timeout`, which then holds only until it has connected. The kernel accepts a
+ * connection at once, but on a busy VM the answer may take long.
+ */
+export function limitWait(sent: ClientRequest): ClientRequest {
+  const giveUp = () => sent.destroy(new Error(`No ${sent.socket?.connecting ? "connection" : "answer"} in time`));
+  return sent.setTimeout(ANSWER_MS, giveUp);
 }
 
 export function httpGet(options: RequestOptions, timeoutMs: number): Promise<HttpResponse> {

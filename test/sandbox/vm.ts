@@ -1,4 +1,4 @@
-import { httpGet, HttpResponse } from "./http";
+import { httpGet, httpRequest, HttpResponse } from "./http";
 import { Machine } from "./machines/machine";
 import { RunResult } from "./tools";
 import { until } from "./until";
@@ -42,13 +42,14 @@ export class Vm {
   }
 
   /** One HTTP request from outside the VM. It fails if the port is closed, or the VM's firewall drops it. */
-  async get(port = appPort, path = "/", timeoutMs = 2000): Promise<HttpResponse> {
-    return httpGet({ host: this.address, port, path }, timeoutMs);
+  async get(port = appPort, path = "/", timeoutMs?: number): Promise<HttpResponse> {
+    const target = { host: this.address, port, path };
+    return timeoutMs ? httpGet(target, timeoutMs) : httpRequest({ ...target, timeout: 2000 });
   }
 
   /** The body of an answer that has to be a 200. */
-  async read(path = "/", port = appPort): Promise<string> {
-    const { status, body } = await this.get(port, path);
+  async read(path = "/", port = appPort, timeoutMs?: number): Promise<string> {
+    const { status, body } = await this.get(port, path, timeoutMs);
     if (status !== 200) throw new Error(`${this.name}:${port}${path} answered ${status}`);
     return body;
   }

@@ -7,7 +7,7 @@ import { text } from "node:stream/consumers";
 import { connect as connectSecurely, type TLSSocket } from "node:tls";
 import { type ProxyCertificate, Secret } from "../../src";
 import { until, type Vm } from "../sandbox";
-import { httpRequest } from "../sandbox/http";
+import { httpRequest, limitWait } from "../sandbox/http";
 
 export const domain = "shop.example.com";
 // The VM's address on Docker's bridge.
@@ -35,8 +35,7 @@ export async function startAuthority(vm: Vm, certificateValidityPeriod: number) 
 
 export async function askSecurely(vm: Vm, ca: string, name = domain): Promise<{ version: string; serial: string }> {
   const options = { host: vm.address, servername: name, headers: { host: name }, ca, agent: false, timeout: 5000 };
-  const sent = getSecurely(options).on("timeout", () => sent.destroy());
-  const [response] = await once(sent, "response");
+  const [response] = await once(limitWait(getSecurely(options)), "response");
   const serial = (response.socket as TLSSocket).getPeerCertificate().serialNumber;
   return { version: (await text(response)).split(" ")[0], serial };
 }
