@@ -986,14 +986,14 @@ locals {
   metadata_bytes = merge({ for name, value in local.metadata_entries :
     name => floor(length(trimsuffix(trimsuffix(base64encode(value), "="), "=")) * 3 / 4)
     if value != null && name != "container-vm-agent"
-  }, var.runtime == "konlet" ? {} : { "container-vm-agent" = 232047 })
+  }, var.runtime == "konlet" ? {} : { "container-vm-agent" = 232283 })
 
   metadata_total_bytes = nonsensitive(sum([for name, bytes in local.metadata_bytes : bytes + length(name)]))
 
   canary_metadata_bytes = merge({ for name, value in local.canary_metadata_entries :
     name => floor(length(trimsuffix(trimsuffix(base64encode(value), "="), "=")) * 3 / 4)
     if value != null && name != "container-vm-agent"
-  }, var.runtime == "konlet" ? {} : { "container-vm-agent" = 232047 })
+  }, var.runtime == "konlet" ? {} : { "container-vm-agent" = 232283 })
 
   canary_metadata_total_bytes = nonsensitive(sum([for name, bytes in local.canary_metadata_bytes :
     bytes + length(name)

@@ -27,7 +27,7 @@ resource "terraform_data" "declared" {
     metadata = local.own_metadata
     machine = (var.wait_for_deploy && local.strategy != "opportunistic"
       ? sha1(jsonencode([
-        "745e792d6f6a",
+        "54407c1fe14b",
         local.is_canary_given ? local.canary_revision : null,
         nonsensitive(try(module.types.canary.size, null)),
         var.target_shape,

@@ -14,7 +14,7 @@ resource "terraform_data" "declared" {
     metadata = local.own_metadata
     machine = (var.wait_for_deploy
       ? sha1(jsonencode([
-        "745e792d6f6a", var.wait_timeout_seconds, var.description, var.tags, var.labels, var.machine_type,
+        "54407c1fe14b", var.wait_timeout_seconds, var.description, var.tags, var.labels, var.machine_type,
         var.min_cpu_platform, var.resource_policies, var.network, var.subnetwork, var.subnetwork_project,
         var.external_ip, var.network_tier, var.stack_type, var.external_ipv6, var.can_ip_forward, var.service_account,
         var.scopes, var.no_service_account, module.types.disks, var.on_host_maintenance, var.secure_boot, var.vtpm,

@@ -13,7 +13,7 @@ from .core.decide import decide
 from .core.facts import Seen, Wanted
 from .core.memory import Memory, Rollout
 from .core.status import Status
-from .effects import advice, hosts, named_volumes, recovery
+from .effects import advice, hosts, named_volumes, ownership, recovery
 from .effects.observe import FIREWALL_SECONDS, Observer
 from .effects.perform import Performer
 from .effects.records import Records
@@ -65,6 +65,9 @@ class Loop:
         seen = self._observer.observe(self.memory, *self.performer.collect())
         seen.requests = self._requests.take()
         step = decide(wanted, seen, self.memory, clock.now())
+        if _begins_another_release(self.memory, step.memory):
+            # The rollback of the last candidate may not have come to this yet.
+            ownership.undo(self._vm.state)
         self.memory = step.memory
         self._save()
         self._give_names()
@@ -193,6 +196,11 @@ class Loop:
             *advice.about_operating_system(),
             *filter(None, [self.records.problem]),
         ]
+
+
+def _begins_another_release(before: Memory, after: Memory) -> bool:
+    has_begun = after.rollout and after.rollout.began != (before.rollout and before.rollout.began)
+    return bool(has_begun and after.good and after.pursuit and after.pursuit.is_fresh)
 
 
 def _is_taking_over(seen: Seen, memory: Memory) -> bool:

@@ -7,6 +7,7 @@ import math
 from ..spec import rivals
 from ..spec.release import Declaration
 from . import serving, strays
+from .actions import lane_of
 from .memory import Dropped, Memory, Rollout, Serving, Successors, Trial
 from .run import Backoff, Run
 from .step import Step
@@ -17,7 +18,10 @@ def drop(step: Step) -> None:
     memory, rollout = step.memory, step.memory.rollout
     _note_successors(memory)
     memory.rollout, memory.draining_since = None, {}
-    if not rollout or not (rollout.taken or rollout.has_swapped or strays.everywhere(step.seen, memory)):
+    if not rollout:
+        return
+    is_swapping = any(lane_of(key) in step.seen.under_way for key in rollout.trials)
+    if not (rollout.taken or rollout.has_swapped or is_swapping or strays.everywhere(step.seen, memory)):
         return
     if memory.good:
         memory.dropped = Dropped(rollout.declaration, rivals.between(rollout.declaration, memory.good))

@@ -296,7 +296,8 @@ def lets_a_deploy_begin(step: Step) -> bool:
         (side.pod and memory.is_concluded) or side.failure or _is_replaced_job(step, side)
         for side in memory.serving.values()
     )
-    return have_had_their_turn and not strays.everywhere(step.seen, memory)
+    may_yet_start = memory.dropped and not step.is_idle
+    return have_had_their_turn and not may_yet_start and not strays.everywhere(step.seen, memory)
 
 
 def answered_ports(step: Step, service: str) -> frozenset[int]:
